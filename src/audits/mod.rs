@@ -1,0 +1,80 @@
+//! The audits. Each reads a snapshot and the facts handed to it, opens no file and prints nothing.
+
+pub mod context;
+pub mod docs;
+pub mod project;
+pub mod stories;
+pub mod tracks;
+pub mod workflows;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use crate::config::Config;
+use crate::finding::{Outcome, Rule};
+use crate::git::{Base, Change, Past, Snapshot};
+use crate::services::live::Live;
+
+pub const ALL: [&dyn Audit; 6] =
+    [&docs::Docs, &context::Health, &tracks::Tracks, &workflows::Workflows, &stories::Stories, &project::Project];
+
+pub trait Audit: Sync {
+    fn name(&self) -> &'static str;
+
+    fn rules(&self) -> &'static [&'static Rule];
+
+    /// Whether its files are there.
+    fn presence(&self, snapshot: &Snapshot, config: &Config) -> Presence;
+
+    /// Whether the change could give its content rules a finding. Every commit pays for this call.
+    fn is_affected_by(&self, change: &Change, cx: &Context) -> bool;
+
+    /// Finds what is wrong in `cx.snapshot`. Findings of rules that are not wanted are dropped
+    /// afterwards, so `cx.wants` matters only for saving work.
+    fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome>;
+}
+
+/// Whether an audit is on, and why, in words for the user.
+pub enum Presence {
+    On(String),
+    Off(String),
+}
+
+impl Presence {
+    /// On when this file or directory exists.
+    pub fn of(path: &str, snapshot: &Snapshot) -> Self {
+        if snapshot.contains(path.trim_end_matches('/')) {
+            Self::On(format!("`{path}` exists"))
+        } else {
+            Self::Off(format!("there is no `{path}`"))
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The state being judged: the new side of a change, or a base.
+    pub snapshot: &'a Snapshot,
+    pub config: &'a Config,
+    pub past: &'a Past,
+    pub live: &'a Live,
+    /// The rules that this run reports.
+    pub wanted: &'a [&'static Rule],
+}
+
+impl Context<'_> {
+    pub fn wants(&self, rule: &Rule) -> bool {
+        self.wanted.contains(&rule)
+    }
+}
+
+/// What the caller will use. An audit may always report more, but of the findings that share a
+/// rule, path and subject it must report all or none, since they are numbered.
+pub enum Focus<'a> {
+    Everything,
+    /// The findings that this base lacks.
+    NewSince(&'a Base),
+    /// The findings with these subjects, by path.
+    Subjects(&'a BTreeMap<String, BTreeSet<String>>),
+}

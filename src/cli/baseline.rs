@@ -1,0 +1,49 @@
+use std::io::Write;
+
+use anyhow::{Context, Result};
+
+use super::Verdict;
+use super::common::LiveArgs;
+use crate::console;
+use crate::engine::baseline::{Baseline, FILE};
+use crate::engine::{Options, Policy, Run, Scope, Selection, commands};
+use crate::finding::{Basis, Severity};
+use crate::git::Repo;
+use crate::wording::counted;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    live: LiveArgs,
+}
+
+pub fn run(args: Args) -> Result<Verdict> {
+    let repo = Repo::discover()?;
+    let root = repo.require_work_tree()?;
+    // Without the old baseline, so that a damaged one is no obstacle and mended findings drop out.
+    let scope = Scope::whole(repo.work_tree_snapshot()?.overlaid(&[(FILE.to_owned(), None)].into()));
+    let policy = Policy::load(&scope.snapshot)?;
+    // Accepting a failing command would hide all its later failures.
+    let mut ignore = vec![commands::AUDIT.to_owned()];
+    let not_content =
+        crate::engine::known_rules(&policy.config).into_iter().filter(|rule| rule.basis != Basis::Content);
+    ignore.extend(not_content.map(|rule| rule.id.to_owned()));
+    let options = Options { selection: Selection { select: Vec::new(), ignore }, ..Options::default() };
+    let mut report = Run::new(&repo, &scope, &policy, &args.live.live(&repo), &options)?.report()?;
+    report.findings.retain(|finding| finding.severity > Severity::Note);
+
+    let write = || -> Result<()> {
+        let staging = tempfile::Builder::new().prefix(".trueup-").make_in(root, |path| std::fs::File::create_new(path));
+        let mut file = staging?;
+        file.write_all(Baseline::render(&report.findings)?.as_bytes())?;
+        file.persist(root.join(FILE))?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {FILE}"))?;
+    console::print(&format!(
+        "{}trueup: {FILE} accepts {}; commit it\n",
+        crate::report::text::skips(&report),
+        counted(report.findings.len(), "finding")
+    ))?;
+    Ok(Verdict::Passed)
+}

@@ -1,0 +1,87 @@
+//! Groups of flags that several subcommands share.
+
+use anyhow::{Context, Result};
+use jiff::civil::Date;
+
+use crate::engine::{Scope, Selection};
+use crate::git::{ObjectId, Origin, Repo, Snapshot};
+use crate::services::live::Live;
+
+#[derive(clap::Args)]
+pub struct SelectionArgs {
+    /// Run only these audits or rules
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    select: Vec<String>,
+    /// Leave out these audits or rules
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    ignore: Vec<String>,
+}
+
+impl From<SelectionArgs> for Selection {
+    fn from(args: SelectionArgs) -> Self {
+        let tidy = |names: Vec<String>| {
+            names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
+        };
+        Self { select: tidy(args.select), ignore: tidy(args.ignore) }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct LiveArgs {
+    /// Take this as today's date
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    now: Option<Date>,
+    /// Run the programs that the config names, this once, even if they are not trusted
+    #[arg(long)]
+    trust: bool,
+}
+
+impl LiveArgs {
+    pub fn live(&self, repo: &Repo) -> Live {
+        Live::new(repo, self.now, self.trust)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ChangeArgs {
+    /// Use the index, and only the findings that HEAD lacks
+    #[arg(long, conflicts_with = "since")]
+    pub staged: bool,
+    /// Only the findings that the merge base with REV lacks
+    #[arg(long, value_name = "REV")]
+    pub since: Option<String>,
+}
+
+impl ChangeArgs {
+    /// The scope of these flags over a commit, or over the work tree if none is given.
+    pub fn scope(&self, repo: &Repo, revision: Option<&str>) -> Result<Scope> {
+        if self.staged {
+            return Scope::staged(repo);
+        }
+        let snapshot = snapshot(repo, revision)?;
+        let base = self.since.as_deref().map(|since| merge_base(repo, &snapshot, since)).transpose()?;
+        Ok(Scope { snapshot, bases: base.into_iter().collect() })
+    }
+}
+
+/// A commit, or the work tree if none is given.
+pub fn snapshot(repo: &Repo, revision: Option<&str>) -> Result<Snapshot> {
+    match revision {
+        Some(revision) => repo.commit_snapshot(repo.resolve(revision)?),
+        None => repo.work_tree_snapshot(),
+    }
+}
+
+fn merge_base(repo: &Repo, snapshot: &Snapshot, since: &str) -> Result<ObjectId> {
+    let other = repo.resolve(since)?;
+    let tip = if let Origin::Commit(commit) = snapshot.origin() { commit } else { repo.resolve("HEAD")? };
+    if other == tip || repo.parents(tip)?.contains(&other) {
+        return Ok(other);
+    }
+    let remedy = if repo.is_shallow() {
+        "this clone is shallow, so fetch more history"
+    } else {
+        "name a commit on the same line of history"
+    };
+    repo.merge_base(tip, other).with_context(|| format!("there is no merge base with `{since}`; {remedy}"))
+}

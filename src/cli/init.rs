@@ -1,0 +1,45 @@
+use std::io::{ErrorKind, Write};
+
+use anyhow::{Context, Result, bail};
+
+use super::Verdict;
+use crate::config::FILE;
+use crate::console;
+use crate::git::Repo;
+
+const TEMPLATE: &str = r#"# Settings for trueup. Every one is optional; `trueup explain` lists the rules.
+
+# The lowest severity that fails a check: critical, high, medium or low.
+fail-on = "high"
+
+# Files in which nothing is reported.
+# exclude = ["vendor/**"]
+
+# Files that no fix may touch.
+# protected = ["docs/reference/**"]
+
+[rules]
+# "docs/dead-symbol" = "off"
+# "docs/dead-anchor" = "low"
+
+[hooks]
+# Let pre-commit stage the safe fixes that it has verified.
+fix = false
+
+# Your own linters and tests. Each runs once `trueup trust` has shown it to you.
+# [[command]]
+# name = "shellcheck"
+# run = ["shellcheck", "--format=gcc", "{files}"]
+# files = ["**/*.sh"]
+# output = "lines"
+"#;
+
+pub fn run() -> Result<Verdict> {
+    let path = Repo::discover()?.require_work_tree()?.join(FILE);
+    match std::fs::File::create_new(&path).and_then(|mut file| file.write_all(TEMPLATE.as_bytes())) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => bail!("{FILE} already exists, and was left as it is"),
+        written => written.with_context(|| format!("cannot write {}", path.display()))?,
+    }
+    console::print(&format!("trueup: wrote {FILE}; `trueup install` adds the hooks\n"))?;
+    Ok(Verdict::Passed)
+}

@@ -1,0 +1,244 @@
+//! Chooses the rules, runs them, keeps what is new and drops what was accepted.
+
+pub mod baseline;
+pub mod commands;
+mod selection;
+mod subtract;
+mod suppress;
+
+use anyhow::{Context as _, Result};
+
+use self::baseline::Baseline;
+pub use self::selection::{Selection, known_rules, unknown_name};
+use crate::audits::{self, Audit, Context, Focus, Presence};
+use crate::config::{self, Config};
+use crate::finding::{Basis, Check, Finding, Outcome, Report, Rule, Severity, Status};
+use crate::formats::text::Text;
+use crate::git::{Base, ObjectId, Past, Repo, Snapshot, Unreadable};
+use crate::repo_path;
+use crate::services::live::Live;
+
+/// What is checked, and what it is compared with.
+#[derive(Clone)]
+pub struct Scope {
+    pub snapshot: Snapshot,
+    /// A finding is new only if every base lacks it. With none, all findings are.
+    pub bases: Vec<ObjectId>,
+}
+
+impl Scope {
+    pub fn whole(snapshot: Snapshot) -> Self {
+        Self { snapshot, bases: Vec::new() }
+    }
+
+    /// The commit being prepared, against its parents.
+    pub fn staged(repo: &Repo) -> Result<Self> {
+        Ok(Self { snapshot: repo.index_snapshot()?, bases: repo.pending_parents()? })
+    }
+}
+
+/// The config and the baseline. One policy judges every side of a comparison.
+pub struct Policy {
+    pub config: Config,
+    pub baseline: Baseline,
+}
+
+impl Policy {
+    pub fn load(snapshot: &Snapshot) -> Result<Self> {
+        let config = read_if_present(snapshot, config::FILE)?.map(Config::parse).transpose()?.unwrap_or_default();
+        commands::validate(&config)?;
+        selection::validate_rule_settings(&config)?;
+        let baseline = read_if_present(snapshot, baseline::FILE)?.map(|text| Baseline::parse(&text)).transpose()?;
+        Ok(Self { config, baseline: baseline.unwrap_or_default() })
+    }
+}
+
+fn read_if_present(snapshot: &Snapshot, path: &str) -> Result<Option<Text>> {
+    match snapshot.text(path) {
+        Err(Unreadable::Absent) => Ok(None),
+        read => read.map(Some).with_context(|| format!("cannot read {path}")),
+    }
+}
+
+/// Why a check runs, which decides what it may look at besides content.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    #[default]
+    OnRequest,
+    PreCommit,
+    PrePush,
+    PostMerge,
+    AgentStop,
+}
+
+impl Occasion {
+    fn covers(self, basis: Basis, has_bases: bool) -> bool {
+        match (self, basis) {
+            (_, Basis::Content) | (Self::PostMerge, Basis::Clone) => true,
+            (Self::OnRequest, _) => !has_bases,
+            _ => false,
+        }
+    }
+}
+
+#[derive(Debug, Default, Clone)]
+pub struct Options {
+    pub selection: Selection,
+    /// If any, only findings in or caused by these paths are kept.
+    pub paths: Vec<String>,
+    pub occasion: Occasion,
+    pub fail_on: Option<Severity>,
+    /// Compare by checking all of both sides. The result is the same, only slower.
+    pub exhaustive: bool,
+}
+
+/// Checks a scope under its own config and baseline.
+pub fn check(repo: &Repo, scope: &Scope, live: &Live, options: &Options) -> Result<Report> {
+    Run::new(repo, scope, &Policy::load(&scope.snapshot)?, live, options)?.report()
+}
+
+/// One check of one scope.
+pub struct Run<'a> {
+    pub repo: &'a Repo,
+    pub scope: &'a Scope,
+    pub policy: &'a Policy,
+    pub live: &'a Live,
+    pub options: &'a Options,
+    past: Past,
+    wanted: Vec<&'static Rule>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        repo: &'a Repo,
+        scope: &'a Scope,
+        policy: &'a Policy,
+        live: &'a Live,
+        options: &'a Options,
+    ) -> Result<Self> {
+        let mut wanted = options.selection.rules(&policy.config)?;
+        wanted.retain(|rule| options.occasion.covers(rule.basis, !scope.bases.is_empty()));
+        Ok(Self { repo, scope, policy, live, options, past: Past::new(&scope.snapshot, &scope.bases)?, wanted })
+    }
+
+    /// What an audit sees of the checked snapshot, also for building its own report.
+    pub fn context(&self) -> Context<'_> {
+        Context {
+            snapshot: &self.scope.snapshot,
+            config: &self.policy.config,
+            past: &self.past,
+            live: self.live,
+            wanted: &self.wanted,
+        }
+    }
+
+    /// The scope's bases, each with its change.
+    pub fn bases(&self) -> &[Base] {
+        &self.past.bases()[..self.scope.bases.len()]
+    }
+
+    pub fn report(&self) -> Result<Report> {
+        let mut outcome = Outcome::default();
+        let mut ran = Vec::new();
+        for audit in audits::ALL {
+            let rules: Vec<_> = self.wanted.iter().copied().filter(|rule| rule.audit() == audit.name()).collect();
+            if rules.is_empty() {
+                continue;
+            }
+            match audit.presence(&self.scope.snapshot, &self.policy.config) {
+                Presence::On(_) => {
+                    outcome.absorb(self.run_audit(audit, &rules)?);
+                    ran.extend(rules);
+                }
+                Presence::Off(reason) => {
+                    rules
+                        .into_iter()
+                        .filter(|rule| self.options.selection.asks_for(rule))
+                        .for_each(|rule| outcome.skip(rule, &reason));
+                }
+            }
+        }
+        let (command_rules, command_outcome) = commands::run(self)?;
+        ran.extend(command_rules);
+        outcome.absorb(self.settle(command_outcome, &self.scope.snapshot));
+        outcome.findings.retain(|finding| !self.policy.baseline.accepts(finding) && self.is_in_paths(finding));
+        Ok(self.summarise(outcome, &ran))
+    }
+
+    fn run_audit(&self, audit: &dyn Audit, rules: &[&'static Rule]) -> Result<Outcome> {
+        let cx = self.context();
+        let only_content = rules.iter().all(|rule| rule.basis == Basis::Content);
+        let smallest_change = self.bases().iter().min_by_key(|base| base.change.files().len());
+        let focus = match smallest_change.filter(|_| only_content && !self.options.exhaustive) {
+            Some(_) if !self.bases().iter().all(|base| audit.is_affected_by(&base.change, &cx)) => {
+                return Ok(Outcome::default());
+            }
+            Some(base) => Focus::NewSince(base),
+            None => Focus::Everything,
+        };
+        let mut outcome = self.settle(audit.check(&cx, &focus)?, cx.snapshot);
+        for base in self.bases() {
+            self.subtract(audit, base, &mut outcome)?;
+        }
+        Ok(outcome)
+    }
+
+    /// Applies the config and the inline ignores, then sorts and numbers what remains.
+    fn settle(&self, mut outcome: Outcome, snapshot: &Snapshot) -> Outcome {
+        let config = &self.policy.config;
+        outcome.skips.retain(|skip| self.wanted.contains(&skip.rule));
+        let findings = &mut outcome.findings;
+        findings
+            .retain(|finding| self.wanted.contains(&finding.rule) && !config.exclude.matches(&finding.location.path));
+        sort(findings);
+        findings.dedup_by(|a, b| sort_key(a) == sort_key(b));
+        suppress::apply(findings, snapshot);
+        let mut seen = rustc_hash::FxHashMap::<_, usize>::default();
+        for finding in findings {
+            finding.severity =
+                config.setting_for(finding.rule).and_then(config::RuleSetting::severity).unwrap_or(finding.severity);
+            let count =
+                seen.entry((finding.rule.id, finding.location.path.clone(), finding.subject.clone())).or_default();
+            finding.occurrence = std::mem::replace(count, *count + 1);
+        }
+        outcome
+    }
+
+    fn is_in_paths(&self, finding: &Finding) -> bool {
+        let concerns = |chosen: &String| {
+            std::iter::once(&finding.location.path)
+                .chain(&finding.causes)
+                .any(|path| repo_path::is_within(path, chosen))
+        };
+        self.options.paths.is_empty() || self.options.paths.iter().any(concerns)
+    }
+
+    fn summarise(&self, outcome: Outcome, ran: &[&'static Rule]) -> Report {
+        let Outcome { mut findings, skips } = outcome;
+        sort(&mut findings);
+        let mut checks: Vec<_> =
+            skips.into_iter().map(|skip| Check { rule: skip.rule, status: Status::Skipped(skip.reason) }).collect();
+        for rule in ran {
+            if findings.iter().any(|finding| finding.rule == *rule && finding.severity > Severity::Note) {
+                checks.push(Check { rule, status: Status::Failed });
+            } else if !checks.iter().any(|check| check.rule == *rule) {
+                checks.push(Check { rule, status: Status::Passed });
+            }
+        }
+        checks.sort_by(|a, b| (a.rule.id, &a.status).cmp(&(b.rule.id, &b.status)));
+        checks.dedup_by(|a, b| a.rule == b.rule && a.status == b.status);
+        Report {
+            findings,
+            checks,
+            fail_on: self.options.fail_on.or(self.policy.config.fail_on).unwrap_or(Severity::High),
+        }
+    }
+}
+
+fn sort(findings: &mut [Finding]) {
+    findings.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
+}
+
+fn sort_key(finding: &Finding) -> impl Ord + '_ {
+    (&finding.location, finding.rule.id, &finding.subject, &finding.message)
+}

@@ -1,0 +1,130 @@
+//! Inline ignores: `trueup: ignore RULE` and `trueup: ignore-file`, in a comment.
+
+use std::ops::RangeInclusive;
+
+use crate::finding::Finding;
+use crate::formats::markdown::{self, BlockKind, Document};
+use crate::formats::text::Text;
+use crate::formats::{Span, span_of};
+use crate::git::Snapshot;
+
+const MARKER: &str = "trueup:";
+
+struct Ignore {
+    /// Rule ids or audits. None at all means every rule.
+    names: Vec<String>,
+    lines: RangeInclusive<usize>,
+}
+
+/// Drops the ignored findings and gives the others their source line. They must be sorted by path.
+pub(super) fn apply(findings: &mut Vec<Finding>, snapshot: &Snapshot) {
+    let mut file: Option<(String, Option<Text>, Vec<Ignore>)> = None;
+    findings.retain_mut(|finding| {
+        let (path, line) = (&finding.location.path, finding.location.start.line);
+        file.take_if(|(open, ..)| open != path);
+        let (_, text, ignores) = file.get_or_insert_with(|| {
+            let text = snapshot.text(path).ok();
+            let ignores = text.as_ref().map(|text| ignores_in(path, text)).unwrap_or_default();
+            (path.clone(), text, ignores)
+        });
+        finding.source_line = text
+            .as_ref()
+            .and_then(|text| text.line(line))
+            .filter(|line| line.len() <= crate::limits::QUOTED_LINE_BYTES)
+            .map(str::to_owned);
+        let names_rule =
+            |ignore: &Ignore| ignore.names.is_empty() || ignore.names.iter().any(|name| finding.rule.is_named_by(name));
+        !ignores.iter().any(|ignore| ignore.lines.contains(&line) && names_rule(ignore))
+    });
+}
+
+fn ignores_in(path: &str, text: &Text) -> Vec<Ignore> {
+    let source = text.as_str();
+    if !source.contains(MARKER) {
+        return Vec::new();
+    }
+    if !markdown::is_markdown(path) {
+        return hash_comment_ignores(text, 0..source.len());
+    }
+    let document = Document::parse(source);
+    let mut ignores = document.front_matter.clone().map(|yaml| hash_comment_ignores(text, yaml)).unwrap_or_default();
+    for comment in document.comments(source) {
+        let words = source[comment.clone()].trim_start_matches("<!--").trim_end_matches("-->");
+        ignores.extend(parse(words, || lines_after_html_comment(&document, text, &comment)));
+    }
+    ignores
+}
+
+/// Reads a comment's words. Anything after ` -- ` or `:` is the author's reason.
+fn parse(comment: &str, lines: impl FnOnce() -> RangeInclusive<usize>) -> Option<Ignore> {
+    let directive = comment.trim().strip_prefix(MARKER)?;
+    let mut words = directive
+        .split(" --")
+        .next()?
+        .split(':')
+        .next()?
+        .split([' ', '\t', '\r', '\n', ','])
+        .filter(|word| !word.is_empty());
+    let lines = match words.next()? {
+        "ignore" => lines(),
+        "ignore-file" => 0..=usize::MAX,
+        _ => return None,
+    };
+    Some(Ignore { names: words.map(str::to_owned).collect(), lines })
+}
+
+/// The comment's own line if it shares it with other text, else the next paragraph, list item,
+/// table, code block or link definition.
+fn lines_after_html_comment(document: &Document, text: &Text, comment: &Span) -> RangeInclusive<usize> {
+    let source = text.as_str();
+    let line_of = |offset| text.position(offset).line;
+    let before = source[..comment.start].rsplit('\n').next().unwrap_or_default();
+    let mut next = &source[comment.end..];
+    let after = next.lines().next().unwrap_or_default();
+    if !before.trim_matches([' ', '\t', '>']).is_empty() || !after.trim().is_empty() {
+        return line_of(comment.start)..=line_of(comment.end);
+    }
+    // Several ignore comments may stand above one block.
+    next = next.trim_start_matches([' ', '\t', '\r', '\n', '>']);
+    while let Some((_, rest)) = next.strip_prefix("<!--").and_then(|rest| rest.split_once("-->")) {
+        next = rest.trim_start();
+    }
+    let first_line = line_of(span_of(next, source).start);
+    let last_line = |span: &Span| line_of(span.start + source[span.clone()].trim_end().len());
+    let index = document.blocks.partition_point(|block| line_of(block.span.start) <= first_line).saturating_sub(1);
+    let is_in_this_table =
+        |block: &&markdown::Block| matches!(block.kind, BlockKind::Row { header, .. } if header == index);
+    let from_here = document.blocks.get(index..).unwrap_or_default();
+    let last_block = from_here.iter().take_while(is_in_this_table).last().or(from_here.first());
+    first_line..=last_block.map_or(first_line, |block| last_line(&block.span).max(first_line))
+}
+
+/// A `#` comment covers its own line or, standing alone, the next line and all indented under it.
+fn hash_comment_ignores(text: &Text, part: Span) -> Vec<Ignore> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    let entry_after = |number: usize| {
+        let mut content =
+            (number + 1..).map_while(|number| Some((number, text.line(number)?))).filter(|(_, line)| is_content(line));
+        let Some((first, opening)) = content.next() else { return number..=number };
+        // A YAML list may stand at the same indent as its key.
+        let is_own_item = |line: &str| {
+            indent(line) == indent(opening)
+                && line.trim_start().starts_with("- ")
+                && !opening.trim_start().starts_with("- ")
+        };
+        first
+            ..=content
+                .take_while(|(_, line)| indent(line) > indent(opening) || is_own_item(line))
+                .last()
+                .map_or(first, |(last, _)| last)
+    };
+    let numbered = (text.position(part.start).line..).zip(text.as_str()[part].lines());
+    numbered
+        .filter_map(|(number, line)| {
+            let (code, comment) = line.split_at(line.find(MARKER)?);
+            let code = code.trim_end().strip_suffix('#')?;
+            parse(comment, || if code.trim().is_empty() { entry_after(number) } else { number..=number })
+        })
+        .collect()
+}

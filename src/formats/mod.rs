@@ -1,0 +1,15 @@
+//! Parsers: text in, values with spans out, no I/O. A span is a byte range of the decoded text.
+
+pub mod markdown;
+pub mod shell;
+pub mod symbols;
+pub mod text;
+pub mod yaml;
+
+pub type Span = std::ops::Range<usize>;
+
+/// Where `part`, a slice of `whole`, lies in it.
+pub fn span_of(part: &str, whole: &str) -> Span {
+    let start = part.as_ptr().addr().saturating_sub(whole.as_ptr().addr()).min(whole.len());
+    start..(start + part.len()).min(whole.len())
+}

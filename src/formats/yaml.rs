@@ -1,0 +1,216 @@
+//! YAML as a tree of nodes with spans. Repeated keys are kept, and the last one wins a look-up.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+use saphyr_parser::{Event, Parser, ScalarStyle};
+
+use super::Span;
+use crate::limits;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Node {
+    /// A quoted scalar's span includes its quotes.
+    pub span: Span,
+    pub value: Value,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Value {
+    Null,
+    /// `plain` scalars are unquoted, so may stand for a number, a boolean or a date.
+    Scalar {
+        text: String,
+        plain: bool,
+    },
+    List(Vec<Node>),
+    Map(Vec<(Node, Node)>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SyntaxError {
+    pub offset: usize,
+    pub message: String,
+}
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl Node {
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.value {
+            Value::Scalar { text, .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    /// A list's items; none for any other node.
+    pub fn items(&self) -> &[Node] {
+        if let Value::List(items) = &self.value { items } else { &[] }
+    }
+
+    /// A map's keys and values; none for any other node.
+    pub fn pairs(&self) -> &[(Node, Node)] {
+        if let Value::Map(pairs) = &self.value { pairs } else { &[] }
+    }
+
+    pub fn pair(&self, key: &str) -> Option<&(Node, Node)> {
+        self.pairs().iter().rfind(|(name, _)| name.as_str() == Some(key))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.pair(key).map(|(_, value)| value)
+    }
+
+    /// How many nodes it holds, and how deep they go.
+    fn measure(&self) -> (usize, usize) {
+        let children = self.items().iter().chain(self.pairs().iter().flat_map(|(key, value)| [key, value]));
+        children.map(Self::measure).fold((1, 1), |(nodes, depth), child| (nodes + child.0, depth.max(child.1 + 1)))
+    }
+}
+
+/// The first document of a file. An empty file is `Null`.
+pub fn parse(source: &str) -> Result<Node, SyntaxError> {
+    parse_part(source, 0..source.len())
+}
+
+/// The first document within part of a file, such as front matter. Spans are in the whole file.
+pub fn parse_part(source: &str, part: Span) -> Result<Node, SyntaxError> {
+    let empty = Node { span: part.start..part.start, value: Value::Null };
+    Ok(parse_documents(source, part)?.into_iter().next().unwrap_or(empty))
+}
+
+struct Open {
+    start: usize,
+    anchor: usize,
+    is_map: bool,
+    children: Vec<Node>,
+}
+
+pub fn parse_documents(source: &str, part: Span) -> Result<Vec<Node>, SyntaxError> {
+    let yaml = &source[part.clone()];
+    // The parser counts characters.
+    let starts: Option<Vec<usize>> = (!yaml.is_ascii()).then(|| yaml.char_indices().map(|(at, _)| at).collect());
+    let offset = |index: usize| {
+        part.start
+            + starts
+                .as_ref()
+                .map_or(Some(index), |starts| starts.get(index).copied())
+                .unwrap_or(yaml.len())
+                .min(yaml.len())
+    };
+    let (mut documents, mut open) = (Vec::new(), Vec::<Open>::new());
+    let (mut anchors, mut copied) = (FxHashMap::<usize, Node>::default(), 0);
+    for event in Parser::new_from_str(yaml) {
+        let (event, place) = event.map_err(|error| SyntaxError {
+            offset: offset(error.marker().index()),
+            message: error.info().to_owned(),
+        })?;
+        let span = offset(place.start.index())..offset(place.end.index().max(place.start.index()));
+        let past_limit = |what: &str, limit: usize| SyntaxError {
+            offset: span.start,
+            message: format!("it is past the limit of {limit} {what}"),
+        };
+        let (node, anchor) = match event {
+            Event::MappingStart(anchor, _) | Event::SequenceStart(anchor, _) => {
+                if open.len() >= limits::NESTING {
+                    return Err(past_limit("levels of nesting", limits::NESTING));
+                }
+                open.push(Open {
+                    start: span.start,
+                    anchor,
+                    is_map: matches!(event, Event::MappingStart(..)),
+                    children: Vec::new(),
+                });
+                continue;
+            }
+            Event::MappingEnd | Event::SequenceEnd => match open.pop() {
+                Some(collection) => close(collection, source, span.start),
+                None => continue,
+            },
+            Event::Scalar(text, style, anchor, _) => (scalar(&text, style, span.clone(), source), anchor),
+            Event::Alias(anchor) => {
+                let value = anchors.get(&anchor).map_or(Value::Null, |node| node.value.clone());
+                (Node { span: span.clone(), value }, usize::MAX)
+            }
+            _ => continue,
+        };
+        if anchor != 0 {
+            let (nodes, depth) = node.measure();
+            copied += nodes + node.as_str().map_or(0, |text| text.len() / 64);
+            if copied > limits::YAML_ALIAS_NODES || open.len() + depth > limits::NESTING {
+                return Err(past_limit("nodes copied by aliases", limits::YAML_ALIAS_NODES));
+            }
+            anchors.insert(anchor, node.clone());
+        }
+        match open.last_mut() {
+            Some(parent) => parent.children.push(node),
+            None => documents.push(node),
+        }
+    }
+    Ok(documents)
+}
+
+fn scalar(text: &str, style: ScalarStyle, span: Span, source: &str) -> Node {
+    let plain = style == ScalarStyle::Plain;
+    let written = source[span.clone()].trim_end();
+    let len = match style {
+        ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => quoted_len(written),
+        _ => written.len(),
+    };
+    let is_null = plain && matches!(text, "" | "~" | "null" | "Null" | "NULL");
+    let value = if is_null { Value::Null } else { Value::Scalar { text: text.to_owned(), plain } };
+    Node { span: span.start..span.start + len, value }
+}
+
+/// The parser's span for a quoted scalar can run on over a comment.
+fn quoted_len(written: &str) -> usize {
+    let bytes = written.as_bytes();
+    let mut at = 1;
+    while let Some(byte) = bytes.get(at) {
+        match (bytes[0], byte) {
+            (b'"', b'\\') => at += 2,
+            (b'\'', b'\'') if bytes.get(at + 1) == Some(byte) => at += 2,
+            (quote, byte) if quote == *byte => return at + 1,
+            _ => at += 1,
+        }
+    }
+    written.len()
+}
+
+fn close(collection: Open, source: &str, at: usize) -> (Node, usize) {
+    let Open { start, anchor, is_map, children } = collection;
+    let is_flow = source[start..].starts_with(['[', '{']) && source[at..].starts_with([']', '}']);
+    let end = if is_flow { at + 1 } else { children.last().map_or(start, |last| last.span.end) };
+    let value = if is_map {
+        let mut children = children.into_iter();
+        Value::Map(std::iter::from_fn(|| Some((children.next()?, children.next()?))).collect())
+    } else {
+        Value::List(children)
+    };
+    (Node { span: start..end.max(start), value }, anchor)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spans_are_bytes_and_stop_at_the_value() {
+        let source = "é: 'it''s ü'  # note\nlist: [a, b]  # more\nlist2:\n- x\n- y\n\nnone:\n";
+        let root = parse(source).unwrap();
+        let written = |key| &source[root.get(key).unwrap().span.clone()];
+        assert_eq!([written("é"), written("list")], ["'it''s ü'", "[a, b]"]);
+        assert_eq!(&source[root.get("list2").unwrap().items()[1].span.clone()], "y");
+        assert_eq!(root.get("none").unwrap().value, Value::Null);
+    }
+
+    #[test]
+    fn aliases_cannot_multiply_without_bound() {
+        let levels: String = (1..30).map(|level| format!("k{level}: &k{level} [*k{0}, *k{0}]\n", level - 1)).collect();
+        assert!(parse(&format!("k0: &k0 [x]\n{levels}")).unwrap_err().message.contains("limit"));
+    }
+}

@@ -1,0 +1,162 @@
+//! Every path that a history ever touched, with the commits that touched it.
+//!
+//! One walk builds the table. It is cached, and a later run reads only the commits by which its
+//! own history differs from the cached one.
+
+mod cache;
+mod walk;
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{ObjectId, Repo};
+use crate::repo_path;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct PastCommit {
+    pub id: ObjectId,
+    /// The committer's date, in seconds since 1970.
+    pub time: i64,
+    /// The date, raised where needed so that a commit is always later than its parents.
+    sequence: i64,
+}
+
+impl PastCommit {
+    pub fn is_after(&self, other: &Self) -> bool {
+        self.order() > other.order()
+    }
+
+    fn order(&self) -> (i64, ObjectId) {
+        (self.sequence, self.id)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TouchKind {
+    Added,
+    Modified,
+    Removed,
+}
+
+/// One commit's change to one file. A merge counts only where it differs from every parent.
+#[derive(Debug, Clone, Copy)]
+pub struct Touch<'a> {
+    pub path: &'a str,
+    pub commit: &'a PastCommit,
+    pub kind: TouchKind,
+}
+
+struct Row {
+    path: Range<u32>,
+    commit: u32,
+    kind: TouchKind,
+}
+
+#[derive(Default)]
+pub struct History {
+    tips: Vec<ObjectId>,
+    /// Newest first.
+    commits: Vec<PastCommit>,
+    paths: String,
+    /// By path, then newest first.
+    rows: Vec<Row>,
+}
+
+impl History {
+    pub(super) fn load(repo: &Repo, tips: &[ObjectId]) -> Result<Self> {
+        if tips.is_empty() {
+            return Ok(Self::default());
+        }
+        let cached = cache::read(repo).unwrap_or_default();
+        if cached.tips == tips {
+            return Ok(cached);
+        }
+        // The cached tips may have been pruned since.
+        let history = cached.moved_to(repo, tips).or_else(|_| Self::default().moved_to(repo, tips))?;
+        cache::write(repo, &history);
+        Ok(history)
+    }
+
+    /// The changes to one file, newest first.
+    pub fn touches(&self, path: &str) -> impl Iterator<Item = Touch<'_>> + use<'_> {
+        let start = self.first_at_or_after(path);
+        self.rows_in(start..start + self.rows[start..].partition_point(|row| self.path_of(row) == path))
+    }
+
+    /// The changes to everything below a directory, by path and then newest first.
+    pub fn touches_below(&self, directory: &str) -> impl Iterator<Item = Touch<'_>> + use<'_> {
+        let prefix = repo_path::child(directory, "");
+        let start = self.first_at_or_after(&prefix);
+        self.rows_in(start..start + self.rows[start..].partition_point(|row| self.path_of(row).starts_with(&prefix)))
+    }
+
+    fn rows_in(&self, range: Range<usize>) -> impl Iterator<Item = Touch<'_>> {
+        self.rows[range].iter().map(|row| Touch {
+            path: self.path_of(row),
+            commit: &self.commits[row.commit as usize],
+            kind: row.kind,
+        })
+    }
+
+    fn first_at_or_after(&self, path: &str) -> usize {
+        self.rows.partition_point(|row| self.path_of(row) < path)
+    }
+
+    fn path_of(&self, row: &Row) -> &str {
+        &self.paths[row.path.start as usize..row.path.end as usize]
+    }
+
+    /// The table for other tips: without the commits that they lack, and with those that they add.
+    fn moved_to(&self, repo: &Repo, tips: &[ObjectId]) -> Result<Self> {
+        let gained = walk::commits(repo, tips, &self.tips)?;
+        let only_grew = self.tips.iter().all(|tip| gained.iter().any(|commit| commit.parents.contains(tip)));
+        let lost = if only_grew { Vec::new() } else { walk::commits(repo, &self.tips, tips)? };
+        let replaced: FxHashSet<_> = lost.iter().chain(&gained).map(|commit| commit.id).collect();
+
+        let mut by_id: FxHashMap<_, _> = self
+            .commits
+            .iter()
+            .filter(|commit| !replaced.contains(&commit.id))
+            .map(|commit| (commit.id, *commit))
+            .collect();
+        for commit in &gained {
+            let after_parents = commit
+                .parents
+                .iter()
+                .filter_map(|parent| by_id.get(parent))
+                .map(|parent| parent.sequence.saturating_add(1));
+            let sequence = after_parents.fold(commit.time, i64::max);
+            by_id.insert(commit.id, PastCommit { id: commit.id, time: commit.time, sequence });
+        }
+        let mut commits: Vec<_> = by_id.into_values().collect();
+        commits.sort_by_key(|commit| Reverse(commit.order()));
+        let numbers: FxHashMap<_, _> = commits.iter().zip(0..).map(|(commit, number)| (commit.id, number)).collect();
+
+        let logs = walk::changed_paths(repo, &gained)?;
+        let kept = self
+            .touches_below("")
+            .filter(|touch| !replaced.contains(&touch.commit.id))
+            .map(|touch| (touch.path, touch.commit.id, touch.kind));
+        let mut touches: Vec<(&str, u32, TouchKind)> = kept
+            .chain(logs.iter().flat_map(|log| walk::parse_log(log)))
+            .filter_map(|(path, id, kind)| Some((path, *numbers.get(&id)?, kind)))
+            .collect();
+        touches.sort_by_key(|(path, commit, _)| (*path, *commit));
+
+        let mut history = Self { tips: tips.to_vec(), commits, ..Self::default() };
+        for same_path in touches.chunk_by(|a, b| a.0 == b.0) {
+            let start = history.paths.len() as u32;
+            history.paths.push_str(same_path[0].0);
+            let path = start..history.paths.len() as u32;
+            history.rows.extend(same_path.iter().map(|(_, commit, kind)| Row {
+                path: path.clone(),
+                commit: *commit,
+                kind: *kind,
+            }));
+        }
+        Ok(history)
+    }
+}

@@ -1,0 +1,133 @@
+//! The sorted list of a snapshot's files.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::ObjectId;
+use crate::repo_path;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Executable,
+    Symlink,
+    Submodule,
+}
+
+impl Kind {
+    pub fn is_file(self) -> bool {
+        matches!(self, Self::File | Self::Executable)
+    }
+
+    pub(super) fn from_mode(mode: u32) -> Self {
+        match mode & 0o170_000 {
+            0o120_000 => Self::Symlink,
+            0o160_000 => Self::Submodule,
+            _ if mode & 0o100 != 0 => Self::Executable,
+            _ => Self::File,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Entry {
+    pub kind: Kind,
+    /// `None` for content that git has not stored: an edit on disk, or a trial fix.
+    pub id: Option<ObjectId>,
+}
+
+struct Row {
+    path: Range<u32>,
+    entry: Entry,
+}
+
+/// All paths share one buffer, so that 100,000 files cost two allocations.
+#[derive(Default)]
+pub(super) struct Listing {
+    paths: String,
+    rows: Vec<Row>,
+    /// Directories known to equal a stored tree, which a comparison can skip whole.
+    pub trees: FxHashMap<String, ObjectId>,
+}
+
+impl Listing {
+    pub fn with_capacity(files: usize, path_bytes: usize) -> Self {
+        Self { paths: String::with_capacity(path_bytes), rows: Vec::with_capacity(files), trees: FxHashMap::default() }
+    }
+
+    pub fn push(&mut self, path: &str, entry: Entry) {
+        let start = self.paths.len() as u32;
+        self.paths.push_str(path);
+        self.rows.push(Row { path: start..self.paths.len() as u32, entry });
+    }
+
+    /// Git's order is already ours, unless a name is not UTF-8.
+    pub fn sorted(mut self) -> Self {
+        if !self.paths.is_ascii() {
+            let paths = &self.paths;
+            self.rows.sort_by_key(|row| path_in(paths, row));
+        }
+        self
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn row(&self, index: usize) -> (&str, Entry) {
+        let row = &self.rows[index];
+        (path_in(&self.paths, row), row.entry)
+    }
+
+    pub fn rows(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = (&str, Entry)> {
+        range.map(|index| self.row(index))
+    }
+
+    pub fn index_of(&self, path: &str) -> Option<usize> {
+        let index = self.first_at_or_after(path);
+        (path_in(&self.paths, self.rows.get(index)?) == path).then_some(index)
+    }
+
+    pub fn get(&self, path: &str) -> Option<Entry> {
+        self.index_of(path).map(|index| self.rows[index].entry)
+    }
+
+    /// The rows below a directory.
+    pub fn below(&self, directory: &str) -> Range<usize> {
+        if directory.is_empty() {
+            return 0..self.rows.len();
+        }
+        // `0` is the character after `/`.
+        self.first_at_or_after(&[directory, "/"].concat())..self.first_at_or_after(&[directory, "0"].concat())
+    }
+
+    /// A copy in which each of these paths has the given entry, or is gone.
+    pub fn with(&self, changes: &BTreeMap<&str, Option<Entry>>) -> Self {
+        let mut changed = Self::with_capacity(self.len() + changes.len(), self.paths.len());
+        let mut next = 0;
+        for (path, entry) in changes {
+            let at = self.first_at_or_after(path);
+            self.rows(next..at).for_each(|(path, entry)| changed.push(path, entry));
+            next = at + usize::from(self.get(path).is_some());
+            if let Some(entry) = entry {
+                changed.push(path, *entry);
+            }
+        }
+        self.rows(next..self.len()).for_each(|(path, entry)| changed.push(path, entry));
+        changed.trees = self.trees.clone();
+        for directory in changes.keys().flat_map(|path| repo_path::ancestors(path)) {
+            changed.trees.remove(directory);
+        }
+        changed
+    }
+
+    fn first_at_or_after(&self, path: &str) -> usize {
+        self.rows.partition_point(|row| path_in(&self.paths, row) < path)
+    }
+}
+
+fn path_in<'a>(paths: &'a str, row: &Row) -> &'a str {
+    &paths[row.path.start as usize..row.path.end as usize]
+}

@@ -1,0 +1,125 @@
+//! Listing a commit, the index or the work tree.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use gix::index::entry::Flags;
+
+use super::listing::Listing;
+use super::process::Run;
+use super::{Entry, Kind, ObjectId, Origin, Repo, Snapshot};
+use crate::repo_path;
+
+impl Repo {
+    pub fn commit_snapshot(&self, commit: ObjectId) -> Result<Snapshot> {
+        let mut listing = Listing::default();
+        self.list_tree("", self.tree_of(commit)?, &mut listing)?;
+        Ok(Snapshot::new(self, Origin::Commit(commit), listing.sorted()))
+    }
+
+    /// What would be committed. It starts no process and looks at no file of the work tree.
+    pub fn index_snapshot(&self) -> Result<Snapshot> {
+        self.require_work_tree()?;
+        Ok(Snapshot::new(self, Origin::Index, self.list_index()?))
+    }
+
+    /// The tracked and unignored files, as they are on disk.
+    pub fn work_tree_snapshot(&self) -> Result<Snapshot> {
+        let root = self.require_work_tree()?;
+        let (index, status) = rayon::join(
+            || self.list_index(),
+            || {
+                let mut git = self.git();
+                git.env("GIT_INDEX_FILE", self.index_file());
+                git.args([
+                    "status",
+                    "--porcelain=v2",
+                    "-z",
+                    "--untracked-files=all",
+                    "--no-renames",
+                    "--ignore-submodules=all",
+                ])
+                .line()
+            },
+        );
+        let status = status?;
+        let differences: BTreeMap<_, _> =
+            status.split('\0').filter_map(|record| difference_from_index(record, root)).collect();
+        Ok(Snapshot::new(self, Origin::WorkTree, index?.with(&differences)))
+    }
+
+    fn list_index(&self) -> Result<Listing> {
+        let file = self.index_file();
+        if !file.exists() {
+            return Ok(Listing::default());
+        }
+        // Git does not verify the checksum either, and it would double the time.
+        let skip_checksum = true;
+        let index = gix::index::File::at(file, self.hash_kind(), skip_checksum, Default::default())
+            .with_context(|| format!("cannot read the index {}", file.display()))?;
+        let mut listing = Listing::with_capacity(index.entries().len(), index.path_backing().len());
+        let mut previous = None;
+        for entry in index.entries() {
+            let name = entry.path(&index);
+            // A conflicted path has several entries; the first stands for it.
+            if entry.flags.contains(Flags::INTENT_TO_ADD)
+                || (entry.stage_raw() != 0 && previous.replace(name) == Some(name))
+            {
+                continue;
+            }
+            let path = repo_path::from_bytes(name);
+            if entry.mode.is_sparse() {
+                self.list_tree(path.trim_end_matches('/'), entry.id, &mut listing)?;
+            } else {
+                listing.push(&path, Entry { kind: Kind::from_mode(entry.mode.bits()), id: Some(entry.id) });
+            }
+        }
+        let mut cached: Vec<_> = index.tree().map(|root| (String::new(), root)).into_iter().collect();
+        while let Some((directory, tree)) = cached.pop() {
+            cached.extend(
+                tree.children
+                    .iter()
+                    .map(|child| (repo_path::child(&directory, &repo_path::from_bytes(&child.name)), child)),
+            );
+            if tree.num_entries.is_some() {
+                listing.trees.insert(directory, tree.id);
+            }
+        }
+        Ok(listing.sorted())
+    }
+}
+
+/// Reads one record of `git status --porcelain=v2`: a path that differs on disk, and what is there.
+fn difference_from_index<'a>(record: &'a str, root: &Path) -> Option<(&'a str, Option<Entry>)> {
+    let unstored = |kind| Entry { kind, id: None };
+    let (mode_field, fields) = match record.split_once(' ')? {
+        ("?", nested) if nested.ends_with('/') => {
+            return Some((nested.trim_end_matches('/'), Some(unstored(Kind::Submodule))));
+        }
+        ("?", path) => return Some((path, Kind::on_disk(&root.join(repo_path::to_os(path))).map(unstored))),
+        ("1", _) => (5, record.splitn(9, ' ').collect::<Vec<_>>()),
+        ("u", _) => (6, record.splitn(11, ' ').collect()),
+        _ => return None,
+    };
+    if fields.get(1)?.ends_with('.') {
+        return None;
+    }
+    let mode = u32::from_str_radix(fields.get(mode_field)?, 8).ok()?;
+    Some((fields.last()?, (mode != 0).then(|| unstored(Kind::from_mode(mode)))))
+}
+
+impl Kind {
+    /// What git would record for this path. `None` for a directory or nothing at all.
+    pub fn on_disk(path: &Path) -> Option<Self> {
+        let metadata = path.symlink_metadata().ok()?;
+        match metadata.file_type() {
+            kind if kind.is_symlink() => Some(Self::Symlink),
+            kind if !kind.is_file() => None,
+            #[cfg(unix)]
+            _ => Some(Self::from_mode(std::os::unix::fs::MetadataExt::mode(&metadata))),
+            #[cfg(not(unix))]
+            _ => Some(Self::File),
+        }
+    }
+}

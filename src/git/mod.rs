@@ -1,0 +1,35 @@
+//! The only code that knows gix or starts git.
+
+mod change;
+mod history;
+mod ignore;
+mod listing;
+mod load;
+mod past;
+pub mod process;
+mod refs;
+mod renames;
+mod repo;
+mod snapshot;
+mod trees;
+
+pub mod ci;
+pub mod hooks;
+pub mod log;
+pub mod scratch;
+pub mod write;
+
+pub use gix::ObjectId;
+
+pub use self::change::{Change, FileChange};
+pub use self::history::{History, PastCommit, Touch, TouchKind};
+pub use self::listing::{Entry, Kind};
+pub use self::past::{Base, Past};
+pub use self::refs::{Branch, Worktree};
+pub use self::repo::Repo;
+pub use self::snapshot::{Located, NewFile, Origin, Snapshot, Unreadable};
+
+/// An id as people see it.
+pub fn short(id: ObjectId) -> String {
+    id.to_hex_with_len(7).to_string()
+}

@@ -1,0 +1,102 @@
+//! Starting the git program, free of whatever a hook inherited.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail};
+
+use super::Repo;
+use crate::repo_path;
+
+/// Variables that tie git to one repository or index. A child that inherits them from a hook can
+/// overwrite the commit being made.
+const REPOSITORY_VARIABLES: [&str; 14] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
+/// Settings from `git -c`. Our own git calls keep them, since they may hold the user's identity.
+const SETTING_VARIABLES: [&str; 2] = ["GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"];
+
+/// Removes all that `git rev-parse --local-env-vars` lists, for a child that may run git.
+pub fn clear_git_variables(command: &mut Command) -> &mut Command {
+    REPOSITORY_VARIABLES.iter().chain(&SETTING_VARIABLES).fold(command, Command::env_remove)
+}
+
+/// git in `directory`, finding its repository there. It runs no hooks and takes no optional locks.
+pub fn git_in(directory: &Path) -> Command {
+    let mut command = Command::new("git");
+    REPOSITORY_VARIABLES.iter().fold(&mut command, Command::env_remove);
+    command.current_dir(directory).env("GIT_OPTIONAL_LOCKS", "0").args(["-c", "core.hooksPath=/dev/null"]);
+    command
+}
+
+impl Repo {
+    /// git on this repository and its usual index. It cannot fetch, even in a partial clone.
+    pub(super) fn git(&self) -> Command {
+        let mut command = self.git_with_network();
+        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+        command
+    }
+
+    pub(super) fn git_with_network(&self) -> Command {
+        let mut command = git_in(self.work_tree().unwrap_or(self.git_dir()));
+        command.env("GIT_DIR", self.git_dir());
+        if let Some(work_tree) = self.work_tree() {
+            command.env("GIT_WORK_TREE", work_tree);
+        }
+        command
+    }
+}
+
+/// Runs git to its end. A failure carries git's own words.
+pub(super) trait Run {
+    fn with_input(&mut self, input: &[u8]) -> Result<Vec<u8>>;
+
+    fn bytes(&mut self) -> Result<Vec<u8>> {
+        self.with_input(&[])
+    }
+
+    /// The output without its last line ending, any raw bytes escaped as in a repository path.
+    fn line(&mut self) -> Result<String> {
+        Ok(repo_path::from_bytes(&self.bytes()?).trim_end_matches(['\r', '\n']).to_owned())
+    }
+}
+
+impl Run for Command {
+    fn with_input(&mut self, input: &[u8]) -> Result<Vec<u8>> {
+        let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+        let started = self.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = started.context("cannot start git; is it installed and on PATH?")?;
+        let output = std::thread::scope(|scope| {
+            if let Some(mut stdin) = child.stdin.take() {
+                // If git stops reading, its exit status says why.
+                scope.spawn(move || stdin.write_all(input));
+            }
+            child.wait_with_output()
+        })?;
+        if !output.status.success() {
+            let mut arguments = self.get_args().map(|argument| argument.to_string_lossy());
+            let subcommand = arguments.find(|argument| !argument.starts_with('-') && !argument.contains('='));
+            bail!(
+                "`git {}` failed: {}",
+                subcommand.unwrap_or_default(),
+                String::from_utf8_lossy(&output.stderr).trim()
+            );
+        }
+        Ok(output.stdout)
+    }
+}

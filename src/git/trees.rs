@@ -1,0 +1,132 @@
+//! Reading stored trees, and comparing them with each other or with a listing.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+
+use super::listing::Listing;
+use super::{Entry, FileChange, Kind, ObjectId, Repo};
+use crate::{limits, repo_path};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Node {
+    Directory(ObjectId),
+    Leaf(Entry),
+}
+
+impl Repo {
+    /// A tree's children, in git's order, with their full paths.
+    fn children(&self, directory: &str, tree: ObjectId) -> Result<Vec<(String, Node)>> {
+        ensure!(
+            directory.matches('/').count() < limits::NESTING,
+            "`{directory}` is past the limit of {} directory levels",
+            limits::NESTING
+        );
+        let read = |gix: &gix::Repository| -> Result<_> {
+            let tree = gix.find_tree(tree)?;
+            let mut children = Vec::new();
+            for child in tree.decode()?.entries {
+                let id = child.oid.to_owned();
+                let node = match child.mode.is_tree() {
+                    true => Node::Directory(id),
+                    false => Node::Leaf(Entry { kind: Kind::from_mode(child.mode.value().into()), id: Some(id) }),
+                };
+                children.push((repo_path::child(directory, &repo_path::from_bytes(child.filename)), node));
+            }
+            Ok(children)
+        };
+        self.with_gix(read)
+            .with_context(|| format!("cannot read the tree of `{directory}/` ({tree}); is this clone complete?"))
+    }
+
+    pub(super) fn list_tree(&self, directory: &str, tree: ObjectId, listing: &mut Listing) -> Result<()> {
+        listing.trees.insert(directory.to_owned(), tree);
+        for (path, node) in self.children(directory, tree)? {
+            match node {
+                Node::Directory(subtree) => self.list_tree(&path, subtree, listing)?,
+                Node::Leaf(entry) => listing.push(&path, entry),
+            }
+        }
+        Ok(())
+    }
+
+    /// The file at `path` in a commit, found without listing the rest.
+    pub fn entry_at(&self, commit: ObjectId, path: &str) -> Option<Entry> {
+        self.with_gix(|gix| {
+            let tree = gix.find_commit(commit).ok()?.tree().ok()?;
+            let found = tree.lookup_entry(repo_path::to_bytes(path).split(|byte| *byte == b'/')).ok()??;
+            let kind = Kind::from_mode(found.mode().value().into());
+            (!found.mode().is_tree()).then(|| Entry { kind, id: Some(found.object_id()) })
+        })
+    }
+
+    /// Adds the differences between a stored tree and the same directory of a listing.
+    pub(super) fn compare_with_listing(
+        &self,
+        directory: &str,
+        tree: Option<ObjectId>,
+        listing: &Listing,
+        changes: &mut Vec<FileChange>,
+    ) -> Result<()> {
+        if tree.is_some() && listing.trees.get(directory) == tree.as_ref() {
+            return Ok(());
+        }
+        let below = listing.below(directory);
+        let added = |(path, entry): (&str, Entry)| FileChange { path: path.to_owned(), old: None, new: Some(entry) };
+        let Some(tree) = tree else {
+            changes.extend(listing.rows(below).map(added));
+            return Ok(());
+        };
+        // The rows that the tree accounts for. All others are new.
+        let mut matched = Vec::new();
+        for (path, node) in self.children(directory, tree)? {
+            match node {
+                Node::Directory(subtree) => {
+                    matched.push(listing.below(&path));
+                    self.compare_with_listing(&path, Some(subtree), listing, changes)?;
+                }
+                Node::Leaf(old) => {
+                    let index = listing.index_of(&path);
+                    matched.extend(index.map(|index| index..index + 1));
+                    let new = index.map(|index| listing.row(index).1);
+                    if new != Some(old) {
+                        changes.push(FileChange { path, old: Some(old), new });
+                    }
+                }
+            }
+        }
+        matched.sort_by_key(|rows| (rows.start, rows.end));
+        let mut next = below.start;
+        for rows in matched.into_iter().chain(std::iter::once(below.end..below.end)) {
+            changes.extend(listing.rows(next..rows.start).map(added));
+            next = next.max(rows.end);
+        }
+        Ok(())
+    }
+
+    /// Adds the differences between two stored trees.
+    pub(super) fn compare_trees(
+        &self,
+        directory: &str,
+        trees: [Option<ObjectId>; 2],
+        changes: &mut Vec<FileChange>,
+    ) -> Result<()> {
+        let mut sides = BTreeMap::<String, [Option<Node>; 2]>::new();
+        for (side, tree) in trees.into_iter().enumerate() {
+            for (path, node) in tree.map_or(Ok(Vec::new()), |tree| self.children(directory, tree))? {
+                sides.entry(path).or_default()[side] = Some(node);
+            }
+        }
+        for (path, nodes) in sides.into_iter().filter(|(_, [old, new])| old != new) {
+            let subtrees = nodes.map(|node| if let Some(Node::Directory(tree)) = node { Some(tree) } else { None });
+            let [old, new] = nodes.map(|node| if let Some(Node::Leaf(entry)) = node { Some(entry) } else { None });
+            if subtrees != [None, None] {
+                self.compare_trees(&path, subtrees, changes)?;
+            }
+            if old != new {
+                changes.push(FileChange { path, old, new });
+            }
+        }
+        Ok(())
+    }
+}

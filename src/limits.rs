@@ -1,0 +1,14 @@
+//! Bounds on input, far above real use, so that no file can exhaust time or memory.
+
+/// The largest file that is read.
+pub const FILE_BYTES: u64 = 16 << 20;
+/// Symbolic links followed while resolving one path.
+pub const SYMLINK_HOPS: usize = 40;
+/// Levels of nesting in a directory tree or a structured file.
+pub const NESTING: usize = 256;
+/// Patterns that one glob's braces may expand to.
+pub const BRACE_EXPANSIONS: usize = 1024;
+/// Nodes that the aliases of one YAML file may copy.
+pub const YAML_ALIAS_NODES: usize = 100_000;
+/// The longest line that a report quotes.
+pub const QUOTED_LINE_BYTES: usize = 4096;

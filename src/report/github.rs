@@ -1,0 +1,3 @@
+pub fn render(report: &crate::finding::Report, _notes: bool) -> String {
+    super::tally(report)
+}

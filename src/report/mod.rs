@@ -1,0 +1,51 @@
+//! Output formats. They map a report to text and decide nothing.
+
+pub mod github;
+pub mod json;
+pub mod markdown;
+pub mod rules;
+pub mod sarif;
+pub mod text;
+
+use anyhow::Result;
+
+use crate::finding::{Report, Severity};
+use crate::wording::counted;
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    /// For people, like a compiler's messages
+    #[default]
+    Text,
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// GitHub Actions annotations
+    Github,
+    Markdown,
+}
+
+/// JSON always includes notes; the other formats only if `notes` is set.
+pub fn render(report: &Report, format: Format, notes: bool) -> Result<String> {
+    Ok(match format {
+        Format::Text => text::render(report, &text::Style { notes, ..text::Style::default() }),
+        Format::Json => json::render(report)?,
+        Format::Sarif => sarif::render(report, notes)?,
+        Format::Github => github::render(report, notes),
+        Format::Markdown => markdown::render(report, notes),
+    })
+}
+
+/// Such as `3 findings (1 high, 2 medium)`, notes aside.
+pub fn tally(report: &Report) -> String {
+    let counts = Severity::WORST_FIRST
+        .into_iter()
+        .filter(|severity| *severity > Severity::Note)
+        .map(|severity| (report.count(severity), severity));
+    let parts: Vec<_> =
+        counts.clone().filter(|(count, _)| *count > 0).map(|(count, severity)| format!("{count} {severity}")).collect();
+    match counts.map(|(count, _)| count).sum() {
+        0 => "no findings".to_owned(),
+        total => format!("{} ({})", counted(total, "finding"), parts.join(", ")),
+    }
+}

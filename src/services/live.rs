@@ -1,0 +1,46 @@
+//! Facts that no snapshot holds. Each is fetched only when a rule asks for it.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use super::knowledge_base;
+use crate::git::{Branch, Repo, Worktree};
+
+/// The services add their own facts in `impl Live` blocks beside their code.
+pub struct Live {
+    pub(super) repo: Repo,
+    /// Whether `--trust` lets this run start any program that the repository names.
+    pub trust_all: bool,
+    pinned_date: Option<Date>,
+    pub(super) knowledge_base: knowledge_base::Slot,
+}
+
+impl Live {
+    pub fn new(repo: &Repo, pinned_date: Option<Date>, trust_all: bool) -> Self {
+        Self { repo: repo.clone(), trust_all, pinned_date, knowledge_base: Default::default() }
+    }
+
+    /// The present moment; with `--now`, the end of that day in UTC.
+    pub fn now(&self) -> Timestamp {
+        let pinned = self.pinned_date.and_then(|date| TimeZone::UTC.to_timestamp(date.at(23, 59, 59, 0)).ok());
+        pinned.unwrap_or_else(Timestamp::now)
+    }
+
+    pub fn today(&self) -> Date {
+        self.pinned_date.unwrap_or_else(|| TimeZone::UTC.to_datetime(self.now()).date())
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.repo.is_shallow()
+    }
+
+    pub fn branches(&self) -> Result<Vec<Branch>> {
+        self.repo.branches()
+    }
+
+    pub fn worktrees(&self) -> Result<Vec<Worktree>> {
+        self.repo.worktrees()
+    }
+}

@@ -1,0 +1,9 @@
+//! The world outside git: child processes, the knowledge base, locks and the clock.
+
+pub mod child;
+pub mod interrupt;
+pub mod knowledge_base;
+pub mod live;
+pub mod merge_lock;
+pub mod trust;
+pub mod wazir_run;

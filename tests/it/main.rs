@@ -1,0 +1,19 @@
+//! The one integration binary. Each test drives the built `trueup` and real git.
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+#![allow(dead_code, unused_imports)]
+
+mod action;
+mod commands;
+mod context;
+mod docs;
+mod engine;
+mod hooks;
+mod incremental;
+mod project;
+mod repair;
+mod report;
+mod stories;
+mod support;
+mod symbols;
+mod tracks;
+mod workflows;
