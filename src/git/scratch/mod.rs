@@ -1,0 +1,207 @@
+//! A temporary git worktree that holds a snapshot, or as much of one as is needed.
+
+mod site;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use self::site::Site;
+pub use self::site::{clear_leftovers, is_temporary};
+use super::process::{Run, git_in};
+use super::{Entry, Kind, ObjectId, Origin, Snapshot, Unreadable};
+use crate::repo_path;
+use crate::services::interrupt::{self, Registration};
+
+/// Removed when dropped, on SIGINT and SIGTERM, and after a SIGKILL by the next run.
+pub struct Scratch {
+    snapshot: Snapshot,
+    root: PathBuf,
+    site: Site,
+    _claim: File,
+    _on_interrupt: Registration,
+}
+
+impl Scratch {
+    /// A worktree with no files yet. Its HEAD is the snapshot's commit, or else the user's HEAD.
+    pub fn new(snapshot: &Snapshot) -> Result<Self> {
+        let repo = snapshot.repo();
+        let head = if let Origin::Commit(commit) = snapshot.origin() { Some(commit) } else { repo.head()? };
+        interrupt::uninterrupted(|| -> Result<Self> {
+            let (site, claim) = Site::claim(repo)?;
+            let doomed = site.clone();
+            let scratch = Self {
+                snapshot: snapshot.clone(),
+                // Some tools take a project's name from its folder.
+                root: site.directory.join(repo.work_tree().and_then(Path::file_name).unwrap_or("work".as_ref())),
+                site,
+                _claim: claim,
+                _on_interrupt: interrupt::on_interrupt(move || doomed.remove()),
+            };
+            scratch.register(head)?;
+            Ok(scratch)
+        })
+        .with_context(|| format!("cannot make a temporary worktree in {}", std::env::temp_dir().display()))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Writes out every file of the snapshot.
+    pub fn write_all(&self) -> Result<()> {
+        self.write_entries(self.snapshot.files_below("").collect())
+    }
+
+    /// Writes out those of these files that the snapshot has.
+    pub fn write<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        self.write_entries(paths.into_iter().filter_map(|path| Some((path, self.snapshot.entry(path)?))).collect())
+    }
+
+    /// Links in a folder of the user's work tree, such as `node_modules`. It does nothing if the user
+    /// has no such folder or the snapshot has files there.
+    pub fn link(&self, folder: &str) -> Result<()> {
+        let folder =
+            repo_path::join("", folder).with_context(|| format!("cannot link `{folder}`: it leaves the repository"))?;
+        let source = self.snapshot.repo().work_tree().map(|root| root.join(repo_path::to_os(&folder)));
+        let is_tracked = self.snapshot.is_directory(&folder)
+            || self.snapshot.entry(&folder).is_some_and(|entry| entry.kind != Kind::Submodule);
+        let Some(source) = source.filter(|source| source.exists() && !is_tracked) else {
+            return Ok(());
+        };
+        let link = || -> Result<()> { Ok(symlink(&source, &self.make_room(&folder)?)?) };
+        link().with_context(|| format!("cannot link `{folder}` into the temporary worktree"))
+    }
+
+    /// Lays out what `git worktree add` would. That command needs a first commit, and other git
+    /// processes fail if they meet its record half written.
+    fn register(&self, head: Option<ObjectId>) -> Result<()> {
+        let Site { directory, record, draft_record, .. } = &self.site;
+        let line =
+            |lead: &str, path: &Path| repo_path::to_bytes(&format!("{lead}{}\n", repo_path::from_os(path))).to_vec();
+        let private = &mut fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(private, 0o700);
+        private.create(directory)?;
+        fs::create_dir(&self.root)?;
+        fs::write(self.root.join(".git"), line("gitdir: ", record))?;
+
+        let common_dir = self.snapshot.repo().common_dir();
+        let reftable = common_dir.join("reftable").is_dir();
+        fs::create_dir_all(draft_record.join(if reftable { "reftable" } else { "refs" }))?;
+        fs::write(draft_record.join("commondir"), "../..\n")?;
+        fs::write(draft_record.join("gitdir"), line("", &self.root.join(".git")))?;
+        let head_file = match head {
+            _ if reftable => "ref: refs/heads/.invalid\n".to_owned(),
+            Some(commit) => format!("{commit}\n"),
+            None => "ref: refs/worktree/unborn\n".to_owned(),
+        };
+        fs::write(draft_record.join("HEAD"), head_file)?;
+        fs::create_dir_all(common_dir.join("worktrees"))?;
+        fs::rename(draft_record, record)?;
+        match head {
+            _ if !reftable => Ok(()),
+            Some(commit) => {
+                self.git().args(["update-ref", "--no-deref", "HEAD", &commit.to_string()]).bytes().map(drop)
+            }
+            None => self.git().args(["symbolic-ref", "HEAD", "refs/heads/unborn"]).bytes().map(drop),
+        }
+    }
+
+    fn write_entries(&self, entries: Vec<(&str, Entry)>) -> Result<()> {
+        let stored: Vec<_> = entries.iter().copied().filter(|(_, entry)| entry.id.is_some()).collect();
+        let unstored = entries.iter().filter(|(_, entry)| entry.id.is_none() && entry.kind != Kind::Submodule);
+        interrupt::uninterrupted(|| -> Result<()> {
+            super::write::set_index_entries(self.git(), stored.iter().map(|(path, entry)| (*path, Some(*entry))))?;
+            // Git applies the line endings and filters of a real checkout. If a filter cannot run
+            // here, the stored bytes will do.
+            let checked_out = self.snapshot.origin() != Origin::WorkTree
+                && self
+                    .git_over(&["checkout-index", "--force", "--index"], stored.iter().map(|(path, _)| *path))
+                    .is_ok();
+            for (path, entry) in entries.iter().filter(|(_, entry)| !checked_out || entry.id.is_none()) {
+                self.write_file(path, entry.kind).with_context(|| format!("cannot write `{path}`"))?;
+            }
+            self.git_over(&["update-index", "--add", "--remove", "--replace"], unstored.map(|(path, _)| *path))
+                .map(drop)
+        })
+        .context("cannot fill the temporary worktree")
+    }
+
+    fn write_file(&self, path: &str, kind: Kind) -> Result<()> {
+        let target = self.make_room(path)?;
+        match (kind, self.snapshot.read(path), self.snapshot.repo().work_tree()) {
+            (Kind::Submodule, ..) => return Ok(fs::create_dir(&target)?),
+            (Kind::Symlink, bytes, _) => {
+                return Ok(symlink(&repo_path::to_os(&repo_path::from_bytes(&bytes?)), &target)?);
+            }
+            (_, Err(Unreadable::TooLarge), Some(root)) if self.snapshot.origin() == Origin::WorkTree => {
+                fs::copy(root.join(repo_path::to_os(path)), &target)?;
+            }
+            (_, bytes, _) => fs::write(&target, bytes?)?,
+        }
+        Ok(super::write::set_executable(&target, kind == Kind::Executable)?)
+    }
+
+    /// Makes the folders above a path and clears the path itself, following no link.
+    fn make_room(&self, path: &str) -> Result<PathBuf> {
+        ensure!(super::write::is_writable_path(path), "git allows no such path");
+        let mut place = self.root.clone();
+        for name in repo_path::parent(path).split('/').filter(|name| !name.is_empty()) {
+            place.push(repo_path::to_os(name));
+            match place.symlink_metadata() {
+                Ok(metadata) => ensure!(metadata.is_dir(), "`{name}` is not a folder"),
+                Err(_) => fs::create_dir(&place)?,
+            }
+        }
+        place.push(repo_path::to_os(repo_path::file_name(path)));
+        match place.symlink_metadata() {
+            Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(&place)?,
+            Ok(_) => fs::remove_file(&place).or_else(|_| fs::remove_dir(&place))?,
+            Err(_) => {}
+        }
+        Ok(place)
+    }
+
+    fn git(&self) -> Command {
+        let mut git = git_in(&self.root);
+        git.env("GIT_DIR", &self.site.record).env("GIT_WORK_TREE", &self.root);
+        for setting in ["core.fsmonitor", "core.safecrlf", "core.sparseCheckout", "core.splitIndex", "index.sparse"] {
+            git.args(["-c", &format!("{setting}=false")]);
+        }
+        git
+    }
+
+    /// Runs a git command that takes paths on its standard input, if there are any.
+    fn git_over<'a>(&self, arguments: &[&str], paths: impl Iterator<Item = &'a str>) -> Result<Vec<u8>> {
+        let input: String = paths.flat_map(|path| [path, "\0"]).collect();
+        if input.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.git().args(arguments).args(["-z", "--stdin"]).with_input(&repo_path::to_bytes(&input))
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        interrupt::uninterrupted(|| self.site.remove());
+    }
+}
+
+#[cfg(unix)]
+fn symlink(target: &Path, link: &Path) -> std::io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+#[cfg(windows)]
+fn symlink(target: &Path, link: &Path) -> std::io::Result<()> {
+    if link.with_file_name("").join(target).is_dir() {
+        std::os::windows::fs::symlink_dir(target, link)
+    } else {
+        // Without the right to make links, git writes the target as text too.
+        std::os::windows::fs::symlink_file(target, link)
+            .or_else(|_| fs::write(link, target.as_os_str().as_encoded_bytes()))
+    }
+}

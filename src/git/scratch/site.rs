@@ -1,0 +1,120 @@
+//! Where a temporary worktree lives, and how it goes away.
+//!
+//! Each has a claim: a file under the state folder that names its directory and is locked for as long
+//! as its run lives. The system releases the lock however the run ends, so an unlocked claim marks a
+//! leftover.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::git::Repo;
+use crate::repo_path;
+
+const PREFIX: &str = "trueup-scratch-";
+
+#[derive(Clone)]
+pub(super) struct Site {
+    claim: PathBuf,
+    /// Holds the worktree. It is outside the repository, since tools search parent folders for their
+    /// settings and skip whatever lies under `.git`.
+    pub directory: PathBuf,
+    /// Git's record of the worktree.
+    pub record: PathBuf,
+    /// Where the record is put together and taken apart, so that git never sees half of one.
+    pub draft_record: PathBuf,
+}
+
+impl Site {
+    /// A new site, which is live until the returned file is closed.
+    pub fn claim(repo: &Repo) -> Result<(Self, File)> {
+        let claims = claims_folder(repo);
+        fs::create_dir_all(&claims).with_context(|| format!("cannot create {}", claims.display()))?;
+        let _turn = take_turn(&claims)?;
+        clear_unlocked(repo, &claims);
+        let temporary = std::path::absolute(std::env::temp_dir())?;
+        let temporary = if cfg!(windows) { temporary } else { temporary.canonicalize().unwrap_or(temporary) };
+        let (mut lock, claim) = tempfile::Builder::new().prefix(PREFIX).rand_bytes(12).tempfile_in(&claims)?.keep()?;
+        let site = Self::new(repo, claim, &temporary);
+        lock.lock()?;
+        lock.write_all(&repo_path::to_bytes(&repo_path::from_os(&temporary)))?;
+        Ok((site, lock))
+    }
+
+    fn new(repo: &Repo, claim: PathBuf, temporary: &Path) -> Self {
+        let name = claim.file_name().unwrap_or_default();
+        Self {
+            directory: temporary.join(name),
+            record: repo.common_dir().join("worktrees").join(name),
+            draft_record: claim.with_extension("record"),
+            claim,
+        }
+    }
+
+    /// If anything is left, so is the claim, and the next run tries again.
+    pub fn remove(&self) {
+        let _ = fs::rename(&self.record, &self.draft_record);
+        if [&self.record, &self.draft_record, &self.directory].map(|folder| remove_folder(folder)) == [true; 3] {
+            let _ = fs::remove_file(&self.claim);
+        }
+    }
+}
+
+/// Removes the temporary worktrees of runs that were killed.
+pub fn clear_leftovers(repo: &Repo) {
+    let claims = claims_folder(repo);
+    if let Ok(_turn) = take_turn(&claims) {
+        clear_unlocked(repo, &claims);
+    }
+}
+
+/// Whether this is the root of one of our temporary worktrees.
+pub fn is_temporary(worktree: &Path) -> bool {
+    worktree.parent().is_some_and(has_our_name)
+}
+
+fn has_our_name(path: &Path) -> bool {
+    path.extension().is_none() && path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
+}
+
+fn claims_folder(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("scratch")
+}
+
+/// Keeps a claim from being taken for a leftover between its creation and its locking.
+fn take_turn(claims: &Path) -> std::io::Result<File> {
+    let turn = File::options().create(true).append(true).read(true).open(claims.join("turn"))?;
+    turn.lock()?;
+    Ok(turn)
+}
+
+fn clear_unlocked(repo: &Repo, claims: &Path) {
+    let listed = fs::read_dir(claims).into_iter().flatten().flatten().map(|entry| entry.path());
+    for claim in listed.filter(|path| has_our_name(path)) {
+        if File::open(&claim).is_ok_and(|file| file.try_lock().is_ok()) {
+            let named = repo_path::to_os(&repo_path::from_bytes(&fs::read(&claim).unwrap_or_default()));
+            Site::new(repo, claim, &if named.is_absolute() { named } else { std::env::temp_dir() }).remove();
+        }
+    }
+}
+
+/// Whether it is gone. Links in it are not followed.
+fn remove_folder(folder: &Path) -> bool {
+    let attempt = || fs::remove_dir_all(folder).err().is_none_or(|error| error.kind() == ErrorKind::NotFound);
+    attempt() || {
+        make_writable(folder);
+        attempt()
+    }
+}
+
+/// Some tools, Go's among them, leave read-only folders behind.
+fn make_writable(folder: &Path) {
+    if !folder.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
+        return;
+    }
+    #[cfg(unix)]
+    let _ = fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    fs::read_dir(folder).into_iter().flatten().flatten().for_each(|entry| make_writable(&entry.path()));
+}
