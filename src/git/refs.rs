@@ -45,7 +45,7 @@ impl Repo {
         Ok(listed.lines().filter_map(parse).collect())
     }
 
-    /// The main worktree first, then the linked ones.
+    /// The main worktree first, then the linked ones, but for our own temporary ones.
     pub fn worktrees(&self) -> Result<Vec<Worktree>> {
         let listed = self.git().args(["worktree", "list", "--porcelain", "-z"]).line()?;
         let mut worktrees: Vec<Worktree> = Vec::new();
@@ -65,6 +65,7 @@ impl Repo {
                 _ => {}
             }
         }
+        worktrees.retain(|worktree| !super::scratch::is_temporary(&worktree.path));
         Ok(worktrees)
     }
 }
