@@ -5,9 +5,10 @@ use anyhow::{Context, Result, ensure};
 use super::Verdict;
 use super::common::{ChangeArgs, LiveArgs, SelectionArgs};
 use crate::engine::{self, Options, Scope};
-use crate::finding::Severity;
+use crate::finding::{Report, Severity};
 use crate::git::Repo;
-use crate::report::{self, Format, text};
+use crate::hook::ci;
+use crate::report::{self, Format, sarif, text};
 use crate::{console, repo_path};
 
 #[derive(clap::Args)]
@@ -22,8 +23,9 @@ pub struct Args {
     rev: Option<String>,
     #[command(flatten)]
     selection: SelectionArgs,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    /// How to print the findings [default: text, or github with --ci]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
     /// Also write SARIF to FILE
     #[arg(long, value_name = "FILE")]
     sarif: Option<PathBuf>,
@@ -38,31 +40,90 @@ pub struct Args {
     exhaustive: bool,
     #[command(flatten)]
     live: LiveArgs,
+    #[command(flatten)]
+    github: CiArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "GitHub Actions")]
+struct CiArgs {
+    /// Check HEAD against the base in the GitHub event, and write the step's summary and outputs
+    #[arg(long, conflicts_with_all = ["staged", "since"])]
+    ci: bool,
+    /// With --ci, report every finding and not only the new ones
+    #[arg(long, requires = "ci")]
+    all: bool,
+    /// With --ci, fetch all history, and set the output `upload` if the SARIF file is fit for code scanning
+    #[arg(long, requires_all = ["ci", "sarif"])]
+    for_upload: bool,
+    /// The code scanning category to name in SARIF
+    #[arg(long, value_name = "NAME")]
+    category: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
     let repo = Repo::discover()?;
-    let scope = args.change.scope(&repo, args.rev.as_deref())?;
-    let paths = args.paths.iter().map(|path| known_path(&repo, &scope, path)).collect::<Result<_>>()?;
-    let options = Options {
-        selection: args.selection.into(),
-        paths,
-        fail_on: args.fail_on,
-        exhaustive: args.exhaustive,
-        ..Options::default()
-    };
-    let report = engine::check(&repo, &scope, &args.live.live(&repo), &options)?;
-    if let Some(file) = &args.sarif {
-        std::fs::write(file, report::render(&report, Format::Sarif, args.notes)?)
-            .with_context(|| format!("cannot write {}", file.display()))?;
-    }
-    console::print(&match args.format {
-        Format::Text if args.change.staged => {
-            text::render(&report, &text::Style { notes: args.notes, fix_command: "trueup fix --staged".to_owned() })
-        }
-        format => report::render(&report, format, args.notes)?,
-    })?;
+    let report = if args.github.ci { check_in_ci(&repo, &args)? } else { check(&repo, &args)? };
     Ok(Verdict::of(report.passed()))
+}
+
+fn check(repo: &Repo, args: &Args) -> Result<Report> {
+    let scope = args.change.scope(repo, args.rev.as_deref())?;
+    let report = engine::check(repo, &scope, &args.live.live(repo), &args.options(repo, &scope)?)?;
+    args.emit(args.format.unwrap_or_default(), &report, &report)?;
+    Ok(report)
+}
+
+fn check_in_ci(repo: &Repo, args: &Args) -> Result<Report> {
+    let revision = args.rev.as_deref().unwrap_or("HEAD");
+    let request = ci::Request { revision, everything: args.github.all, for_upload: args.github.for_upload };
+    let (step, scope) = ci::Step::begin(repo, &request)?;
+    let format = args.format.unwrap_or(Format::Github);
+    let Some(scope) = scope else {
+        let nothing = Report { findings: Vec::new(), checks: Vec::new(), fail_on: Severity::High };
+        // An empty SARIF log would read as "all fixed".
+        if format != Format::Sarif {
+            console::print(&report::render(&nothing, format, args.notes)?)?;
+        }
+        return step.finish(&nothing, args.notes, None).map(|()| nothing);
+    };
+    let (live, options) = (args.live.live(repo), args.options(repo, &scope)?);
+    let report = engine::check(repo, &scope, &live, &options)?;
+    // Code scanning takes an upload for the whole state, and closes every alert that it lacks.
+    let needs_full_scan = !scope.bases.is_empty() && (args.sarif.is_some() || format == Format::Sarif);
+    let full_scan = needs_full_scan.then(|| engine::check(repo, &Scope::whole(scope.snapshot), &live, &options));
+    if format == Format::Github {
+        console::print(step.warnings())?;
+    }
+    args.emit(format, &report, full_scan.transpose()?.as_ref().unwrap_or(&report))?;
+    step.finish(&report, args.notes, args.sarif.as_deref())?;
+    Ok(report)
+}
+
+impl Args {
+    fn options(&self, repo: &Repo, scope: &Scope) -> Result<Options> {
+        Ok(Options {
+            selection: self.selection.clone().into(),
+            paths: self.paths.iter().map(|path| known_path(repo, scope, path)).collect::<Result<_>>()?,
+            fail_on: self.fail_on,
+            exhaustive: self.exhaustive,
+            ..Options::default()
+        })
+    }
+
+    fn emit(&self, format: Format, report: &Report, for_sarif: &Report) -> Result<()> {
+        let sarif = || sarif::render(for_sarif, self.notes, self.github.category.as_deref());
+        if let Some(file) = &self.sarif {
+            std::fs::write(file, sarif()?).with_context(|| format!("cannot write {}", file.display()))?;
+        }
+        console::print(&match format {
+            Format::Sarif => sarif()?,
+            Format::Text if self.change.staged => {
+                text::render(report, &text::Style { notes: self.notes, fix_command: "trueup fix --staged".to_owned() })
+            }
+            format => report::render(report, format, self.notes)?,
+        })
+    }
 }
 
 /// A mistyped path would select nothing and pass. One that was removed can still cause findings.

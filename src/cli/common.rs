@@ -7,7 +7,7 @@ use crate::engine::{Scope, Selection};
 use crate::git::{ObjectId, Origin, Repo, Snapshot};
 use crate::services::live::Live;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct SelectionArgs {
     /// Run only these audits or rules
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]

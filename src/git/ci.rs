@@ -1,1 +1,78 @@
+//! Fetching what a CI checkout lacks. No ref moves, and the clone never loses history.
 
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use super::process::Run;
+use super::{ObjectId, Repo, short};
+
+const REMOTE: &str = "origin";
+/// How many commits further to look for a merge base each time, before fetching all.
+const DEEPENING: [&str; 3] = ["--deepen=32", "--deepen=512", "--unshallow"];
+
+impl Repo {
+    /// Makes sure that the clone has this commit, with or without its ancestors.
+    pub fn fetch_commit(&self, commit: ObjectId) -> Result<ObjectId> {
+        if self.tree_of(commit).is_err() {
+            // In a complete clone, a depth would cut the history short.
+            self.fetch(self.is_shallow().then_some("--depth=1"), &[commit])?;
+        }
+        // A pushed tag's id is that of the tag object.
+        self.resolve(&commit.to_string())
+    }
+
+    /// The tip of one of the remote's branches; if the remote does not answer, as the clone last saw it.
+    pub fn fetch_branch(&self, name: &str) -> Result<ObjectId> {
+        let reference = format!("refs/heads/{name}");
+        let listed = self.git_for_fetching().args(["ls-remote", REMOTE, &reference]).line();
+        let tip = listed.and_then(|listed| {
+            let id = listed.lines().find_map(|line| line.strip_suffix(&reference)?.strip_suffix('\t')?.parse().ok());
+            self.fetch_commit(id.with_context(|| format!("`{REMOTE}` has no branch `{name}`"))?)
+        });
+        tip.or_else(|error| self.try_resolve(&format!("refs/remotes/{REMOTE}/{name}")).ok_or(error))
+    }
+
+    /// The merge base, for which a shallow clone is deepened as far as needed.
+    pub fn fetch_merge_base(&self, one: ObjectId, other: ObjectId) -> Result<ObjectId> {
+        for depth in DEEPENING {
+            if !self.is_cut_between(one, other)? {
+                break;
+            }
+            self.fetch(Some(depth), &[one, other])?;
+        }
+        self.merge_base(one, other).with_context(|| format!("{} and {} share no history", short(one), short(other)))
+    }
+
+    /// Completes the history of a commit in a shallow clone.
+    pub fn fetch_history(&self, commit: ObjectId) -> Result<()> {
+        if self.is_shallow() {
+            self.fetch(Some("--unshallow"), &[commit])?;
+        }
+        ensure!(!self.is_shallow(), "the clone is still shallow after `git fetch --unshallow`");
+        Ok(())
+    }
+
+    /// Whether the shallow boundary runs through the commits that only one of the two has. A merge
+    /// base found then may not be the nearest.
+    fn is_cut_between(&self, one: ObjectId, other: ObjectId) -> Result<bool> {
+        if !self.is_shallow() {
+            return Ok(false);
+        }
+        let without_parents = self.git().args(["rev-list", "--max-parents=0", &format!("{one}...{other}")]).line()?;
+        Ok(!without_parents.is_empty())
+    }
+
+    fn fetch(&self, depth: Option<&str>, commits: &[ObjectId]) -> Result<()> {
+        let mut git = self.git_for_fetching();
+        git.args(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"]);
+        git.args(depth).arg(REMOTE).args(commits.iter().map(ObjectId::to_string)).bytes().map(drop)
+    }
+
+    /// Nobody is there to give a password, or to end a stalled transfer.
+    fn git_for_fetching(&self) -> Command {
+        let mut git = self.git_with_network();
+        git.env("GIT_TERMINAL_PROMPT", "0").args(["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120"]);
+        git
+    }
+}

@@ -10,7 +10,7 @@ pub mod text;
 
 use anyhow::Result;
 
-use crate::finding::{Report, Severity};
+use crate::finding::{Finding, Report, Severity};
 use crate::wording::counted;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -31,10 +31,22 @@ pub fn render(report: &Report, format: Format, notes: bool) -> Result<String> {
     Ok(match format {
         Format::Text => text::render(report, &text::Style { notes, ..text::Style::default() }),
         Format::Json => json::render(report)?,
-        Format::Sarif => sarif::render(report, notes)?,
+        Format::Sarif => sarif::render(report, notes, None)?,
         Format::Github => github::render(report, notes),
         Format::Markdown => markdown::render(report, notes),
     })
+}
+
+/// The findings to show, for a format whose reader may see only the first few.
+fn worst_first(report: &Report, notes: bool) -> Vec<&Finding> {
+    let mut shown: Vec<_> = report.findings.iter().filter(|found| notes || found.severity > Severity::Note).collect();
+    shown.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    shown
+}
+
+/// A finding's lines of help, each marked as such.
+fn advice(finding: &Finding) -> impl Iterator<Item = String> {
+    text::advice(finding, &text::Style::default()).map(|advice| format!("help: {advice}"))
 }
 
 /// Such as `3 findings (1 high, 2 medium)`, notes aside.

@@ -60,12 +60,17 @@ pub fn finding(finding: &Finding, style: &Style) -> String {
     if !detail.is_empty() {
         group = group.element(Level::NOTE.no_name().message(printable_lines(detail)));
     }
+    let advice = advice(finding, style).map(|advice| Level::HELP.message(printable_lines(&advice)));
+    Renderer::styled().render(&[group.elements(advice)])
+}
+
+/// What a person can do about a finding, then what its fix would.
+pub(super) fn advice(finding: &Finding, style: &Style) -> impl Iterator<Item = String> + use<> {
     let fix = finding.fix.as_ref().map(|fix| match fix.safety {
         Safety::Safe => format!("`{}` will {}", style.fix_command, fix.summary),
         Safety::Unsafe => format!("`{} --unsafe` would {}", style.fix_command, fix.summary),
     });
-    let advice = finding.help.iter().chain(&fix).map(|advice| Level::HELP.message(printable_lines(advice)));
-    Renderer::styled().render(&[group.elements(advice)])
+    finding.help.clone().into_iter().chain(fix)
 }
 
 fn with_location<'a>(group: Group<'a>, finding: &'a Finding) -> Group<'a> {
