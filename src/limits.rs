@@ -12,3 +12,7 @@ pub const BRACE_EXPANSIONS: usize = 1024;
 pub const YAML_ALIAS_NODES: usize = 100_000;
 /// The longest line that a report quotes.
 pub const QUOTED_LINE_BYTES: usize = 4096;
+/// The output that is kept of one command.
+pub const COMMAND_OUTPUT_BYTES: usize = 32 << 20;
+/// The located results that are reported of one command.
+pub const COMMAND_RESULTS: usize = 10_000;

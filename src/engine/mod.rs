@@ -6,6 +6,9 @@ mod selection;
 mod subtract;
 mod suppress;
 
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
 use anyhow::{Context as _, Result};
 
 use self::baseline::Baseline;
@@ -106,6 +109,7 @@ pub struct Run<'a> {
     pub options: &'a Options,
     past: Past,
     wanted: Vec<&'static Rule>,
+    command_results: OnceLock<BTreeMap<String, commands::Ran>>,
 }
 
 impl<'a> Run<'a> {
@@ -118,7 +122,16 @@ impl<'a> Run<'a> {
     ) -> Result<Self> {
         let mut wanted = options.selection.rules(&policy.config)?;
         wanted.retain(|rule| options.occasion.covers(rule.basis, !scope.bases.is_empty()));
-        Ok(Self { repo, scope, policy, live, options, past: Past::new(&scope.snapshot, &scope.bases)?, wanted })
+        Ok(Self {
+            repo,
+            scope,
+            policy,
+            live,
+            options,
+            past: Past::new(&scope.snapshot, &scope.bases)?,
+            wanted,
+            command_results: OnceLock::new(),
+        })
     }
 
     /// What an audit sees of the checked snapshot, also for building its own report.
@@ -188,8 +201,11 @@ impl<'a> Run<'a> {
         let config = &self.policy.config;
         outcome.skips.retain(|skip| self.wanted.contains(&skip.rule));
         let findings = &mut outcome.findings;
-        findings
-            .retain(|finding| self.wanted.contains(&finding.rule) && !config.exclude.matches(&finding.location.path));
+        // A failing command is placed at its definition, and excluding that file must not hide it.
+        let is_excluded = |finding: &Finding| {
+            finding.rule.audit() != commands::AUDIT && config.exclude.matches(&finding.location.path)
+        };
+        findings.retain(|finding| self.wanted.contains(&finding.rule) && !is_excluded(finding));
         sort(findings);
         findings.dedup_by(|a, b| sort_key(a) == sort_key(b));
         suppress::apply(findings, snapshot);

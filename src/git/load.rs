@@ -49,15 +49,19 @@ impl Repo {
         Ok(Snapshot::new(self, Origin::WorkTree, index?.with(&differences)))
     }
 
-    fn list_index(&self) -> Result<Listing> {
+    pub(super) fn read_index(&self) -> Result<gix::index::File> {
         let file = self.index_file();
-        if !file.exists() {
-            return Ok(Listing::default());
-        }
         // Git does not verify the checksum either, and it would double the time.
         let skip_checksum = true;
-        let index = gix::index::File::at(file, self.hash_kind(), skip_checksum, Default::default())
-            .with_context(|| format!("cannot read the index {}", file.display()))?;
+        gix::index::File::at(file, self.hash_kind(), skip_checksum, Default::default())
+            .with_context(|| format!("cannot read the index {}", file.display()))
+    }
+
+    fn list_index(&self) -> Result<Listing> {
+        if !self.index_file().exists() {
+            return Ok(Listing::default());
+        }
+        let index = self.read_index()?;
         let mut listing = Listing::with_capacity(index.entries().len(), index.path_backing().len());
         let mut previous = None;
         for entry in index.entries() {

@@ -1,6 +1,7 @@
 //! The only code that knows gix or starts git.
 
 mod change;
+mod disk;
 mod history;
 mod ignore;
 mod listing;

@@ -95,8 +95,14 @@ impl Snapshot {
             .iter()
             .map(|(path, file)| (path.as_str(), file.as_ref().map(|file| Entry { kind: file.kind, id: None })));
         let mut overlay = self.0.overlay.clone();
-        overlay.extend(files.iter().filter_map(|(path, file)| Some((path.clone(), file.as_ref()?.bytes.clone()))));
+        let content = |file: &Option<NewFile>| file.as_ref().map(|file| file.bytes.clone()).unwrap_or_default();
+        overlay.extend(files.iter().map(|(path, file)| (path.clone(), content(file))));
         Self::with_content(&self.0.repo, self.0.origin, self.0.listing.with(&entries.collect()), overlay)
+    }
+
+    /// Whether it differs from what its origin holds.
+    pub fn is_overlaid(&self) -> bool {
+        !self.0.overlay.is_empty()
     }
 
     pub fn origin(&self) -> Origin {
@@ -215,7 +221,7 @@ impl Snapshot {
     }
 }
 
-fn read_from_disk(path: &Path, kind: Kind) -> Result<Vec<u8>, Unreadable> {
+pub(super) fn read_from_disk(path: &Path, kind: Kind) -> Result<Vec<u8>, Unreadable> {
     let failed = |error: std::io::Error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => Unreadable::Absent,
         _ => Unreadable::Failed(error.to_string()),

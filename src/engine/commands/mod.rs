@@ -1,0 +1,150 @@
+//! The user's own commands: which are due, where they run, and what they found.
+
+mod execute;
+mod findings;
+mod output;
+mod place;
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Result;
+
+pub use self::execute::{Failure, Ran, fix_in, run_in};
+use super::{Occasion, Run};
+use crate::config::Config;
+use crate::config::commands::{Command, CommandHook};
+use crate::finding::{Outcome, Rule};
+use crate::git::Kind;
+use crate::repo_path;
+use crate::services::trust::Program;
+
+pub const AUDIT: &str = "commands";
+
+/// A command that is due.
+#[derive(Debug, Clone)]
+pub struct Job<'a> {
+    pub command: &'a Command,
+    /// What `{files}` stands for. Empty if neither `run` nor `fix` has it.
+    pub files: Vec<String>,
+}
+
+pub(super) fn validate(config: &Config) -> Result<()> {
+    for (index, command) in config.commands.iter().enumerate() {
+        let name = command.name();
+        let is_plain = |character: char| character.is_alphanumeric() || "-_.:".contains(character);
+        let problem = if name.is_empty() || !name.chars().all(is_plain) {
+            format!("`{name}` cannot name a command; use letters, digits, `-`, `_`, `.` and `:`")
+        } else if config.commands[..index].iter().any(|earlier| earlier.name() == name) {
+            format!("two commands are named `{name}`")
+        } else {
+            continue;
+        };
+        return Err(config.error_at(command.name.span().start, &problem));
+    }
+    Ok(())
+}
+
+pub(super) fn rules(config: &Config) -> Vec<&'static Rule> {
+    config.commands.iter().map(rule).collect()
+}
+
+/// `commands/<name>`. Findings refer to their rule for the life of the process, so each is made once.
+pub fn rule(command: &Command) -> &'static Rule {
+    static MADE: Mutex<BTreeMap<String, &'static Rule>> = Mutex::new(BTreeMap::new());
+    let make = |name: &String| -> &'static Rule {
+        Box::leak(Box::new(Rule {
+            id: format!("{AUDIT}/{name}").leak(),
+            summary: format!("The command `{name}` fails.").leak(),
+            explanation: "One of this repository's own linters or tests failed, or reported a problem. \
+                          Its output says what to mend; `trueup fix` tries the command's `fix`, if it has one.",
+            ..Rule::DEFAULTS
+        }))
+    };
+    MADE.lock().unwrap_or_else(PoisonError::into_inner).entry(command.name().to_owned()).or_insert_with_key(make)
+}
+
+/// What the user is asked to trust: all that decides which programs start, and on what.
+pub fn program(command: &Command) -> Program {
+    let settings = [
+        ("run", command.run.words().to_vec()),
+        ("fix", command.fix.as_ref().map(|fix| fix.words().to_vec()).unwrap_or_default()),
+        ("files", command.files.as_ref().map(|files| files.patterns().to_vec()).unwrap_or_default()),
+        ("link", command.link.iter().map(|link| link.0.clone()).collect()),
+    ];
+    Program {
+        name: format!("command `{}`", command.name()),
+        settings: settings.into_iter().filter(|(_, words)| !words.is_empty()).collect(),
+        hidden: Vec::new(),
+    }
+}
+
+/// The config's commands that this run selects and that cover a path in its scope, trusted or not.
+pub fn plan<'a>(run: &Run<'a>) -> Vec<Job<'a>> {
+    let config = &run.policy.config;
+    let is_due = |command: &&Command| {
+        let in_hook = |hook| command.hooks.contains(&hook);
+        run.wanted.contains(&rule(command))
+            && match run.options.occasion {
+                Occasion::OnRequest => true,
+                Occasion::PreCommit => in_hook(CommandHook::PreCommit),
+                Occasion::PrePush => in_hook(CommandHook::PrePush),
+                Occasion::AgentStop => in_hook(CommandHook::Agent),
+                Occasion::PostMerge => false,
+            }
+    };
+    let due: Vec<_> = config.commands.iter().filter(is_due).collect();
+    let in_scope = if due.is_empty() { Vec::new() } else { paths_in_scope(run) };
+    let job = |command: &'a Command| {
+        let mut covered = in_scope.iter().filter(|(path, _)| command.covers(path)).peekable();
+        covered.peek()?;
+        let takes_files = command.run.takes_files() || command.fix.as_ref().is_some_and(|fix| fix.takes_files());
+        // Removed files, links and submodules make a command due, but are not handed to it.
+        let handed = covered.filter(|(_, kind)| kind.is_some_and(Kind::is_file)).map(|(path, _)| (*path).to_owned());
+        let files: Vec<_> = if takes_files { handed.collect() } else { Vec::new() };
+        (!command.run.takes_files() || !files.is_empty()).then_some(Job { command, files })
+    };
+    due.into_iter().filter_map(job).collect()
+}
+
+/// The paths that differ from every base, or all of them if there is none, with what is there now.
+fn paths_in_scope<'r>(run: &'r Run) -> Vec<(&'r str, Option<Kind>)> {
+    let mut paths: Vec<_> = match run.bases() {
+        [] => run.scope.snapshot.files_below("").map(|(path, entry)| (path, Some(entry.kind))).collect(),
+        [first, others @ ..] => {
+            let files = first.change.files().iter();
+            let in_all = files.filter(|file| others.iter().all(|base| base.change.get(&file.path).is_some()));
+            in_all.map(|file| (file.path.as_str(), file.new.map(|entry| entry.kind))).collect()
+        }
+    };
+    let chosen = &run.options.paths;
+    paths.retain(|(path, _)| {
+        !run.policy.config.exclude.matches(path)
+            && (chosen.is_empty() || chosen.iter().any(|chosen| repo_path::is_within(path, chosen)))
+    });
+    paths
+}
+
+impl Run<'_> {
+    /// What came of the command with this name, if [`Run::report`] has run it.
+    pub fn command_result(&self, name: &str) -> Option<&Ran> {
+        self.command_results.get()?.get(name)
+    }
+}
+
+/// The rules of the commands that were in scope, and what they found.
+pub(super) fn run(run: &Run) -> Result<(Vec<&'static Rule>, Outcome)> {
+    let mut outcome = Outcome::default();
+    let mut jobs = plan(run);
+    let rules = jobs.iter().map(|job| rule(job.command)).collect();
+    for untrusted in jobs.extract_if(.., |job| !run.live.trusts(&program(job.command))) {
+        outcome.skip(rule(untrusted.command), program(untrusted.command).skip_reason());
+    }
+    let mut results = BTreeMap::new();
+    for placed in place::run_on_snapshot(run, jobs)? {
+        outcome.absorb(findings::of(run, &placed));
+        results.insert(placed.job.command.name().to_owned(), placed.ran);
+    }
+    let _ = run.command_results.set(results);
+    Ok((rules, outcome))
+}
