@@ -93,6 +93,8 @@ pub struct Options {
     pub fail_on: Option<Severity>,
     /// Compare by checking all of both sides. The result is the same, only slower.
     pub exhaustive: bool,
+    /// Run commands in a temporary worktree even if the disk matches the snapshot.
+    pub isolate_commands: bool,
 }
 
 /// Checks a scope under its own config and baseline.

@@ -31,7 +31,7 @@ pub(super) enum Place {
 
 pub(super) fn run_on_snapshot<'a>(run: &Run, jobs: Vec<Job<'a>>) -> Result<Vec<Placed<'a>>> {
     let snapshot = &run.scope.snapshot;
-    let root = run.repo.work_tree().filter(|_| !snapshot.is_overlaid());
+    let root = run.repo.work_tree().filter(|_| !snapshot.is_overlaid() && !run.options.isolate_commands);
     let places = places(root, snapshot, &jobs);
     let moved: Vec<_> =
         jobs.iter().zip(&places).filter(|(_, place)| **place != Place::WorkTree).map(|(job, _)| job).collect();
