@@ -3,6 +3,9 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::Result;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use rustc_hash::FxHashMap;
 
 use super::{Change, History, ObjectId, Origin, Repo, Snapshot, Unreadable};
@@ -86,6 +89,13 @@ impl Past {
     pub fn change_of(&self, commit: ObjectId) -> Option<Arc<Change>> {
         let mut changes = self.changes.lock().unwrap_or_else(PoisonError::into_inner);
         changes.entry(commit).or_insert_with(|| Change::of_commit(&self.repo, commit).ok().map(Arc::new)).clone()
+    }
+
+    /// The day that it was for the committer.
+    pub fn local_date(&self, commit: ObjectId) -> Option<Date> {
+        let time = self.repo.with_gix(|gix| gix.find_commit(commit).ok()?.time().ok())?;
+        let local = Timestamp::from_second(time.seconds.saturating_add(time.offset.into())).ok()?;
+        Some(TimeZone::UTC.to_datetime(local).date())
     }
 
     pub fn read_at(&self, commit: ObjectId, path: &str) -> Result<Vec<u8>, Unreadable> {
