@@ -7,6 +7,7 @@ pub mod rules;
 pub mod sarif;
 pub mod table;
 pub mod text;
+pub mod workflows;
 
 use anyhow::Result;
 
