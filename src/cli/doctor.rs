@@ -1,10 +1,100 @@
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use crate::cli::Verdict;
+use super::{Verdict, trust};
+use crate::audits::{self, Presence};
+use crate::config::{self, Config};
+use crate::console;
+use crate::engine::{Policy, Selection, commands};
+use crate::git::{Repo, Snapshot};
+use crate::hook::status::Site;
+use crate::hook::{GitHook, claude};
+use crate::report::table::{Cell, Table};
+use crate::services::child;
+use crate::services::trust::Trusted;
+use crate::wording::counted;
 
 #[derive(clap::Args)]
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<Verdict> {
-    bail!("this command is not available yet")
+    let repo = Repo::discover()?;
+    // Printed first, so that a bad config does not hide it.
+    console::print(&hooks(&repo)?)?;
+    let snapshot = repo.work_tree_snapshot()?;
+    let config = Policy::load(&snapshot)?.config;
+    console::print(&format!("\n{}\n{}", audits(&snapshot, &config)?, programs(&repo, &snapshot, &config)?))?;
+    if repo.is_shallow() {
+        console::print(
+            "This clone is shallow, so history is no evidence here; `git fetch --unshallow` completes it.\n",
+        )?;
+    }
+    Ok(Verdict::Passed)
+}
+
+fn hooks(repo: &Repo) -> Result<String> {
+    let site = Site::of(repo)?;
+    let mut table = Table::new(["Hook", "State", "Detail"]);
+    for hook in GitHook::ALL {
+        let status = site.status(hook);
+        table.row([hook.name().into(), state(status.is_live, "live", "off"), status.detail.into()]);
+    }
+    let (is_live, detail) = match claude::Settings::read(repo.require_work_tree()?) {
+        Ok(settings) if !settings.has_our_hook() => (false, "`trueup install --agent claude` adds it".to_owned()),
+        Ok(_) if which::which("trueup").is_err() => {
+            (false, format!("{} has it, but `trueup` is not on PATH", claude::SETTINGS))
+        }
+        Ok(_) => (true, claude::SETTINGS.to_owned()),
+        Err(error) => (false, format!("{error:#}")),
+    };
+    table.row(["agent".into(), state(is_live, "live", "off"), detail.into()]);
+    Ok(table.render())
+}
+
+fn audits(snapshot: &Snapshot, config: &Config) -> Result<String> {
+    let rules = Selection::default().rules(config)?;
+    let by_files = audits::ALL.iter().map(|audit| (audit.name(), audit.presence(snapshot, config)));
+    let commands = match config.commands.len() {
+        0 => Presence::Off(format!("there is no `[[command]]` in {}", config::FILE)),
+        count => Presence::On(format!("{} has {}", config::FILE, counted(count, "command"))),
+    };
+    let mut table = Table::new(["Audit", "State", "Why"]);
+    for (name, presence) in by_files.chain([(commands::AUDIT, commands)]) {
+        let (is_on, why) = match presence {
+            Presence::On(why) if rules.iter().any(|rule| rule.audit() == name) => (true, why),
+            Presence::On(_) => (false, format!("`[rules]` in {} turns it off", config::FILE)),
+            Presence::Off(why) => (false, why),
+        };
+        table.row([name.into(), state(is_on, "on", "off"), why.into()]);
+    }
+    Ok(table.render())
+}
+
+fn programs(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Result<String> {
+    let programs = trust::programs(repo, snapshot, config);
+    if programs.is_empty() {
+        return Ok("This repository names no programs, so there is nothing to trust.\n".to_owned());
+    }
+    let (trusted, root) = (Trusted::load(repo), repo.require_work_tree()?);
+    let mut table = Table::new(["Program", "State", "Runs"]);
+    for program in &programs {
+        let words = program.settings.first().map(|(_, words)| words.as_slice()).unwrap_or_default();
+        let is_missing = |name: &&String| !name.contains('$') && child::find_program(name, root).is_none();
+        let missing = words.first().filter(is_missing).map(|name| format!(" (`{name}` was not found)"));
+        let runs = words.join(" ") + &missing.unwrap_or_default();
+        table.row([
+            program.name.as_str().into(),
+            state(trusted.contains(program), "trusted", "untrusted"),
+            runs.into(),
+        ]);
+    }
+    let verdict = match programs.iter().all(|program| trusted.contains(program)) {
+        true => "This clone is trusted.",
+        false => "This clone is not trusted to run them all; `trueup trust` shows them and lets them run.",
+    };
+    Ok(format!("{}{verdict}\n", table.render()))
+}
+
+fn state(is_good: bool, good: &str, bad: &str) -> Cell {
+    let (word, colour) = if is_good { (good, anstyle::AnsiColor::Green) } else { (bad, anstyle::AnsiColor::Yellow) };
+    Cell::styled(word, colour.on_default())
 }

@@ -1,10 +1,73 @@
-use anyhow::{Result, bail};
+use std::ffi::OsString;
+use std::io::{IsTerminal, Read};
+
+use anyhow::{Context, Result, anyhow};
 
 use crate::cli::Verdict;
+use crate::hook::{Answer, agent, commit, merge, push};
+use crate::wording::printable_lines;
+use crate::{console, repo_path};
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "TRUEUP_SKIP names audits or rules to leave out, separated by commas, or is `all`.")]
+pub struct Args {
+    #[command(subcommand)]
+    hook: Hook,
+}
 
-pub fn run(_: Args) -> Result<Verdict> {
-    bail!("this command is not available yet")
+#[derive(clap::Subcommand)]
+enum Hook {
+    /// Check what is being committed
+    PreCommit,
+    /// Tell what a merge broke; never fails
+    PostMerge {
+        /// 1 after `git merge --squash`
+        squashed: Option<String>,
+    },
+    /// Check the commits that standard input lists
+    PrePush {
+        /// The remote's name and URL
+        #[arg(num_args = 0..=2)]
+        remote: Vec<OsString>,
+    },
+    /// Serve Claude Code's Stop hook, whose event is on standard input
+    Agent,
+}
+
+pub fn run(args: Args) -> Result<Verdict> {
+    let with_way_out = |verb: &'static str| move |error| anyhow!("{error:#}\n`git {verb} --no-verify` skips this hook");
+    let answer = match args.hook {
+        Hook::PreCommit => commit::run().map_err(with_way_out("commit"))?,
+        Hook::PrePush { .. } => push::run(&input()?).map_err(with_way_out("push"))?,
+        Hook::PostMerge { squashed } => {
+            // pre-commit and prek pass git's argument in a variable.
+            let squashed = squashed.or_else(|| std::env::var("PRE_COMMIT_IS_SQUASH_MERGE").ok());
+            merge::run(squashed.as_deref() == Some("1")).unwrap_or_else(|error| not_checked("the merge", &error))
+        }
+        Hook::Agent => match input().and_then(|event| agent::run(&event)) {
+            Ok(decision) => {
+                console::print(&decision.map(|json| json + "\n").unwrap_or_default())?;
+                Answer::default()
+            }
+            // Our usual status for an error, 2, would hold the agent. 1 shows the message and lets it go.
+            Err(error) => Answer { blocks: true, ..not_checked("the agent's work", &error) },
+        },
+    };
+    console::print_error(&answer.text);
+    Ok(Verdict::of(!answer.blocks))
+}
+
+fn not_checked(what: &str, error: &anyhow::Error) -> Answer {
+    Answer {
+        text: format!("trueup: {what} was not checked: {}\n", printable_lines(&format!("{error:#}"))),
+        blocks: false,
+    }
+}
+
+fn input() -> Result<String> {
+    let mut bytes = Vec::new();
+    if !std::io::stdin().is_terminal() {
+        std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+    }
+    Ok(repo_path::from_bytes(&bytes).into_owned())
 }

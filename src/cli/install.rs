@@ -1,10 +1,60 @@
 use anyhow::{Result, bail};
 
-use crate::cli::Verdict;
+use super::{Verdict, trust};
+use crate::console;
+use crate::engine::Policy;
+use crate::git::Repo;
+use crate::hook::{claude, install};
+use crate::wording::printable;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Use this coding agent's hook in place of git's
+    #[arg(long, value_enum, conflicts_with = "shared")]
+    pub agent: Option<Agent>,
+    /// Change the hooks directory even though it is tracked, or other repositories use it
+    #[arg(long)]
+    pub shared: bool,
+}
 
-pub fn run(_: Args) -> Result<Verdict> {
-    bail!("this command is not available yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Agent {
+    /// Claude Code's Stop hook, in .claude/settings.json
+    Claude,
+}
+
+pub fn run(args: Args) -> Result<Verdict> {
+    let repo = Repo::discover()?;
+    if let Some(Agent::Claude) = args.agent {
+        return install_for_claude(&repo);
+    }
+    let snapshot = repo.work_tree_snapshot()?;
+    let config = Policy::load(&snapshot)?.config;
+    let installed = install::install(&repo, args.shared)?;
+    print_lines(&installed.lines)?;
+    trust::show_and_record(&repo, &snapshot, &config)?;
+    match installed.left_to_do {
+        Some(instructions) => bail!(instructions),
+        None => Ok(Verdict::Passed),
+    }
+}
+
+fn install_for_claude(repo: &Repo) -> Result<Verdict> {
+    let settings = claude::Settings::read(repo.require_work_tree()?)?;
+    let mut lines = Vec::new();
+    if settings.has_our_hook() {
+        lines.push(format!("{} already has the Stop hook", claude::SETTINGS));
+    } else {
+        settings.add_our_hook()?;
+        lines.push(format!("added the Stop hook to {}", claude::SETTINGS));
+    }
+    if which::which("trueup").is_err() {
+        lines.push("the agent will look for `trueup` on PATH, where it is not; put it there".to_owned());
+    }
+    print_lines(&lines)?;
+    Ok(Verdict::Passed)
+}
+
+pub(super) fn print_lines(lines: &[String]) -> Result<()> {
+    console::print(&lines.iter().map(|line| format!("trueup: {}\n", printable(line))).collect::<String>())
 }

@@ -1,10 +1,24 @@
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use crate::cli::Verdict;
+use super::Verdict;
+pub use super::install::Args;
+use super::install::{Agent, print_lines};
+use crate::git::Repo;
+use crate::hook::{claude, install};
 
-#[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_: Args) -> Result<Verdict> {
-    bail!("this command is not available yet")
+pub fn run(args: Args) -> Result<Verdict> {
+    let repo = Repo::discover()?;
+    let mut lines = match args.agent {
+        None => install::uninstall(&repo, args.shared)?,
+        Some(Agent::Claude) => {
+            let settings = claude::Settings::read(repo.require_work_tree()?)?;
+            settings.remove_our_hook()?;
+            Vec::from_iter(settings.has_our_hook().then(|| format!("removed the Stop hook from {}", claude::SETTINGS)))
+        }
+    };
+    if lines.is_empty() {
+        lines.push("nothing was installed".to_owned());
+    }
+    print_lines(&lines)?;
+    Ok(Verdict::Passed)
 }

@@ -1,6 +1,7 @@
 //! Parsers: text in, values with spans out, no I/O. A span is a byte range of the decoded text.
 
 pub mod conflict;
+pub mod json_edit;
 pub mod markdown;
 pub mod shell;
 pub mod symbols;

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::io::{ErrorKind, PipeReader, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -14,7 +14,7 @@ use crate::git::process::clear_git_variables;
 use crate::limits;
 
 /// How long a program has to tidy up once asked to stop, and to close its output once it has ended.
-const GRACE: Duration = Duration::from_secs(1);
+pub(super) const GRACE: Duration = Duration::from_secs(1);
 /// Of output past the limit, this much of the end is kept too, since summaries come last.
 const TAIL_BYTES: usize = 16 << 10;
 
@@ -57,14 +57,7 @@ pub fn run(mut command: Command, streams: Streams, timeout: Duration) -> std::io
         Streams::Separate => std::io::pipe().map(|(reader, writer)| (Some(reader), writer))?,
     };
     command.stdin(Stdio::null()).stdout(writer).stderr(error_writer);
-    // In a group of its own, it does not get the terminal's Ctrl-C.
-    let (mut child, _registration) = interrupt::uninterrupted(|| -> std::io::Result<_> {
-        let child = command.spawn()?;
-        let leader = child.id();
-        Ok((child, interrupt::on_interrupt(move || stop_group(leader))))
-    })?;
-    // It holds the pipes' other ends, which must close for the readers to finish.
-    drop(command);
+    let (mut child, _registration) = spawn(command)?;
     let leader = child.id();
     let (stdout, stderr) = (Capture::start(reader), error_reader.map(Capture::start));
     let (sender, exit) = mpsc::channel();
@@ -85,6 +78,17 @@ pub fn run(mut command: Command, streams: Streams, timeout: Duration) -> std::io
     Ok(Finished { status, stdout, stderr, cut_short: stdout_cut || stderr_cut })
 }
 
+/// Starts a [`command`], which an interrupt then stops for as long as the registration is kept: in a
+/// group of its own, it does not get the terminal's Ctrl-C.
+pub(super) fn spawn(mut command: Command) -> std::io::Result<(Child, interrupt::Registration)> {
+    // The command is taken so as to be dropped: it holds the child's ends of any pipes.
+    interrupt::uninterrupted(move || {
+        let child = command.spawn()?;
+        let leader = child.id();
+        Ok((child, interrupt::on_interrupt(move || stop_group(leader))))
+    })
+}
+
 /// Kills a [`command`] and all that it started. A group that has already gone is no error.
 #[cfg(unix)]
 pub fn end_group(leader: u32) {
@@ -100,7 +104,7 @@ pub fn end_group(leader: u32) {
 
 /// Asks first, so that a program can remove its lock files.
 #[cfg(unix)]
-fn stop_group(leader: u32) {
+pub(super) fn stop_group(leader: u32) {
     use rustix::process::{Signal, kill_process_group, test_kill_process_group};
     let Some(group) = group_of(leader) else { return };
     let asked = std::time::Instant::now();
@@ -112,7 +116,7 @@ fn stop_group(leader: u32) {
 }
 
 #[cfg(not(unix))]
-fn stop_group(leader: u32) {
+pub(super) fn stop_group(leader: u32) {
     end_group(leader);
 }
 
@@ -122,7 +126,7 @@ fn group_of(leader: u32) -> Option<rustix::process::Pid> {
 }
 
 /// A pipe being read on a thread that nobody joins, since a daemon can hold a pipe open for ever.
-struct Capture {
+pub(super) struct Capture {
     kept: Arc<Mutex<Kept>>,
     /// Disconnects at the end of the output.
     closed: Receiver<()>,
@@ -136,7 +140,7 @@ struct Kept {
 }
 
 impl Capture {
-    fn start(mut pipe: PipeReader) -> Self {
+    pub(super) fn start(mut pipe: PipeReader) -> Self {
         let (open, closed) = mpsc::channel();
         let kept = Arc::<Mutex<Kept>>::default();
         let shared = kept.clone();
@@ -154,11 +158,11 @@ impl Capture {
         Self { kept, closed }
     }
 
-    fn closes_soon(&self) -> bool {
+    pub(super) fn closes_soon(&self) -> bool {
         self.closed.recv_timeout(GRACE) != Err(mpsc::RecvTimeoutError::Timeout)
     }
 
-    fn take(self) -> (Vec<u8>, bool) {
+    pub(super) fn take(self) -> (Vec<u8>, bool) {
         let Kept { mut head, tail, dropped } =
             std::mem::take(&mut *self.kept.lock().unwrap_or_else(PoisonError::into_inner));
         head.extend(dropped.then_some(b'\n'));

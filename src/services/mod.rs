@@ -1,5 +1,6 @@
 //! The world outside git: child processes, the knowledge base, locks and the clock.
 
+pub mod atomic;
 pub mod child;
 pub mod interrupt;
 pub mod knowledge_base;

@@ -1,13 +1,14 @@
 //! Which of the programs that a repository names may run in this clone.
 
 use std::collections::BTreeMap;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::atomic;
 use super::live::Live;
 use crate::finding::hex;
 use crate::git::Repo;
@@ -68,14 +69,7 @@ impl Trusted {
         let file = file(repo);
         ensure!(self.version == FORMAT_VERSION, "{} was written by a newer trueup; upgrade this one", file.display());
         self.programs.extend(programs.iter().map(|program| (program.hash(), program.name.clone())));
-        let write = || -> Result<()> {
-            std::fs::create_dir_all(repo.state_dir())?;
-            let mut staging = tempfile::NamedTempFile::new_in(repo.state_dir())?;
-            staging.write_all(&serde_json::to_vec_pretty(&self)?)?;
-            staging.persist(&file)?;
-            Ok(())
-        };
-        write().with_context(|| format!("cannot write {}", file.display()))
+        atomic::write(&file, &serde_json::to_vec_pretty(&self)?)
     }
 
     pub fn revoke_all(repo: &Repo) -> Result<()> {

@@ -12,10 +12,10 @@ use anyhow::Result;
 
 pub use self::execute::{Failure, Ran, fix_in, run_in};
 use super::{Occasion, Run};
-use crate::config::Config;
 use crate::config::commands::{Command, CommandHook};
+use crate::config::{self, Config};
 use crate::finding::{Outcome, Rule};
-use crate::git::Kind;
+use crate::git::{self, Kind, Origin};
 use crate::repo_path;
 use crate::services::trust::Program;
 
@@ -138,7 +138,7 @@ pub(super) fn run(run: &Run) -> Result<(Vec<&'static Rule>, Outcome)> {
     let mut jobs = plan(run);
     let rules = jobs.iter().map(|job| rule(job.command)).collect();
     for untrusted in jobs.extract_if(.., |job| !run.live.trusts(&program(job.command))) {
-        outcome.skip(rule(untrusted.command), program(untrusted.command).skip_reason());
+        outcome.skip(rule(untrusted.command), program(untrusted.command).skip_reason() + &trust_hint(run));
     }
     let mut results = BTreeMap::new();
     for placed in place::run_on_snapshot(run, jobs)? {
@@ -147,4 +147,16 @@ pub(super) fn run(run: &Run) -> Result<(Vec<&'static Rule>, Outcome)> {
     }
     let _ = run.command_results.set(results);
     Ok((rules, outcome))
+}
+
+/// `trueup trust` reads the config on disk, which may not be the one being checked.
+fn trust_hint(run: &Run) -> String {
+    let snapshot = &run.scope.snapshot;
+    let config = Vec::from_iter(snapshot.entry(config::FILE).map(|entry| (config::FILE, entry)));
+    let is_on_disk = || run.repo.work_tree().is_some_and(|root| snapshot.first_unlike_disk(root, &config).is_none());
+    match snapshot.origin() {
+        Origin::Index if !is_on_disk() => ", given `--staged`".to_owned(),
+        Origin::Commit(commit) if !is_on_disk() => format!(", given `--rev {}`", git::short(commit)),
+        _ => String::new(),
+    }
 }

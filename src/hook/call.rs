@@ -1,0 +1,103 @@
+//! What all the hooks have in common: the checks to leave out, and how they speak.
+
+use anyhow::Result;
+
+use crate::engine::{Occasion, Options, Selection, commands};
+use crate::finding::{Report, Severity};
+use crate::git::{Repo, scratch};
+use crate::report::{self, text};
+use crate::services::live::Live;
+use crate::wording::printable;
+
+/// Names the audits or rules to leave out of one hook call, or `all`.
+const SKIP_VARIABLE: &str = "TRUEUP_SKIP";
+/// Findings that stop nothing are shown up to this number.
+const MOST_SHOWN: usize = 50;
+
+pub(super) struct Call {
+    pub repo: Repo,
+    pub live: Live,
+    pub options: Options,
+}
+
+impl Call {
+    /// `None` if the user asked to skip everything.
+    pub fn start(occasion: Occasion) -> Result<Option<Self>> {
+        let skipped = std::env::var(SKIP_VARIABLE).unwrap_or_default();
+        let ignore: Vec<_> =
+            skipped.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect();
+        if ignore.iter().any(|name| name == "all") {
+            return Ok(None);
+        }
+        let repo = Repo::discover()?;
+        scratch::clear_leftovers(&repo);
+        let options = Options { selection: Selection { select: Vec::new(), ignore }, occasion, ..Options::default() };
+        Ok(Some(Self { live: Live::new(&repo, None, false), repo, options }))
+    }
+}
+
+/// All that a passing hook says: one line, or nothing.
+pub(super) fn one_line(remarks: &[String]) -> String {
+    if remarks.is_empty() { String::new() } else { format!("trueup: {}\n", printable(&remarks.join(". "))) }
+}
+
+/// What is worth a word about a report that passed. `check` is the command that shows it in full.
+pub(super) fn remarks(report: &Report, check: &str) -> Vec<String> {
+    let minor = has_findings(report)
+        .then(|| format!("{}, below the failing severity; `{check}` has the details", report::tally(report)));
+    let mut skips = report.skips();
+    // A command that did not run matters more than a file that was not read.
+    skips.sort_by_key(|(_, rules)| !rules.iter().any(|rule| rule.starts_with(commands::AUDIT)));
+    let skipped = skips.first().map(|(reason, _)| {
+        let mut rules: Vec<_> = skips.iter().flat_map(|(_, rules)| rules).copied().collect();
+        rules.dedup();
+        match skips.len() {
+            1 => format!("skipped ({}): {reason}", rules.join(", ")),
+            count => {
+                format!("skipped ({}): {reason} (and {} more, which `{check}` lists)", rules.join(", "), count - 1)
+            }
+        }
+    });
+    minor.into_iter().chain(skipped).collect()
+}
+
+pub(super) fn has_findings(report: &Report) -> bool {
+    report.findings.iter().any(|finding| finding.severity > Severity::Note)
+}
+
+/// The findings, worst first if there are too many to show, and the skips.
+pub(super) fn details(report: &Report, fix_command: &str, check: &str) -> String {
+    let style = text::Style { notes: false, fix_command: fix_command.to_owned() };
+    let mut shown: Vec<_> = report.findings.iter().filter(|finding| finding.severity > Severity::Note).collect();
+    let mut more = String::new();
+    if shown.len() > MOST_SHOWN {
+        // A command's failure says why the rest are there, so it is never among those left out.
+        shown
+            .sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.location.path != crate::config::FILE));
+        more = format!("... and {} more, which `{check}` shows\n", shown.split_off(MOST_SHOWN).len());
+    }
+    format!("{}{more}{}", text::findings(shown, &style), text::skips(report))
+}
+
+/// How to get past the findings that stopped `git <verb>`.
+pub(super) fn ways_out<'a>(
+    verb: &str,
+    fix: &str,
+    blocking: impl Iterator<Item = &'a crate::finding::Finding>,
+) -> String {
+    let mut rules: Vec<_> = blocking.map(|finding| finding.rule).collect();
+    rules.sort_by_key(|rule| rule.id);
+    rules.dedup();
+    let ignore = match rules.iter().find(|rule| rule.audit() != commands::AUDIT) {
+        Some(rule) => format!(
+            "put `<!-- trueup: ignore {} -->` above the line (in YAML, as a `#` comment), or run `trueup baseline`",
+            rule.id
+        ),
+        None => "use the command's own way to ignore a result, or narrow its `files` in trueup.toml".to_owned(),
+    };
+    let names: Vec<_> = rules.iter().map(|rule| rule.id).collect();
+    format!(
+        "  to fix:    {fix}\n  to ignore: {ignore}\n  to skip:   `{SKIP_VARIABLE}={} git {verb}`, or `git {verb} --no-verify` for every hook\n",
+        names.join(",")
+    )
+}

@@ -1,0 +1,39 @@
+//! pre-commit: the index that git names, against the parents of the commit being made.
+
+use anyhow::Result;
+
+use super::Answer;
+use super::call::{self, Call};
+use crate::engine::{Occasion, Policy, Run, Scope};
+use crate::finding::{Finding, Safety};
+use crate::report;
+
+const CHECK: &str = "trueup check --staged";
+const FIX: &str = "trueup fix --staged";
+
+pub fn run() -> Result<Answer> {
+    let Some(Call { repo, live, options }) = Call::start(Occasion::PreCommit)? else {
+        return Ok(Answer::default());
+    };
+    let scope = Scope::staged(&repo)?;
+    let policy = Policy::load(&scope.snapshot)?;
+    let report = Run::new(&repo, &scope, &policy, &live, &options)?.report()?;
+    let mut text = String::new();
+    //FIX
+    if report.passed() {
+        text += &call::one_line(&call::remarks(&report, CHECK));
+        return Ok(Answer { text, blocks: false });
+    }
+    let fix = match report.blocking().any(has_safe_fix) {
+        true => format!("run `{FIX}`, or edit and `git add`, then commit again"),
+        false => "edit and `git add`, then commit again; only what is staged is checked".to_owned(),
+    };
+    text += &call::details(&report, FIX, CHECK);
+    text += &format!("trueup: the commit was stopped: {}\n", report::tally(&report));
+    text += &call::ways_out("commit", &fix, report.blocking());
+    Ok(Answer { text, blocks: true })
+}
+
+fn has_safe_fix(finding: &Finding) -> bool {
+    finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe)
+}

@@ -1,0 +1,37 @@
+//! post-merge: what the merge broke, and what is wrong with the clone. It runs no command.
+
+use anyhow::Result;
+
+use super::Answer;
+use super::call::{self, Call};
+use crate::engine::{self, Occasion, Scope};
+use crate::git;
+use crate::report;
+
+pub fn run(was_squashed: bool) -> Result<Answer> {
+    let Some(Call { repo, live, options }) = Call::start(Occasion::PostMerge)? else {
+        return Ok(Answer::default());
+    };
+    // After a squash, HEAD has not moved and the change is in the index.
+    let (scope, flag) = if was_squashed {
+        (Scope::staged(&repo)?, "--staged".to_owned())
+    } else {
+        let head = repo.resolve("HEAD")?;
+        let before = repo.try_resolve("ORIG_HEAD").unwrap_or(head);
+        (
+            Scope { snapshot: repo.commit_snapshot(head)?, bases: vec![before] },
+            format!("--since {}", git::short(before)),
+        )
+    };
+    let report = engine::check(&repo, &scope, &live, &options)?;
+    let check = format!("trueup check {flag}");
+    let text = match call::has_findings(&report) {
+        true => format!(
+            "{}trueup: the merge is done, and leaves {}\n",
+            call::details(&report, &format!("trueup fix {flag}"), &check),
+            report::tally(&report)
+        ),
+        false => call::one_line(&call::remarks(&report, &check)),
+    };
+    Ok(Answer { text, blocks: false })
+}
