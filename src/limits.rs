@@ -16,3 +16,9 @@ pub const QUOTED_LINE_BYTES: usize = 4096;
 pub const COMMAND_OUTPUT_BYTES: usize = 32 << 20;
 /// The located results that are reported of one command.
 pub const COMMAND_RESULTS: usize = 10_000;
+/// Passes of a repair that leave no fewer fixes to make than an earlier pass.
+pub const REPAIR_IDLE_PASSES: usize = 10;
+/// Sets of fixes that one round tries while looking for the harmful ones.
+pub const REPAIR_TRIALS: usize = 1000;
+/// Runs of the commands, or of a command's fix, during that search.
+pub const REPAIR_COMMAND_RUNS: usize = 64;

@@ -2,6 +2,7 @@
 
 mod change;
 mod disk;
+mod disk_reads;
 mod history;
 mod ignore;
 mod listing;

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::io::ErrorKind;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::disk_reads::DiskReads;
 use super::ignore::IgnoreRules;
 use super::listing::Listing;
 use super::{Entry, Kind, ObjectId, Repo};
@@ -78,15 +79,14 @@ struct Files {
     listing: Listing,
     overlay: FxHashMap<String, Arc<[u8]>>,
     ignore_rules: IgnoreRules,
+    /// Shared with every overlaid copy.
+    disk_reads: Arc<OnceLock<DiskReads>>,
 }
 
 impl Snapshot {
     pub(super) fn new(repo: &Repo, origin: Origin, listing: Listing) -> Self {
-        Self::with_content(repo, origin, listing, FxHashMap::default())
-    }
-
-    fn with_content(repo: &Repo, origin: Origin, listing: Listing, overlay: FxHashMap<String, Arc<[u8]>>) -> Self {
-        Self(Arc::new(Files { repo: repo.clone(), origin, listing, overlay, ignore_rules: IgnoreRules::default() }))
+        let (overlay, ignore_rules, disk_reads) = Default::default();
+        Self(Arc::new(Files { repo: repo.clone(), origin, listing, overlay, ignore_rules, disk_reads }))
     }
 
     /// A copy in which each of these paths has new content, or is gone.
@@ -97,7 +97,30 @@ impl Snapshot {
         let mut overlay = self.0.overlay.clone();
         let content = |file: &Option<NewFile>| file.as_ref().map(|file| file.bytes.clone()).unwrap_or_default();
         overlay.extend(files.iter().map(|(path, file)| (path.clone(), content(file))));
-        Self::with_content(&self.0.repo, self.0.origin, self.0.listing.with(&entries.collect()), overlay)
+        Self(Arc::new(Files {
+            repo: self.0.repo.clone(),
+            origin: self.0.origin,
+            listing: self.0.listing.with(&entries.collect()),
+            overlay,
+            ignore_rules: IgnoreRules::default(),
+            disk_reads: self.0.disk_reads.clone(),
+        }))
+    }
+
+    /// Whether this path has exactly this content, or is absent.
+    pub fn holds(&self, path: &str, file: Option<&NewFile>) -> bool {
+        self.entry(path).map(|entry| entry.kind) == file.map(|file| file.kind)
+            && file.is_none_or(|file| self.read(path).is_ok_and(|bytes| *bytes == *file.bytes))
+    }
+
+    /// From now on, remembers what was read from the disk.
+    pub fn watch_disk(&self) {
+        self.0.disk_reads.get_or_init(DiskReads::default);
+    }
+
+    /// Whether every read of this file from the disk since [`Self::watch_disk`] gave these bytes.
+    pub fn always_read_as(&self, path: &str, bytes: &[u8]) -> bool {
+        self.0.disk_reads.get().is_some_and(|reads| reads.note(path, bytes))
     }
 
     /// Whether it differs from what its origin holds.
@@ -214,7 +237,12 @@ impl Snapshot {
             match read_from_disk(&root.join(repo_path::to_os(path)), entry.kind) {
                 // A sparse checkout leaves tracked files off the disk.
                 Err(Unreadable::Absent) => {}
-                read => return read,
+                read => {
+                    if let (Ok(bytes), Some(reads)) = (&read, self.0.disk_reads.get()) {
+                        reads.note(path, bytes);
+                    }
+                    return read;
+                }
             }
         }
         self.0.repo.blob(entry.id.ok_or(Unreadable::Absent)?)
