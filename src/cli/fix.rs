@@ -1,10 +1,74 @@
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use crate::cli::Verdict;
+use super::Verdict;
+use super::common::{ChangeArgs, LiveArgs, SelectionArgs};
+use crate::console;
+use crate::finding::Severity;
+use crate::git::{Repo, scratch};
+use crate::repair::{self, Consent, Fate, Request};
+use crate::report::text;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    change: ChangeArgs,
+    /// Verify the fixes and print them as a diff, but change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Apply the fixes that are guesses too
+    #[arg(long = "unsafe", conflicts_with = "interactive")]
+    allow_unsafe: bool,
+    /// Show each fix that is a guess, old against new, and ask
+    #[arg(long, short)]
+    interactive: bool,
+    /// Keep the fixes beside failures that were there before and got no worse
+    #[arg(long)]
+    allow_existing: bool,
+    #[command(flatten)]
+    selection: SelectionArgs,
+    /// The lowest severity that fails [default: high]
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<Severity>,
+    #[command(flatten)]
+    live: LiveArgs,
+}
 
-pub fn run(_: Args) -> Result<Verdict> {
-    bail!("this command is not available yet")
+pub fn run(args: Args) -> Result<Verdict> {
+    let repo = Repo::discover()?;
+    scratch::clear_leftovers(&repo);
+    let request = Request {
+        selection: args.selection.into(),
+        filter: None,
+        fail_on: args.fail_on,
+        dry_run: args.dry_run,
+        allow_unsafe: args.allow_unsafe,
+        allow_existing: args.allow_existing,
+        consent: if args.interactive { Consent::EachUnsafe } else { Consent::Assumed },
+    };
+    let repair = repair::fix(&repo, &args.change.scope(&repo, None)?, &args.live.live(&repo), &request)?;
+
+    let mut remaining = repair.remaining();
+    // A fix that was just found wanting is not worth advertising.
+    let is_open = |fate: &Fate| matches!(fate, Fate::NeedsUnsafe | Fate::Declined);
+    let offered: rustc_hash::FxHashSet<_> = repair
+        .attempts
+        .iter()
+        .filter(|attempt| is_open(&attempt.fate))
+        .map(|attempt| attempt.finding.fingerprint())
+        .collect();
+    remaining
+        .findings
+        .iter_mut()
+        .filter(|finding| !offered.contains(&finding.fingerprint()))
+        .for_each(|finding| finding.fix = None);
+    let fix_command = if args.change.staged { "trueup fix --staged" } else { "trueup fix" }.to_owned();
+    let findings = text::findings(&remaining.findings, &text::Style { notes: false, fix_command });
+    let account = format!("{findings}{}{}", text::skips(&remaining), repair.account());
+    if args.dry_run {
+        console::print(&repair.diff)?;
+        console::print_error(&account);
+    } else {
+        console::print(&account)?;
+    }
+    Ok(Verdict::of(repair.succeeded() && remaining.passed()))
 }

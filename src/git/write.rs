@@ -1,13 +1,153 @@
 //! Writing to an index, the object store and refs.
 
+use std::collections::BTreeMap;
+use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use gix::bstr::ByteSlice;
+use gix::index::entry::Flags;
 
 use super::process::Run;
-use super::{Entry, Kind};
+use super::{Entry, Kind, NewFile, ObjectId, Repo};
 use crate::repo_path;
+
+/// For each path, its new content, or `None` to delete it.
+pub type Patch = BTreeMap<String, Option<NewFile>>;
+
+pub struct IndexChange {
+    pub path: String,
+    /// What the index must hold for the change to be made.
+    pub old: Option<Entry>,
+    pub new: Option<Entry>,
+}
+
+/// Changes to the index of this run, confirmed to apply.
+pub struct Staging<'a> {
+    repo: &'a Repo,
+    changes: &'a [IndexChange],
+    /// Setting an entry clears its flags, so each is set again: git's option, and the paths.
+    flags: [(&'static str, Vec<&'a str>); 2],
+}
+
+impl Repo {
+    /// Whether this is a hook of `git commit PATH`, whose index is thrown away after the commit.
+    pub fn is_committing_named_paths(&self) -> bool {
+        self.index_file().file_name().is_some_and(|name| name.to_string_lossy().starts_with("next-index-"))
+    }
+
+    pub fn sees_run_bits(&self) -> bool {
+        cfg!(unix) && self.with_gix(|gix| gix.config_snapshot().boolean("core.fileMode")) != Some(false)
+    }
+
+    pub fn store(&self, file: &NewFile) -> Result<Entry> {
+        Ok(Entry { kind: file.kind, id: Some(self.store_blob(&file.bytes)?) })
+    }
+
+    /// Stored content with the line endings and filters that a checkout would give it.
+    pub fn as_checked_out(&self, path: &str, bytes: &[u8]) -> Result<Vec<u8>> {
+        let id = self.store_blob(bytes)?.to_string();
+        self.git().args(["cat-file", "--filters", "--path"]).arg(repo_path::to_os(path)).arg(id).bytes()
+    }
+
+    /// The inner error is a path whose entry is not the expected one.
+    pub fn prepare_staging<'a>(&'a self, changes: &'a [IndexChange]) -> Result<Result<Staging<'a>, String>> {
+        let (mut sparse, mut assumed) = (Vec::new(), Vec::new());
+        let index = (!changes.is_empty() && self.index_file().exists()).then(|| self.read_index()).transpose()?;
+        for change in changes {
+            let name = repo_path::to_bytes(&change.path);
+            let entries = index.as_ref().and_then(|index| Some(&index.entries()[index.entry_range(name.as_bstr())?]));
+            let found = match entries.unwrap_or_default() {
+                [entry] if entry.stage_raw() == 0 => {
+                    sparse.extend(
+                        change.new.filter(|_| entry.flags.contains(Flags::SKIP_WORKTREE)).map(|_| &*change.path),
+                    );
+                    assumed.extend(
+                        change.new.filter(|_| entry.flags.contains(Flags::ASSUME_VALID)).map(|_| &*change.path),
+                    );
+                    Some(Entry { kind: Kind::from_mode(entry.mode.bits()), id: Some(entry.id) })
+                }
+                // A sparse index holds whole folders as one entry.
+                [] if index.as_ref().is_some_and(|index| index.is_sparse()) => {
+                    sparse.extend(change.old.and(change.new).map(|_| &*change.path));
+                    self.index_snapshot()?.entry(&change.path)
+                }
+                [] => None,
+                _ => anyhow::bail!("`{}` has an unresolved merge conflict; nothing was changed", change.path),
+            };
+            if found != change.old {
+                return Ok(Err(change.path.clone()));
+            }
+        }
+        Ok(Ok(Staging { repo: self, changes, flags: [("--skip-worktree", sparse), ("--assume-unchanged", assumed)] }))
+    }
+
+    /// An error unless `name` can be a new branch.
+    pub fn require_free_branch(&self, name: &str) -> Result<()> {
+        let reference = format!("refs/heads/{name}");
+        let is_valid = !name.starts_with('-')
+            && name != "HEAD"
+            && self.git().args(["check-ref-format", &reference]).bytes().is_ok();
+        ensure!(is_valid, "`{name}` cannot name a branch");
+        ensure!(
+            self.try_resolve(&reference).is_none(),
+            "the branch `{name}` exists already; delete it, or choose another name"
+        );
+        Ok(())
+    }
+
+    /// It never moves an existing branch.
+    pub fn create_branch(&self, name: &str, commit: ObjectId) -> Result<()> {
+        let mut git = self.git();
+        git.args(["update-ref", &format!("refs/heads/{name}"), &commit.to_string(), ""]);
+        run_to_the_end(git, b"").with_context(|| format!("cannot create the branch `{name}`"))
+    }
+
+    /// The commits after `base` up to `tip`, for `git am`.
+    pub fn format_patch(&self, base: ObjectId, tip: ObjectId) -> Result<Vec<u8>> {
+        let plain =
+            ["--no-signature", "--no-cover-letter", "--no-base", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"];
+        self.git().args(["format-patch", "--stdout", "--binary"]).args(plain).arg(format!("{base}..{tip}")).bytes()
+    }
+
+    fn store_blob(&self, bytes: &[u8]) -> Result<ObjectId> {
+        self.with_gix(|gix| Ok(gix.write_blob(bytes)?.detach()))
+    }
+}
+
+impl Staging<'_> {
+    pub fn write(&self) -> Result<()> {
+        let update = |option: &[&str], input: String| {
+            let mut git = self.repo.git();
+            git.env("GIT_INDEX_FILE", self.repo.index_file()).args(["update-index", "-z"]).args(option);
+            if input.is_empty() { Ok(()) } else { run_to_the_end(git, &repo_path::to_bytes(&input)) }
+        };
+        let kind = self.repo.hash_kind();
+        update(
+            &["--add", "--index-info"],
+            self.changes.iter().map(|change| index_info(&change.path, change.new, kind)).collect(),
+        )?;
+        for (option, paths) in &self.flags {
+            // The fix is staged by now, and a lost flag loses no content.
+            let _ = update(&[option, "--stdin"], paths.iter().flat_map(|path| [path, "\0"]).collect());
+        }
+        Ok(())
+    }
+}
+
+/// Runs git so that it finishes even if we are killed: else it could leave its lock behind, or act on
+/// half of its input.
+fn run_to_the_end(mut git: Command, input: &[u8]) -> Result<()> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input)?;
+    file.rewind()?;
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut git, 0);
+    let output = git.stdin(file).output().context("cannot start git; is it installed and on PATH?")?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(())
+}
 
 /// Whether a path names something inside the repository and outside `.git`.
 pub fn is_writable_path(path: &str) -> bool {
@@ -34,19 +174,21 @@ pub fn set_executable(file: &Path, executable: bool) -> std::io::Result<()> {
 /// Sets or removes entries, all in one write, in the index that `git` uses.
 pub(super) fn set_index_entries<'a>(
     mut git: Command,
+    hash: gix::hash::Kind,
     entries: impl Iterator<Item = (&'a str, Option<Entry>)>,
 ) -> Result<()> {
-    let mut input = String::new();
-    for (path, entry) in entries {
-        if let Some(Entry { kind, id: Some(id) }) = entry {
-            input += &format!("{} {id}\t{path}\0", mode_of(kind));
-        }
-    }
+    let input: String = entries.map(|(path, entry)| index_info(path, entry, hash)).collect();
     if !input.is_empty() {
         git.args(["update-index", "--add", "--replace", "-z", "--index-info"])
             .with_input(&repo_path::to_bytes(&input))?;
     }
     Ok(())
+}
+
+/// A record for `git update-index --index-info`, in which the mode 0 removes.
+fn index_info(path: &str, entry: Option<Entry>, hash: gix::hash::Kind) -> String {
+    let id = entry.and_then(|entry| entry.id).unwrap_or_else(|| ObjectId::null(hash));
+    format!("{} {id}\t{path}\0", entry.map_or("0", |entry| mode_of(entry.kind)))
 }
 
 pub fn mode_of(kind: Kind) -> &'static str {

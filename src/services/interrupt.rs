@@ -1,4 +1,4 @@
-//! Tidying up when SIGINT or SIGTERM ends the run. Nothing is installed until someone asks.
+//! Tidying up when SIGINT, SIGTERM or a closed terminal ends the run. Nothing is installed until someone asks.
 
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, Once, PoisonError};
@@ -67,7 +67,9 @@ fn watch_for_signals() {
 
 #[cfg(unix)]
 fn start_watcher() -> std::io::Result<()> {
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    // Away from a terminal, SIGHUP may have been set aside by `nohup`, and must stay so.
+    let hang_up = std::io::IsTerminal::is_terminal(&std::io::stderr()).then_some(signal_hook::consts::SIGHUP);
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
     std::thread::Builder::new().spawn(move || signals.forever().for_each(|signal| die_of(signal))).map(drop)
 }
 

@@ -1,27 +1,28 @@
 //! A temporary git worktree that holds a snapshot, or as much of one as is needed.
 
+mod changes;
 mod site;
+mod swap;
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use self::site::Site;
+use self::site::{Lease, Site};
 pub use self::site::{clear_leftovers, is_temporary};
+pub use self::swap::{Swap, Swaps};
 use super::process::{Run, git_in};
 use super::{Entry, Kind, ObjectId, Origin, Snapshot, Unreadable};
 use crate::repo_path;
-use crate::services::interrupt::{self, Registration};
+use crate::services::interrupt;
 
 /// Removed when dropped, on SIGINT and SIGTERM, and after a SIGKILL by the next run.
 pub struct Scratch {
     snapshot: Snapshot,
     root: PathBuf,
-    site: Site,
-    _claim: File,
-    _on_interrupt: Registration,
+    lease: Lease,
 }
 
 impl Scratch {
@@ -30,16 +31,10 @@ impl Scratch {
         let repo = snapshot.repo();
         let head = if let Origin::Commit(commit) = snapshot.origin() { Some(commit) } else { repo.head()? };
         interrupt::uninterrupted(|| -> Result<Self> {
-            let (site, claim) = Site::claim(repo)?;
-            let doomed = site.clone();
-            let scratch = Self {
-                snapshot: snapshot.clone(),
-                // Some tools take a project's name from its folder.
-                root: site.directory.join(repo.work_tree().and_then(Path::file_name).unwrap_or("work".as_ref())),
-                site,
-                _claim: claim,
-                _on_interrupt: interrupt::on_interrupt(move || doomed.remove()),
-            };
+            let lease = Lease::new(repo)?;
+            // Some tools take a project's name from its folder.
+            let root = lease.site.directory.join(repo.work_tree().and_then(Path::file_name).unwrap_or("work".as_ref()));
+            let scratch = Self { snapshot: snapshot.clone(), root, lease };
             scratch.register(head)?;
             Ok(scratch)
         })
@@ -78,7 +73,7 @@ impl Scratch {
     /// Lays out what `git worktree add` would. That command needs a first commit, and other git
     /// processes fail if they meet its record half written.
     fn register(&self, head: Option<ObjectId>) -> Result<()> {
-        let Site { directory, record, draft_record, .. } = &self.site;
+        let Site { directory, record, draft_record, .. } = self.site();
         let line =
             |lead: &str, path: &Path| repo_path::to_bytes(&format!("{lead}{}\n", repo_path::from_os(path))).to_vec();
         let private = &mut fs::DirBuilder::new();
@@ -114,18 +109,25 @@ impl Scratch {
         let stored: Vec<_> = entries.iter().copied().filter(|(_, entry)| entry.id.is_some()).collect();
         let unstored = entries.iter().filter(|(_, entry)| entry.id.is_none() && entry.kind != Kind::Submodule);
         interrupt::uninterrupted(|| -> Result<()> {
-            super::write::set_index_entries(self.git(), stored.iter().map(|(path, entry)| (*path, Some(*entry))))?;
+            let hash = self.snapshot.repo().hash_kind();
+            super::write::set_index_entries(
+                self.git(),
+                hash,
+                stored.iter().map(|(path, entry)| (*path, Some(*entry))),
+            )?;
             // Git applies the line endings and filters of a real checkout. If a filter cannot run
             // here, the stored bytes will do.
             let checked_out = self.snapshot.origin() != Origin::WorkTree
-                && self
-                    .git_over(&["checkout-index", "--force", "--index"], stored.iter().map(|(path, _)| *path))
-                    .is_ok();
+                && over_paths(
+                    self.git(),
+                    &["checkout-index", "--force", "--index"],
+                    stored.iter().map(|(path, _)| *path),
+                )
+                .is_ok();
             for (path, entry) in entries.iter().filter(|(_, entry)| !checked_out || entry.id.is_none()) {
                 self.write_file(path, entry.kind).with_context(|| format!("cannot write `{path}`"))?;
             }
-            self.git_over(&["update-index", "--add", "--remove", "--replace"], unstored.map(|(path, _)| *path))
-                .map(drop)
+            over_paths(self.git(), &["update-index", "--add", "--remove", "--replace"], unstored.map(|(path, _)| *path))
         })
         .context("cannot fill the temporary worktree")
     }
@@ -167,27 +169,32 @@ impl Scratch {
 
     fn git(&self) -> Command {
         let mut git = git_in(&self.root);
-        git.env("GIT_DIR", &self.site.record).env("GIT_WORK_TREE", &self.root);
-        for setting in ["core.fsmonitor", "core.safecrlf", "core.sparseCheckout", "core.splitIndex", "index.sparse"] {
+        git.env("GIT_DIR", &self.site().record).env("GIT_WORK_TREE", &self.root);
+        for setting in [
+            "core.fsmonitor",
+            "core.ignoreStat",
+            "core.safecrlf",
+            "core.sparseCheckout",
+            "core.splitIndex",
+            "index.sparse",
+        ] {
             git.args(["-c", &format!("{setting}=false")]);
         }
         git
     }
 
-    /// Runs a git command that takes paths on its standard input, if there are any.
-    fn git_over<'a>(&self, arguments: &[&str], paths: impl Iterator<Item = &'a str>) -> Result<Vec<u8>> {
-        let input: String = paths.flat_map(|path| [path, "\0"]).collect();
-        if input.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.git().args(arguments).args(["-z", "--stdin"]).with_input(&repo_path::to_bytes(&input))
+    fn site(&self) -> &Site {
+        &self.lease.site
     }
 }
 
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        interrupt::uninterrupted(|| self.site.remove());
+/// Runs a git command that takes paths on its standard input, if there are any.
+fn over_paths<'a>(mut git: Command, arguments: &[&str], paths: impl Iterator<Item = &'a str>) -> Result<()> {
+    let input: String = paths.flat_map(|path| [path, "\0"]).collect();
+    if !input.is_empty() {
+        git.args(arguments).args(["-z", "--stdin"]).with_input(&repo_path::to_bytes(&input))?;
     }
+    Ok(())
 }
 
 #[cfg(unix)]

@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 
 use crate::git::Repo;
 use crate::repo_path;
+use crate::services::interrupt::{self, Registration};
 
 const PREFIX: &str = "trueup-scratch-";
 
@@ -25,11 +26,36 @@ pub(super) struct Site {
     pub record: PathBuf,
     /// Where the record is put together and taken apart, so that git never sees half of one.
     pub draft_record: PathBuf,
+    /// For files on their way into the user's work tree, which is usually on the same file system.
+    pub holding: PathBuf,
+}
+
+/// A site that is removed when this is dropped, or on SIGINT or SIGTERM.
+pub(super) struct Lease {
+    pub site: Site,
+    _claim: File,
+    _on_interrupt: Registration,
+}
+
+impl Lease {
+    pub fn new(repo: &Repo) -> Result<Self> {
+        interrupt::uninterrupted(|| {
+            let (site, claim) = Site::claim(repo)?;
+            let doomed = site.clone();
+            Ok(Self { site, _claim: claim, _on_interrupt: interrupt::on_interrupt(move || doomed.remove()) })
+        })
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        interrupt::uninterrupted(|| self.site.remove());
+    }
 }
 
 impl Site {
     /// A new site, which is live until the returned file is closed.
-    pub fn claim(repo: &Repo) -> Result<(Self, File)> {
+    fn claim(repo: &Repo) -> Result<(Self, File)> {
         let claims = claims_folder(repo);
         fs::create_dir_all(&claims).with_context(|| format!("cannot create {}", claims.display()))?;
         let _turn = take_turn(&claims)?;
@@ -49,14 +75,33 @@ impl Site {
             directory: temporary.join(name),
             record: repo.common_dir().join("worktrees").join(name),
             draft_record: claim.with_extension("record"),
+            holding: claim.with_extension("holding"),
             claim,
         }
     }
 
+    /// A name for a temporary file next to `file`, which is removed with the site.
+    pub fn stray_beside(&self, file: &Path) -> std::io::Result<PathBuf> {
+        let stray = file.with_file_name(self.claim.file_name().unwrap_or_default());
+        self.remove_stray();
+        fs::write(self.holding.join("stray"), repo_path::to_bytes(&repo_path::from_os(&stray)))?;
+        Ok(stray)
+    }
+
+    fn remove_stray(&self) {
+        let stray = path_in(&self.holding.join("stray"));
+        if stray.file_name() == self.claim.file_name() {
+            let _ = fs::remove_file(stray);
+        }
+    }
+
     /// If anything is left, so is the claim, and the next run tries again.
-    pub fn remove(&self) {
+    fn remove(&self) {
+        self.remove_stray();
         let _ = fs::rename(&self.record, &self.draft_record);
-        if [&self.record, &self.draft_record, &self.directory].map(|folder| remove_folder(folder)) == [true; 3] {
+        if [&self.record, &self.draft_record, &self.directory, &self.holding].map(|folder| remove_folder(folder))
+            == [true; 4]
+        {
             let _ = fs::remove_file(&self.claim);
         }
     }
@@ -94,10 +139,14 @@ fn clear_unlocked(repo: &Repo, claims: &Path) {
     let listed = fs::read_dir(claims).into_iter().flatten().flatten().map(|entry| entry.path());
     for claim in listed.filter(|path| has_our_name(path)) {
         if File::open(&claim).is_ok_and(|file| file.try_lock().is_ok()) {
-            let named = repo_path::to_os(&repo_path::from_bytes(&fs::read(&claim).unwrap_or_default()));
+            let named = path_in(&claim);
             Site::new(repo, claim, &if named.is_absolute() { named } else { std::env::temp_dir() }).remove();
         }
     }
+}
+
+fn path_in(file: &Path) -> PathBuf {
+    repo_path::to_os(&repo_path::from_bytes(&fs::read(file).unwrap_or_default()))
 }
 
 /// Whether it is gone. Links in it are not followed.

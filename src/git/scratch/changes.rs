@@ -1,0 +1,134 @@
+//! Changing files in a temporary worktree, and reading back what changed.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use rustc_hash::FxHashMap;
+
+use super::Scratch;
+use crate::git::process::Run;
+use crate::git::snapshot::read_from_disk;
+use crate::git::write::{Patch, set_executable, set_index_entries};
+use crate::git::{Entry, Kind, NewFile, ObjectId, Origin};
+use crate::repo_path;
+use crate::services::interrupt;
+
+impl Scratch {
+    /// Writes a patch, and gives it as the worktree then holds it.
+    pub fn apply(&self, patch: Patch) -> Result<Patch> {
+        let write = |path: &str, file: &Option<NewFile>| -> Result<()> {
+            let target = self.make_room(path)?;
+            if let Some(file) = file {
+                fs::write(&target, &file.bytes)?;
+                set_executable(&target, file.kind == Kind::Executable)?;
+            }
+            Ok(())
+        };
+        let read = |(path, file): (String, Option<NewFile>)| {
+            let held = file.map(|file| self.read(&path, file.kind)).transpose()?;
+            Ok((path, held))
+        };
+        interrupt::uninterrupted(|| {
+            for (path, file) in &patch {
+                write(path, file).with_context(|| format!("cannot write `{path}` in the temporary worktree"))?;
+            }
+            patch.into_iter().map(read).collect()
+        })
+    }
+
+    /// Runs `work`, and gives what it did to the files that were written out, and the unignored files
+    /// that it made.
+    pub fn changes_made_by<T>(&self, work: impl FnOnce() -> T) -> Result<(T, Patch)> {
+        // A copy, since the work may run `git add`. Git judges the entries' times by the file's own.
+        let (index, copy) = (self.site().record.join("index"), self.site().record.join("index-before"));
+        if let Ok(metadata) = index.metadata() {
+            fs::copy(&index, &copy)?;
+            File::options().write(true).open(&copy)?.set_modified(metadata.modified()?)?;
+        }
+        let result = work();
+        let git = || {
+            let mut git = self.git();
+            git.env("GIT_INDEX_FILE", &copy);
+            git
+        };
+        let changes = interrupt::uninterrupted(|| self.changes(git));
+        Ok((result, changes.context("cannot read the changes in the temporary worktree")?))
+    }
+
+    /// A commit of the snapshot's commit with a patch. No ref moves.
+    pub fn commit(&self, patch: &Patch, message: &str) -> Result<ObjectId> {
+        let repo = self.snapshot.repo();
+        let store = |file: &Option<NewFile>| file.as_ref().map(|file| repo.store(file)).transpose();
+        let entries: Vec<_> =
+            patch.iter().map(|(path, file)| Ok((path.as_str(), store(file)?))).collect::<Result<_>>()?;
+        interrupt::uninterrupted(|| {
+            self.git().args(["read-tree", "HEAD"]).bytes()?;
+            set_index_entries(self.git(), repo.hash_kind(), entries.into_iter())?;
+            let tree = self.git().args(["write-tree", "--missing-ok"]).line()?;
+            let mut git = self.git();
+            for role in ["AUTHOR", "COMMITTER"] {
+                // A runner in CI has no identity of its own.
+                if repo
+                    .git()
+                    .args(["-c", "user.useConfigOnly=true", "var", &format!("GIT_{role}_IDENT")])
+                    .bytes()
+                    .is_err()
+                {
+                    git.env(format!("GIT_{role}_NAME"), "trueup").env(format!("GIT_{role}_EMAIL"), "trueup@localhost");
+                }
+            }
+            let id = git.args(["commit-tree", &tree, "-p", "HEAD"]).with_input(message.as_bytes())?;
+            Ok(String::from_utf8_lossy(&id).trim().parse()?)
+        })
+    }
+
+    fn changes(&self, git: impl Fn() -> Command) -> Result<Patch> {
+        let listed =
+            git().args(["ls-files", "-z", "--modified", "--deleted", "--others", "--exclude-standard"]).line()?;
+        let is_submodule = |path: &str| self.snapshot.entry(path).is_some_and(|entry| entry.kind == Kind::Submodule);
+        let suspects: BTreeSet<_> = listed
+            .split_terminator('\0')
+            .filter(|path| !path.ends_with('/') && !is_submodule(path) && !self.is_our_link(path))
+            .collect();
+        // Through the index, so that line endings and filters are undone as in a real `git add`.
+        super::over_paths(git(), &["update-index", "--add", "--remove", "--replace"], suspects.iter().copied())?;
+        let staged = git().args(["ls-files", "-z", "--stage"]).line()?;
+        let entries: FxHashMap<_, _> = staged.split_terminator('\0').filter_map(staged_entry).collect();
+        let mut patch = Patch::new();
+        for path in suspects {
+            let file = match entries.get(path) {
+                Some(Entry { kind, id: Some(id) }) if self.snapshot.origin() != Origin::WorkTree => {
+                    let bytes = self.snapshot.repo().blob(*id).with_context(|| format!("cannot read `{path}`"))?;
+                    Some(NewFile { kind: *kind, bytes: bytes.into() })
+                }
+                Some(entry) => Some(self.read(path, entry.kind)?),
+                None => None,
+            };
+            if !self.snapshot.holds(path, file.as_ref()) {
+                patch.insert(path.to_owned(), file);
+            }
+        }
+        Ok(patch)
+    }
+
+    fn read(&self, path: &str, kind: Kind) -> Result<NewFile> {
+        let bytes = read_from_disk(&self.root.join(repo_path::to_os(path)), kind);
+        Ok(NewFile { kind, bytes: bytes.with_context(|| format!("cannot read `{path}`"))?.into() })
+    }
+
+    fn is_our_link(&self, path: &str) -> bool {
+        let path = repo_path::to_os(path);
+        let source = self.snapshot.repo().work_tree().map(|root| root.join(&path));
+        source.is_some() && self.root.join(path).read_link().ok() == source
+    }
+}
+
+/// Reads one record of `git ls-files --stage`.
+fn staged_entry(record: &str) -> Option<(&str, Entry)> {
+    let (fields, path) = record.split_once('\t')?;
+    let mut fields = fields.split(' ');
+    let kind = Kind::from_mode(u32::from_str_radix(fields.next()?, 8).ok()?);
+    Some((path, Entry { kind, id: Some(fields.next()?.parse().ok()?) }))
+}

@@ -1,0 +1,142 @@
+//! Replacing files in the user's work tree. Each changes in one rename, and a failure undoes the rest.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::site::{Lease, Site};
+use crate::git::Repo;
+use crate::git::write::set_executable;
+
+pub struct Swap {
+    pub path: String,
+    pub target: PathBuf,
+    /// What must be there. `None` is no file.
+    pub old: Option<Vec<u8>>,
+    pub new: Option<Vec<u8>>,
+    /// A change to the run bit. The rest of the mode stays.
+    pub executable: Option<bool>,
+}
+
+/// Swaps whose old and new content is already on disk, so that neither way can run out of space.
+pub struct Swaps {
+    swaps: Vec<Swap>,
+    lease: Lease,
+}
+
+impl Swaps {
+    pub fn prepare(repo: &Repo, mut swaps: Vec<Swap>) -> Result<Self> {
+        // A fix that moves text to another file must not lose it if the run dies half way.
+        swaps.sort_by_key(|swap| (swap.old.is_some(), swap.new.is_none()));
+        let prepared = Self { swaps, lease: Lease::new(repo)? };
+        fs::create_dir(&prepared.site().holding)?;
+        for (number, swap) in prepared.swaps.iter().enumerate() {
+            let [old, new] = prepared.copies(number);
+            let write = || -> std::io::Result<()> {
+                swap.old.iter().try_for_each(|bytes| write_like(&swap.target, &old, bytes, None))?;
+                swap.new.iter().try_for_each(|bytes| write_like(&swap.target, &new, bytes, swap.executable))
+            };
+            write().with_context(|| format!("cannot write the fix of `{}`", swap.path))?;
+        }
+        Ok(prepared)
+    }
+
+    /// Makes the swaps, then calls `finish`. If a file is not as expected, it gives that path; then, as
+    /// on any error, the swaps are undone.
+    pub fn perform_then(&self, finish: impl FnOnce() -> Result<()>) -> Result<Option<String>> {
+        if let Some(changed) = self.swaps.iter().find(|swap| !shows(&swap.target, &swap.old)) {
+            return Ok(Some(changed.path.clone()));
+        }
+        let (mut done, mut folders) = (0, Vec::new());
+        let perform = || -> Result<Option<String>> {
+            for swap in &self.swaps {
+                if !shows(&swap.target, &swap.old) {
+                    return Ok(Some(swap.path.clone()));
+                }
+                let [_, new] = self.copies(done);
+                make_folders(&swap.target, &mut folders)
+                    .and_then(|()| self.put(swap.new.as_ref().map(|_| &*new), &swap.target))
+                    .with_context(|| format!("cannot write `{}`", swap.path))?;
+                done += 1;
+            }
+            finish().map(|()| None)
+        };
+        let result = perform();
+        if let Ok(None) = result {
+            self.swaps.iter().filter(|swap| swap.new.is_none()).for_each(remove_emptied_folders);
+            return result;
+        }
+        let mut stuck = Vec::new();
+        for (number, swap) in self.swaps[..done].iter().enumerate().rev() {
+            let [old, _] = self.copies(number);
+            if !shows(&swap.target, &swap.new) || self.put(swap.old.as_ref().map(|_| &*old), &swap.target).is_err() {
+                stuck.push(format!("`{}`", swap.path));
+            }
+        }
+        folders.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
+        result.with_context(|| match stuck.is_empty() {
+            true => "nothing was changed".to_owned(),
+            false => format!("only {} kept the fix", stuck.join(", ")),
+        })
+    }
+
+    fn site(&self) -> &Site {
+        &self.lease.site
+    }
+
+    fn copies(&self, number: usize) -> [PathBuf; 2] {
+        ["old", "new"].map(|side| self.site().holding.join(format!("{number}.{side}")))
+    }
+
+    fn put(&self, copy: Option<&Path>, target: &Path) -> std::io::Result<()> {
+        let Some(copy) = copy else { return fs::remove_file(target) };
+        match fs::rename(copy, target) {
+            // A linked worktree can be on another file system than the git directory.
+            Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+                let beside = self.site().stray_beside(target)?;
+                write_like(copy, &beside, &fs::read(copy)?, None)?;
+                fs::rename(beside, target)
+            }
+            renamed => renamed,
+        }
+    }
+}
+
+fn shows(file: &Path, content: &Option<Vec<u8>>) -> bool {
+    match content {
+        Some(bytes) => {
+            file.symlink_metadata().is_ok_and(|found| found.is_file())
+                && fs::read(file).is_ok_and(|read| read == *bytes)
+        }
+        None => file.symlink_metadata().is_err(),
+    }
+}
+
+/// A new file with the mode and owner of `model`, if that exists.
+fn write_like(model: &Path, path: &Path, bytes: &[u8], executable: Option<bool>) -> std::io::Result<()> {
+    let mut file = File::create_new(path)?;
+    if let Ok(metadata) = model.metadata() {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            // Only root may give a file away.
+            let _ = std::os::unix::fs::fchown(&file, Some(metadata.uid()), Some(metadata.gid()));
+        }
+        file.set_permissions(metadata.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.sync_all()?;
+    executable.map_or(Ok(()), |executable| set_executable(path, executable))
+}
+
+fn make_folders(file: &Path, made: &mut Vec<PathBuf>) -> std::io::Result<()> {
+    let missing: Vec<_> = file.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
+    missing.into_iter().rev().try_for_each(|folder| fs::create_dir(folder).map(|()| made.push(folder.to_owned())))
+}
+
+fn remove_emptied_folders(deletion: &Swap) {
+    let mut folders = deletion.target.ancestors().skip(1).take(deletion.path.matches('/').count());
+    let _ = folders.try_for_each(fs::remove_dir);
+}

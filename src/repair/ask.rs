@@ -1,0 +1,77 @@
+//! Asking yes or no at a terminal, with old shown against new.
+
+use std::io::IsTerminal;
+
+use anyhow::{Context, Result, ensure};
+
+use super::edits::Batch;
+use super::{Attempt, Fate, diff, summary};
+use crate::console;
+use crate::finding::{Finding, Fix, Remedy};
+use crate::git::Snapshot;
+use crate::git::write::Patch;
+use crate::wording::{printable, printable_lines};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Answer {
+    Yes,
+    No,
+    /// No to this and to all that follow.
+    Quit,
+}
+
+/// Without a terminal, this is an error.
+pub fn confirm(question: &str, old: &str, new: &str) -> Result<bool> {
+    let whole_lines = |text: &str| text.lines().flat_map(|line| [line, "\n"]).collect::<String>();
+    let shown = diff::hunks(&whole_lines(old), &whole_lines(new));
+    Ok(prompt(&shown, &format!("{} [y/N]", printable_lines(question)))? == Answer::Yes)
+}
+
+pub(super) fn about_fix(group: &[(&Finding, &Fix)], snapshot: &Snapshot) -> Result<Answer> {
+    let mut shown = String::from("\n");
+    let mut summaries = Vec::new();
+    for (finding, fix) in group {
+        shown += &format!("{}: {}\n", printable(&summary::place(finding)), printable_lines(&finding.message));
+        if !summaries.contains(&fix.summary.as_str()) {
+            summaries.push(&fix.summary);
+        }
+    }
+    let mut batch = Batch::new(snapshot);
+    for (_, fix) in group {
+        if let Remedy::Edits(edits) = &fix.remedy {
+            // An edit that cannot be made is reverted later, with the cause.
+            let _ = batch.add(edits);
+        }
+    }
+    shown += &diff::of_patch(snapshot, &batch.finish()?);
+    prompt(&shown, &format!("Apply this fix: {}? [y/N, q for no to the rest]", printable(&summaries.join("; "))))
+}
+
+pub(super) fn keep_all(attempts: &[Attempt], snapshot: &Snapshot, patch: &Patch) -> Result<bool> {
+    let verified = attempts.iter().filter(|attempt| attempt.fate == Fate::WouldFix);
+    let shown: String =
+        [diff::of_patch(snapshot, patch)].into_iter().chain(verified.filter_map(summary::line)).collect();
+    Ok(prompt(&shown, "Apply these fixes? [y/N]")? == Answer::Yes)
+}
+
+fn prompt(shown: &str, question: &str) -> Result<Answer> {
+    let stdin = std::io::stdin();
+    ensure!(
+        stdin.is_terminal(),
+        "there is a question to ask, but standard input is not a terminal; nothing was changed"
+    );
+    console::print_error(shown);
+    loop {
+        console::print_error(&format!("{question} "));
+        let mut typed = String::new();
+        if stdin.read_line(&mut typed).context("cannot read the answer")? == 0 {
+            return Ok(Answer::Quit);
+        }
+        match typed.trim().to_lowercase().as_str() {
+            "y" | "yes" => return Ok(Answer::Yes),
+            "" | "n" | "no" => return Ok(Answer::No),
+            "q" | "quit" => return Ok(Answer::Quit),
+            _ => {}
+        }
+    }
+}

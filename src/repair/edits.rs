@@ -1,0 +1,154 @@
+//! From edits to the new content of files.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use rustc_hash::FxHashSet;
+
+use crate::finding::Edit;
+use crate::formats::Span;
+use crate::formats::text::Text;
+use crate::git::write::{Patch, is_writable_path};
+use crate::git::{Kind, Located, NewFile, Snapshot};
+use crate::repo_path;
+
+/// Why an edit may not be made in this snapshot at all.
+fn objection(edit: &Edit, snapshot: &Snapshot) -> Option<String> {
+    let path = edit.path();
+    let creates = matches!(edit, Edit::Create { .. });
+    let problem = match snapshot.entry(path) {
+        _ if !is_writable_path(path) => "is outside the repository's files",
+        Some(entry) if !entry.kind.is_file() => "is a symbolic link or a submodule",
+        _ if creates && snapshot.contains(path) => "already exists",
+        Some(_) => return None,
+        None if repo_path::ancestors(path).any(|folder| snapshot.entry(folder).is_some()) => {
+            "lies behind a symbolic link, a submodule or a file"
+        }
+        None if !creates && snapshot.locate(path) == Located::Missing => "does not exist",
+        None if !creates => "is not a file",
+        None => return None,
+    };
+    Some(format!("`{path}` {problem}"))
+}
+
+/// Fixes that can be made together, because none touches what another does.
+pub struct Batch<'a> {
+    snapshot: &'a Snapshot,
+    files: BTreeMap<&'a str, Draft<'a>>,
+    /// Several findings may carry the same edit, which is made once.
+    taken: FxHashSet<&'a Edit>,
+}
+
+#[derive(Default)]
+struct Draft<'a> {
+    /// `None` for a file that is being created.
+    original: Option<(Kind, Text)>,
+    /// By start, then end. They do not overlap.
+    replacements: BTreeMap<(usize, usize), &'a str>,
+    /// The whole of a new file, or `Some(None)` to delete it.
+    whole: Option<Option<&'a str>>,
+    executable: bool,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self { snapshot, files: BTreeMap::new(), taken: FxHashSet::default() }
+    }
+
+    /// Takes all of a fix's edits, or none if one clashes with a fix taken before.
+    pub fn add(&mut self, edits: &'a [Edit]) -> Result<bool> {
+        let fresh: Vec<_> = edits.iter().filter(|edit| !self.taken.contains(edit)).collect();
+        if fresh.iter().any(|edit| self.files.get(edit.path()).is_some_and(|draft| draft.clashes_with(edit))) {
+            return Ok(false);
+        }
+        self.validate(&fresh)?;
+        for edit in fresh {
+            self.files.entry(edit.path()).or_default().take(edit);
+            self.taken.insert(edit);
+        }
+        Ok(true)
+    }
+
+    pub fn finish(self) -> Result<Patch> {
+        let touched = self.files.into_iter().filter(|(_, draft)| draft.is_touched());
+        touched
+            .map(|(path, draft)| {
+                Ok((path.to_owned(), draft.finish().with_context(|| format!("cannot edit `{path}`"))?))
+            })
+            .collect()
+    }
+
+    fn validate(&mut self, edits: &[&'a Edit]) -> Result<()> {
+        let mut alone = BTreeMap::<&str, Draft>::new();
+        for edit in edits {
+            let path = edit.path();
+            let own = alone.entry(path).or_default();
+            ensure!(!own.clashes_with(edit), "two of its edits overlap in `{path}`");
+            own.take(edit);
+            let draft = self.files.entry(path).or_default();
+            if let (None, Some(entry)) = (&draft.original, self.snapshot.entry(path)) {
+                let bytes = self.snapshot.read(path).map_err(|cause| anyhow::anyhow!(cause.about(path)))?;
+                draft.original = Some((entry.kind, Text::decode(bytes)));
+            }
+            if let (Edit::Replace { span, text, .. }, Some((_, original))) = (edit, &draft.original) {
+                ensure!(original.as_str().get(span.clone()).is_some(), "its edit lies outside `{path}`");
+                // Only a character beyond ASCII can be missing from an encoding.
+                if !text.is_ascii() {
+                    original.splice(&[(span.clone(), text)])?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Draft<'a> {
+    fn clashes_with(&self, edit: &Edit) -> bool {
+        match edit {
+            Edit::SetExecutable { .. } => self.whole == Some(None),
+            Edit::Create { .. } => self.whole.is_some(),
+            Edit::Delete { .. } => self.is_touched(),
+            Edit::Replace { span, .. } => self.whole.is_some() || self.has_replacement_at(span),
+        }
+    }
+
+    /// Two insertions at one place clash too: either may make the other wrong.
+    fn has_replacement_at(&self, span: &Span) -> bool {
+        let mut nearby =
+            self.replacements.range(..=(span.end, usize::MAX)).rev().take_while(|((_, end), _)| *end >= span.start);
+        nearby.any(|(&(start, end), _)| (start < span.end && span.start < end) || (start..end) == *span)
+    }
+
+    fn take(&mut self, edit: &'a Edit) {
+        match edit {
+            Edit::Replace { span, text, .. } => drop(self.replacements.insert((span.start, span.end), text)),
+            Edit::Create { text, .. } => self.whole = Some(Some(text)),
+            Edit::Delete { .. } => self.whole = Some(None),
+            Edit::SetExecutable { .. } => self.executable = true,
+        }
+    }
+
+    fn is_touched(&self) -> bool {
+        self.whole.is_some() || self.executable || !self.replacements.is_empty()
+    }
+
+    fn finish(self) -> Result<Option<NewFile>> {
+        let (kind, bytes) = match (self.whole, self.original) {
+            (Some(None), _) => return Ok(None),
+            (Some(Some(text)), _) => (Kind::File, text.into()),
+            (None, Some((kind, original))) => {
+                let spans = self.replacements.into_iter().map(|((start, end), text)| (start..end, text));
+                (kind, original.splice(&spans.collect::<Vec<_>>())?)
+            }
+            (None, None) => bail!("there is no such file"),
+        };
+        Ok(Some(NewFile { kind: if self.executable { Kind::Executable } else { kind }, bytes: bytes.into() }))
+    }
+}
+
+/// What would stop a fix's edits, allowing for a file that the fix itself creates.
+pub fn first_objection(edits: &[Edit], snapshot: &Snapshot) -> Option<String> {
+    let is_created = |path: &str| edits.iter().any(|edit| matches!(edit, Edit::Create { .. }) && edit.path() == path);
+    let mut on_its_own = edits.iter().filter(|edit| !matches!(edit, Edit::SetExecutable { path } if is_created(path)));
+    on_its_own.find_map(|edit| objection(edit, snapshot))
+}
