@@ -1,11 +1,13 @@
 //! Parsers: text in, values with spans out, no I/O. A span is a byte range of the decoded text.
 
 pub mod conflict;
+pub mod json;
 pub mod json_edit;
 pub mod markdown;
 pub mod shell;
 pub mod symbols;
 pub mod text;
+pub mod toml;
 pub mod yaml;
 
 pub type Span = std::ops::Range<usize>;

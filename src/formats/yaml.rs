@@ -65,6 +65,23 @@ impl Node {
         self.pair(key).map(|(_, value)| value)
     }
 
+    /// The value as a JSON Schema sees it, with plain scalars typed as in YAML 1.2.
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Null => serde_json::Value::Null,
+            Value::Scalar { text, plain: true } => match text.as_str() {
+                "true" | "True" | "TRUE" => true.into(),
+                "false" | "False" | "FALSE" => false.into(),
+                _ => text.parse().map_or_else(|_| text.as_str().into(), serde_json::Value::Number),
+            },
+            Value::Scalar { text, .. } => text.as_str().into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Map(pairs) => {
+                pairs.iter().map(|(key, value)| (key.as_str().unwrap_or_default(), value.to_json())).collect()
+            }
+        }
+    }
+
     /// How many nodes it holds, and how deep they go.
     fn measure(&self) -> (usize, usize) {
         let children = self.items().iter().chain(self.pairs().iter().flat_map(|(key, value)| [key, value]));

@@ -1,0 +1,176 @@
+//! Strict JSON, as the same tree of nodes with spans that YAML gives.
+//!
+//! serde_json decides what is valid. It keeps no positions, so the tree and the layout are made
+//! from the tokens of a text that it accepted.
+
+use super::yaml::{Node, SyntaxError, Value};
+use super::{Span, span_of};
+use crate::limits;
+
+pub fn parse(source: &str) -> Result<Node, SyntaxError> {
+    validate(source)?;
+    let mut open: Vec<(usize, Vec<Node>)> = Vec::new();
+    let mut root = Node { span: 0..0, value: Value::Null };
+    for token in tokens(source) {
+        let span = span_of(token, source);
+        let node = match token {
+            "," | ":" => continue,
+            "{" | "[" => {
+                open.push((span.start, Vec::new()));
+                continue;
+            }
+            "}" | "]" => {
+                let (start, children) = open.pop().unwrap_or_default();
+                let mut children = children.into_iter();
+                let value = match token {
+                    "}" => Value::Map(std::iter::from_fn(|| Some((children.next()?, children.next()?))).collect()),
+                    _ => Value::List(children.collect()),
+                };
+                Node { span: start..span.end, value }
+            }
+            _ => scalar(token, span),
+        };
+        match open.last_mut() {
+            Some((_, siblings)) => siblings.push(node),
+            None => root = node,
+        }
+    }
+    Ok(root)
+}
+
+pub fn validate(source: &str) -> Result<(), SyntaxError> {
+    serde_json::from_str::<serde::de::IgnoredAny>(source).map_err(|error| {
+        let lines_before: usize = source.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let message = error.to_string();
+        SyntaxError {
+            offset: source.floor_char_boundary(lines_before + error.column().saturating_sub(1)),
+            message: message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause).to_owned(),
+        }
+    })?;
+    let mut depth = 0_usize;
+    let too_deep = tokens(source).find(|token| {
+        depth = depth + usize::from(matches!(*token, "{" | "[")) - usize::from(matches!(*token, "}" | "]"));
+        depth > limits::NESTING
+    });
+    too_deep.map_or(Ok(()), |token| {
+        let message = format!("it is past the limit of {} levels of nesting", limits::NESTING);
+        Err(SyntaxError { offset: span_of(token, source).start, message })
+    })
+}
+
+/// Valid JSON with one member a line and two spaces a level, or `None` if that would be over the
+/// file size limit. Only white space changes.
+pub fn laid_out(source: &str, newline: &str) -> Option<String> {
+    let mut result = String::with_capacity(source.len());
+    let (mut depth, mut previous) = (0_usize, "");
+    for token in tokens(source) {
+        let (follows_opening, closes) = (matches!(previous, "{" | "["), matches!(token, "}" | "]"));
+        depth = (depth + usize::from(follows_opening)).saturating_sub(usize::from(closes));
+        if previous == "," || follows_opening != closes {
+            result.push_str(newline);
+            result.extend(std::iter::repeat_n("  ", depth));
+        } else if previous == ":" {
+            result.push(' ');
+        }
+        result.push_str(token);
+        previous = token;
+        if result.len() as u64 > limits::FILE_BYTES {
+            return None;
+        }
+    }
+    Some(result + newline)
+}
+
+fn scalar(token: &str, span: Span) -> Node {
+    let value = match token.strip_prefix('"') {
+        // Half of a surrogate pair is valid JSON but no Rust string, so it stays as written.
+        Some(quoted) => Value::Scalar {
+            text: serde_json::from_str(token).unwrap_or_else(|_| quoted.trim_end_matches('"').to_owned()),
+            plain: false,
+        },
+        None if token == "null" => Value::Null,
+        None => Value::Scalar { text: token.to_owned(), plain: true },
+    };
+    Node { span, value }
+}
+
+fn tokens(source: &str) -> impl Iterator<Item = &str> {
+    const PUNCTUATION: [char; 6] = ['{', '}', '[', ']', ',', ':'];
+    let mut rest = source;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        let len = match rest.chars().next()? {
+            '"' => {
+                let mut escaped = true;
+                let closing = rest.bytes().position(|byte| {
+                    !std::mem::replace(&mut escaped, false) && {
+                        escaped = byte == b'\\';
+                        byte == b'"'
+                    }
+                });
+                closing.map_or(rest.len(), |closing| closing + 1)
+            }
+            first if PUNCTUATION.contains(&first) => 1,
+            _ => rest.find(|next: char| next.is_whitespace() || PUNCTUATION.contains(&next)).unwrap_or(rest.len()),
+        };
+        let (token, after) = rest.split_at(len);
+        rest = after;
+        Some(token)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn values() -> impl Strategy<Value = serde_json::Value> {
+        let text = r#"[a-cé"\\{},: \n]{0,6}"#;
+        let leaf = prop_oneof![
+            Just(serde_json::Value::Null),
+            any::<bool>().prop_map(Into::into),
+            any::<i32>().prop_map(Into::into),
+            text.prop_map(Into::into),
+        ];
+        leaf.prop_recursive(4, 24, 4, move |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..4).prop_map(Into::into),
+                prop::collection::vec((text, inner), 0..4).prop_map(|pairs| pairs.into_iter().collect()),
+            ]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn the_tree_and_the_layout_agree_with_serde_json(value in values()) {
+            let compact = value.to_string();
+            prop_assert_eq!(&parse(&compact).unwrap().to_json(), &value);
+            prop_assert_eq!(laid_out(&compact, "\n").unwrap(), format!("{value:#}\n"));
+        }
+
+        #[test]
+        fn an_error_lies_within_the_text(source in r#"[\[\]{}:,"\\é1 \n]{0,12}"#) {
+            if let Err(error) = parse(&source) {
+                prop_assert!(source.is_char_boundary(error.offset));
+            }
+        }
+    }
+
+    #[test]
+    fn spans_cover_values_as_written() {
+        let source = "{\t\"é\": [1.50, \"a\\\"b\"]}";
+        let root = parse(source).unwrap();
+        let written: Vec<_> = root.get("é").unwrap().items().iter().map(|item| &source[item.span.clone()]).collect();
+        assert_eq!(written, ["1.50", "\"a\\\"b\""]);
+    }
+
+    #[test]
+    fn nesting_is_bounded() {
+        let source = "[".repeat(100_000) + &"]".repeat(100_000);
+        assert!(parse(&source).unwrap_err().message.contains("limit"));
+    }
+}

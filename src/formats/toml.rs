@@ -1,0 +1,37 @@
+//! TOML, as the same tree of nodes with spans that YAML gives.
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::yaml::{Node, SyntaxError, Value};
+
+pub fn parse(source: &str) -> Result<Node, SyntaxError> {
+    let root = DeTable::parse(source).map_err(|error| SyntaxError {
+        offset: error.span().map_or(0, |span| span.start),
+        message: error.message().trim().to_owned(),
+    })?;
+    Ok(Node { span: 0..source.len(), value: map(root.get_ref(), source) })
+}
+
+fn map(table: &DeTable, source: &str) -> Value {
+    let mut pairs: Vec<_> = table
+        .iter()
+        .map(|(key, value)| (Node { span: key.span(), value: string(key.get_ref()) }, node(value, source)))
+        .collect();
+    pairs.sort_by_key(|(key, _)| key.span.start);
+    Value::Map(pairs)
+}
+
+fn node(parsed: &Spanned<DeValue>, source: &str) -> Node {
+    let value = match parsed.get_ref() {
+        DeValue::String(text) => string(text),
+        DeValue::Array(items) => Value::List(items.iter().map(|item| node(item, source)).collect()),
+        DeValue::Table(table) => map(table, source),
+        _ => Value::Scalar { text: source.get(parsed.span()).unwrap_or_default().to_owned(), plain: true },
+    };
+    Node { span: parsed.span(), value }
+}
+
+fn string(text: &str) -> Value {
+    Value::Scalar { text: text.to_owned(), plain: false }
+}
