@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use crate::config::Config;
-use crate::finding::{Outcome, Rule};
+use crate::finding::{Outcome, Rule, Skip};
 use crate::git::{Base, Change, Past, Snapshot};
 use crate::services::live::Live;
 
@@ -26,6 +26,12 @@ pub trait Audit: Sync {
 
     /// Whether its files are there.
     fn presence(&self, snapshot: &Snapshot, config: &Config) -> Presence;
+
+    /// In an audit that is on, the rules with nothing to check here. They do not count as passed,
+    /// and are shown as skipped only to someone who asked for them.
+    fn idle_rules(&self, _: &Snapshot, _: &Config) -> Vec<Skip> {
+        Vec::new()
+    }
 
     /// Whether the change could give its content rules a finding. Every commit pays for this call.
     fn is_affected_by(&self, change: &Change, cx: &Context) -> bool;

@@ -163,7 +163,10 @@ impl<'a> Run<'a> {
             match audit.presence(&self.scope.snapshot, &self.policy.config) {
                 Presence::On(_) => {
                     outcome.absorb(self.run_audit(audit, &rules)?);
-                    ran.extend(rules);
+                    let mut idle = audit.idle_rules(&self.scope.snapshot, &self.policy.config);
+                    idle.retain(|skip| rules.contains(&skip.rule));
+                    ran.extend(rules.into_iter().filter(|rule| idle.iter().all(|skip| skip.rule != *rule)));
+                    outcome.skips.extend(idle.into_iter().filter(|skip| self.options.selection.asks_for(skip.rule)));
                 }
                 Presence::Off(reason) => {
                     rules
