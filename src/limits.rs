@@ -22,3 +22,7 @@ pub const REPAIR_IDLE_PASSES: usize = 10;
 pub const REPAIR_TRIALS: usize = 1000;
 /// Runs of the commands, or of a command's fix, during that search.
 pub const REPAIR_COMMAND_RUNS: usize = 64;
+/// The longest path or glob that a doc is taken to cite.
+pub const REFERENCE_BYTES: usize = 1024;
+/// Earlier versions of one file that are searched for a task or a heading.
+pub const VERSIONS_SEARCHED: usize = 200;

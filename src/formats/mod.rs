@@ -1,11 +1,15 @@
 //! Parsers: text in, values with spans out, no I/O. A span is a byte range of the decoded text.
 
+pub mod anchors;
 pub mod conflict;
+pub mod diagram;
+pub mod glob;
 pub mod json;
 pub mod json_edit;
 pub mod markdown;
 pub mod shell;
 pub mod symbols;
+pub mod tasks;
 pub mod text;
 pub mod toml;
 pub mod yaml;

@@ -98,6 +98,14 @@ impl Past {
         Some(TimeZone::UTC.to_datetime(local).date())
     }
 
+    pub fn is_parent_of_a_tip(&self, commit: ObjectId) -> bool {
+        self.tips.iter().any(|tip| self.repo.parents(*tip).is_ok_and(|parents| parents.contains(&commit)))
+    }
+
+    pub fn entry_at(&self, commit: ObjectId, path: &str) -> Option<super::Entry> {
+        self.repo.entry_at(commit, path)
+    }
+
     pub fn read_at(&self, commit: ObjectId, path: &str) -> Result<Vec<u8>, Unreadable> {
         self.repo.blob(self.repo.entry_at(commit, path).and_then(|entry| entry.id).ok_or(Unreadable::Absent)?)
     }

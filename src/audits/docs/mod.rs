@@ -1,17 +1,40 @@
+//! The `docs` audit: paths, links, commands and symbols that Markdown cites.
+
+mod affected;
+mod anchors;
+mod commands;
 mod doc;
+mod imports;
+mod inspect;
 pub mod kinds;
+mod memo;
+mod paths;
+mod references;
+pub mod rules;
 mod symbols;
 pub mod tone;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
+use self::affected::Impact;
+pub use self::doc::Doc;
+use self::inspect::Inspector;
+pub use self::kinds::DocKind;
 use super::{Audit, Context, Focus, Presence};
 use crate::config::Config;
 use crate::finding::{Outcome, Rule};
+use crate::formats::Span;
 use crate::git::{Change, Snapshot};
 
-pub use self::doc::Doc;
-pub use self::kinds::DocKind;
+static RULES: [&Rule; 6] = [
+    &rules::DEAD_PATH,
+    &rules::DEAD_LINK,
+    &rules::DEAD_ANCHOR,
+    &rules::DEAD_COMMAND,
+    &symbols::DEAD_SYMBOL,
+    &symbols::SIGNATURE,
+];
 
 pub struct Docs;
 
@@ -21,7 +44,6 @@ impl Audit for Docs {
     }
 
     fn rules(&self) -> &'static [&'static Rule] {
-        static RULES: [&Rule; 2] = [&symbols::DEAD_SYMBOL, &symbols::SIGNATURE];
         &RULES
     }
 
@@ -29,11 +51,78 @@ impl Audit for Docs {
         Presence::On("it reads any Markdown".to_owned())
     }
 
-    fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
-        symbols::is_affected_by(change, cx)
+    /// Any file may be cited. `check` works out what the change did, and usually stops there.
+    fn is_affected_by(&self, change: &Change, _: &Context) -> bool {
+        !change.files().is_empty()
     }
 
     fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
-        Ok(symbols::check(cx, focus))
+        let (reference_rules, symbol_rules) = RULES.split_at(4);
+        let wants_any = |rules: &[&Rule]| rules.iter().any(|rule| cx.wants(rule));
+        let mut outcome =
+            if wants_any(reference_rules) { check_references(cx, focus, reference_rules) } else { Outcome::default() };
+        if wants_any(symbol_rules)
+            && !matches!(focus, Focus::NewSince(base) if !symbols::is_affected_by(&base.change, cx))
+        {
+            outcome.absorb(symbols::check(cx, focus));
+        }
+        if let Some(gap) =
+            cx.past.history_gap().filter(|_| cx.past.history_was_needed() || matches!(focus, Focus::Everything))
+        {
+            reference_rules.iter().for_each(|rule| outcome.skip(rule, &gap));
+        }
+        Ok(outcome)
     }
+}
+
+fn check_references(cx: &Context, focus: &Focus, rules: &[&'static Rule]) -> Outcome {
+    let since = if let Focus::NewSince(base) = focus { Some(*base) } else { None };
+    let impact = since.map(|base| Impact::of(&base.change, cx.snapshot));
+    if impact.as_ref().is_some_and(|impact| impact.docs.is_empty() && !impact.reaches_other_docs()) {
+        return Outcome::default();
+    }
+    let mut docs = kinds::list(cx.snapshot, cx.config);
+    let subjects = if let Focus::Subjects(subjects) = focus { Some(*subjects) } else { None };
+    docs.retain(|(path, _)| subjects.is_none_or(|subjects| subjects.contains_key(*path)));
+    docs.retain(|(path, _)| {
+        impact.as_ref().is_none_or(|impact| impact.reaches_other_docs() || impact.docs.contains(*path))
+    });
+    let matcher = impact.as_ref().map(|impact| (&impact.docs, impact.matcher()));
+    let inspector = Inspector::new(cx);
+    let check = |(path, kind): &(&str, DocKind)| match cx.snapshot.text(path) {
+        Ok(text)
+            if matcher
+                .as_ref()
+                .is_some_and(|(changed, matcher)| !changed.contains(*path) && !matcher.could_affect(text.as_str())) =>
+        {
+            Outcome::default()
+        }
+        Ok(text) => {
+            inspector.check(&Doc::new(path, *kind, text), subjects.and_then(|subjects| subjects.get(*path)), since)
+        }
+        Err(unreadable) => {
+            let mut outcome = Outcome::default();
+            rules.iter().for_each(|rule| outcome.skip(rule, unreadable.about(path)));
+            outcome
+        }
+    };
+    // Starting the thread pool costs more than checking a few docs.
+    let outcomes: Vec<_> =
+        if docs.len() < 8 { docs.iter().map(check).collect() } else { docs.par_iter().map(check).collect() };
+    let mut all = Outcome::default();
+    outcomes.into_iter().for_each(|outcome| all.absorb(outcome));
+    all
+}
+
+/// The references of one doc that hold.
+#[derive(Debug, Default)]
+pub struct Survey {
+    /// Each with the path that it resolves to.
+    pub live_paths: Vec<(Span, String)>,
+    pub live_commands: Vec<Span>,
+}
+
+pub fn survey(cx: &Context, docs: &[&Doc]) -> Vec<Survey> {
+    let inspector = Inspector::new(cx);
+    docs.iter().map(|doc| inspector.survey(doc)).collect()
 }

@@ -15,22 +15,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{ObjectId, Repo};
 use crate::repo_path;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Commits are ordered oldest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PastCommit {
+    /// The date, raised where needed so that a commit is always later than its parents.
+    sequence: i64,
     pub id: ObjectId,
     /// The committer's date, in seconds since 1970.
     pub time: i64,
-    /// The date, raised where needed so that a commit is always later than its parents.
-    sequence: i64,
 }
 
 impl PastCommit {
     pub fn is_after(&self, other: &Self) -> bool {
-        self.order() > other.order()
-    }
-
-    fn order(&self) -> (i64, ObjectId) {
-        (self.sequence, self.id)
+        self > other
     }
 }
 
@@ -132,7 +129,7 @@ impl History {
             by_id.insert(commit.id, PastCommit { id: commit.id, time: commit.time, sequence });
         }
         let mut commits: Vec<_> = by_id.into_values().collect();
-        commits.sort_by_key(|commit| Reverse(commit.order()));
+        commits.sort_by_key(|commit| Reverse(*commit));
         let numbers: FxHashMap<_, _> = commits.iter().zip(0..).map(|(commit, number)| (commit.id, number)).collect();
 
         let logs = walk::changed_paths(repo, &gained)?;

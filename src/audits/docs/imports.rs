@@ -1,0 +1,59 @@
+//! The files that agents load through `@path` imports.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use super::references::{Form, References};
+use super::{Doc, DocKind, kinds};
+use crate::config::Config;
+use crate::git::Snapshot;
+use crate::repo_path;
+
+/// An agent follows imports this far from a memory file.
+const HOPS: usize = 4;
+
+/// The imported files whose own imports are followed too.
+pub struct Imported<'a> {
+    snapshot: &'a Snapshot,
+    config: &'a Config,
+    files: OnceLock<BTreeSet<String>>,
+}
+
+impl<'a> Imported<'a> {
+    pub fn new(snapshot: &'a Snapshot, config: &'a Config) -> Self {
+        Self { snapshot, config, files: OnceLock::new() }
+    }
+
+    pub fn contains(&self, path: &str) -> bool {
+        let find = || {
+            let docs = kinds::list(self.snapshot, self.config).into_iter().map(|(path, _)| path);
+            reached_from(self.snapshot, docs.filter(|path| kinds::is_memory_file(path)).map(str::to_owned).collect())
+        };
+        self.files.get_or_init(find).contains(path)
+    }
+}
+
+/// What these files import, and so on, short of the last hop.
+pub fn reached_from(snapshot: &Snapshot, mut importers: Vec<String>) -> BTreeSet<String> {
+    let mut reached = BTreeSet::new();
+    for _ in 1..HOPS {
+        importers = importers
+            .iter()
+            .flat_map(|importer| imports_of(snapshot, importer))
+            .filter(|file| reached.insert(file.clone()))
+            .collect();
+    }
+    reached
+}
+
+fn imports_of(snapshot: &Snapshot, path: &str) -> Vec<String> {
+    let Some(text) = snapshot.text(path).ok().filter(|text| text.as_str().contains('@')) else { return Vec::new() };
+    let imports = References::of(&Doc::new(path, DocKind::Agent, text))
+        .paths
+        .into_iter()
+        .filter(|reference| reference.form == Form::Import);
+    imports
+        .filter_map(|import| repo_path::join(repo_path::parent(path), &import.path))
+        .filter(|file| crate::formats::markdown::is_markdown(file))
+        .collect()
+}

@@ -1,0 +1,203 @@
+//! Putting a verdict on a path into words, with the edit that mends it.
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+
+use super::fate::Fate;
+use super::resolve::{Place, Resolver, ending};
+use super::verdict::{Case, Verdict};
+use crate::audits::docs::references::{Form, shape};
+use crate::audits::docs::{kinds, rules};
+use crate::finding::{Edit, Finding, Fix, Safety, Severity};
+use crate::formats::{Span, glob};
+use crate::wording::nearest;
+use crate::{git, repo_path};
+
+const UNSAFE_IN_A_LINK: &AsciiSet =
+    &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'#').add(b'?').add(b'%').add(b'"');
+
+impl Case<'_> {
+    pub fn finding(&self, resolver: &Resolver, verdict: Verdict) -> Finding {
+        let rule = match self.reference.form {
+            Form::Link => &rules::DEAD_LINK,
+            Form::Program => &rules::DEAD_COMMAND,
+            _ => &rules::DEAD_PATH,
+        };
+        let shown = self.shown();
+        let finding = |message: String, label: &str| {
+            Finding::new(
+                rule,
+                self.doc.location(&self.reference.subject),
+                self.doc.at(&self.reference.subject),
+                message,
+            )
+            .with_label(label)
+        };
+        match verdict {
+            Verdict::Gone { place, fate: Fate::Renamed { to, is_certain }, is_unique }
+                if !self.is_glob() || !resolver.exists(&place.path) =>
+            {
+                let safety = if is_certain && is_unique { Safety::Safe } else { Safety::Unsafe };
+                let old = if self.is_glob() { &place.path } else { shown };
+                finding(format!("`{old}` was renamed to `{to}`"), &format!("now `{to}`"))
+                    .with_fix(self.repoint(&place, &to, safety))
+                    .caused_by(place.path)
+                    .caused_by(to)
+            }
+            Verdict::Gone { place, .. } if self.is_glob() => {
+                finding(format!("`{shown}` no longer matches any file"), "matches nothing").caused_by(place.path)
+            }
+            Verdict::Gone { place, fate, .. } => {
+                let when = if let Fate::Removed { by: Some(commit) } = fate {
+                    format!("in {}", git::short(commit))
+                } else {
+                    "by this change".to_owned()
+                };
+                self.with_guess(
+                    finding(format!("`{shown}` no longer exists: it was removed {when}"), &format!("removed {when}")),
+                    resolver,
+                    &place,
+                )
+            }
+            Verdict::LeftBehind { target } => {
+                let here = Place { base: self.doc.directory().to_owned(), path: String::new() };
+                finding(
+                    format!("`{shown}` no longer leads to `{target}`, because this file moved"),
+                    "relative to the old place",
+                )
+                .with_fix(self.repoint(&here, &target, Safety::Safe))
+            }
+            Verdict::WrongCase { real } => {
+                let message = format!("`{shown}` differs in letter case from the real name, `{}`", real.path);
+                finding(message, "wrong letter case")
+                    .with_fix(self.repoint(&real, &real.path, Safety::Safe))
+                    .caused_by(real.path)
+            }
+            Verdict::Unfounded { place } => {
+                let problem = if self.is_glob() { "matches no file" } else { "does not exist" };
+                let finding = self.with_guess(finding(format!("`{shown}` {problem}"), problem), resolver, &place);
+                finding.with_severity(self.severity_without_history(resolver))
+            }
+        }
+    }
+
+    fn severity_without_history(&self, resolver: &Resolver) -> Severity {
+        let path = &self.reference.path;
+        match self.reference.form {
+            // Broken as a link, but an agent that reads it from the root finds the file.
+            Form::Link if !path.starts_with('.') && resolver.exists(ending(path)) => Severity::Note,
+            _ if shape::is_made_up(path) && self.reference.form != Form::Scope => Severity::Note,
+            _ if self.reference.form.is_relative_to_its_file() => Severity::High,
+            _ => Severity::Medium,
+        }
+    }
+
+    /// A tree entry is shown with the directories above it.
+    fn shown(&self) -> &str {
+        if matches!(self.reference.form, Form::TreeEntry { .. }) || self.is_one_of_a_set() {
+            &self.reference.path
+        } else {
+            self.doc.at(&self.reference.written)
+        }
+    }
+
+    fn is_glob(&self) -> bool {
+        glob::has_wildcard(&self.reference.path) || (self.reference.form == Form::Scope && self.is_one_of_a_set())
+    }
+
+    fn is_one_of_a_set(&self) -> bool {
+        self.doc.at(&self.reference.written).contains('{')
+    }
+
+    /// Adds the only file of the same name, or else a neighbour with a name much like it.
+    fn with_guess(&self, finding: Finding, resolver: &Resolver, place: &Place) -> Finding {
+        let finding = finding.caused_by(&place.path);
+        let (directory, name) = (repo_path::parent(&place.path), repo_path::file_name(&place.path));
+        let only = |ending: &str| match resolver
+            .names()
+            .ending_with(ending)
+            .filter(|path| !kinds::is_foreign(path))
+            .take(2)
+            .collect::<Vec<_>>()[..]
+        {
+            [only] => Some(only.to_owned()),
+            _ => None,
+        };
+        let neighbour = || {
+            let names = resolver.snapshot.children(directory).into_iter().map(|(other, _)| other);
+            let alike = names.filter(|other| strsim::normalized_levenshtein(name, other) >= 0.75);
+            nearest(name, alike).map(|other| repo_path::child(directory, other))
+        };
+        let same_name =
+            || only(ending(&self.reference.path)).or_else(|| only(name).filter(|_| !shape::is_common(name)));
+        match (!self.is_glob()).then(|| same_name().or_else(neighbour)).flatten() {
+            Some(guess) => {
+                Finding { message: format!("{}; the nearest real name is `{guess}`", finding.message), ..finding }
+                    .with_fix(self.repoint(place, &guess, Safety::Unsafe))
+            }
+            None => finding.with_help("correct the reference, or remove it"),
+        }
+    }
+
+    /// The edit that makes the reference lead to `target`, in the style in which it was written.
+    fn repoint(&self, place: &Place, target: &str, safety: Safety) -> Option<Fix> {
+        let written = self.doc.at(&self.reference.written);
+        let text = if self.is_glob() { self.reglob(place, target)? } else { self.respell(place, target)? };
+        let is_plain = |character: char| character.is_alphanumeric() || "/.-_@+*{},".contains(character);
+        let text = match self.reference.form {
+            Form::Link if text.chars().all(is_plain) => text,
+            Form::Link => utf8_percent_encode(&repo_path::to_lossy(&text), UNSAFE_IN_A_LINK).to_string(),
+            Form::CodeSpan if text.chars().all(|character| is_plain(character) || "[]() ".contains(character)) => text,
+            _ => text.chars().all(is_plain).then_some(text)?,
+        };
+        let replace = |span| Edit::Replace { path: self.doc.path.clone(), span, text: text.clone() };
+        let edits = self.link_text().into_iter().chain([self.reference.written.clone()]).map(replace).collect();
+        (text != written && !text.is_empty()).then(|| Fix::edits(safety, format!("point it at `{target}`"), edits))
+    }
+
+    fn respell(&self, place: &Place, target: &str) -> Option<String> {
+        let written = self.doc.at(&self.reference.written);
+        if self.is_one_of_a_set() || repo_path::to_lossy(target) != target {
+            return None;
+        }
+        let is_relative =
+            self.reference.form.is_relative_to_its_file() || written.starts_with("../") || written.starts_with("./");
+        let mut text = match repo_path::strip_directory(target, &place.base) {
+            // A line of a tree can change its name, but not the branch that it hangs from.
+            _ if matches!(self.reference.form, Form::TreeEntry { root: _ }) => {
+                let segments = ending(written).split('/').count();
+                let above = repo_path::ancestors(&place.path).nth(segments - 1)?;
+                let is_right_so_far = |name: &&str| place.path != target || *name != ending(written);
+                repo_path::strip_directory(target, above).filter(is_right_so_far)?.to_owned()
+            }
+            Some(below) if written.starts_with('/') => below.to_owned(),
+            _ if written.starts_with('/') => target.to_owned(),
+            _ if is_relative || self.reference.origin.is_some() || self.reference.after_cd.is_some() => {
+                repo_path::relative_to(target, &place.base)
+            }
+            Some(below) if !below.is_empty() => below.to_owned(),
+            _ => target.to_owned(),
+        };
+        if written.starts_with('/') {
+            text.insert(0, '/');
+        } else if (written.starts_with("./") && !text.starts_with("../"))
+            || (self.reference.form == Form::Program && !text.contains('/'))
+        {
+            text.insert_str(0, "./");
+        }
+        Some(if written.ends_with('/') { text + "/" } else { text })
+    }
+
+    /// A glob follows the directory that it starts with.
+    fn reglob(&self, place: &Place, target: &str) -> Option<String> {
+        let old = repo_path::strip_directory(&place.path, &place.base).filter(|old| !old.is_empty())?;
+        let rest = self.doc.at(&self.reference.written).strip_prefix(old)?;
+        Some(format!("{}{rest}", repo_path::strip_directory(target, &place.base).unwrap_or(target)))
+    }
+
+    /// The text of a link that only repeats its destination, as in `[docs/a.md](docs/a.md)`.
+    fn link_text(&self) -> Option<Span> {
+        let written = self.doc.at(&self.reference.written);
+        let text = self.doc.source()[..self.reference.written.start].strip_suffix("](")?.trim_end_matches('`');
+        text.strip_suffix(written)?.trim_end_matches('`').ends_with('[').then(|| text.len() - written.len()..text.len())
+    }
+}

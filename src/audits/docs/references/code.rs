@@ -1,0 +1,163 @@
+//! Code spans and code blocks: paths, command lines and directory trees.
+
+use super::{Collector, Form, invocation, shape};
+use crate::formats::markdown::Block;
+use crate::formats::shell::{self, SimpleCommand, Word};
+use crate::formats::{diagram, span_of};
+
+const SHELLS: [&str; 9] =
+    ["bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shellsession", "shell-session"];
+const PLAIN_TEXT: [&str; 7] = ["", "text", "txt", "plaintext", "plain", "tree", "ascii"];
+/// Words that stand before the real command.
+const PREFIXES: [&str; 8] = ["$", "%", "sudo", "time", "env", "exec", "corepack", "nohup"];
+/// Programs whose arguments are made, destroyed or not paths at all.
+const UNINFORMATIVE_PROGRAMS: [&str; 20] = [
+    "mkdir", "touch", "rm", "rmdir", "mv", "echo", "printf", "tee", "curl", "wget", "git", "gh", "export", "ln",
+    "test", "[", "[[", "if", "for", "sed",
+];
+
+impl<'a> Collector<'a> {
+    pub(super) fn code_span(&mut self, text: &'a str) {
+        let text = text.trim_matches(['"', '\'']);
+        match text.split_once(char::is_whitespace) {
+            None => self.add(
+                Form::CodeSpan,
+                text,
+                text.strip_prefix('@').filter(|rest| shape::has_known_extension(rest)).unwrap_or(text),
+            ),
+            Some((first, rest)) if is_name_with_spaces(first, rest) => self.add(Form::CodeSpan, text, text),
+            Some(_) => self.shell_line(text, true),
+        }
+    }
+
+    pub(super) fn code_block(&mut self, block: &Block, language: &str) {
+        let is_shell = SHELLS.contains(&language);
+        if !is_shell && !PLAIN_TEXT.contains(&language) {
+            return;
+        }
+        let entries = diagram::parse(self.doc.source(), block.inlines.iter().map(|line| line.span.clone()));
+        let is_drawn = |entry: &diagram::Entry| self.doc.source()[..entry.span.start].trim_end().ends_with('─');
+        let has_directories = entries.iter().any(|entry| self.doc.at(&entry.span).ends_with('/'));
+        if entries.iter().any(is_drawn) || (has_directories && !is_shell) {
+            return self.tree(&entries);
+        }
+        let lines = block.inlines.iter().map(|line| self.doc.at(&line.span).trim());
+        // Where commands follow a prompt, the other lines are their output.
+        let has_prompts = lines.clone().any(|line| line.starts_with("$ "));
+        let (mut is_continued, mut heredoc_end) = (false, None);
+        for line in lines {
+            if heredoc_end.is_some() {
+                heredoc_end.take_if(|end| *end == line);
+            } else if is_continued {
+                self.arguments(line, shell::parse_line(line).first().map_or(&[], |command| &command.words));
+            } else if !has_prompts || line.starts_with("$ ") {
+                self.shell_line(line, is_shell || has_prompts);
+                heredoc_end = line
+                    .split_once("<<")
+                    .and_then(|(_, rest)| rest.split_whitespace().next())
+                    .map(|end| end.trim_matches(['-', '\'', '"']));
+            }
+            is_continued = line.ends_with('\\');
+        }
+    }
+
+    /// Unless the line `is_surely_shell`, a path at its start may be an entry of a plain listing.
+    pub(super) fn shell_line(&mut self, line: &'a str, is_surely_shell: bool) {
+        let offset = span_of(line, self.doc.source()).start;
+        let mut moved_on_this_line = false;
+        for SimpleCommand { words, closes_subshell, .. } in shell::parse_line(line) {
+            let is_prefix = |word: &&Word| PREFIXES.contains(&word.text.as_str()) || shell::is_assignment(&word.text);
+            let words = &words[words.iter().take_while(is_prefix).count()..];
+            let Some((program, arguments)) = words.split_first() else { continue };
+            if matches!(program.text.as_str(), "cd" | "pushd") {
+                self.arguments(line, arguments.get(..1).unwrap_or_default());
+                self.directory = arguments.first().map(|directory| directory.text.clone());
+                moved_on_this_line = true;
+            } else if program.text.contains('/') {
+                let is_run = (is_surely_shell || program.text.starts_with("./")) && !program.text.ends_with('/');
+                self.word(if is_run { Form::Program } else { Form::Argument }, line, program);
+                self.arguments(line, arguments);
+            } else if !UNINFORMATIVE_PROGRAMS.contains(&program.text.as_str()) {
+                let directory = self.directory.clone().map(|directory| (directory, moved_on_this_line));
+                let invocations = invocation::parse(words, offset, directory);
+                let is_task = |word: &&Word| {
+                    invocations.iter().any(|invocation| invocation.subject.end >= offset + word.span.end)
+                };
+                self.arguments(line, &arguments[arguments.iter().take_while(is_task).count()..]);
+                self.found.invocations.extend(invocations);
+            }
+            if closes_subshell {
+                self.directory = None;
+            }
+        }
+    }
+
+    fn arguments(&mut self, line: &'a str, arguments: &[Word]) {
+        let mut previous = "";
+        for argument in arguments {
+            let is_output = previous == "-o" || (previous.starts_with("--") && previous.contains("out"));
+            if !is_output {
+                self.word(Form::Argument, line, argument);
+            }
+            previous = &argument.text;
+        }
+    }
+
+    fn word(&mut self, form: Form, line: &'a str, word: &Word) {
+        let written = line[word.span.clone()].trim_matches(['"', '\'']);
+        let written = written
+            .strip_prefix("--")
+            .and_then(|flag| flag.split_once('='))
+            .filter(|(flag, _)| !flag.contains("out"))
+            .map_or(written, |(_, value)| value);
+        if !written.contains(' ') {
+            self.add(form, written, written);
+        }
+    }
+
+    fn tree(&mut self, entries: &[diagram::Entry]) {
+        // For each entry, the reference that is its root, and its path below that.
+        let mut places: Vec<(usize, String)> = Vec::new();
+        let mut unnamed_root = None;
+        for entry in entries {
+            let name = self.doc.at(&entry.span);
+            let (root, directory) = match entry.parent {
+                Some(parent) => places[parent].clone(),
+                None if entry.has_branch => {
+                    (*unnamed_root.get_or_insert_with(|| self.tree_root(&name[..0])), String::new())
+                }
+                None => {
+                    places.push((self.tree_root(name), String::new()));
+                    continue;
+                }
+            };
+            let path = crate::repo_path::child(
+                directory.trim_end_matches('/'),
+                name.trim_start_matches("./").trim_start_matches('/'),
+            );
+            if shape::path_in(&format!("./{path}"))
+                .is_some_and(|whole| whole.len() == path.len() + 2 && !whole.contains(['*', '{']))
+            {
+                self.push(Form::TreeEntry { root }, name, name, path.clone());
+            }
+            places.push((root, path.chars().take(crate::limits::REFERENCE_BYTES).collect()));
+        }
+    }
+
+    fn tree_root(&mut self, name: &'a str) -> usize {
+        let root = self.found.paths.len();
+        self.push(Form::TreeEntry { root }, name, name, name.to_owned());
+        root
+    }
+}
+
+/// Such as `docs/My Guide.md`, as opposed to `bin/tool notes.md`.
+fn is_name_with_spaces(first: &str, rest: &str) -> bool {
+    let starts_a_name = first.contains('/')
+        && !first.starts_with('.')
+        && !first.starts_with("bin/")
+        && !shape::has_known_extension(first);
+    starts_a_name
+        && shape::has_known_extension(rest)
+        && !rest.split(' ').any(|word| word.starts_with('-') || word.contains('/'))
+}

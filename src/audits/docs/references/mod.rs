@@ -1,0 +1,168 @@
+//! Everything in a doc that might name a file or a task. Nothing here looks at the repository.
+
+mod code;
+mod front_matter;
+pub mod invocation;
+mod links;
+pub mod shape;
+
+use self::invocation::Invocation;
+use super::Doc;
+use crate::formats::markdown::{BlockKind, Inline, InlineKind};
+use crate::formats::{Span, glob, span_of};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    CodeSpan,
+    Prose,
+    /// An argument of a command.
+    Argument,
+    /// A script in the place of a command.
+    Program,
+    /// A line of a directory tree. `root` is the index of the reference that its branch hangs from.
+    TreeEntry {
+        root: usize,
+    },
+    Import,
+    Link,
+    /// A glob in front matter that says which files a rule applies to.
+    Scope,
+}
+
+impl Form {
+    /// Links and imports have one meaning: no other directory will do.
+    pub fn is_relative_to_its_file(self) -> bool {
+        matches!(self, Self::Link | Self::Import)
+    }
+}
+
+/// A variable that a path starts with.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    SkillDirectory,
+    ProjectDirectory,
+}
+
+#[derive(Debug, Clone)]
+pub struct Reference {
+    pub form: Form,
+    /// All of it as written, with any `@`, `:12` or `#anchor`.
+    pub subject: Span,
+    /// The part that a fix may replace.
+    pub written: Span,
+    /// Decoded. For a tree entry, the path below the tree's root. Empty in a link to an anchor.
+    pub path: String,
+    pub origin: Option<Origin>,
+    /// The directory of an earlier `cd`.
+    pub after_cd: Option<String>,
+    pub block: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct References {
+    /// In the order of the doc, the links last.
+    pub paths: Vec<Reference>,
+    pub invocations: Vec<Invocation>,
+    /// Why something was left out.
+    pub limits_met: Vec<String>,
+}
+
+impl References {
+    pub fn of(doc: &Doc) -> Self {
+        let mut collector = Collector { doc, found: Self::default(), block: None, directory: None };
+        collector.front_matter();
+        for (index, block) in doc.markdown.blocks.iter().enumerate() {
+            (collector.block, collector.directory) = (Some(index), None);
+            match &block.kind {
+                BlockKind::Code { language } => collector.code_block(block, language),
+                _ => block.inlines.iter().for_each(|inline| collector.inline(inline)),
+            }
+        }
+        doc.markdown.links.iter().filter(|link| !link.struck_out).for_each(|link| collector.markdown_link(link));
+        collector.found
+    }
+}
+
+struct Collector<'a> {
+    doc: &'a Doc,
+    found: References,
+    block: Option<usize>,
+    /// Where the last `cd` of this block went.
+    directory: Option<String>,
+}
+
+impl<'a> Collector<'a> {
+    fn inline(&mut self, inline: &Inline) {
+        let text = self.doc.at(&inline.span);
+        match inline.kind {
+            InlineKind::Html => self.html_links(&inline.span),
+            // The link's destination is the claim, and its text only a name for it.
+            _ if inline.in_link => {}
+            InlineKind::Code => self.code_span(text),
+            InlineKind::Text => self.prose(text),
+        }
+    }
+
+    fn prose(&mut self, text: &'a str) {
+        for (at, _) in text.match_indices(" run ") {
+            let start = text[..at]
+                .rfind(|character: char| !character.is_alphabetic())
+                .map_or(0, |before| text.ceil_char_boundary(before + 1));
+            let end = text[at + 5..].find(' ').map_or(text.len(), |len| at + 5 + len);
+            if matches!(&text[start..at], "npm" | "pnpm" | "yarn" | "bun") && text[at..end].contains(':') {
+                self.shell_line(text[start..end].trim_end_matches(['.', ',', ':', ')']), false);
+            }
+        }
+        for word in text
+            .split(|character: char| character.is_whitespace() || "—–→“”".contains(character))
+            .filter(|word| word.contains(['/', '.']))
+        {
+            let word = word
+                .trim_start_matches(['(', '[', '"', '\''])
+                .trim_end_matches([')', ']', '"', '\'', ',', '.', ';', ':', '!', '?']);
+            let is_under_source = ["src/", "lib/", "pkg/", "packages/"].iter().any(|top| word.starts_with(top));
+            match word.strip_prefix('@') {
+                Some(imported) => self.add(Form::Import, word, imported),
+                None if is_under_source || shape::path_in(word).is_some_and(shape::is_unmistakable) => {
+                    self.add(Form::Prose, word, word)
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Adds the path in `word`, if it holds one. Both arguments are slices of the doc.
+    fn add(&mut self, form: Form, subject: &'a str, word: &'a str) {
+        let (origin, word) = split_origin(word);
+        let Some(path) = shape::path_in(word) else { return };
+        let spellings = if glob::has_wildcard(path) { Some(vec![path.to_owned()]) } else { glob::expand_braces(path) };
+        let Some(spellings) = spellings else { return self.braces_past_limit(path) };
+        for spelling in spellings {
+            self.push(form, subject, path, spelling).origin = origin;
+        }
+    }
+
+    fn push(&mut self, form: Form, subject: &str, written: &str, path: String) -> &mut Reference {
+        let source = self.doc.source();
+        let (subject, written) = (span_of(subject, source), span_of(written, source));
+        let after_cd = self.directory.clone().filter(|_| matches!(form, Form::Argument | Form::Program));
+        self.found.paths.push_mut(Reference { form, subject, written, path, origin: None, after_cd, block: self.block })
+    }
+
+    fn braces_past_limit(&mut self, pattern: &str) {
+        let line = self.doc.text.position(span_of(pattern, self.doc.source()).start).line;
+        let limit = crate::limits::BRACE_EXPANSIONS;
+        self.found
+            .limits_met
+            .push(format!("{}:{line} has a pattern past the limit of {limit} brace expansions", self.doc.path));
+    }
+}
+
+fn split_origin(word: &str) -> (Option<Origin>, &str) {
+    let Some((variable, rest)) = word.split_once('/').filter(|_| word.starts_with('$')) else { return (None, word) };
+    match variable.trim_matches(['$', '{', '}']) {
+        "CLAUDE_SKILL_DIR" => (Some(Origin::SkillDirectory), rest),
+        "CLAUDE_PROJECT_DIR" => (Some(Origin::ProjectDirectory), rest),
+        _ => (None, word),
+    }
+}

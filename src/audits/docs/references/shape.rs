@@ -1,0 +1,143 @@
+//! What a piece of text must look like to be taken for a path, and to be taken for a real one.
+
+use crate::{limits, repo_path};
+
+const EXTENSIONS: &str = "adoc astro bash bat bazel bzl c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cue dart ejs erb erl ex exs \
+    feature fish gemspec gif gleam go gql gradle graphql groovy h hbs hcl hpp hs html ico ini ipynb j2 java jpeg jpg js json json5 jsonc jsx \
+    kt kts less lock lua m md mdc mdx mjs mk ml mts nix pdf php pl plist png prisma properties proto ps1 py pyi r rake rb rs rst sass sbt \
+    scala scss sh sln sol sql svelte svg swift tf tmpl toml tpl ts tsx txt vue webp xml yaml yml zig zsh";
+/// Extensions that an import may leave off.
+pub const IMPLIED_EXTENSIONS: [&str; 12] =
+    ["ts", "tsx", "js", "jsx", "mjs", "py", "rs", "go", "rb", "java", "md", "mdx"];
+const NAMES_WITHOUT_EXTENSION: &str =
+    "Makefile Dockerfile Justfile justfile Gemfile Rakefile Procfile Jenkinsfile LICENSE CODEOWNERS";
+/// Words that mark a name as made up for the occasion.
+const STOCK_WORDS: &str = "foo bar baz qux my your some xxx xyz abc example sample name filename specific whatever something \
+    yyyy nnn nnnn placeholder new other another";
+const STOCK_STEMS: &str = "file script module feature component x y n thing path package dir folder";
+/// Names that most projects have, so that a doc may well mean the reader's own.
+const COMMON_STEMS: &str = "index main app config settings package package-lock tsconfig jsconfig pyproject setup requirements cargo go mod lib \
+    readme dockerfile docker-compose compose makefile gemfile server client utils types test tests src docs dist build public scripts claude \
+    agents gemini skill yarn pnpm-lock pnpm-workspace __init__ license manifest schema mcp";
+
+fn is_one_of(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+pub fn has_known_extension(path: &str) -> bool {
+    repo_path::extension(path).is_some_and(|extension| is_one_of(extension, EXTENSIONS))
+}
+
+/// It ends the way only a path does.
+pub fn is_unmistakable(path: &str) -> bool {
+    has_known_extension(path) || (path.ends_with('/') && path.len() > 1)
+}
+
+/// It is a single name, which says nothing of where it lies.
+pub fn is_bare(path: &str) -> bool {
+    !path.trim_end_matches('/').contains('/')
+}
+
+/// The path in a word, without a trailing `:12`, `#anchor` or `::test`, if it can be one at all.
+pub fn path_in(word: &str) -> Option<&str> {
+    let path = &word[..word.find([':', '#']).unwrap_or(word.len())];
+    let is_url = word[path.len()..].starts_with("://");
+    let is_impossible = path.contains(['<', '>', '$', '=', '|', ';', '"', '\'', '\\', '%', '!', '^', '`', '…', '\n'])
+        || path.contains("...")
+        || path.contains("//");
+    if is_url
+        || is_impossible
+        || path.starts_with(['~', '-'])
+        || path.len() > limits::REFERENCE_BYTES
+        || !path.contains(char::is_alphanumeric)
+    {
+        return None;
+    }
+    let is_dotfile = path.starts_with('.') && !is_one_of(path.rsplit('.').next()?, EXTENSIONS);
+    let has_extension =
+        repo_path::extension(path).is_some_and(|extension| extension.chars().all(char::is_alphanumeric));
+    let is_pattern_of_names = is_bare(path) && path.contains('*');
+    (!is_pattern_of_names
+        && (path.contains('/') || has_extension || is_dotfile || is_one_of(path, NAMES_WITHOUT_EXTENSION)))
+    .then_some(path)
+}
+
+pub fn is_made_up(path: &str) -> bool {
+    let lower = path.to_lowercase();
+    let stem = repo_path::file_name(lower.trim_end_matches('/')).split('.').next().unwrap_or_default();
+    let stem = stem
+        .trim_start_matches("test_")
+        .trim_end_matches("_test")
+        .trim_end_matches(|digit: char| digit.is_ascii_digit());
+    path.contains(['[', ']', '{', '}', '(', ')', ',', ' ', '?'])
+        || lower.contains("path/to")
+        || is_one_of(stem, STOCK_STEMS)
+        || words(path).iter().any(|word| is_one_of(word, STOCK_WORDS))
+}
+
+/// Whether any project might have a file of this name.
+pub fn is_common(path: &str) -> bool {
+    let name = repo_path::file_name(path.trim_end_matches('/')).to_lowercase();
+    name.starts_with('.')
+        || name.contains(".config.")
+        || is_one_of(name.split('.').next().unwrap_or_default(), COMMON_STEMS)
+}
+
+/// The lower-case words of a name in any of the usual casings.
+fn words(path: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    let mut previous = ' ';
+    for character in path.chars() {
+        if !character.is_alphabetic() || (character.is_uppercase() && previous.is_lowercase()) {
+            words.push(String::new());
+        }
+        if let Some(word) = words.last_mut().filter(|_| character.is_alphabetic()) {
+            word.extend(character.to_lowercase());
+        }
+        previous = character;
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_some_words_can_be_paths() {
+        let cases = [
+            ("src/a.ts:12-20", Some("src/a.ts")),
+            ("tests/a.py::test_b", Some("tests/a.py")),
+            ("docs/a.md#b", Some("docs/a.md")),
+            ("Makefile", Some("Makefile")),
+            (".nvmrc", Some(".nvmrc")),
+            ("app/[id]/page.tsx", Some("app/[id]/page.tsx")),
+            ("https://a.example/b.md", None),
+            ("src/<area>/a.ts", None),
+            ("~/.acme/state.db", None),
+            ("$HOME/a", None),
+            ("./pkg/...", None),
+            ("*.spec.ts", None),
+            (".ts", None),
+            ("fr-CA", None),
+        ];
+        cases.into_iter().for_each(|(word, path)| assert_eq!(path_in(word), path, "{word}"));
+    }
+
+    #[test]
+    fn stock_words_mark_a_path_as_made_up() {
+        for path in [
+            "src/foo.ts",
+            "src/MyWidget.tsx",
+            "tests/test_file.py",
+            "path/to/it.md",
+            "docs/NNN-title.md",
+            "src/{area}/a.ts",
+        ] {
+            assert!(is_made_up(path), "{path}");
+        }
+        for path in ["src/food.ts", "src/mysql/pool.ts", "src/file_store.rs", "docs/renew.md"] {
+            assert!(!is_made_up(path), "{path}");
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Directory trees drawn in a code block, with branch characters or by indentation alone.
+
+use super::{Span, span_of};
+use crate::limits;
+
+#[derive(Debug, PartialEq)]
+pub struct Entry {
+    /// The name as written, with any trailing slash.
+    pub span: Span,
+    pub parent: Option<usize>,
+    /// Whether a branch is drawn before it. An entry with neither branch nor parent is a root.
+    pub has_branch: bool,
+}
+
+/// The entries of the diagram that these lines make, or none if they are something else.
+pub fn parse(source: &str, lines: impl Iterator<Item = Span>) -> Vec<Entry> {
+    let mut entries: Vec<Entry> = Vec::new();
+    // The column and index of each entry that later ones may be nested in.
+    let mut open: Vec<(usize, usize)> = Vec::new();
+    let (mut branches, mut nested, mut sentences) = (0, 0, 0);
+    for line in lines.map(|line| &source[line]) {
+        let Some((drawing, name, remark)) = split_line(line) else { continue };
+        let has_branch = drawing.contains(['├', '└', '┣', '┗', '╰']) || drawing.contains("--");
+        // Beside a drawn trunk, a line with no branch of its own continues a remark.
+        if !has_branch && !drawing.trim().is_empty() && !name.contains(['/', '.']) {
+            continue;
+        }
+        let column = drawing.chars().map(|character| if character == '\t' { 4 } else { 1 }).sum();
+        while open.last().is_some_and(|(other, _)| *other >= column) || open.len() >= limits::NESTING {
+            open.pop();
+        }
+        let parent = open.last().map(|(_, index)| *index);
+        branches += usize::from(has_branch);
+        nested += usize::from(parent.is_some_and(|parent| source[entries[parent].span.clone()].ends_with('/')));
+        sentences += usize::from(!has_branch && !is_remark(remark));
+        open.push((column, entries.len()));
+        entries.push(Entry { span: span_of(name, source), parent, has_branch });
+    }
+    if branches > 0 || (nested > 0 && 4 * sentences < entries.len()) { entries } else { Vec::new() }
+}
+
+/// What is drawn before the name, the name, and what follows it.
+fn split_line(line: &str) -> Option<(&str, &str, &str)> {
+    let is_icon = |character: char| matches!(character, '\u{1F300}'..='\u{1FAFF}' | '\u{FE0F}');
+    let is_drawing = |character: char| {
+        character.is_whitespace()
+            || matches!(character, '\u{2500}'..='\u{257F}' | '|' | '`' | '+' | '-' | '\\')
+            || is_icon(character)
+    };
+    let (drawing, rest) = line.split_at(line.find(|character| !is_drawing(character))?);
+    if rest.starts_with(['#', '(']) && !rest.split_whitespace().next()?.ends_with(")/") || rest.starts_with("//") {
+        return None;
+    }
+    let (name, remark) =
+        rest.split_at(rest.find(|character: char| character.is_whitespace() || character == '#').unwrap_or(rest.len()));
+    let name = name.trim_end_matches([',', ':', '`']);
+    (!name.is_empty()).then_some((drawing, name, remark))
+}
+
+fn is_remark(text: &str) -> bool {
+    text.trim().is_empty()
+        || text.starts_with("  ")
+        || text.trim_start().starts_with(['#', '(', '-', '–', '—', '←', '→', '<', '/'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn paths(source: &str) -> Vec<String> {
+        let entries = parse(source, source.lines().map(|line| span_of(line, source)));
+        let path = |entry| {
+            let mut names: Vec<_> =
+                std::iter::successors(Some(entry), |entry: &&Entry| entry.parent.map(|parent| &entries[parent]))
+                    .map(|entry| &source[entry.span.clone()])
+                    .collect();
+            names.reverse();
+            names.concat()
+        };
+        entries.iter().map(path).collect()
+    }
+
+    #[test]
+    fn every_style_of_drawing_gives_the_same_tree() {
+        let drawings = [
+            "app/\n├── src/   # code\n│   │      and more\n│   └── a.ts\n│\n└── b.md",
+            "app/\n|-- src/\n|   `-- a.ts\n`-- b.md - notes",
+            "app/\n  src/\n    a.ts  (entry)\n  # docs\n  b.md",
+            "📁 app/\n├─ 📁 src/\n│  └─ 📄 a.ts\n└─ 📄 b.md",
+        ];
+        for drawing in drawings {
+            assert_eq!(paths(drawing), ["app/", "app/src/", "app/src/a.ts", "app/b.md"], "{drawing}");
+        }
+    }
+
+    #[test]
+    fn commands_are_not_a_tree() {
+        assert_eq!(paths("cd app/\n  make test\nls src/"), [""; 0]);
+    }
+}

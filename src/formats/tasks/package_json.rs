@@ -1,0 +1,17 @@
+use serde_json::Value;
+
+use super::TaskFile;
+
+pub fn parse(source: &str) -> Option<TaskFile> {
+    let manifest: Value = serde_json::from_str(source).ok()?;
+    let members = |key: &str| manifest.get(key).and_then(Value::as_object).into_iter().flatten();
+    let sections = ["dependencies", "devDependencies", "optionalDependencies", "bin"];
+    Some(TaskFile {
+        package: manifest.get("name").and_then(Value::as_str).map(str::to_owned),
+        tasks: members("scripts")
+            .map(|(name, body)| (name.clone(), body.as_str().unwrap_or_default().to_owned()))
+            .collect(),
+        dependencies: sections.into_iter().flat_map(members).map(|(name, _)| name.clone()).collect(),
+        ..TaskFile::default()
+    })
+}
