@@ -10,6 +10,8 @@ pub const NESTING: usize = 256;
 pub const BRACE_EXPANSIONS: usize = 1024;
 /// Nodes that the aliases of one YAML file may copy.
 pub const YAML_ALIAS_NODES: usize = 100_000;
+/// Records in one list from the knowledge base.
+pub const KNOWLEDGE_BASE_RECORDS: usize = 100_000;
 /// The longest line that a report quotes.
 pub const QUOTED_LINE_BYTES: usize = 4096;
 /// The output that is kept of one command.

@@ -77,7 +77,10 @@ impl RuleSetting {
 impl Config {
     pub fn parse(text: Text) -> Result<Self> {
         match toml::from_str::<Self>(text.as_str()) {
-            Ok(config) => Ok(Self { text: Some(text), ..config }),
+            Ok(config) => match config.stories.dangling_alias() {
+                Some((offset, problem)) => Err(error_in(&text, offset, &problem)),
+                None => Ok(Self { text: Some(text), ..config }),
+            },
             Err(error) => {
                 Err(error_in(&text, error.span().map_or(0, |span| span.start), &with_nearest_name(error.message())))
             }

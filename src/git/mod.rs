@@ -29,7 +29,7 @@ pub use self::listing::{Entry, Kind};
 pub use self::past::{Base, Past};
 pub use self::refs::{Branch, Worktree};
 pub use self::repo::Repo;
-pub use self::snapshot::{Located, NewFile, Origin, Snapshot, Unreadable};
+pub use self::snapshot::{Located, NewFile, Origin, Snapshot, Unreadable, read_from_disk};
 
 /// An id as people see it.
 pub fn short(id: ObjectId) -> String {

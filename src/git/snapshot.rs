@@ -249,7 +249,7 @@ impl Snapshot {
     }
 }
 
-pub(super) fn read_from_disk(path: &Path, kind: Kind) -> Result<Vec<u8>, Unreadable> {
+pub fn read_from_disk(path: &Path, kind: Kind) -> Result<Vec<u8>, Unreadable> {
     let failed = |error: std::io::Error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => Unreadable::Absent,
         _ => Unreadable::Failed(error.to_string()),

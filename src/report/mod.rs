@@ -5,6 +5,7 @@ pub mod json;
 pub mod markdown;
 pub mod rules;
 pub mod sarif;
+pub mod stories;
 pub mod table;
 pub mod text;
 pub mod workflows;

@@ -1,11 +1,29 @@
+//! Story directories, reconciled with each other, with git's worktrees and with a knowledge base.
+
+mod artifacts;
+pub mod deferred;
+pub mod layout;
+mod lines;
+mod placement;
+pub mod state;
+pub mod survey;
+pub mod verdict;
+pub mod worktrees;
+
 use anyhow::Result;
 
+use self::survey::Survey;
 use super::{Audit, Context, Focus, Presence};
 use crate::config::Config;
+use crate::config::stories::Stories as Settings;
 use crate::finding::{Outcome, Rule};
 use crate::git::{Change, Snapshot};
+use crate::repo_path;
 
 pub struct Stories;
+
+static RULES: [&Rule; 6] =
+    [&placement::DUPLICATE, &placement::UNSTAGED, &state::RULE, &worktrees::RULE, &deferred::RULE, &artifacts::RULE];
 
 impl Audit for Stories {
     fn name(&self) -> &'static str {
@@ -13,18 +31,27 @@ impl Audit for Stories {
     }
 
     fn rules(&self) -> &'static [&'static Rule] {
-        &[]
+        &RULES
     }
 
-    fn presence(&self, snapshot: &Snapshot, _: &Config) -> Presence {
-        Presence::of("plans/future/", snapshot)
+    fn presence(&self, snapshot: &Snapshot, config: &Config) -> Presence {
+        let listed = |paths: Vec<String>| paths.iter().map(|path| format!("`{path}/`")).collect::<Vec<_>>().join(", ");
+        let root = config.stories.root();
+        match (layout::chosen_epics(snapshot, &config.stories), &config.stories.epics) {
+            (epics, _) if !epics.is_empty() => Presence::On(format!("found {}", listed(epics))),
+            (_, Some(names)) if !names.is_empty() => Presence::Off(format!(
+                "there is no {}",
+                listed(names.iter().map(|name| repo_path::child(root, name)).collect())
+            )),
+            _ => Presence::Off(format!("there is no epic in `{root}/`")),
+        }
     }
 
-    fn is_affected_by(&self, change: &Change, _: &Context) -> bool {
-        change.touches("plans/future")
+    fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
+        change.touches(cx.config.stories.root())
     }
 
-    fn check(&self, _: &Context, _: &Focus) -> Result<Outcome> {
-        Ok(Outcome::default())
+    fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
+        Ok(Survey::take(cx, focus).outcome(cx))
     }
 }

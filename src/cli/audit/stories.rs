@@ -1,10 +1,117 @@
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
+use crate::audits::stories::survey::{Planned, Survey};
+use crate::audits::stories::{Stories, layout};
+use crate::audits::{Audit, Focus, Presence};
 use crate::cli::Verdict;
+use crate::cli::common::{self, LiveArgs};
+use crate::engine::{Options, Policy, Run, Scope, Selection};
+use crate::finding::{Action, Severity};
+use crate::git::Repo;
+use crate::report::stories::{Attempt, Fate, Fixes, StoriesReport, text};
+use crate::{console, repo_path};
+
+use super::workflows::Format;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(group = clap::ArgGroup::new("writing").multiple(true))]
+pub struct Args {
+    /// The epic to audit [default: platform if it exists, or else all]
+    #[arg(long, value_name = "NAME")]
+    epic: Option<String>,
+    /// Leave out every other story
+    #[arg(long, value_name = "ID")]
+    story: Option<String>,
+    /// Bring the knowledge base up to date with the disk; no file is changed
+    #[arg(long, group = "writing")]
+    fix: bool,
+    /// List the writes that --fix would make, and make none
+    #[arg(long, group = "writing")]
+    dry_run: bool,
+    /// Also close the worktree records that have no worktree in this clone
+    #[arg(long, requires = "writing")]
+    close_orphans: bool,
+    /// Audit a commit in place of the work tree
+    #[arg(long, value_name = "REV", conflicts_with = "fix")]
+    rev: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// The lowest severity that fails [default: high]
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<Severity>,
+    #[command(flatten)]
+    live: LiveArgs,
+}
 
-pub fn run(_: Args) -> Result<Verdict> {
-    bail!("this command is not available yet")
+pub fn run(args: Args) -> Result<Verdict> {
+    let repo = Repo::discover()?;
+    let live = args.live.live(&repo);
+    let scope = Scope::whole(common::snapshot(&repo, args.rev.as_deref())?);
+    let policy = narrowed_policy(&scope, &args)?;
+    let options = Options { selection: Selection::only(Stories.name()), fail_on: args.fail_on, ..Options::default() };
+    let run = Run::new(&repo, &scope, &policy, &live, &options)?;
+    let (cx, is_text) = (run.context(), matches!(args.format, Format::Text));
+
+    let mut survey = Survey::take(&cx, &Focus::Everything);
+    if let Some(story) = args.story.as_ref().filter(|_| survey.is_empty() && survey.failure().is_none()) {
+        let epics: Vec<_> = survey.epics.iter().map(|survey| survey.epic.path.as_str()).collect();
+        bail!("there is no story `{story}` in {}; name its epic with `--epic`", epics.join(", "));
+    }
+    let mut judged = run.report()?;
+    survey.keep_only(&judged.findings);
+    let mut report = StoriesReport::new(&survey, &cx);
+    let mut planned = survey.updates();
+    let is_fixing = (args.fix || args.dry_run) && (survey.failure().is_none() || !planned.is_empty());
+    if is_text {
+        console::print(&text::render(&report, is_fixing && !args.dry_run))?;
+    }
+    if is_fixing {
+        if args.close_orphans {
+            planned.extend(survey.closings(&cx));
+        }
+        let writes = planned.into_iter().map(|planned| attempt(planned, args.dry_run)).collect();
+        let fixes = Fixes { dry_run: args.dry_run, writes };
+        if is_text {
+            console::print(&fixes.text(&report))?;
+        }
+        if fixes.writes.iter().any(|attempt| attempt.fate == Fate::Written) {
+            judged = run.report()?;
+        }
+        report.fixes = Some(fixes);
+    }
+    if !is_text {
+        console::print(&report.json()?)?;
+    }
+    if let Some(cause) = survey.failure().map(str::to_owned).or_else(|| live.knowledge_base_breakdown()) {
+        bail!(cause);
+    }
+    Ok(Verdict::of(judged.passed() && report.fixes.is_none_or(|fixes| fixes.failures() == 0)))
+}
+
+/// The repository's policy, with `--epic` and `--story` in it.
+fn narrowed_policy(scope: &Scope, args: &Args) -> Result<Policy> {
+    let mut policy = Policy::load(&scope.snapshot)?;
+    let settings = &mut policy.config.stories;
+    settings.only.clone_from(&args.story);
+    if let Some(epic) = &args.epic {
+        settings.epics = Some(vec![epic.trim_end_matches('/').to_owned()]);
+    }
+    if let Presence::Off(reason) = Stories.presence(&scope.snapshot, &policy.config) {
+        let epics = layout::all_epics(&scope.snapshot, &policy.config.stories);
+        ensure!(!epics.is_empty(), "{reason}; `root` under `[stories]` names another place");
+        let names: Vec<_> = epics.iter().map(|path| repo_path::file_name(path)).collect();
+        bail!("{reason}; the epics are {}", names.join(", "));
+    }
+    Ok(policy)
+}
+
+fn attempt((story, write): Planned, dry_run: bool) -> Attempt {
+    match write {
+        Err(reason) => Attempt::manual(story, reason),
+        Ok(write) if dry_run => Attempt::of(&write, Fate::WouldWrite),
+        Ok(write) => Attempt::of(
+            &write,
+            write.perform().map_or_else(|error| Fate::Failed(format!("{error:#}")), |()| Fate::Written),
+        ),
+    }
 }

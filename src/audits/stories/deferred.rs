@@ -1,0 +1,179 @@
+//! Writes to the knowledge base that an agent could not make, and left in a file.
+
+use jiff::civil::Date;
+
+use super::Settings;
+use super::lines::{self, Field, Place};
+use crate::finding::{Finding, Location, Rule, Severity};
+use crate::formats::text::Text;
+use crate::formats::{span_of, yaml};
+use crate::git::Snapshot;
+use crate::repo_path;
+use crate::wording::counted;
+
+pub static RULE: Rule = Rule {
+    id: "stories/deferred-write",
+    severity: Severity::Medium,
+    summary: "A file holds writes that never reached the knowledge base.",
+    explanation: "An agent that cannot reach the knowledge base leaves its writes in `DEFERRED-KB-WRITES.yaml`, and \
+        the knowledge base is incomplete until someone applies them. Each such file under an epic is one finding, with \
+        its story, age and reason, whether or not it is valid YAML. The payloads have no fixed form, so there is no \
+        fix: apply them, then delete the file or set its top-level `status` to `flushed`, which makes it a note.",
+    example: "# plans/future/platform/backlog/CART-12/DEFERRED-KB-WRITES.yaml\ndeferred_at: 2030-01-08\nreason: no connection",
+    ..Rule::DEFAULTS
+};
+
+pub const FILE_NAME: &str = "DEFERRED-KB-WRITES.yaml";
+const DATE_KEYS: [&str; 9] = [
+    "deferred_at",
+    "generated_at",
+    "generated",
+    "created_at",
+    "created",
+    "timestamp",
+    "attempted_at",
+    "updated_at",
+    "updated",
+];
+
+#[derive(Debug)]
+pub struct Deferred {
+    pub location: Location,
+    pub story: Option<String>,
+    /// In days.
+    pub age: Option<i32>,
+    pub reason: Option<String>,
+    /// Its writes were made.
+    pub flushed: bool,
+    /// Why it is not YAML, or could not be read.
+    pub fault: Option<Fault>,
+}
+
+#[derive(Debug)]
+pub enum Fault {
+    InvalidYaml { line: usize, message: String },
+    Unread(String),
+}
+
+/// The files under an epic for which `is_wanted` holds.
+pub fn find(
+    epic: &str,
+    snapshot: &Snapshot,
+    config: &Settings,
+    today: Date,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<Deferred> {
+    let files = snapshot
+        .files_below(epic)
+        .filter(|(path, entry)| entry.kind.is_file() && repo_path::file_name(path) == FILE_NAME);
+    let read = |path: &str| {
+        let mut deferred = match snapshot.text(path) {
+            Ok(text) => Deferred::parse(path, &text, today),
+            Err(why) => {
+                Deferred { fault: Some(Fault::Unread(why.to_string())), ..Deferred::parse(path, &"".into(), today) }
+            }
+        };
+        let enclosing = repo_path::strip_directory(path, epic)?.split('/').find(|name| config.is_id(name));
+        deferred.story = deferred.story.or(enclosing.map(str::to_owned));
+        let is_covered = [deferred.story.as_deref(), enclosing].iter().any(|id| config.covers(id.unwrap_or_default()));
+        is_covered.then_some(deferred)
+    };
+    files.map(|(path, _)| path).filter(|path| is_wanted(path)).filter_map(read).collect()
+}
+
+impl Deferred {
+    fn parse(path: &str, text: &Text, today: Date) -> Self {
+        let source = text.as_str();
+        let fields = lines::fields(source);
+        let named = |place, keys| lines::named(&fields, place, keys);
+        let dated = named(Place::TopLevel, &DATE_KEYS)
+            .chain(named(Place::Indented, &DATE_KEYS))
+            .chain(named(Place::Comment, &["Generated", "Date", "Created", "Generated at"]))
+            .find_map(|field| Some((field, lines::date(&field.value()?)?)));
+        let reason = named(Place::TopLevel, &["reason"])
+            .chain(named(Place::Indented, &["reason", "failure_reason", "reason_deferred"]))
+            .chain(named(Place::Comment, &["Reason"]))
+            .find_map(Field::value);
+        let story_ids = fields.iter().filter(|field| field.key == "story_id" && field.place != Place::Comment);
+        let status = named(Place::TopLevel, &["status"]).find_map(Field::value);
+        let line_of = |offset| text.position(offset).line;
+        Self {
+            location: match dated {
+                Some((field, _)) => Location::line(path, text, line_of(span_of(field.onward, source).start)),
+                None => Location::file(path),
+            },
+            story: story_ids.filter_map(Field::value).find(|id| !id.contains(' ')),
+            age: dated.map(|(_, date)| (today - date).get_days()),
+            reason,
+            flushed: status.is_some_and(|status| status.eq_ignore_ascii_case("flushed")),
+            fault: yaml::parse_documents(source, 0..source.len())
+                .err()
+                .map(|error| Fault::InvalidYaml { line: line_of(error.offset), message: error.message }),
+        }
+    }
+
+    /// Such as `10 days`.
+    pub fn age_in_words(&self) -> String {
+        match self.age.map(usize::try_from) {
+            Some(Ok(days)) => counted(days, "day"),
+            Some(Err(_)) => "dated in the future".to_owned(),
+            None => "unknown".to_owned(),
+        }
+    }
+
+    pub fn finding(&self) -> Finding {
+        let subject = self.story.as_deref().unwrap_or(FILE_NAME);
+        let writes = self.story.as_ref().map_or_else(|| "writes".to_owned(), |story| format!("writes for {story}"));
+        if self.flushed {
+            let message = format!("the deferred {writes} were processed, so this file can go");
+            return Finding::new(&RULE, self.location.clone(), subject, message).with_severity(Severity::Note);
+        }
+        let age = match self.age {
+            Some(0..) => format!("{} old", self.age_in_words()),
+            Some(_) => self.age_in_words(),
+            None => "of unknown age".to_owned(),
+        };
+        let mut message = format!("deferred {writes}, {age}, have not reached the knowledge base");
+        message.extend(self.reason.iter().map(|reason| format!("\nreason: {reason}")));
+        message.extend(self.fault.iter().map(|fault| match fault {
+            Fault::InvalidYaml { line, message } => format!("\nthe file is invalid YAML (line {line}: {message})"),
+            Fault::Unread(why) => format!("\nthe file was not read: {why}"),
+        }));
+        Finding::new(&RULE, self.location.clone(), subject, message)
+            .with_help("apply the writes by hand, then delete the file or give it `status: flushed`")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(source: &str) -> Deferred {
+        Deferred::parse(FILE_NAME, &source.into(), jiff::civil::date(2030, 1, 20))
+    }
+
+    #[test]
+    fn the_date_comes_from_the_best_key_in_the_best_place() {
+        for (source, age) in [
+            ("updated: 2030-01-19\ndeferred_at: '2030-01-10T23:30:00-07:00'", Some(10)),
+            ("a:\n  deferred_at: 2030-01-10\nupdated: 2030-01-19", Some(1)),
+            ("# Generated: 2030-01-01\nentries:\n- timestamp: 2030-01-18T00:00:00.250Z", Some(2)),
+            ("generated: true\n# Date: 2030-01-17", Some(3)),
+            ("retry_after: 2030-01-10", None),
+        ] {
+            assert_eq!(parse(source).age, age, "{source}");
+        }
+    }
+
+    #[test]
+    fn a_file_that_is_not_yaml_still_gives_its_facts() {
+        let deferred = parse(
+            "---\ncreated: 2030-01-15\n---\n# Reason: none given\n```sql\n```\n  - story_id: from the entry\n  - story_id: CART-7\n    failure_reason: no socket\n",
+        );
+        assert!(matches!(deferred.fault, Some(Fault::InvalidYaml { .. })));
+        assert_eq!(
+            (deferred.age, deferred.story.as_deref(), deferred.reason.as_deref()),
+            (Some(5), Some("CART-7"), Some("no socket"))
+        );
+    }
+}

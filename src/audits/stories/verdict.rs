@@ -1,0 +1,115 @@
+//! The state that a story's directory stands for: its stage's, or the one that a PASS verdict gives.
+
+use jiff::Timestamp;
+
+use super::Settings;
+use super::layout::Story;
+use super::lines::{self, Place};
+use crate::formats::yaml::{self, Node};
+use crate::git::Snapshot;
+use crate::repo_path;
+
+const VERDICT_FILES: [&str; 2] = ["QA-VERIFY.yaml", "CHECKPOINT.yaml"];
+/// Only these hold the story's verdict. Others of that name judge a code review or one sub-check.
+const VERDICT_KEYS: [&str; 3] = ["verdict", "qa_verdict", "qa_verify_verdict"];
+const QA_SECTION_PREFIX: &str = "qa_verif";
+
+#[derive(Debug, Clone)]
+pub struct Expected {
+    pub state: String,
+    /// Why a person must confirm the state before it is written.
+    pub doubt: Option<String>,
+}
+
+#[derive(Debug, PartialEq)]
+struct Verdict {
+    word: String,
+    given: Option<Timestamp>,
+}
+
+impl Verdict {
+    fn is_pass(&self) -> bool {
+        self.word.eq_ignore_ascii_case("PASS")
+    }
+}
+
+pub fn expected_state(story: &Story, snapshot: &Snapshot, config: &Settings) -> Expected {
+    let (directory, stage) = (&story.canonical.path, &config.stages()[story.canonical.rank]);
+    let Some(passed_state) = &stage.passed_state else { return Expected { state: stage.state.clone(), doubt: None } };
+    let (mut verdicts, mut unread) = (Vec::new(), None);
+    for (path, entry) in snapshot.files_below(directory) {
+        if entry.kind.is_file() && VERDICT_FILES.contains(&repo_path::file_name(path)) {
+            let name = repo_path::strip_directory(path, directory).unwrap_or(path);
+            match snapshot.text(path) {
+                Ok(text) => verdicts.extend(read(text.as_str()).map(|verdict| (name, verdict))),
+                Err(why) => unread = Some(why.about(name)),
+            }
+        }
+    }
+    let passes = verdicts.iter().filter(|(_, verdict)| verdict.is_pass());
+    let Some((passing_file, pass)) = passes.max_by_key(|(_, verdict)| verdict.given) else {
+        return Expected { state: stage.state.clone(), doubt: unread };
+    };
+    // A knowledge base may never let a story leave this state, so only a later PASS overrules a FAIL.
+    let stands =
+        |other: &Verdict| !other.is_pass() && other.given.zip(pass.given).is_none_or(|(other, pass)| other >= pass);
+    let dispute = verdicts
+        .iter()
+        .find(|(_, verdict)| stands(verdict))
+        .map(|(file, verdict)| format!("`{file}` says {}, and the PASS in `{passing_file}` is no later", verdict.word));
+    Expected { state: passed_state.clone(), doubt: dispute.or(unread) }
+}
+
+fn read(source: &str) -> Option<Verdict> {
+    let (word, timestamp) = match yaml::parse_documents(source, 0..source.len()) {
+        Ok(documents) => {
+            let word = documents.iter().find_map(verdict_in)?;
+            (word, documents.iter().find_map(|document| text_of(document, "timestamp")))
+        }
+        Err(_) => {
+            let fields = lines::fields(source);
+            let first = |keys| lines::named(&fields, Place::TopLevel, keys).find_map(lines::Field::value);
+            (first(&VERDICT_KEYS)?, first(&["timestamp"]))
+        }
+    };
+    Some(Verdict { word, given: timestamp.as_deref().and_then(lines::moment) })
+}
+
+fn verdict_in(document: &Node) -> Option<String> {
+    let is_qa_section = |key: &Node| key.as_str().is_some_and(|key| key.starts_with(QA_SECTION_PREFIX));
+    let mut sections = document.pairs().iter().filter(|(key, _)| is_qa_section(key));
+    let own = VERDICT_KEYS.iter().find_map(|key| text_of(document, key));
+    own.or_else(|| sections.find_map(|(_, section)| text_of(section, "verdict")))
+}
+
+/// A key's value, unless it is blank or not text.
+pub fn text_of(map: &Node, key: &str) -> Option<String> {
+    Some(map.get(key)?.as_str()?.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_story_s_own_verdict_counts() {
+        for (source, passes) in [
+            ("verdict: ' pass '", Some(true)),
+            ("qa_verdict: PASS", Some(true)),
+            ("qa_verify_verdict: PASS", Some(true)),
+            ("qa_verification:\n  verdict: PASS", Some(true)),
+            ("---\ntitle: x\n---\nqa_verify: {verdict: PASS}", Some(true)),
+            ("verdict: null\nqa_verdict: PASS", Some(true)),
+            ("notes: [unclosed\nverdict: \"PASS\" # at last", Some(true)),
+            ("coverage:\n  verdict: PASS\nverdict: FAIL", Some(false)),
+            ("qa_verify: {verdict: PASS}\nqa_verdict: FAIL", Some(false)),
+            ("verdict: CONDITIONAL PASS", Some(false)),
+            ("verdict: PASSED", Some(false)),
+            ("review_verdict: PASS\nreview_summary: {verdict: PASS}\nphases:\n- verdict: PASS", None),
+            ("qa_verify:\n  coverage:\n    verdict: PASS", None),
+            ("notes: [unclosed\ncoverage:\n  verdict: PASS\n# verdict: PASS", None),
+        ] {
+            assert_eq!(read(source).map(|verdict| verdict.is_pass()), passes, "{source}");
+        }
+    }
+}
