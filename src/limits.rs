@@ -2,6 +2,8 @@
 
 /// The largest file that is read.
 pub const FILE_BYTES: u64 = 16 << 20;
+/// How much of a compressed archive is unpacked.
+pub const ARCHIVE_BYTES: u64 = 256 << 20;
 /// Symbolic links followed while resolving one path.
 pub const SYMLINK_HOPS: usize = 40;
 /// Levels of nesting in a directory tree or a structured file.

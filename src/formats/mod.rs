@@ -3,16 +3,19 @@
 pub mod anchors;
 pub mod conflict;
 pub mod diagram;
+pub mod entries;
 pub mod glob;
 pub mod json;
 pub mod json_edit;
 pub mod markdown;
 pub mod shell;
 pub mod symbols;
+pub mod tarball;
 pub mod tasks;
 pub mod text;
 pub mod toml;
 pub mod yaml;
+pub mod yaml_edit;
 
 pub type Span = std::ops::Range<usize>;
 

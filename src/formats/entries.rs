@@ -1,0 +1,188 @@
+//! A YAML map read entry by entry, as line-based registries are. Order and repeats stay visible,
+//! and one bad entry or an unfinished merge hides nothing else.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use super::yaml::{self, Node, SyntaxError, Value};
+use super::{Span, conflict, span_of};
+
+#[derive(Debug)]
+pub struct Entry {
+    /// For an entry that does not parse, the text before its first colon.
+    pub key: String,
+    pub key_span: Span,
+    pub value: Result<Node, SyntaxError>,
+    /// Its lines and the comments directly above them, without the last line ending.
+    pub lines: Span,
+    /// Whether it starts between conflict markers.
+    pub disputed: bool,
+}
+
+/// An entry starts at each unindented line. Its value is read as JSON if it can be, else as YAML.
+pub fn parse(source: &str) -> Vec<Entry> {
+    let (masked, conflicts) = without_markers(source);
+    let entry = |(lines, body): (Span, Span)| {
+        let next_conflict = conflicts.get(conflicts.partition_point(|conflict| conflict.end <= body.start));
+        let disputed = next_conflict.is_some_and(|conflict| conflict.contains(&body.start));
+        let (key, key_span, value) = read(&masked, body)?;
+        Some(Entry { key, key_span, value, lines, disputed })
+    };
+    split(&masked).into_iter().filter_map(entry).collect()
+}
+
+/// The text with each conflict marker turned into a comment, and where the conflicts are.
+fn without_markers(source: &str) -> (String, Vec<Span>) {
+    let mut conflicts = Vec::<Span>::new();
+    for marker in conflict::markers(source) {
+        let opens = source[marker.clone()].starts_with('<');
+        match conflicts.last_mut().filter(|last| last.end == usize::MAX) {
+            Some(_) if opens => {}
+            Some(open) => open.end = marker.end,
+            None => conflicts.push(marker.start..if opens { usize::MAX } else { marker.end }),
+        }
+    }
+    let mut masked = source.to_owned();
+    let is_marker = |line: &&str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|run| line.starts_with(run));
+    for line in source.lines().filter(|line| !conflicts.is_empty() && is_marker(line)) {
+        let at = span_of(line, source).start;
+        masked.replace_range(at..=at, "#");
+    }
+    (masked, conflicts)
+}
+
+/// Each entry's lines, with and without the comments above.
+fn split(source: &str) -> Vec<(Span, Span)> {
+    let mut entries = Vec::<(Span, Span)>::new();
+    let mut comments_from = None;
+    let mut follows_entry = false;
+    for line in source.lines() {
+        let span = span_of(line, source);
+        let indented = line.starts_with([' ', '\t']);
+        let is_comment = line.trim_start().starts_with('#');
+        if matches!(line.trim(), "" | "---" | "...") {
+            (comments_from, follows_entry) = (None, false);
+        } else if is_comment && !(indented && follows_entry) {
+            (comments_from, follows_entry) = (comments_from.or(Some(span.start)), false);
+        } else {
+            let continues = indented || line.starts_with([']', '}']) || line.starts_with("- ");
+            match entries.last_mut().filter(|_| continues) {
+                Some((lines, body)) => (lines.end, body.end) = (span.end, span.end),
+                // Comments at the very top are the file's header, not the first entry's.
+                None => entries.push((comments_from.filter(|from| *from > 0).unwrap_or(span.start)..span.end, span)),
+            }
+            (comments_from, follows_entry) = (None, true);
+        }
+    }
+    entries
+}
+
+/// `None` for `{}` or `[]`, which stands for no entries.
+fn read(source: &str, body: Span) -> Option<(String, Span, Result<Node, SyntaxError>)> {
+    let first_line = source[body.clone()].lines().next()?;
+    let before_colon = first_line.split(':').next()?;
+    let key = before_colon.trim();
+    let bare_key = key.trim_matches(['"', '\'']);
+    let with_plain_key = |value| Some((bare_key.to_owned(), span_of(key, source), value));
+    let after_colon = source.get(body.start + before_colon.len()..body.end).and_then(|rest| rest.strip_prefix(':'));
+    if let Some(object) = after_colon.and_then(|rest| json_object(source, rest.trim())) {
+        return with_plain_key(Ok(object));
+    }
+    let root = match yaml::parse_part(source, body.clone()) {
+        Ok(root) => root,
+        Err(error) => return with_plain_key(Err(SyntaxError { offset: error.offset.min(body.end), ..error })),
+    };
+    match root.pairs() {
+        [(key, value)] if key.span.start == body.start => {
+            Some((key.as_str().unwrap_or(bare_key).to_owned(), key.span.clone(), Ok(value.clone())))
+        }
+        [] if matches!(key, "{}" | "[]") => None,
+        _ => with_plain_key(Err(SyntaxError { offset: body.start, message: "expected `key: value`".to_owned() })),
+    }
+}
+
+/// YAML would read most JSON, but not a character escaped as a surrogate pair.
+fn json_object(source: &str, written: &str) -> Option<Node> {
+    let mut rest = written.strip_prefix('{')?;
+    let mut pairs = Vec::new();
+    loop {
+        let (name, name_span) = take::<String>(source, &mut rest)?;
+        rest = rest.strip_prefix(':')?;
+        let (value, value_span) = take(source, &mut rest)?;
+        pairs.push((node(Json::String(name), &name_span), node(value, &value_span)));
+        if rest == "}" {
+            return Some(Node { span: span_of(written, source), value: Value::Map(pairs) });
+        }
+        rest = rest.strip_prefix(',')?;
+    }
+}
+
+/// Reads one JSON value and the space around it.
+fn take<T: DeserializeOwned>(source: &str, rest: &mut &str) -> Option<(T, Span)> {
+    let from = rest.trim_start();
+    let mut stream = serde_json::Deserializer::from_str(from).into_iter();
+    let value = stream.next()?.ok()?;
+    let (written, after) = from.split_at_checked(stream.byte_offset())?;
+    *rest = after.trim_start();
+    Some((value, span_of(written, source)))
+}
+
+/// Whatever is nested in the value shares its span.
+fn node(json: Json, span: &Span) -> Node {
+    let value = match json {
+        Json::Null => Value::Null,
+        Json::String(text) => Value::Scalar { text, plain: false },
+        Json::Array(items) => Value::List(items.into_iter().map(|item| node(item, span)).collect()),
+        Json::Object(fields) => Value::Map(
+            fields.into_iter().map(|(name, value)| (node(Json::String(name), span), node(value, span))).collect(),
+        ),
+        other => Value::Scalar { text: other.to_string(), plain: true },
+    };
+    Node { span: span.clone(), value }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn a_comment_belongs_to_the_entry_below_unless_it_is_the_header() {
+        let source = "# header\na: []\n\n# loose\n\n# about b\nb:\n# inside\n- x\n  # after\nc: {\n}";
+        let lines: Vec<_> = parse(source).into_iter().map(|entry| &source[entry.lines]).collect();
+        assert_eq!(lines, ["a: []", "# about b\nb:\n# inside\n- x\n  # after", "c: {\n}"]);
+    }
+
+    #[test]
+    fn json_that_yaml_rejects_is_read_with_its_spans() {
+        let source = r#"a:{"title":"\ud83d\ude80 go", "n":3,"status" : "pending"}"#;
+        let value = parse(source).remove(0).value.unwrap();
+        assert_eq!(value.get("title").unwrap().as_str(), Some("🚀 go"));
+        assert_eq!(&source[value.get("status").unwrap().span.clone()], r#""pending""#);
+    }
+
+    #[test]
+    fn both_sides_of_a_conflict_and_the_neighbours_of_a_bad_entry_are_read() {
+        let entries = parse("a: {\"x\n<<<<<<< HEAD\nb: []\n=======\nc: []\n>>>>>>> topic\nd: []\n");
+        let seen: Vec<_> = entries.iter().map(|entry| (&*entry.key, entry.value.is_ok(), entry.disputed)).collect();
+        assert_eq!(seen, [("a", false, false), ("b", true, true), ("c", true, true), ("d", true, false)]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn entries_lie_in_order_inside_any_text(
+            source in r#"(é|a|: |:|\n|\r\n|  |\t|- |#|\{|\}|\[|\]|"|,|"k":1|<<<<<<< x\n|=======\n|>>>>>>> y\n){0,40}"#
+        ) {
+            let mut done = 0;
+            for entry in parse(&source) {
+                prop_assert!(done <= entry.lines.start && source.get(entry.lines.clone()).is_some());
+                prop_assert!(entry.lines.start <= entry.key_span.start && source.get(entry.key_span).is_some());
+                done = entry.lines.end;
+            }
+        }
+    }
+}
