@@ -14,6 +14,7 @@ mod renames;
 mod repo;
 mod snapshot;
 mod trees;
+mod upkeep;
 
 pub mod ci;
 pub mod hooks;

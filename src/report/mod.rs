@@ -8,6 +8,7 @@ pub mod sarif;
 pub mod stories;
 pub mod table;
 pub mod text;
+pub mod tracks;
 pub mod workflows;
 
 use anyhow::Result;

@@ -7,4 +7,5 @@ pub mod knowledge_base;
 pub mod live;
 pub mod merge_lock;
 pub mod trust;
+mod upkeep;
 pub mod wazir_run;

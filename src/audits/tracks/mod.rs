@@ -1,30 +1,93 @@
+//! Kiloforge's track state: the registry, dependencies, conflict pairs, branches and merge lock.
+
+mod cycles;
+mod dates;
+pub mod health;
+mod model;
+mod rules;
+
 use anyhow::Result;
 
+pub use self::model::Layout;
+use self::model::file::Problems;
+use self::model::settings::Settings;
+use self::model::{CENTRAL_FILE, META_FILE, Model, TRACK_FILE};
 use super::{Audit, Context, Focus, Presence};
 use crate::config::Config;
-use crate::finding::{Outcome, Rule};
+use crate::finding::{Basis, Outcome, Rule};
 use crate::git::{Change, Snapshot};
+use crate::repo_path;
+
+pub const NAME: &str = "tracks";
 
 pub struct Tracks;
 
 impl Audit for Tracks {
     fn name(&self) -> &'static str {
-        "tracks"
+        NAME
     }
 
     fn rules(&self) -> &'static [&'static Rule] {
-        &[]
+        rules::ALL
     }
 
-    fn presence(&self, snapshot: &Snapshot, _: &Config) -> Presence {
-        Presence::of(".agent/kf/", snapshot)
+    fn presence(&self, snapshot: &Snapshot, config: &Config) -> Presence {
+        match &config.tracks.directory {
+            link if snapshot.entry(link).is_some() => Presence::Off(format!("`{link}` is not a plain directory")),
+            directory => Presence::of(&format!("{directory}/"), snapshot),
+        }
     }
 
-    fn is_affected_by(&self, change: &Change, _: &Context) -> bool {
-        change.touches(".agent/kf")
+    fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
+        change.touches(&cx.config.tracks.directory)
     }
 
-    fn check(&self, _: &Context, _: &Focus) -> Result<Outcome> {
-        Ok(Outcome::default())
+    fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
+        let model = Model::load(cx.snapshot, &cx.config.tracks.directory);
+        let mut outcome = Outcome::default();
+        if model.lacks_registry() {
+            let reason = model.problems.unread.first().cloned().unwrap_or_default();
+            rules::ALL.iter().for_each(|rule| outcome.skip(rule, &reason));
+            return Ok(outcome);
+        }
+        rules::check_content(&model, cx, &directories_in_focus(&model, focus), &mut outcome);
+        if rules::ALL.iter().any(|rule| rule.basis == Basis::Clone && cx.wants(rule)) {
+            rules::check_clone(&model, cx.live, &mut outcome)?;
+        }
+        rules::roll_ups::repeat(cx, &mut outcome);
+        Ok(outcome)
     }
+}
+
+/// The tracks whose `track.yaml` must be read. Those files are most of the bytes, and what is wrong
+/// in one depends only on its own directory, `tracks.yaml` and the layout.
+fn directories_in_focus<'a>(model: &Model<'a>, focus: &Focus) -> Vec<&'a str> {
+    let mut ids = model.directories.clone();
+    match focus {
+        Focus::Everything => {}
+        Focus::Subjects(subjects) => {
+            ids.retain(|id| subjects.contains_key(&model.file_of(id, TRACK_FILE)) || !model.records.contains_key(*id));
+        }
+        Focus::NewSince(base) => {
+            let changed = base.change.files_below(&model.path("tracks")).iter();
+            let mut metas = changed.filter(|file| repo_path::file_name(&file.path) == META_FILE);
+            let may_switch_layout =
+                model.central.is_some() && metas.any(|file| file.is_addition() || file.is_removal());
+            if !may_switch_layout && !base.change.touches(&model.path(CENTRAL_FILE)) {
+                ids.retain(|id| base.change.touches(&model.directory_of(id)));
+            }
+        }
+    }
+    ids
+}
+
+/// The branch that tracks are merged into, unless `config.yaml` cannot be read.
+pub fn primary_branch(snapshot: &Snapshot, config: &Config) -> Option<String> {
+    Settings::read(snapshot, &config.tracks.directory, &mut Problems::default()).primary_branch().map(str::to_owned)
+}
+
+/// The layout, and how many tracks it registers.
+pub fn census(snapshot: &Snapshot, config: &Config) -> (Layout, usize) {
+    let model = Model::load(snapshot, &config.tracks.directory);
+    (model.layout, model.records.len())
 }

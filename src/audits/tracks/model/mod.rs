@@ -1,0 +1,212 @@
+//! The state of all tracks in one snapshot, whichever layout holds it.
+
+pub mod compactions;
+pub mod file;
+pub mod links;
+pub mod registry;
+pub mod settings;
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use self::compactions::Compactions;
+use self::file::Problems;
+use self::links::{Links, SideFile};
+use self::registry::{CentralRegistry, Record};
+use self::settings::Settings;
+use crate::finding::Location;
+use crate::git::Snapshot;
+
+pub const CENTRAL_FILE: &str = "tracks.yaml";
+pub const META_FILE: &str = "meta.yaml";
+pub const TRACK_FILE: &str = "track.yaml";
+pub const DEPS_FILE: &str = "tracks/deps.yaml";
+pub const CONFLICTS_FILE: &str = "tracks/conflicts.yaml";
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layout {
+    /// A `meta.yaml` in each track's directory.
+    PerTrack,
+    /// One `tracks.yaml`, with `deps.yaml` and `conflicts.yaml`.
+    Central,
+}
+
+/// What the files say of an id.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum State {
+    Pending,
+    InProgress,
+    Completed,
+    Archived,
+    Compacted,
+    /// Registered, but its status is missing, invalid or unreadable.
+    Unclear,
+    /// It has a directory and no registry entry.
+    Unregistered,
+    Unknown,
+}
+
+impl State {
+    /// The states that a registry can give.
+    pub const STATUSES: [Self; 4] = [Self::Pending, Self::InProgress, Self::Completed, Self::Archived];
+
+    pub fn from_status(status: &str) -> Option<Self> {
+        Self::STATUSES.into_iter().find(|state| state.name() == status)
+    }
+
+    /// Also reads `In Progress` and `in_progress`, as people write them.
+    pub fn from_loose_status(status: &str) -> Option<Self> {
+        Self::from_status(&status.trim().to_lowercase().replace([' ', '_'], "-"))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::InProgress => "in-progress",
+            Self::Completed => "completed",
+            Self::Archived => "archived",
+            Self::Compacted => "compacted",
+            Self::Unclear => "without a valid status",
+            Self::Unregistered => "unregistered",
+            Self::Unknown => "unknown",
+        }
+    }
+
+    pub fn is_active(self) -> bool {
+        matches!(self, Self::Pending | Self::InProgress)
+    }
+
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Completed | Self::Archived | Self::Compacted)
+    }
+}
+
+pub struct Model<'a> {
+    pub snapshot: &'a Snapshot,
+    root: &'a str,
+    pub layout: Layout,
+    /// The names under `tracks/` and under `tracks/_archive/`, sorted.
+    pub directories: Vec<&'a str>,
+    pub archive: Vec<&'a str>,
+    /// The registry. Of repeated entries, the last.
+    pub records: BTreeMap<String, Record>,
+    /// `tracks.yaml`, which in the per-track layout is a leftover.
+    pub central: Option<CentralRegistry>,
+    pub links: Links,
+    pub compactions: Compactions,
+    pub settings: Settings,
+    pub problems: Problems,
+}
+
+impl<'a> Model<'a> {
+    pub fn load(snapshot: &'a Snapshot, root: &'a str) -> Self {
+        let directories = directories_in(snapshot, &format!("{root}/tracks"));
+        let read_meta = |id: &&str| registry::read_meta(snapshot, format!("{root}/tracks/{id}/{META_FILE}"), id);
+        let metas: Vec<_> = directories.par_iter().filter_map(read_meta).collect();
+        let (central, central_problems) = CentralRegistry::read(snapshot, format!("{root}/{CENTRAL_FILE}"));
+        let has_entries = !central_problems.is_empty() || central.as_ref().is_some_and(|file| !file.records.is_empty());
+        let layout = if metas.is_empty() && has_entries { Layout::Central } else { Layout::PerTrack };
+
+        let mut problems = central_problems.mattering_if(layout == Layout::Central);
+        let mut links = Links::default();
+        let mut records = BTreeMap::new();
+        for (record, record_problems) in metas {
+            problems.absorb(record_problems);
+            problems.absorb(links.read_meta(&record).mattering_if(!record.state.is_finished()));
+            records.insert(record.id.clone(), record);
+        }
+        if let (Layout::Central, Some(central)) = (layout, &central) {
+            records.extend(central.records.iter().map(|record| (record.id.clone(), record.clone())));
+        }
+        let mut side_problems = Problems::default();
+        if let Some(file) = SideFile::read(snapshot, format!("{root}/{DEPS_FILE}"), &mut side_problems) {
+            links.read_deps(file, &mut side_problems);
+        }
+        if let Some(file) = SideFile::read(snapshot, format!("{root}/{CONFLICTS_FILE}"), &mut side_problems) {
+            links.read_conflicts(file, &mut side_problems);
+        }
+        problems.absorb(side_problems.mattering_if(layout == Layout::Central));
+        Self {
+            snapshot,
+            root,
+            layout,
+            directories,
+            archive: directories_in(snapshot, &format!("{root}/tracks/_archive")),
+            records,
+            central,
+            links,
+            compactions: Compactions::read(snapshot, root, &mut problems),
+            settings: Settings::read(snapshot, root, &mut problems),
+            problems,
+        }
+    }
+
+    /// Without the registry, every id would look unknown.
+    pub fn lacks_registry(&self) -> bool {
+        self.layout == Layout::Central && self.central.is_none()
+    }
+
+    pub fn state(&self, id: &str) -> State {
+        match self.records.get(id) {
+            Some(record) => record.state,
+            None if self.directories.binary_search(&id).is_ok() => State::Unregistered,
+            None if self.archive.binary_search(&id).is_ok() => State::Archived,
+            None if self.compactions.holds(id) => State::Compacted,
+            None => State::Unknown,
+        }
+    }
+
+    /// A registered id with the same name before its timestamp.
+    pub fn namesake(&self, id: &str) -> Option<&str> {
+        let prefix = format!("{}_", id.rsplit_once('_').map_or(id, |(slug, _)| slug));
+        let (found, _) = self.records.range(prefix.clone()..).next()?;
+        found.starts_with(&prefix).then_some(found)
+    }
+
+    /// The path of something in the state directory.
+    pub fn path(&self, relative: &str) -> String {
+        format!("{}/{relative}", self.root)
+    }
+
+    pub fn directory_of(&self, id: &str) -> String {
+        format!("{}/tracks/{id}", self.root)
+    }
+
+    pub fn file_of(&self, id: &str, name: &str) -> String {
+        format!("{}/tracks/{id}/{name}", self.root)
+    }
+
+    /// The file that registers this id, or would.
+    pub fn registry_path(&self, id: &str) -> String {
+        match self.layout {
+            Layout::PerTrack => self.file_of(id, META_FILE),
+            Layout::Central => self.path(CENTRAL_FILE),
+        }
+    }
+
+    /// A real file to stand for a directory: `preferred` if it is there, else the one nearest the top.
+    pub fn anchor(&self, directory: &str, preferred: &str) -> Location {
+        let preferred = format!("{directory}/{preferred}");
+        if self.snapshot.entry(&preferred).is_some() {
+            return Location::file(&preferred);
+        }
+        let files = self.snapshot.files_below(directory).map(|(path, _)| path);
+        Location::file(files.min_by_key(|path| path.matches('/').count()).unwrap_or(directory))
+    }
+
+    /// Where to report what concerns the project or the clone as a whole.
+    pub fn home(&self) -> Location {
+        self.anchor(self.root, settings::FILE)
+    }
+}
+
+fn directories_in<'a>(snapshot: &'a Snapshot, directory: &str) -> Vec<&'a str> {
+    let children = snapshot.children(directory).into_iter();
+    let directories = children.filter(|(name, entry)| entry.is_none() && !name.starts_with('_'));
+    let mut names: Vec<_> = directories.map(|(name, _)| name).collect();
+    names.sort_unstable();
+    names
+}

@@ -1,0 +1,218 @@
+//! Dimension 3: the dependency graph.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{about_unknown, is_unused, note_if, unsorted};
+use crate::audits::tracks::cycles::{self, Cycle};
+use crate::audits::tracks::model::links::{Key, Link};
+use crate::audits::tracks::model::{Layout, Model, State};
+use crate::finding::{Finding, Outcome, Rule, Safety, Severity};
+use crate::formats::yaml::Node;
+use crate::formats::yaml_edit;
+
+/// How much of a cycle is spelled out.
+const SHOWN_STEPS: usize = 20;
+
+pub static UNKNOWN_DEPENDENCY: Rule = Rule {
+    id: "tracks/unknown-dependency",
+    number: Some("3.1"),
+    summary: "An active track depends on an id that names no track, or `deps.yaml` has an entry for one.",
+    explanation: "The track can never start. The id may be a typo or a track on another branch, so removing the \
+        dependency is unsafe. Removing an entry of `deps.yaml` whose own key is unknown is safe. Archived and compacted \
+        tracks and unregistered directories all count as known.",
+    example: "deps:\n- serach_20310501090000Z",
+    ..Rule::DEFAULTS
+};
+
+pub static FINISHED_DEPENDENCY: Rule = Rule {
+    id: "tracks/finished-dependency",
+    number: Some("3.2"),
+    severity: Severity::Medium,
+    summary: "An active track waits on an archived or compacted one, or `deps.yaml` has an entry for a finished one.",
+    explanation: "Only the status `completed` meets a dependency, so the track is blocked for good. Removing the \
+        dependency is safe when a compaction's records show that the prerequisite was completed, and otherwise unsafe, \
+        since it may have been abandoned. A dependency on a completed track is simply met.",
+    example: "deps:\n- search_20310501090000Z    (status: archived)",
+    ..Rule::DEFAULTS
+};
+
+pub static SELF_DEPENDENCY: Rule = Rule {
+    id: "tracks/self-dependency",
+    number: Some("3.3"),
+    summary: "A track depends on itself.",
+    explanation: "It can never start. The fix removes the dependency. For a finished track this is a note.",
+    example: "search_20310501090000Z:\n  - search_20310501090000Z",
+    ..Rule::DEFAULTS
+};
+
+pub static DEPENDENCY_CYCLE: Rule = Rule {
+    id: "tracks/dependency-cycle",
+    number: Some("3.4"),
+    severity: Severity::Critical,
+    summary: "Active tracks depend on each other in a circle.",
+    explanation: "None of them can ever start. Each group of such tracks is reported once, at its lowest id, with a \
+        shortest cycle and the place of every step. Drop one dependency, or have `/kf-architect` split the work anew.",
+    example: "export_20310502090000Z -> search_20310501090000Z -> export_20310502090000Z",
+    ..Rule::DEFAULTS
+};
+
+pub static UNSORTED_DEPENDENCIES: Rule = Rule {
+    id: "tracks/unsorted-dependencies",
+    number: Some("3.5"),
+    severity: Severity::Low,
+    summary: "The keys of `deps.yaml` are out of order.",
+    explanation: "A sorted file keeps branches that each add a track from conflicting. The fix sorts the entries with \
+        their comments, and leaves each list as it is.",
+    example: "search_20310501090000Z: []\n\nexport_20310502090000Z: []",
+    ..Rule::DEFAULTS
+};
+
+pub static IGNORED_DEPENDENCY: Rule = Rule {
+    id: "tracks/ignored-dependency",
+    number: Some("X.3"),
+    severity: Severity::Medium,
+    summary: "A dependency between active tracks is in `deps.yaml` but not in `meta.yaml`.",
+    explanation: "In the per-track layout the scheduler reads only `meta.yaml`, so the track can start too early. The \
+        fix copies the dependency there, and is unsafe because it may have been dropped on purpose.",
+    example: "deps.yaml:  export_20310502090000Z: [search_20310501090000Z]\nmeta.yaml:  deps: []",
+    ..Rule::DEFAULTS
+};
+
+pub static DUPLICATE_DEPENDENCY_KEY: Rule = Rule {
+    id: "tracks/duplicate-dependency-key",
+    number: Some("X.4"),
+    severity: Severity::Medium,
+    summary: "A track has two entries in `deps.yaml`.",
+    explanation: "Only the last one is read. The fix removes the earlier entry, and is unsafe if that lists a \
+        prerequisite which the later one lacks.",
+    example: "export_20310502090000Z:\n  - search_20310501090000Z\n\nexport_20310502090000Z: []",
+    ..Rule::DEFAULTS
+};
+
+pub fn check(model: &Model, outcome: &mut Outcome) {
+    outcome.findings.extend(model.links.dependencies.iter().filter_map(|link| dead_end(model, link)));
+    let between_active =
+        |link: &&Link| link.from != link.to && model.state(&link.from).is_active() && model.state(&link.to).is_active();
+    let open: Vec<_> = model.links.dependencies.iter().filter(between_active).collect();
+    report_cycles(&open, outcome);
+    if model.layout == Layout::PerTrack {
+        report_ignored(model, &open, outcome);
+    }
+    let Some(side) = &model.links.deps_file else { return };
+    let is_sound = side.entries.len() == model.links.keys.len();
+    let about_the_file = (model.links.keys.iter().filter_map(|key| obsolete_key(model, key)))
+        .chain(repeated_keys(&model.links.keys))
+        .chain(unsorted(&UNSORTED_DEPENDENCIES, &side.file, &side.entries, is_sound));
+    outcome.findings.extend(about_the_file.map(|finding| note_if(model.layout == Layout::PerTrack, finding)));
+}
+
+fn finding(rule: &'static Rule, link: &Link, message: String) -> Finding {
+    // A `meta.yaml` already says whose dependency it is.
+    let subject = if link.origin.is_side_file() { format!("{} -> {}", link.from, link.to) } else { link.to.clone() };
+    Finding::new(rule, link.location(), subject, message)
+}
+
+/// A dependency that can never be met.
+fn dead_end(model: &Model, link: &Link) -> Option<Finding> {
+    let Link { from, to, origin, .. } = link;
+    let removal = |safety| origin.removal(safety, "remove the dependency");
+    if from == to {
+        let found = finding(&SELF_DEPENDENCY, link, format!("`{from}` depends on itself"));
+        return Some(note_if(model.state(from).is_finished(), found.with_fix(removal(Safety::Safe))));
+    }
+    let found = match model.state(to) {
+        _ if !model.state(from).is_active() => return None,
+        State::Unknown => {
+            finding(&UNKNOWN_DEPENDENCY, link, format!("`{from}` depends on `{to}`, which is not a track"))
+                .with_help(about_unknown(model, to))
+                .with_fix(removal(Safety::Unsafe))
+        }
+        State::Compacted if model.compactions.proves_completed(to, model.snapshot) => {
+            let message = format!("`{from}` is blocked by `{to}`, which was completed and then compacted");
+            finding(&FINISHED_DEPENDENCY, link, message).with_fix(removal(Safety::Safe))
+        }
+        state @ (State::Archived | State::Compacted) => {
+            finding(&FINISHED_DEPENDENCY, link, format!("`{from}` is blocked by `{to}`, which is {}", state.name()))
+                .with_help("if that work was abandoned, depend on the track that replaced it")
+                .with_fix(removal(Safety::Unsafe))
+        }
+        _ => return None,
+    };
+    Some(note_if(is_unused(model, origin), found.caused_by(model.registry_path(to))))
+}
+
+fn obsolete_key(model: &Model, key: &Key) -> Option<Finding> {
+    let (rule, state) = match model.state(&key.id) {
+        State::Unknown => (&UNKNOWN_DEPENDENCY, "not a track"),
+        state if state.is_finished() => (&FINISHED_DEPENDENCY, state.name()),
+        _ => return None,
+    };
+    let message = format!("`deps.yaml` has an entry for `{}`, which is {state}", key.id);
+    let finding = Finding::new(rule, key.location.clone(), &key.id, message).caused_by(model.registry_path(&key.id));
+    Some(finding.with_fix(key.origin.removal(Safety::Safe, "remove the entry")))
+}
+
+fn repeated_keys(keys: &[Key]) -> impl Iterator<Item = Finding> {
+    fn listed(key: &Key) -> BTreeSet<&str> {
+        key.origin.node().into_iter().flat_map(Node::items).filter_map(Node::as_str).collect()
+    }
+    let mut seen = FxHashMap::<&str, &Key>::default();
+    keys.iter().filter_map(move |key| {
+        let earlier =
+            seen.insert(&key.id, key).filter(|earlier| !(earlier.origin.is_disputed() && key.origin.is_disputed()))?;
+        let line = earlier.location.start.line;
+        let safety = if listed(earlier).is_subset(&listed(key)) { Safety::Safe } else { Safety::Unsafe };
+        let message = format!("`{}` already has an entry, on line {line}, which this one overrides", key.id);
+        let finding = Finding::new(&DUPLICATE_DEPENDENCY_KEY, key.location.clone(), &key.id, message);
+        Some(finding.with_fix(earlier.origin.removal(safety, "remove the earlier entry")))
+    })
+}
+
+fn report_cycles(links: &[&Link], outcome: &mut Outcome) {
+    let ids: BTreeSet<_> = links.iter().flat_map(|link| link.ends()).collect();
+    let numbers: FxHashMap<_, _> = ids.into_iter().zip(0..).collect();
+    let edges: Vec<_> = links.iter().map(|link| (numbers[link.from.as_str()], numbers[link.to.as_str()])).collect();
+    outcome.findings.extend(cycles::find(numbers.len(), &edges).iter().filter_map(|cycle| circle(cycle, links)));
+}
+
+fn circle(cycle: &Cycle, links: &[&Link]) -> Option<Finding> {
+    let steps: Vec<_> = cycle.edges.iter().map(|edge| links[*edge]).collect();
+    let (first, shown) = (steps.first()?, &steps[..steps.len().min(SHOWN_STEPS)]);
+    let mut path: Vec<_> = shown.iter().map(|step| step.from.clone()).collect();
+    path.extend((steps.len() > shown.len()).then(|| format!("({} more)", steps.len() - shown.len())));
+    let mut message = format!("dependency cycle: {} -> {}", path.join(" -> "), first.from);
+    for step in shown {
+        let place = step.location();
+        message += &format!("\n{}:{}: depends on `{}`", place.path, place.start.line, step.to);
+    }
+    if cycle.group_size > steps.len() {
+        message += &format!("\n{} tracks in all wait on each other", cycle.group_size);
+    }
+    let finding = Finding::new(&DEPENDENCY_CYCLE, first.location(), &first.from, message)
+        .with_help("remove one of these dependencies, or have `/kf-architect` restructure the tracks");
+    Some(steps.iter().fold(finding, |finding, step| finding.caused_by(&step.origin.file().path)))
+}
+
+fn report_ignored(model: &Model, links: &[&Link], outcome: &mut Outcome) {
+    let (listed, scheduled): (Vec<&Link>, Vec<&Link>) = links.iter().partition(|link| link.origin.is_side_file());
+    let mut known: FxHashSet<_> = scheduled.iter().map(|link| (&link.from, &link.to)).collect();
+    let mut ignored = BTreeMap::<&str, Vec<&Link>>::new();
+    for link in listed.into_iter().filter(|link| known.insert((&link.from, &link.to))) {
+        ignored.entry(&link.from).or_default().push(link);
+    }
+    for (id, links) in ignored {
+        // One edit adds them all, so that the key `deps` is written once.
+        let missing: Vec<_> = links.iter().map(|link| link.to.as_str()).collect();
+        let fix = model.records.get(id).and_then(|record| record.fields.as_ref()).and_then(|meta| {
+            let splice = yaml_edit::append_items(meta.file.source(), &meta.map, "deps", &missing, meta.file.newline);
+            meta.file.fix(Safety::Unsafe, "copy the track's missing dependencies to its `meta.yaml`", splice)
+        });
+        for link in links {
+            let message = format!("`{id}` depends on `{}` only in `deps.yaml`, which the scheduler ignores", link.to);
+            let found = finding(&IGNORED_DEPENDENCY, link, message).caused_by(model.registry_path(id));
+            outcome.report(found.with_fix(fix.clone()));
+        }
+    }
+}

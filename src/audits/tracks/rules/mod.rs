@@ -1,0 +1,109 @@
+//! The checks, a file for each dimension.
+
+pub mod branches;
+pub mod conflicts;
+pub mod dependencies;
+pub mod directories;
+pub mod lock;
+pub mod parsing;
+mod registration;
+pub mod registry;
+pub mod roll_ups;
+pub mod settings;
+
+use anyhow::Result;
+
+use super::model::file::File;
+use super::model::links::Origin;
+use super::model::{Layout, Model};
+use crate::audits::Context;
+use crate::finding::{Finding, Outcome, Rule, Safety, Severity};
+use crate::formats::entries::Entry;
+use crate::formats::yaml_edit;
+use crate::repo_path;
+use crate::services::live::Live;
+
+/// In the order of their numbers.
+pub static ALL: &[&Rule] = &[
+    &registry::MISSING_FIELD,
+    &registry::INVALID_STATUS,
+    &registry::INVALID_TYPE,
+    &registry::DUPLICATE_ID,
+    &registry::UNSORTED_REGISTRY,
+    &registry::INVALID_DATE,
+    &directories::MISSING_TRACK_FILE,
+    &directories::UNREGISTERED_DIRECTORY,
+    &directories::STATUS_MISMATCH,
+    &directories::MISSING_SECTION,
+    &directories::LEGACY_REGISTRY,
+    &dependencies::UNKNOWN_DEPENDENCY,
+    &dependencies::FINISHED_DEPENDENCY,
+    &dependencies::SELF_DEPENDENCY,
+    &dependencies::DEPENDENCY_CYCLE,
+    &dependencies::UNSORTED_DEPENDENCIES,
+    &conflicts::UNKNOWN_CONFLICT,
+    &conflicts::MISORDERED_CONFLICT,
+    &conflicts::FINISHED_CONFLICT,
+    &conflicts::INVALID_RISK,
+    &conflicts::DUPLICATE_CONFLICT,
+    &branches::UNKNOWN_BRANCH,
+    &branches::FINISHED_BRANCH,
+    &roll_ups::BLOCKED_MERGE,
+    &branches::MISSING_PRIMARY_BRANCH,
+    &branches::DEAD_WORKTREE,
+    &settings::MISSING_CONFIG,
+    &roll_ups::INVALID_PRIMARY_BRANCH,
+    &settings::MISSING_SETTING,
+    &lock::STALE_LOCK,
+    &lock::LOCK_DEBRIS,
+    &roll_ups::INACTIVE_DEPENDENCY,
+    &roll_ups::INACTIVE_CONFLICT,
+    &roll_ups::DIRECTORY_MISMATCH,
+    &branches::MISSING_BRANCH,
+    &parsing::UNPARSABLE,
+    &directories::ID_MISMATCH,
+    &dependencies::IGNORED_DEPENDENCY,
+    &dependencies::DUPLICATE_DEPENDENCY_KEY,
+];
+
+/// `opened` are the directories whose `track.yaml` is to be read.
+pub fn check_content(model: &Model, cx: &Context, opened: &[&str], outcome: &mut Outcome) {
+    parsing::report(&model.problems, outcome);
+    registry::check(model, &cx.config.tracks, outcome);
+    directories::check(model, opened, cx.live.today(), outcome);
+    dependencies::check(model, outcome);
+    conflicts::check(model, outcome);
+    settings::check(model, outcome);
+}
+
+pub fn check_clone(model: &Model, live: &Live, outcome: &mut Outcome) -> Result<()> {
+    lock::check(model, live, outcome);
+    branches::check(model, live, outcome)
+}
+
+fn note_if(is_note: bool, finding: Finding) -> Finding {
+    if is_note { finding.with_severity(Severity::Note) } else { finding }
+}
+
+/// In the per-track layout no tool reads `deps.yaml` or `conflicts.yaml`.
+fn is_unused(model: &Model, origin: &Origin) -> bool {
+    model.layout == Layout::PerTrack && origin.is_side_file()
+}
+
+/// The finding for a file whose keys are out of order. `is_sound` says that all of it parses.
+fn unsorted(rule: &'static Rule, file: &File, entries: &[Entry], is_sound: bool) -> Option<Finding> {
+    let readable: Vec<_> = entries.iter().filter(|entry| entry.value.is_ok() && !entry.disputed).collect();
+    let [earlier, later] = readable.array_windows().find(|[earlier, later]| earlier.key > later.key)?;
+    let name = repo_path::file_name(&file.path);
+    let message = format!("`{name}` is not sorted: `{}` belongs before `{}`", later.key, earlier.key);
+    let fix = file.fix(Safety::Safe, "sort it", yaml_edit::sort_entries(file.source(), entries));
+    Some(Finding::new(rule, file.at(&later.key_span), name, message).with_fix(fix.filter(|_| is_sound)))
+}
+
+/// Advice for an id that names no track.
+fn about_unknown(model: &Model, id: &str) -> String {
+    match model.namesake(id) {
+        Some(likely) => format!("did you mean `{likely}`?"),
+        None => "correct the id, merge the branch that adds the track, or remove the reference".to_owned(),
+    }
+}
