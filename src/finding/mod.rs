@@ -178,6 +178,16 @@ impl Report {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
 
+    /// Narrows the report. A rule that has no findings left has passed.
+    pub fn retain(&mut self, keep: impl FnMut(&Finding) -> bool) {
+        self.findings.retain(keep);
+        for check in self.checks.iter_mut().filter(|check| check.status == Status::Failed) {
+            if !self.findings.iter().any(|finding| finding.rule == check.rule && finding.severity > Severity::Note) {
+                check.status = Status::Passed;
+            }
+        }
+    }
+
     /// Each reason for a skip, with the rules that it holds for.
     pub fn skips(&self) -> Vec<(&str, Vec<&'static str>)> {
         let mut rules_by_reason = std::collections::BTreeMap::<&str, Vec<&str>>::new();
