@@ -254,7 +254,9 @@ fn a_conflicted_file_is_located_and_the_rest_is_still_audited() {
         "high dossier-state draft/rf_io-v2.1/dossier.md:3 rf_io-v2.1",
     ];
     assert_eq!(found(&repo, &[]), expected);
-    repo.trueup(&["audit", "workflows"]).exits(1).says("Consistent: 0 workflows").says("skipped");
+    let conflicted = repo.read(INDEX);
+    repo.trueup(&["audit", "workflows", "--fix"]).exits(1).says("Consistent: 0 workflows").says("skipped");
+    assert_eq!((found(&repo, &[]), repo.read(INDEX)), (expected.map(str::to_owned)[..2].to_vec(), conflicted));
 }
 
 #[test]
@@ -274,6 +276,38 @@ fn the_report_sorts_by_id_and_counts_only_inconsistencies() {
     );
     assert_eq!((&json["consistent"], &json["workflows"][1]), (&1.into(), &expected));
     repo.trueup(&["audit", "workflows", "--rev", "HEAD"]).exits(0);
+}
+
+#[test]
+fn the_fix_rewrites_the_state_and_no_other_byte() {
+    let repo = healthy();
+    let table = |first: &str, second: &str| {
+        let rows = [("`ft_search`", &*format!("**{first}** (see a \\| b)")), ("rf_io-v2.1", second)];
+        format!("\u{FEFF}{}", index(&rows).replace('\n', "\r\n"))
+    };
+    let latin1 = |state: &str| [b"# Caf\xE9\n- **State**: ", state.as_bytes(), b" <!-- why -->"].concat();
+    let (moved, blank) = (path("blocked/ft_search/dossier.md"), path("draft/rf_io-v2.1/dossier.md"));
+    repo.rename(&path("active/ft_search"), &path("blocked/ft_search"));
+    repo.write(INDEX, table("Active", "on hold")).write(&moved, latin1("active")).write(&blank, "- Lifecycle State:\n");
+
+    repo.trueup(&["audit", "workflows", "--fix"]).exits(1).says("fixed 3 findings").says("Consistent: 1 workflow");
+    assert_eq!(repo.read(INDEX), table("Blocked", "on hold"));
+    assert_eq!(std::fs::read(repo.path(moved)).unwrap(), latin1("blocked"));
+    assert_eq!(repo.read(blank), "- Lifecycle State: draft\n");
+
+    let ran = repo.trueup(&["audit", "workflows", "--fix", "--unsafe", "--format", "json"]);
+    assert_eq!(ran.exits(0).json()["consistent"], 2);
+    assert_eq!(repo.read(INDEX), table("Blocked", "draft"));
+}
+
+#[test]
+fn the_hook_stops_a_move_until_it_is_fixed() {
+    let repo = healthy();
+    repo.trueup(&["install"]).exits(0);
+    repo.rename(&path("active/ft_search"), &path("failed/ft_search"));
+    repo.try_git(&["commit", "-m", "give up"]).exits(1).says("active-workflows.md:5:15");
+    repo.trueup(&["fix", "--staged"]).exits(0);
+    repo.try_git(&["commit", "-m", "give up"]).exits(0);
 }
 
 #[cfg(unix)]

@@ -1,5 +1,6 @@
 //! `trueup audit NAME`: each audit's own report.
 
+mod common;
 mod context;
 mod project;
 mod stories;

@@ -1,5 +1,7 @@
 use anyhow::{Result, bail};
 
+pub(super) use super::common::Format;
+use super::common::fix_first;
 use crate::audits::workflows::{self, Workflows};
 use crate::audits::{Audit, Presence};
 use crate::cli::Verdict;
@@ -7,10 +9,17 @@ use crate::cli::common::{self, LiveArgs};
 use crate::engine::{Options, Policy, Run, Scope, Selection};
 use crate::finding::Severity;
 use crate::git::Repo;
+use crate::repair::Request;
 use crate::{console, report};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// First make State cells and dossiers agree with the directories
+    #[arg(long, conflicts_with = "rev")]
+    fix: bool,
+    /// Apply the unsafe fixes too
+    #[arg(long = "unsafe", requires = "fix")]
+    allow_unsafe: bool,
     /// Audit a commit in place of the work tree
     #[arg(long, value_name = "REV")]
     rev: Option<String>,
@@ -26,27 +35,29 @@ pub struct Args {
     live: LiveArgs,
 }
 
-#[derive(Default, Clone, Copy, clap::ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
-}
-
 pub fn run(args: Args) -> Result<Verdict> {
     let repo = Repo::discover()?;
     let live = args.live.live(&repo);
+    let selection = Selection::only(Workflows.name());
+    let request = Request {
+        selection: selection.clone(),
+        fail_on: args.fail_on,
+        allow_unsafe: args.allow_unsafe,
+        ..Request::default()
+    };
+    let kept_every_fix = !args.fix || fix_first(&repo, &live, request, args.format)?;
+
     let scope = Scope::whole(common::snapshot(&repo, args.rev.as_deref())?);
     let policy = Policy::load(&scope.snapshot)?;
     if let Presence::Off(reason) = Workflows.presence(&scope.snapshot, &policy.config) {
         bail!("{} ({reason})", workflows::NO_INDEX);
     }
-    let options = Options { selection: Selection::only(Workflows.name()), fail_on: args.fail_on, ..Options::default() };
+    let options = Options { selection, fail_on: args.fail_on, ..Options::default() };
     let report = Run::new(&repo, &scope, &policy, &live, &options)?.report()?;
     let standings = workflows::standings(&scope.snapshot, &report.findings);
     console::print(&match args.format {
         Format::Text => report::workflows::text(&report, &standings, args.notes),
         Format::Json => report::workflows::json(&report, &standings)?,
     })?;
-    Ok(Verdict::of(report.passed()))
+    Ok(Verdict::of(kept_every_fix && report.passed()))
 }

@@ -1,0 +1,25 @@
+//! What the audits' own commands share.
+
+use anyhow::Result;
+
+use crate::console;
+use crate::git::Repo;
+use crate::repair::{self, Request};
+use crate::services::live::Live;
+
+#[derive(Default, Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// Repairs the work tree ahead of a report, and gives whether every fix that was tried was kept.
+pub fn fix_first(repo: &Repo, live: &Live, request: Request, format: Format) -> Result<bool> {
+    let repair = repair::fix_audit(repo, live, request)?;
+    match format {
+        Format::Text => console::print(&format!("{}\n", repair.account()))?,
+        Format::Json => console::print_error(&repair.account()),
+    }
+    Ok(repair.succeeded())
+}
