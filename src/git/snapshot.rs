@@ -206,6 +206,17 @@ impl Snapshot {
         Located::Missing
     }
 
+    /// The real path of the file that this path leads to.
+    pub fn file_at(&self, path: &str) -> Option<String> {
+        if let Located::File(real) = self.locate(path) { Some(real) } else { None }
+    }
+
+    /// Whether a link is on the way to a directory or inside it, so that a change elsewhere could reach its files.
+    pub fn has_links_in(&self, directory: &str) -> bool {
+        let on_the_way = repo_path::with_ancestors(directory).filter_map(|path| self.entry(path));
+        on_the_way.chain(self.files_below(directory).map(|(_, entry)| entry)).any(|entry| entry.kind == Kind::Symlink)
+    }
+
     /// Whether this snapshot's own `.gitignore` files cover a path, which need not exist. A user's
     /// private excludes do not count, so that every clone gives the same answer.
     pub fn is_ignored(&self, path: &str, is_directory: bool) -> bool {

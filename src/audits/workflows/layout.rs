@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::state;
 use crate::finding::Location;
-use crate::git::{Kind, Located, Snapshot};
+use crate::git::{Located, Snapshot};
 use crate::repo_path;
 
 pub const ROOT: &str = ".agents";
@@ -43,7 +43,7 @@ pub struct Layout {
 
 impl Layout {
     pub fn scan(snapshot: &Snapshot) -> Self {
-        let index = real_file(snapshot, INDEX).unwrap_or_else(|| INDEX.to_owned());
+        let index = snapshot.file_at(INDEX).unwrap_or_else(|| INDEX.to_owned());
         let mut layout = Self { by_id: BTreeMap::new(), missing_states: Vec::new(), index };
         for state in state::ALL {
             let Located::Directory(parent) = snapshot.locate(&state_directory(state)) else {
@@ -53,7 +53,7 @@ impl Layout {
             for (name, _) in snapshot.children(&parent).into_iter().filter(|(name, _)| !name.starts_with('.')) {
                 let path = repo_path::child(&parent, name);
                 if matches!(snapshot.locate(&path), Located::Directory(_) | Located::Elsewhere) {
-                    let dossier = real_file(snapshot, &repo_path::child(&path, DOSSIER));
+                    let dossier = snapshot.file_at(&repo_path::child(&path, DOSSIER));
                     let id: String = name.nfc().collect();
                     layout.by_id.entry(id.clone()).or_default().push(Directory { id, state, path, dossier });
                 }
@@ -94,21 +94,14 @@ pub fn landmark(snapshot: &Snapshot) -> Option<String> {
     if !snapshot.contains(ROOT) {
         return None;
     }
-    real_file(snapshot, INDEX).or_else(|| {
+    snapshot.file_at(INDEX).or_else(|| {
         let states = state::ALL.map(state_directory);
-        let focus = real_file(snapshot, FOCUS).filter(|_| states.iter().any(|state| snapshot.is_directory(state)));
+        let focus = snapshot.file_at(FOCUS).filter(|_| states.iter().any(|state| snapshot.is_directory(state)));
         let mut files = states.iter().flat_map(|state| snapshot.files_below(state)).map(|(path, _)| path);
         focus.or_else(|| files.find(|path| repo_path::file_name(path) == DOSSIER).map(str::to_owned))
     })
 }
 
-/// Through a link, a change anywhere in the repository could reach these files.
 pub fn has_links(snapshot: &Snapshot) -> bool {
-    let mut below = [STATE, WORKFLOWS].into_iter().flat_map(|directory| snapshot.files_below(directory));
-    [ROOT, STATE, WORKFLOWS].iter().any(|path| snapshot.entry(path).is_some())
-        || below.any(|(_, entry)| entry.kind == Kind::Symlink)
-}
-
-fn real_file(snapshot: &Snapshot, path: &str) -> Option<String> {
-    if let Located::File(real) = snapshot.locate(path) { Some(real) } else { None }
+    snapshot.has_links_in(STATE) || snapshot.has_links_in(WORKFLOWS)
 }

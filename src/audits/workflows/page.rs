@@ -5,7 +5,7 @@ use crate::finding::{Finding, Location, Outcome, Rule};
 use crate::formats::markdown::{Block, BlockKind, Document};
 use crate::formats::text::Text;
 use crate::formats::{Span, conflict};
-use crate::git::{Located, Snapshot, Unreadable};
+use crate::git::{Snapshot, Unreadable};
 use crate::repo_path;
 
 pub struct Page {
@@ -55,8 +55,7 @@ impl Page {
             Unreadable::Absent => Problem::Absent,
             cause => Problem::Unread(cause.about(path)),
         })?;
-        let real = if let Located::File(real) = snapshot.locate(path) { real } else { path.to_owned() };
-        let page = Self::parse(real, text);
+        let page = Self::parse(snapshot.file_at(path).unwrap_or_else(|| path.to_owned()), text);
         match conflict::first_marker(&page.prose) {
             Some(marker) => Err(Problem::Conflicted(page.location(marker))),
             None => Ok(page),
