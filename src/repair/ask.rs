@@ -4,10 +4,9 @@ use std::io::IsTerminal;
 
 use anyhow::{Context, Result, ensure};
 
-use super::edits::Batch;
 use super::{Attempt, Fate, diff, summary};
 use crate::console;
-use crate::finding::{Finding, Fix, Remedy};
+use crate::finding::{Finding, Fix};
 use crate::git::Snapshot;
 use crate::git::write::Patch;
 use crate::wording::{printable, printable_lines};
@@ -36,14 +35,7 @@ pub(super) fn about_fix(group: &[(&Finding, &Fix)], snapshot: &Snapshot) -> Resu
             summaries.push(&fix.summary);
         }
     }
-    let mut batch = Batch::new(snapshot);
-    for (_, fix) in group {
-        if let Remedy::Edits(edits) = &fix.remedy {
-            // An edit that cannot be made is reverted later, with the cause.
-            let _ = batch.add(edits);
-        }
-    }
-    shown += &diff::of_patch(snapshot, &batch.finish()?);
+    shown += &diff::preview(group.iter().map(|(_, fix)| *fix), snapshot)?;
     prompt(&shown, &format!("Apply this fix: {}? [y/N, q for no to the rest]", printable(&summaries.join("; "))))
 }
 

@@ -3,8 +3,11 @@
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
+use anyhow::Result;
 use similar::TextDiff;
 
+use super::edits::{Batch, first_objection};
+use crate::finding::{Fix, Remedy};
 use crate::formats::text::Text;
 use crate::git::write::{Patch, mode_of};
 use crate::git::{NewFile, Snapshot};
@@ -12,6 +15,20 @@ use crate::wording::printable;
 
 /// After this long the diff is still right, but no longer the shortest.
 const SEARCH_TIME: Duration = Duration::from_secs(2);
+
+/// What these fixes' edits would change, untried and unverified.
+pub fn preview<'a>(fixes: impl IntoIterator<Item = &'a Fix>, snapshot: &Snapshot) -> Result<String> {
+    let mut batch = Batch::new(snapshot);
+    for fix in fixes {
+        if let Remedy::Edits(edits) = &fix.remedy
+            && first_objection(edits, snapshot).is_none()
+        {
+            // An edit that cannot be made is left out here. A repair reports why.
+            let _ = batch.add(edits);
+        }
+    }
+    Ok(of_patch(snapshot, &batch.finish()?))
+}
 
 pub fn of_patch(snapshot: &Snapshot, patch: &Patch) -> String {
     patch.iter().map(|(path, file)| of_file(snapshot, path, file.as_ref())).collect()

@@ -20,6 +20,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 pub use self::detected::detected_commands;
+pub use self::diff::preview;
 use self::judge::{Depth, Judge, Sweep};
 use self::round::Round;
 use crate::engine::{Options, Policy, Scope, Selection};
