@@ -1,8 +1,10 @@
 //! Output formats. They map a report to text and decide nothing.
 
+pub mod coverage;
 pub mod github;
 pub mod json;
 pub mod markdown;
+pub mod project;
 pub mod rules;
 pub mod sarif;
 pub mod stories;

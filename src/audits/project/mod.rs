@@ -1,9 +1,65 @@
+//! The `project` audit: the structure of a repository that is set up for coding agents.
+//!
+//! It is a list of independent parts. Each is on where its files are, and runs only for a change
+//! that could affect it.
+
+mod changelog;
+mod commits;
+pub mod coverage;
+mod hook_scripts;
+mod inspection;
+mod registry;
+mod schemas;
+mod skills;
+mod terms;
+mod watch;
+mod wazir;
+
+use std::sync::LazyLock;
+
 use anyhow::Result;
 
+use self::inspection::Inspection;
+use self::watch::Watch;
+pub use self::wazir::{EXPORT_COMMAND, MANIFEST};
 use super::{Audit, Context, Focus, Presence};
 use crate::config::Config;
-use crate::finding::{Outcome, Rule};
+use crate::finding::{Outcome, Rule, Skip};
 use crate::git::{Change, Snapshot};
+
+struct Part {
+    rules: &'static [&'static Rule],
+    presence: fn(&Snapshot, &Config) -> Presence,
+    is_affected_by: fn(&Watch) -> bool,
+    check: fn(&mut Inspection) -> Result<()>,
+}
+
+/// The parts that are quickest to find present come first.
+static PARTS: [&Part; 11] = [
+    &wazir::manifest::PART,
+    &wazir::exports::PART,
+    &wazir::mentions::PART,
+    &coverage::PART,
+    &registry::PART,
+    &terms::PART,
+    &changelog::PART,
+    &commits::PART,
+    &schemas::PART,
+    &skills::PART,
+    &hook_scripts::PART,
+];
+
+impl Part {
+    fn is_on(&self, snapshot: &Snapshot, config: &Config) -> bool {
+        matches!((self.presence)(snapshot, config), Presence::On(_))
+    }
+
+    fn is_called_for(&self, cx: &Context, watch: Option<&Watch>) -> bool {
+        self.rules.iter().any(|rule| cx.wants(rule))
+            && self.is_on(cx.snapshot, cx.config)
+            && watch.is_none_or(|watch| watch.changes_links || (self.is_affected_by)(watch))
+    }
+}
 
 pub struct Project;
 
@@ -13,18 +69,57 @@ impl Audit for Project {
     }
 
     fn rules(&self) -> &'static [&'static Rule] {
-        &[]
+        static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
+            let mut rules: Vec<_> = PARTS.iter().flat_map(|part| part.rules).copied().collect();
+            rules.sort_by_key(|rule| rule.id);
+            rules.dedup();
+            rules
+        });
+        &RULES
     }
 
-    fn presence(&self, snapshot: &Snapshot, _: &Config) -> Presence {
-        Presence::of("skills/", snapshot)
+    fn presence(&self, snapshot: &Snapshot, config: &Config) -> Presence {
+        let mut parts = PARTS.iter().map(|part| (part.presence)(snapshot, config));
+        parts.find(|presence| matches!(presence, Presence::On(_))).unwrap_or_else(|| {
+            Presence::Off(format!("there are no skills, hook scripts, schemas, `{MANIFEST}` or `[project]` settings"))
+        })
     }
 
-    fn is_affected_by(&self, change: &Change, _: &Context) -> bool {
-        change.touches("skills")
+    fn idle_rules(&self, snapshot: &Snapshot, config: &Config) -> Vec<Skip> {
+        let (mut idle, mut busy) = (Vec::new(), Vec::new());
+        for part in PARTS {
+            match (part.presence)(snapshot, config) {
+                Presence::On(_) => busy.extend(part.rules.iter().copied()),
+                Presence::Off(reason) => {
+                    idle.extend(part.rules.iter().map(|rule| Skip { rule, reason: reason.clone() }))
+                }
+            }
+        }
+        idle.retain(|skip| !busy.contains(&skip.rule));
+        idle
     }
 
-    fn check(&self, _: &Context, _: &Focus) -> Result<Outcome> {
-        Ok(Outcome::default())
+    fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
+        let watch = Watch::new(change, *cx);
+        PARTS.iter().any(|part| part.is_called_for(cx, Some(&watch)))
+    }
+
+    fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
+        let mut inspection = Inspection::new(*cx, focus);
+        for part in PARTS {
+            if part.is_called_for(cx, inspection.watch.as_ref()) {
+                (part.check)(&mut inspection)?;
+            }
+        }
+        Ok(inspection.outcome)
+    }
+}
+
+/// On when the config has the rules' section, or names one of them in `[rules]`.
+fn asked_for(section: &str, has_section: bool, rules: &[&Rule], config: &Config) -> Presence {
+    if has_section || rules.iter().any(|rule| config.rules.contains_key(rule.id)) {
+        Presence::On(format!("the config asks for `{section}`"))
+    } else {
+        Presence::Off(format!("the config has no `{section}`"))
     }
 }

@@ -1,0 +1,163 @@
+//! The scripts that Claude Code's settings and plugins run as hooks.
+
+mod calls;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use self::calls::{Call, Places};
+use super::Part;
+use super::inspection::{Inspection, SYNTAX, Source};
+use crate::audits::Presence;
+use crate::finding::{Edit, Finding, Fix, Rule, Safety};
+use crate::formats::json;
+use crate::formats::yaml::Node;
+use crate::git::{Kind, Located, Snapshot};
+use crate::repo_path::{self, child};
+
+const SETTINGS: &str = ".claude/settings.json";
+const PLUGIN_HOOKS: &str = "hooks/hooks.json";
+const PLUGIN_METADATA: &str = ".claude-plugin";
+const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
+
+static MISSING: Rule = Rule {
+    id: "project/missing-hook-script",
+    summary: "An agent hook runs a script that does not exist.",
+    explanation: "The hook in `.claude/settings.json` or a plugin's `hooks/hooks.json` fails each time, and whatever it \
+        guarded goes unguarded. Restore the script or correct the command. If this change renamed the script, the fix \
+        follows it.",
+    example: "\"command\": \"$CLAUDE_PROJECT_DIR/hooks/lint.sh\", after `git rm hooks/lint.sh`",
+    ..Rule::DEFAULTS
+};
+
+static NOT_EXECUTABLE: Rule = Rule {
+    id: "project/hook-not-executable",
+    summary: "An agent hook runs a script that is not executable.",
+    explanation: "Git records the script without its executable bit, so the hook fails in every fresh clone. The fix \
+        sets the bit. A script that is handed to an interpreter needs none.",
+    example: "\"command\": \"./hooks/lint.sh\", with the mode 100644",
+    ..Rule::DEFAULTS
+};
+
+pub(super) static PART: Part = Part {
+    rules: &[&MISSING, &NOT_EXECUTABLE, &SYNTAX],
+    presence: |snapshot, _| {
+        let settings = exists(snapshot, SETTINGS).then(|| SETTINGS.to_owned());
+        match settings.or_else(|| plugins(snapshot).first().map(|plugin| child(plugin, PLUGIN_HOOKS))) {
+            Some(path) => Presence::On(format!("`{path}` exists")),
+            None => Presence::Off(format!("there is no `{SETTINGS}`, and no plugin with hooks")),
+        }
+    },
+    is_affected_by: |watch| {
+        let touches_hooks = |plugin: &String| watch.touches(&child(plugin, PLUGIN_HOOKS));
+        watch.reshapes
+            || [SETTINGS, MARKETPLACE].iter().any(|path| watch.touches(path))
+            || plugins(watch.cx.snapshot).iter().any(touches_hooks)
+    },
+    check,
+};
+
+fn exists(snapshot: &Snapshot, path: &str) -> bool {
+    matches!(snapshot.locate(path), Located::File(_))
+}
+
+/// The plugins that have hooks: at the root, one level down, in `plugins/` or listed in the marketplace.
+fn plugins(snapshot: &Snapshot) -> BTreeSet<String> {
+    let mut candidates = vec![String::new()];
+    for directory in ["", "plugins"] {
+        let folders = snapshot.children(directory).into_iter().filter(|(_, entry)| entry.is_none());
+        candidates.extend(folders.map(|(name, _)| child(directory, name)));
+    }
+    if let Some(marketplace) = snapshot.text(MARKETPLACE).ok().and_then(|text| json::parse(text.as_str()).ok()) {
+        let listed = marketplace.get("plugins").map_or(&[][..], Node::items);
+        candidates.extend(listed.iter().filter_map(|plugin| repo_path::join("", plugin.get("source")?.as_str()?)));
+    }
+    candidates.into_iter().filter(|plugin| snapshot.entry(&child(plugin, PLUGIN_HOOKS)).is_some()).collect()
+}
+
+fn check(inspection: &mut Inspection) -> Result<()> {
+    if let Some(source) = inspection.read(SETTINGS, PART.rules) {
+        check_file(inspection, &source, Places { project: Some(""), plugin: None });
+    }
+    for plugin in plugins(inspection.snapshot) {
+        let Some(source) = inspection.read(&child(&plugin, PLUGIN_HOOKS), PART.rules) else { continue };
+        let is_declared = inspection.snapshot.contains(&child(&plugin, PLUGIN_METADATA));
+        if is_declared || source.text.as_str().contains("\"command\"") {
+            // A plugin's hooks run in its user's project, which is known only if that is this repository.
+            let project = plugin.is_empty().then_some("");
+            check_file(inspection, &source, Places { project, plugin: Some(&plugin) });
+        }
+    }
+    Ok(())
+}
+
+fn check_file(inspection: &mut Inspection, source: &Source, places: Places) {
+    if source.text.as_str().trim().is_empty() {
+        return;
+    }
+    let Some(root) = inspection.parse(source, SETTINGS, PART.rules) else { return };
+    let mut nodes = vec![&root];
+    while let Some(node) = nodes.pop() {
+        let text_of = |key| node.get(key).and_then(Node::as_str);
+        let (Some("command"), Some(command)) = (text_of("type"), text_of("command")) else {
+            nodes.extend(node.items().iter().chain(node.pairs().iter().map(|(_, value)| value)));
+            continue;
+        };
+        let calls = match node.get("args").map(Node::items).filter(|arguments| !arguments.is_empty()) {
+            Some(arguments) => {
+                let words = [command].into_iter().chain(arguments.iter().filter_map(Node::as_str));
+                calls::in_arguments(&words.collect::<Vec<_>>(), places)
+            }
+            None => calls::in_shell_line(command, places),
+        };
+        let needs_bit = text_of("shell") != Some("powershell");
+        for call in calls {
+            check_call(inspection, source, node, &Call { is_direct: call.is_direct && needs_bit, ..call });
+        }
+    }
+}
+
+fn check_call(inspection: &mut Inspection, source: &Source, hook: &Node, call: &Call) {
+    let rules = [&MISSING, &NOT_EXECUTABLE];
+    let Some(path) = call.path() else {
+        let reason = format!("`{}` in `{}` depends on where the hook runs", call.written, source.path);
+        return inspection.skip(&rules, &reason);
+    };
+    let values = ["command", "args"].into_iter().filter_map(|key| hook.get(key));
+    let written = values.clone().find_map(|value| source.find(&value.span, &call.relative));
+    let location = source.at(written.clone().or(values.map(|value| value.span.clone()).next()).unwrap_or_default());
+    let snapshot = inspection.snapshot;
+    match snapshot.locate(&path) {
+        Located::File(real)
+            if call.is_direct && snapshot.entry(&real).is_some_and(|entry| entry.kind == Kind::File) =>
+        {
+            let message = format!("the hook runs `{path}`, which is not executable");
+            let edit = Edit::SetExecutable { path: real.clone() };
+            let fix = Fix::edits(Safety::Safe, format!("make `{real}` executable"), vec![edit]);
+            inspection
+                .report(Finding::new(&NOT_EXECUTABLE, location, &call.written, message).with_fix(fix).caused_by(real));
+        }
+        // Node finds a module without its extension.
+        Located::Missing if !call.is_direct && exists(snapshot, &format!("{path}.js")) => {}
+        Located::Missing if !inspection.is_missing(&path) => {
+            inspection.skip(&rules, &format!("the hook script `{path}` is ignored by git"));
+        }
+        Located::Missing => {
+            let new_path = inspection.renamed_to(&path);
+            let message = match new_path {
+                Some(new_path) => format!("the hook runs `{path}`, which was renamed to `{new_path}`"),
+                None => format!("the hook runs `{path}`, which does not exist"),
+            };
+            let is_only_match = |span: &std::ops::Range<usize>| {
+                source.text.as_str()[hook.span.clone()].matches(&source.text.as_str()[span.clone()]).count() == 1
+            };
+            let fix = written.filter(is_only_match).zip(new_path).and_then(|(span, new_path)| {
+                let summary = format!("point it at `{new_path}`");
+                Some(Fix::replace(Safety::Safe, summary, &source.path, span, call.relative_for(new_path)?))
+            });
+            inspection.report(Finding::new(&MISSING, location, &call.written, message).with_fix(fix).caused_by(path));
+        }
+        Located::File(_) | Located::Directory(_) | Located::Elsewhere => {}
+    }
+}

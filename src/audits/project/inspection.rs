@@ -1,0 +1,169 @@
+//! One pass over one snapshot: how the parts read files, weigh evidence and report.
+
+use super::watch::Watch;
+use crate::audits::{Context, Focus};
+use crate::finding::{Finding, Location, Outcome, Rule};
+use crate::formats::text::Text;
+use crate::formats::yaml::{self, Node, SyntaxError};
+use crate::formats::{Span, json, markdown, toml};
+use crate::git::{Located, Snapshot, Unreadable};
+use crate::repo_path;
+
+pub static SYNTAX: Rule = Rule {
+    id: "project/syntax",
+    summary: "A settings file, manifest or registry does not parse.",
+    explanation: "The tools that read this YAML, JSON or TOML file will reject it, and nothing that it states can be \
+        checked until it parses. JSON allows neither comments nor trailing commas.",
+    example: "{\"hooks\": {\"Stop\": [],}}",
+    ..Rule::DEFAULTS
+};
+
+/// A file's text under its real path.
+pub struct Source {
+    pub path: String,
+    pub text: Text,
+}
+
+impl Source {
+    pub fn at(&self, span: Span) -> Location {
+        Location::span(&self.path, &self.text, span)
+    }
+
+    /// From an offset to the end of its line.
+    pub fn from(&self, offset: usize) -> Location {
+        let line = self.text.line_span(self.text.position(offset).line).unwrap_or_default();
+        self.at(offset..line.end.max(offset))
+    }
+
+    /// Where `part` stands, as it is, within a span.
+    pub fn find(&self, within: &Span, part: &str) -> Option<Span> {
+        let start = within.start + self.text.as_str().get(within.clone())?.find(part)?;
+        Some(start..start + part.len())
+    }
+
+    /// Parses by the extension of `name`. Of Markdown, that is the front matter.
+    pub fn parse_as(&self, name: &str) -> Result<Node, SyntaxError> {
+        let source = self.text.as_str();
+        match repo_path::extension(name).map(str::to_lowercase).as_deref() {
+            Some("json") => json::parse(source),
+            Some("toml") => toml::parse(source),
+            _ if markdown::is_markdown(name) => {
+                yaml::parse_part(source, markdown::split_front_matter(source).map_or(0..0, |(yaml, _)| yaml))
+            }
+            _ => yaml::parse(source),
+        }
+    }
+}
+
+pub struct Inspection<'a> {
+    pub cx: Context<'a>,
+    pub snapshot: &'a Snapshot,
+    focus: &'a Focus<'a>,
+    /// The change, when only what it broke is wanted.
+    pub watch: Option<Watch<'a>>,
+    pub outcome: Outcome,
+}
+
+impl<'a> Inspection<'a> {
+    pub fn new(cx: Context<'a>, focus: &'a Focus<'a>) -> Self {
+        let watch = if let Focus::NewSince(base) = focus { Some(Watch::new(&base.change, cx)) } else { None };
+        Self { cx, snapshot: cx.snapshot, focus, watch, outcome: Outcome::default() }
+    }
+
+    pub fn report(&mut self, finding: Finding) {
+        self.outcome.report(finding);
+    }
+
+    pub fn skip(&mut self, rules: &[&'static Rule], reason: &str) {
+        rules.iter().for_each(|rule| self.outcome.skip(rule, reason));
+    }
+
+    /// The regular files below a directory whose content the caller wants judged.
+    pub fn files_in_focus(&self, directory: &str) -> Vec<&'a str> {
+        let mut paths: Vec<&str> = match self.focus {
+            Focus::Everything => return self.files_below(directory),
+            Focus::NewSince(base) => base.change.files_below(directory).iter().map(|file| file.path.as_str()).collect(),
+            Focus::Subjects(subjects) => subjects.keys().map(String::as_str).collect(),
+        };
+        let is_file = |path: &str| self.snapshot.entry(path).is_some_and(|entry| entry.kind.is_file());
+        paths.retain(|path| repo_path::is_within(path, directory) && is_file(path));
+        paths
+    }
+
+    pub fn files_below(&self, directory: &str) -> Vec<&'a str> {
+        self.snapshot.files_below(directory).filter(|(_, entry)| entry.kind.is_file()).map(|(path, _)| path).collect()
+    }
+
+    /// Whether the findings in a file are wanted, where they depend on its content and on which
+    /// other files exist.
+    pub fn is_in_focus(&self, path: &str) -> bool {
+        match (self.focus, &self.watch) {
+            (Focus::Subjects(subjects), _) => subjects.contains_key(path),
+            (_, Some(watch)) => watch.reshapes || watch.change.touches(path),
+            _ => true,
+        }
+    }
+
+    /// `None` if the file is absent, or cannot be read, in which case `rules` are skipped.
+    pub fn read(&mut self, path: &str, rules: &[&'static Rule]) -> Option<Source> {
+        match (self.snapshot.text(path), self.snapshot.locate(path)) {
+            (Ok(text), _) if text.as_str().starts_with("version https://git-lfs.github.com/spec/") => {
+                self.skip(rules, &format!("`{path}` was not read: it is stored in Git LFS"));
+            }
+            (Ok(text), Located::File(path)) => return Some(Source { path, text }),
+            (Ok(_) | Err(Unreadable::Absent), _) => {}
+            (Err(unreadable), _) => self.skip(rules, &unreadable.about(path)),
+        }
+        None
+    }
+
+    /// [`Self::read`], then [`Self::parse`].
+    pub fn load(&mut self, path: &str, rules: &[&'static Rule]) -> Option<(Source, Node)> {
+        let source = self.read(path, rules)?;
+        let root = self.parse(&source, path, rules)?;
+        Some((source, root))
+    }
+
+    /// A file that does not parse is a finding, and `rules` are skipped.
+    pub fn parse(&mut self, source: &Source, name: &str, rules: &[&'static Rule]) -> Option<Node> {
+        let report = |error: &SyntaxError| {
+            let message = format!("`{}` does not parse: {error}", source.path);
+            self.report(Finding::new(&SYNTAX, source.from(error.offset), "syntax", message));
+            let unchecked: Vec<_> = rules.iter().copied().filter(|rule| **rule != SYNTAX).collect();
+            self.skip(&unchecked, &format!("`{}` does not parse", source.path));
+        };
+        source.parse_as(name).inspect_err(report).ok()
+    }
+
+    /// Whether a path is known not to exist. One that git ignores may be made by a build, unless
+    /// it used to be tracked.
+    pub fn is_missing(&self, path: &str) -> bool {
+        self.snapshot.locate(path) == Located::Missing
+            && (!self.snapshot.is_ignored(path, true) || self.once_existed(path))
+    }
+
+    /// Reads history, so ask only about a path that is missing.
+    pub fn once_existed(&self, path: &str) -> bool {
+        let past = self.cx.past;
+        past.bases().iter().any(|base| base.change.touches(path))
+            || past
+                .history()
+                .is_some_and(|history| history.touches(path).chain(history.touches_below(path)).next().is_some())
+    }
+
+    /// Where the change being checked moved a file.
+    pub fn renamed_to(&self, path: &str) -> Option<&'a str> {
+        self.cx.past.bases().iter().find_map(|base| base.change.renamed_to(path))
+    }
+
+    /// A place for a finding that only the config calls for.
+    pub fn in_config(&self, span: Span) -> Location {
+        let file = crate::config::FILE;
+        self.cx.config.text.as_ref().map_or_else(|| Location::file(file), |text| Location::span(file, text, span))
+    }
+
+    /// Where `[rules]` names a rule.
+    pub fn setting_of(&self, rule: &Rule) -> Option<Span> {
+        self.cx.config.rules.get_key_value(rule.id).map(|(name, _)| name.span())
+    }
+}

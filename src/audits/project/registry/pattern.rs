@@ -1,0 +1,87 @@
+//! A path with `{entry}` in it, which may be a glob.
+
+use aho_corasick::AhoCorasick;
+use anyhow::{Result, ensure};
+use globset::{GlobBuilder, GlobMatcher};
+
+use crate::git::Snapshot;
+use crate::repo_path;
+
+const PLACEHOLDER: &str = "{entry}";
+/// Stands for the entry in both the glob and a path, so that one glob serves every entry.
+const MARK: &str = "\0";
+
+pub struct Pattern {
+    text: String,
+    /// A final `/` asks for a directory.
+    only_directories: bool,
+    marked_glob: Option<GlobMatcher>,
+}
+
+impl Pattern {
+    pub fn new(written: &str) -> Result<Self> {
+        let text = written.trim_start_matches("./").trim_matches('/');
+        let marked = text.replace(PLACEHOLDER, MARK);
+        let is_glob = marked.contains(['*', '?', '[', '{']);
+        let placeholders = text.matches(PLACEHOLDER).count();
+        ensure!(placeholders > 0, "the pattern needs `{PLACEHOLDER}`, which stands for each entry");
+        ensure!(placeholders == 1 || !is_glob, "a pattern that is a glob can hold `{PLACEHOLDER}` only once");
+        let marked_glob = is_glob.then(|| glob(&marked)).transpose()?;
+        Ok(Self { text: text.to_owned(), only_directories: written.ends_with('/'), marked_glob })
+    }
+
+    pub fn is_glob(&self) -> bool {
+        self.marked_glob.is_some()
+    }
+
+    /// The path or glob for one entry. `None` if it leaves the repository.
+    pub fn path_for(&self, name: &str) -> Option<String> {
+        repo_path::join("", &self.text.replace(PLACEHOLDER, name))
+    }
+
+    /// The entry whose path this would be.
+    pub fn name_in<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let (before, after) = self.text.split_once(PLACEHOLDER).filter(|_| !self.is_glob())?;
+        path.strip_prefix(before)?.strip_suffix(after)
+    }
+
+    /// The files and directories that have the pattern's shape, whatever the entry.
+    pub fn candidates<'a>(&self, snapshot: &'a Snapshot) -> Result<Vec<&'a str>> {
+        let shape = glob(&self.text.replace(PLACEHOLDER, "?*"))?;
+        let mut paths = self.paths_in_reach(snapshot);
+        paths.retain(|path| shape.is_match(path));
+        Ok(paths)
+    }
+
+    /// For a glob, each path that fits it with the index of a name that it fits with.
+    pub fn matches<'a>(&self, snapshot: &'a Snapshot, names: &[&str]) -> Result<Vec<(&'a str, usize)>> {
+        let Some(glob) = &self.marked_glob else { return Ok(Vec::new()) };
+        let names = AhoCorasick::new(names)?;
+        let mut matches = Vec::new();
+        for path in self.paths_in_reach(snapshot) {
+            let fits = |found: &aho_corasick::Match| {
+                glob.is_match([&path[..found.start()], MARK, &path[found.end()..]].concat())
+            };
+            matches
+                .extend(names.find_overlapping_iter(path).filter(fits).map(|found| (path, found.pattern().as_usize())));
+        }
+        Ok(matches)
+    }
+
+    fn paths_in_reach<'a>(&self, snapshot: &'a Snapshot) -> Vec<&'a str> {
+        let fixed = repo_path::parent(self.text.split(['*', '?', '[', '{']).next().unwrap_or_default());
+        let mut paths = Vec::new();
+        let mut previous = fixed;
+        for (file, _) in snapshot.files_below(fixed) {
+            paths.extend(repo_path::ancestors(file).take_while(|directory| !repo_path::is_within(previous, directory)));
+            paths.extend((!self.only_directories).then_some(file));
+            previous = file;
+        }
+        paths
+    }
+}
+
+fn glob(pattern: &str) -> Result<GlobMatcher> {
+    let glob = GlobBuilder::new(pattern).literal_separator(true).backslash_escape(true).build();
+    Ok(glob.map_err(|error| anyhow::anyhow!("the pattern is not a valid glob: {}", error.kind()))?.compile_matcher())
+}

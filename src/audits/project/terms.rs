@@ -1,0 +1,86 @@
+//! Words and phrases that must not appear in some files.
+
+use anyhow::Result;
+use rayon::prelude::*;
+use regex::{Regex, RegexBuilder};
+
+use super::inspection::{Inspection, Source};
+use super::{Part, asked_for};
+use crate::config::{self, project::Prohibited};
+use crate::finding::{Finding, Outcome, Rule};
+use crate::formats::Span;
+
+pub static PROHIBITED: Rule = Rule {
+    id: "project/prohibited-term",
+    summary: "A file holds a term that the project has ruled out.",
+    explanation: "The terms come from `[[project.prohibited]]` in the config, and from a Wazir manifest's \
+        `prohibited_terms` for its role and workflow files. They are found as whole words, in any letter case.",
+    example: "terms = [\"Acme Classic\"], and docs/setup.md says \"install acme classic\"",
+    ..Rule::DEFAULTS
+};
+
+pub(super) static PART: Part = Part {
+    rules: &[&PROHIBITED],
+    presence: |_, config| asked_for("[[project.prohibited]]", !config.project.prohibited.is_empty(), &[], config),
+    is_affected_by: |watch| {
+        let lists = &watch.cx.config.project.prohibited;
+        watch.change.files().iter().any(|file| lists.iter().any(|list| covers(list, &file.path)))
+    },
+    check,
+};
+
+/// The config and the baseline have to spell the terms out.
+fn covers(list: &Prohibited, path: &str) -> bool {
+    list.files.matches(path) && !list.except.matches(path) && ![config::FILE, "trueup-baseline.json"].contains(&path)
+}
+
+fn check(inspection: &mut Inspection) -> Result<()> {
+    let snapshot = inspection.snapshot;
+    let paths = inspection.files_in_focus("");
+    for list in &inspection.cx.config.project.prohibited {
+        let terms = Terms::new(list.terms.iter().map(String::as_str), list.match_case);
+        let search = |path: &&str| {
+            let mut outcome = Outcome::default();
+            match snapshot.text(path) {
+                Ok(text) if text.as_str().contains('\0') => {}
+                Ok(text) => outcome.findings = terms.findings(&Source { path: (*path).to_owned(), text }),
+                Err(unreadable) => outcome.skip(&PROHIBITED, unreadable.about(path)),
+            }
+            outcome.findings.iter_mut().for_each(|finding| finding.help.clone_from(&list.help));
+            outcome
+        };
+        let outcomes: Vec<_> = paths.par_iter().filter(|path| covers(list, path)).map(search).collect();
+        outcomes.into_iter().for_each(|outcome| inspection.outcome.absorb(outcome));
+    }
+    Ok(())
+}
+
+pub struct Terms<'a>(Vec<(&'a str, Regex)>);
+
+impl<'a> Terms<'a> {
+    pub fn new(terms: impl Iterator<Item = &'a str>, match_case: bool) -> Self {
+        let compile =
+            |term| Some((term, RegexBuilder::new(&regex::escape(term)).case_insensitive(!match_case).build().ok()?));
+        Self(terms.filter(|term| !term.trim().is_empty()).filter_map(compile).collect())
+    }
+
+    pub fn findings(&self, source: &Source) -> Vec<Finding> {
+        let text = source.text.as_str();
+        let mut findings = Vec::new();
+        for (term, pattern) in &self.0 {
+            for found in pattern.find_iter(text).filter(|found| is_whole(text, found.range())) {
+                let message = format!("`{term}` is a prohibited term");
+                findings.push(Finding::new(&PROHIBITED, source.at(found.range()), *term, message));
+            }
+        }
+        findings
+    }
+}
+
+/// Whether neither end of a span lies inside a word.
+pub fn is_whole(text: &str, span: Span) -> bool {
+    // From here on are the scripts that put no spaces between words.
+    const FIRST_UNSPACED: char = '\u{2E80}';
+    let is_word = |character: char| character == '_' || (character.is_alphanumeric() && character < FIRST_UNSPACED);
+    [span.start, span.end].into_iter().all(|at| !(text[..at].ends_with(is_word) && text[at..].starts_with(is_word)))
+}

@@ -1,0 +1,56 @@
+//! Repositories built around `wazir.manifest.yaml`, checked without their Node tooling.
+
+mod conformance;
+pub(super) mod exports;
+mod hook_definitions;
+pub(super) mod manifest;
+pub(super) mod mentions;
+
+use super::inspection::{Inspection, Source};
+use super::registry::Entries;
+use crate::audits::Presence;
+use crate::config::Config;
+use crate::finding::Rule;
+use crate::formats::yaml::Node;
+use crate::git::Snapshot;
+
+pub const MANIFEST: &str = "wazir.manifest.yaml";
+/// The command whose `fix` rebuilds the exports.
+pub const EXPORT_COMMAND: &str = "wazir-export";
+
+const ROLE_FILE: &str = "roles/{entry}.md";
+const WORKFLOW_FILE: &str = "workflows/{entry}.md";
+
+pub fn presence(snapshot: &Snapshot, _: &Config) -> Presence {
+    Presence::of(MANIFEST, snapshot)
+}
+
+struct Manifest {
+    source: Source,
+    root: Node,
+}
+
+impl Manifest {
+    fn load(inspection: &mut Inspection, rules: &[&'static Rule]) -> Option<Self> {
+        inspection.load(MANIFEST, rules).map(|(source, root)| Self { source, root })
+    }
+
+    fn entries(&self, key: &str) -> Entries {
+        Entries::at_key(&self.root, key)
+    }
+
+    fn workflows(&self) -> Entries {
+        let mut workflows = self.entries("workflows");
+        workflows.list.iter_mut().for_each(|workflow| workflow.name = workflow.written.replace('_', "-"));
+        workflows
+    }
+
+    /// The paths of the declared roles and workflows.
+    fn declared_files(&self) -> Vec<String> {
+        let lists = [(self.entries("roles"), ROLE_FILE), (self.workflows(), WORKFLOW_FILE)];
+        let paths = lists
+            .iter()
+            .flat_map(|(entries, file)| entries.list.iter().map(|entry| file.replace("{entry}", &entry.name)));
+        paths.collect()
+    }
+}

@@ -1,0 +1,49 @@
+//! The report of `trueup audit project`.
+
+use anstyle::AnsiColor;
+use anyhow::Result;
+use serde::Serialize;
+
+use super::json::JsonReport;
+use super::table::{Cell, Table};
+use super::text;
+use crate::audits::project::coverage::{self, Coverage};
+use crate::finding::{Report, Severity, Status};
+
+pub fn text(report: &Report, coverage: &Coverage, notes: bool) -> String {
+    let mut sections = vec![rule_table(report)];
+    if coverage.status != coverage::Status::NoRun {
+        sections.push(super::coverage::text(coverage));
+    }
+    sections.push(text::render(report, &text::Style { notes, ..text::Style::default() }));
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
+/// The rules that ran to a verdict. The others are listed with their reasons below the findings.
+fn rule_table(report: &Report) -> String {
+    let mut table = Table::new(["Rule", "Findings", "Status"]).align_right([1]);
+    let judged: Vec<_> = report.checks.iter().filter(|check| !matches!(check.status, Status::Skipped(_))).collect();
+    for check in &judged {
+        let count =
+            report.findings.iter().filter(|found| found.rule == check.rule && found.severity > Severity::Note).count();
+        let (status, colour) = match count {
+            0 => ("PASS", AnsiColor::Green),
+            _ if report.blocking().any(|finding| finding.rule == check.rule) => ("FAIL", AnsiColor::Red),
+            _ => ("WARN", AnsiColor::Yellow),
+        };
+        table.row([Cell::from(check.rule.id), count.to_string().into(), Cell::styled(status, colour.on_default())]);
+    }
+    if judged.is_empty() { String::new() } else { table.render() }
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    report: JsonReport,
+    coverage: &'a Coverage,
+}
+
+pub fn json(report: &Report, coverage: &Coverage) -> Result<String> {
+    Ok(serde_json::to_string_pretty(&Json { report: report.into(), coverage })? + "\n")
+}
