@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Verdict;
 use super::common::{ChangeArgs, LiveArgs, SelectionArgs};
-use crate::engine::{self, Options, Scope};
+use crate::engine::{self, Options, Policy, Run, Scope};
 use crate::finding::{Report, Severity};
 use crate::git::Repo;
 use crate::hook::ci;
@@ -88,14 +88,15 @@ fn check_in_ci(repo: &Repo, args: &Args) -> Result<Report> {
         return step.finish(&nothing, args.notes, None).map(|()| nothing);
     };
     let (live, options) = (args.live.live(repo), args.options(repo, &scope)?);
-    let report = engine::check(repo, &scope, &live, &options)?;
-    // Code scanning takes an upload for the whole state, and closes every alert that it lacks.
+    let policy = Policy::load(&scope.snapshot)?;
+    let run = Run::new(repo, &scope, &policy, &live, &options)?;
+    let report = run.report()?;
     let needs_full_scan = !scope.bases.is_empty() && (args.sarif.is_some() || format == Format::Sarif);
-    let full_scan = needs_full_scan.then(|| engine::check(repo, &Scope::whole(scope.snapshot), &live, &options));
+    let full_scan = needs_full_scan.then(|| ci::full_scan(&run, &report)).transpose()?;
     if format == Format::Github {
         console::print(step.warnings())?;
     }
-    args.emit(format, &report, full_scan.transpose()?.as_ref().unwrap_or(&report))?;
+    args.emit(format, &report, full_scan.as_ref().unwrap_or(&report))?;
     step.finish(&report, args.notes, args.sarif.as_deref())?;
     Ok(report)
 }

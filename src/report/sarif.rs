@@ -24,9 +24,13 @@ const ENCODED_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-')
 
 /// Code scanning keeps a separate set of alerts for each `category`.
 pub fn render(report: &Report, notes: bool, category: Option<&str>) -> Result<String> {
+    render_at_most(MOST_RESULTS, report, notes, category)
+}
+
+fn render_at_most(results: usize, report: &Report, notes: bool, category: Option<&str>) -> Result<String> {
     let mut findings = worst_first(report, notes);
-    let left_out = findings.len().saturating_sub(MOST_RESULTS);
-    findings.truncate(MOST_RESULTS);
+    let left_out = findings.len().saturating_sub(results);
+    findings.truncate(results);
 
     let used = report.checks.iter().map(|check| check.rule).chain(findings.iter().map(|finding| finding.rule));
     let rules: Vec<&Rule> = used.map(|rule| (rule.id, rule)).collect::<BTreeMap<_, _>>().into_values().collect();
@@ -128,5 +132,23 @@ fn level(severity: Severity) -> ResultLevel {
         Severity::Critical | Severity::High => ResultLevel::Error,
         Severity::Medium => ResultLevel::Warning,
         Severity::Low | Severity::Note => ResultLevel::Note,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn past_the_limit_the_least_severe_are_left_out_and_counted() {
+        static RULE: Rule = Rule { id: "docs/example", ..Rule::DEFAULTS };
+        let finding = |severity: Severity| {
+            Finding::new(&RULE, Location::file(severity.name()), "subject", "message").with_severity(severity)
+        };
+        let findings = [Severity::Low, Severity::Critical, Severity::Medium].map(finding).to_vec();
+        let report = Report { findings, checks: Vec::new(), fail_on: Severity::High };
+        let log = render_at_most(1, &report, false, None).unwrap();
+        assert_eq!(log.matches(r#""uri""#).count(), 1);
+        assert!(log.contains(r#""uri": "critical""#) && log.contains("the 2 least severe are left out"), "{log}");
     }
 }

@@ -8,8 +8,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use self::event::Event;
+use crate::config::commands::Command;
 use crate::console;
-use crate::engine::Scope;
+use crate::engine::{Run, Scope, commands};
 use crate::finding::{Report, Severity};
 use crate::git::{ObjectId, Repo, short};
 use crate::report::{github, markdown};
@@ -115,6 +116,24 @@ impl Step {
     pub fn warnings(&self) -> &str {
         &self.warnings
     }
+}
+
+/// The report on all of a snapshot, given the one on its change. Code scanning takes an upload for
+/// the whole state, and closes every alert that it lacks.
+pub fn full_scan(run: &Run, on_change: &Report) -> Result<Report> {
+    // A command that is handed no files, such as a test suite, has already judged everything.
+    let is_done = |command: &&Command| !command.run.takes_files() && run.command_result(command.name()).is_some();
+    let done: Vec<_> = run.policy.config.commands.iter().filter(is_done).map(commands::rule).collect();
+    let mut options = run.options.clone();
+    options.selection.ignore.extend(done.iter().map(|rule| rule.id.to_owned()));
+
+    let whole = Scope::whole(run.scope.snapshot.clone());
+    let mut report = Run::new(run.repo, &whole, run.policy, run.live, &options)?.report()?;
+    report.findings.extend(on_change.findings.iter().filter(|finding| done.contains(&finding.rule)).cloned());
+    report.findings.sort_by(|a, b| a.location.cmp(&b.location));
+    report.checks.extend(on_change.checks.iter().filter(|check| done.contains(&check.rule)).cloned());
+    report.checks.sort_by_key(|check| check.rule.id);
+    Ok(report)
 }
 
 fn variable(name: &str) -> Option<String> {
