@@ -142,9 +142,7 @@ class Rows:
     def command(self, shape: Shape) -> Iterator[Result]:
         repository = self.with_hooks(shape, '[[command]]\nname = "no-op"\nrun = ["true", "{files}"]\n')
         stage_edit(repository)
-        report = json.loads(repository.run(self.workspace.trueup, "check", "--staged", "--format=json"))
-        if {"rule": "commands/no-op", "status": "passed"} not in report["checks"]:
-            raise NotMeasured("trueup did not run the command")
+        self.require_passing(repository, "commands/no-op", "--staged")
         times = self.time([our_hook(repository), *peer_hooks(repository)])
         yield faster(f"pre-commit with a no-op command, {shape.files:,} files", times, ["prek", "lefthook"], 2)
 
@@ -188,14 +186,21 @@ class Rows:
         repository.drop_cache()
         yield under("pre-commit of a rename", replace(our_hook(repository), codes=(1,)), 100)
 
+    def require_passing(self, repository: Repository, rules: str, *flags: str) -> None:
+        """A skipped check would be quick, and its time meaningless."""
+        checks = json.loads(repository.run(self.workspace.trueup, "check", "--format=json", *flags))["checks"]
+        if not any(check["rule"].startswith(rules) and check["status"] == "passed" for check in checks):
+            raise NotMeasured(f"trueup did not run {rules}")
+
     def scale(self, part: str) -> Iterator[Result]:
         def contender(shape: Shape) -> Contender:
             check = self.check(self.workspace.generated(shape), cold=True)
-            check = replace(check, name=f"{getattr(shape, part):,}", says=f"{shape.findings} high")
+            check = replace(check, name=f"{getattr(shape, part):,}", says=f"({shape.findings} high)")
             if part != "tracks":
                 return check
-            command = [*check.command, "--select=tracks", f"--now={TRACK_DATE}"]
-            return replace(check, command=command, codes=(0,), says="no findings")
+            flags = ["--select=tracks", f"--now={TRACK_DATE}"]
+            self.require_passing(check.repository, "tracks", *flags)
+            return replace(check, command=[*check.command, *flags], codes=(0,), says="no findings")
 
         def result(what: str, values: list[float], show: Callable[[float], str]) -> Result:
             ratio = values[1] / values[0]
