@@ -4,6 +4,10 @@
 pub const FILE_BYTES: u64 = 16 << 20;
 /// How much of a compressed archive is unpacked.
 pub const ARCHIVE_BYTES: u64 = 256 << 20;
+/// The largest source file that is parsed. A larger one could define any word in it.
+pub const PARSED_SOURCE_BYTES: usize = 2 << 20;
+/// The longest parameter list or type that is compared.
+pub const SIGNATURE_BYTES: usize = 8192;
 /// Symbolic links followed while resolving one path.
 pub const SYMLINK_HOPS: usize = 40;
 /// Levels of nesting in a directory tree or a structured file.

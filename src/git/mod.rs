@@ -1,5 +1,7 @@
 //! The only code that knows gix or starts git.
 
+mod cache;
+mod cache_file;
 mod change;
 mod disk;
 mod disk_reads;
@@ -24,6 +26,7 @@ pub mod write;
 
 pub use gix::ObjectId;
 
+pub use self::cache::{Cache, digest};
 pub use self::change::{Change, FileChange};
 pub use self::history::{History, PastCommit, Touch, TouchKind};
 pub use self::listing::{Entry, Kind};

@@ -102,6 +102,14 @@ impl Past {
         self.tips.iter().any(|tip| self.repo.parents(*tip).is_ok_and(|parents| parents.contains(&commit)))
     }
 
+    pub fn first_parent(&self, commit: ObjectId) -> Option<ObjectId> {
+        self.repo.parents(commit).ok()?.first().copied()
+    }
+
+    pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>, Unreadable> {
+        self.repo.blob(id)
+    }
+
     pub fn entry_at(&self, commit: ObjectId, path: &str) -> Option<super::Entry> {
         self.repo.entry_at(commit, path)
     }

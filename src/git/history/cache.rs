@@ -1,9 +1,7 @@
 //! The history table on disk. A file that is missing, damaged or out of date is simply rebuilt.
 
-use std::io::Write;
-
 use super::{History, PastCommit, Row, TouchKind};
-use crate::git::{ObjectId, Repo};
+use crate::git::{ObjectId, Repo, cache_file};
 
 const FILE: &str = "history.cache";
 const MAGIC: &[u8] = b"trueup history 1\n";
@@ -16,11 +14,7 @@ fn header(repo: &Repo) -> Vec<u8> {
 }
 
 pub fn read(repo: &Repo) -> Option<History> {
-    let bytes = std::fs::read(repo.state_dir().join(FILE)).ok()?;
-    let (content, checksum) = bytes.split_last_chunk()?;
-    if crc32fast::hash(content) != u32::from_le_bytes(*checksum) {
-        return None;
-    }
+    let content = cache_file::read(repo, FILE)?;
     let mut reader = Reader { rest: content.strip_prefix(&header(repo)[..])?, id_len: repo.hash_kind().len_in_bytes() };
     let tips = reader.list(Reader::id)?;
     let commits =
@@ -55,18 +49,7 @@ pub fn write(repo: &Repo, history: &History) {
         bytes.extend([row.path.start, row.path.end, row.commit].map(u32::to_le_bytes).as_flattened());
         bytes.push(row.kind as u8);
     }
-    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    // A read-only repository just goes without a cache.
-    let _ = replace(repo, &bytes);
-}
-
-fn replace(repo: &Repo, bytes: &[u8]) -> std::io::Result<()> {
-    let directory = repo.state_dir();
-    std::fs::create_dir_all(&directory)?;
-    let mut file = tempfile::NamedTempFile::new_in(&directory)?;
-    file.write_all(bytes)?;
-    file.persist(directory.join(FILE))?;
-    Ok(())
+    cache_file::write(repo, FILE, bytes);
 }
 
 struct Reader<'a> {
