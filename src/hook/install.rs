@@ -62,10 +62,14 @@ fn instructions(site: &Site, runner: Option<Runner>, hooks: &[GitHook]) -> Strin
             "husky manages this repository's hooks, so add a line to each of its scripts:\n{}",
             runners::lines_for_husky(&site.root, &site.directory, hooks)
         ),
-        Some(Runner::Lefthook) => format!(
-            "lefthook would take back its hooks, so add this to its config and run `lefthook install`:\n\n{}",
-            runners::lines_for_lefthook(hooks)
-        ),
+        Some(Runner::Lefthook) => {
+            let config = Runner::Lefthook.configs(&site.root, &site.directory, GitHook::PreCommit).into_iter().next();
+            let config = config.as_deref().unwrap_or("lefthook.yml");
+            let lines = runners::lines_for_lefthook(config, hooks);
+            format!(
+                "lefthook would take back its hooks, so add this to {config} and run `lefthook install`:\n\n{lines}"
+            )
+        }
         _ => {
             let line = |hook: &GitHook| {
                 format!(

@@ -89,16 +89,17 @@ pub fn lines_for_husky(root: &Path, directory: &Path, hooks: &[GitHook]) -> Stri
         .collect()
 }
 
-pub fn lines_for_lefthook(hooks: &[GitHook]) -> String {
-    // lefthook skips a command when no staged or pushed file remains, as when a change only removes
-    // files. `files` gives it one.
+/// `config` is the name of lefthook's config file.
+pub fn lines_for_lefthook(config: &str, hooks: &[GitHook]) -> String {
+    // lefthook skips a command for which it has no files, as when a change only removes some.
+    let always = format!("\n      files: echo {config}");
     let entry = |hook: &GitHook| {
-        let rest = match hook {
-            GitHook::PreCommit => "",
-            GitHook::PostMerge => " {1}",
-            GitHook::PrePush => "\n      use_stdin: true",
+        let run = match hook {
+            GitHook::PreCommit => format!("'trueup hook pre-commit # {{files}}'{always}"),
+            GitHook::PostMerge => "trueup hook post-merge {1}".to_owned(),
+            GitHook::PrePush => format!("'trueup hook pre-push # {{files}}'{always}\n      use_stdin: true"),
         };
-        format!("{hook}:\n  commands:\n    trueup:\n      run: trueup hook {hook}{rest}\n")
+        format!("{hook}:\n  commands:\n    trueup:\n      run: {run}\n")
     };
     hooks.iter().map(entry).collect()
 }

@@ -1,0 +1,91 @@
+use serde_json::{Value, json};
+
+use super::{LINT, filled, handed};
+use crate::support::{NONE, Ran, TestRepo};
+
+const SETTINGS: &str = ".claude/settings.json";
+
+/// The agent's own directory is not the one that the event names.
+fn stop(repo: &TestRepo, already_held: bool) -> Ran {
+    let event = json!({"hook_event_name": "Stop", "cwd": repo.path("src"), "stop_hook_active": already_held});
+    repo.at(repo.beside("home")).trueup_with_input(&["hook", "agent"], &event.to_string())
+}
+
+#[test]
+fn an_agent_is_held_once_for_the_drift_that_it_caused() {
+    let repo = filled();
+    assert_eq!(stop(&repo, false).exits(0).output(), "");
+    std::fs::rename(repo.path("src/login.ts"), repo.path("src/session.ts")).unwrap();
+    let decision = stop(&repo, false).exits(0).json();
+    assert_eq!(decision["decision"], "block");
+    let reason = decision["reason"].as_str().unwrap();
+    assert!(
+        reason.contains("AGENTS.md:3:") && reason.contains("src/session.ts") && !reason.contains('\x1b'),
+        "{reason}"
+    );
+    assert_eq!(stop(&repo, true).exits(0).output(), "");
+    assert_eq!(stop(repo.commit("now it is old"), false).exits(0).output(), "");
+}
+
+#[test]
+fn the_reason_fits_the_limit_and_counts_the_rest() {
+    let repo = filled();
+    repo.write("AGENTS.md", (0..200).map(|number| format!("See [é](gone-{number}.md).\n\n")).collect::<String>());
+    let decision = stop(&repo, false).exits(0).json();
+    let reason = decision["reason"].as_str().unwrap();
+    assert!((9_000..=10_000).contains(&reason.len()) && reason.contains("problems not shown"), "{reason}");
+}
+
+#[test]
+fn a_command_runs_for_an_agent_only_if_it_asks_to() {
+    let repo = filled();
+    repo.write("a.txt", "BAD\n").trueup(&["trust"]).exits(0);
+    assert_eq!(stop(&repo, false).exits(0).output(), "");
+    assert_eq!(handed(&repo), NONE);
+    stop(repo.write("trueup.toml", format!("{LINT}hooks = ['agent']\n")), false).exits(0).says("a.txt:BAD");
+}
+
+#[test]
+fn our_own_trouble_never_holds_an_agent() {
+    let repo = filled();
+    repo.trueup_with_input(&["hook", "agent"], "{").exits(1).says("not the JSON");
+    assert_eq!(stop(repo.write("trueup.toml", "nonsense"), false).exits(1).says("trueup.toml:1:").stdout, "");
+    let outside = json!({"cwd": repo.beside("home")}).to_string();
+    assert_eq!(repo.trueup_with_input(&["hook", "agent"], &outside).exits(0).output(), "");
+}
+
+#[test]
+fn installing_adds_one_entry_and_uninstalling_gives_back_every_byte() {
+    let repo = filled();
+    let ours = json!({"hooks": [{"type": "command", "command": "trueup hook agent"}]});
+    let last_stop_hook = || {
+        let settings: Value = serde_json::from_str(repo.read(SETTINGS).trim_start_matches('\u{FEFF}')).unwrap();
+        settings["hooks"]["Stop"].as_array().unwrap().last().cloned().unwrap()
+    };
+    repo.trueup(&["install", "--agent", "claude"]).exits(0);
+    assert_eq!(last_stop_hook(), ours);
+
+    for original in [
+        "\u{FEFF}{\r\n\t\"z\": 1.50,\r\n\t\"a\" :  [ \"\\u00e9\" ]\r\n}",
+        r#"{"hooks":{"PreToolUse":[]},"model":"x"}"#,
+        "{\n    \"hooks\": {\n        \"Stop\": [\n            {\"hooks\": [{\"command\": \"say done\"}]}\n        ]\n    }\n}\n",
+    ] {
+        repo.write(SETTINGS, original).trueup(&["install", "--agent", "claude"]).exits(0);
+        let once = repo.read(SETTINGS);
+        assert_eq!(last_stop_hook(), ours);
+        assert!(!original.contains('\r') || !once.replace("\r\n", "").contains('\n'));
+        repo.trueup(&["install", "--agent", "claude"]).exits(0).says("already");
+        assert_eq!(repo.read(SETTINGS), once);
+        repo.trueup(&["uninstall", "--agent", "claude"]).exits(0);
+        assert_eq!(repo.read(SETTINGS), original);
+    }
+}
+
+#[test]
+fn settings_that_cannot_take_the_entry_are_left() {
+    let repo = filled();
+    for broken in ["{\"a\": ", "[]", r#"{"hooks": []}"#, r#"{"hooks": {"Stop": {}}}"#] {
+        repo.write(SETTINGS, broken).trueup(&["install", "--agent", "claude"]).exits(2).says(SETTINGS);
+        assert_eq!(repo.read(SETTINGS), broken);
+    }
+}
