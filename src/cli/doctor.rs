@@ -77,7 +77,12 @@ fn programs(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Result<String>
     let (trusted, root) = (Trusted::load(repo), repo.require_work_tree()?);
     let mut table = Table::new(["Program", "State", "Runs"]);
     for program in &programs {
-        let words = program.settings.first().map(|(_, words)| words.as_slice()).unwrap_or_default();
+        let words = program
+            .settings
+            .iter()
+            .find(|(key, _)| *key == "run")
+            .map(|(_, words)| words.as_slice())
+            .unwrap_or_default();
         let is_missing = |name: &&String| !name.contains('$') && child::find_program(name, root).is_none();
         let missing = words.first().filter(is_missing).map(|name| format!(" (`{name}` was not found)"));
         let runs = words.join(" ") + &missing.unwrap_or_default();

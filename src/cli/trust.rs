@@ -1,12 +1,15 @@
 use anyhow::Result;
 
 use super::{Verdict, common};
+use crate::audits::stories::Stories;
+use crate::audits::{Audit, Presence};
 use crate::config::Config;
-use crate::console;
 use crate::engine::{Policy, commands};
 use crate::git::{Repo, Snapshot};
+use crate::services::knowledge_base;
 use crate::services::trust::{Program, Trusted};
 use crate::wording::{counted, printable};
+use crate::{console, repair};
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
@@ -52,7 +55,13 @@ pub(super) fn show_and_record(repo: &Repo, snapshot: &Snapshot, config: &Config)
 
 /// Everything that a repository can have us start.
 pub(super) fn programs(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Vec<Program> {
-    //PROGRAMS
-    let _ = (repo, snapshot);
-    config.commands.iter().map(commands::program).collect()
+    let detected = repair::detected_commands(snapshot, config);
+    let mut programs: Vec<_> = config.commands.iter().chain(&detected).map(commands::program).collect();
+    if config.stories.knowledge_base.is_some() || matches!(Stories.presence(snapshot, config), Presence::On(_)) {
+        match knowledge_base::server_program(repo, snapshot, config) {
+            Ok(server) => programs.extend(server),
+            Err(error) => console::print_error(&format!("trueup: warning: {}\n", printable(&format!("{error:#}")))),
+        }
+    }
+    programs
 }

@@ -6,7 +6,7 @@ use super::Answer;
 use super::call::{self, Call};
 use crate::engine::{Occasion, Policy, Run, Scope};
 use crate::finding::{Finding, Safety};
-use crate::report;
+use crate::{repair, report};
 
 const CHECK: &str = "trueup check --staged";
 const FIX: &str = "trueup fix --staged";
@@ -17,18 +17,25 @@ pub fn run() -> Result<Answer> {
     };
     let scope = Scope::staged(&repo)?;
     let policy = Policy::load(&scope.snapshot)?;
-    let report = Run::new(&repo, &scope, &policy, &live, &options)?.report()?;
-    let mut text = String::new();
-    //FIX
+    let mut report = Run::new(&repo, &scope, &policy, &live, &options)?.report()?;
+    let mut account = String::new();
+    if policy.config.hooks.fix {
+        let repair = repair::fix_pending_commit(&repo, &scope, &policy, &live, &options, report)?;
+        (account, report) = (repair.account(), repair.after);
+    }
     if report.passed() {
-        text += &call::one_line(&call::remarks(&report, CHECK));
-        return Ok(Answer { text, blocks: false });
+        let mut remarks = call::remarks(&report, CHECK);
+        if let Some(verdict) = account.trim_end().strip_prefix("trueup: ").filter(|verdict| !verdict.contains('\n')) {
+            remarks.insert(0, verdict.to_owned());
+            account.clear();
+        }
+        return Ok(Answer { text: account + &call::one_line(&remarks), blocks: false });
     }
     let fix = match report.blocking().any(has_safe_fix) {
         true => format!("run `{FIX}`, or edit and `git add`, then commit again"),
         false => "edit and `git add`, then commit again; only what is staged is checked".to_owned(),
     };
-    text += &call::details(&report, FIX, CHECK);
+    let mut text = call::details(&report, FIX, CHECK) + &account;
     text += &format!("trueup: the commit was stopped: {}\n", report::tally(&report));
     text += &call::ways_out("commit", &fix, report.blocking());
     Ok(Answer { text, blocks: true })

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::atomic;
@@ -14,7 +15,7 @@ use crate::finding::hex;
 use crate::git::Repo;
 use crate::wording::printable;
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u64 = 1;
 
 /// Something that a repository asks us to start. A change to any field withdraws the trust.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,7 +32,7 @@ impl Program {
     /// The name, then a line for each setting, safe to print.
     pub fn describe(&self) -> String {
         let line = |(key, words): &(&str, Vec<String>)| {
-            format!("    {key} = {}\n", printable(&serde_json::Value::from(words.as_slice()).to_string()))
+            format!("    {key} = {}\n", printable(&Value::from(words.as_slice()).to_string()))
         };
         format!("  {}\n{}", printable(&self.name), self.settings.iter().map(line).collect::<String>())
     }
@@ -46,19 +47,21 @@ impl Program {
 }
 
 /// Earlier forms of a program stay trusted, so that switching branches asks nothing twice.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub struct Trusted {
-    version: u32,
+    version: u64,
     /// Each hash, with its program's name for whoever reads the file.
-    #[serde(default)]
     programs: BTreeMap<String, String>,
 }
 
 impl Trusted {
     /// A record that is missing or damaged trusts nothing.
     pub fn load(repo: &Repo) -> Self {
-        let stored = std::fs::read(file(repo)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        stored.unwrap_or(Self { version: FORMAT_VERSION, programs: BTreeMap::new() })
+        let stored: Value = serde_json::from_slice(&std::fs::read(file(repo)).unwrap_or_default()).unwrap_or_default();
+        Self {
+            version: stored["version"].as_u64().unwrap_or(FORMAT_VERSION).max(FORMAT_VERSION),
+            programs: BTreeMap::deserialize(&stored["programs"]).unwrap_or_default(),
+        }
     }
 
     pub fn contains(&self, program: &Program) -> bool {

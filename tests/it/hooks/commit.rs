@@ -136,3 +136,17 @@ fn the_usual_commit_starts_nothing_but_trueup_and_the_command() {
     assert_eq!(Ran::of(repo.command(repo.path(".git/hooks/pre-commit")).env("PATH", "/nowhere")).exits(0).output(), "");
     assert_eq!(handed(&repo), [repo.root.to_str().unwrap()]);
 }
+
+#[test]
+fn with_fixing_on_a_verified_fix_joins_the_commit() {
+    let repo = installed();
+    repo.write("trueup.toml", format!("[hooks]\nfix = true\n{LINT}")).commit("turn it on");
+    let passed = commit(repo.rename("src/login.ts", "src/session.ts"), &[]);
+    assert_eq!(passed.exits(0).says("fixed and staged 1 finding").output().lines().count(), 1);
+    assert!(repo.git(&["show", "HEAD:AGENTS.md"]).contains("src/session.ts"));
+
+    commit(repo.rename("src/session.ts", "src/auth.ts").write("a.txt", "BAD\n"), &["-a"])
+        .exits(1)
+        .says("no fix was kept");
+    assert!(repo.read("AGENTS.md").contains("src/session.ts"));
+}
