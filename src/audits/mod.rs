@@ -39,7 +39,16 @@ pub trait Audit: Sync {
     /// Finds what is wrong in `cx.snapshot`. Findings of rules that are not wanted are dropped
     /// afterwards, so `cx.wants` matters only for saving work.
     fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome>;
+
+    /// Moves that git cannot see, of findings about something that has no one file. They take
+    /// precedence over the change's renames.
+    fn moves_since(&self, _: &Base, _: &Context) -> Moves {
+        Moves::new()
+    }
 }
+
+/// For a rule's id and a finding's path, the path that the same finding had in a base.
+pub type Moves = BTreeMap<(&'static str, String), String>;
 
 /// Whether an audit is on, and why, in words for the user.
 pub enum Presence {

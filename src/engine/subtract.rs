@@ -13,14 +13,20 @@ use crate::git::Base;
 impl Run<'_> {
     pub(super) fn subtract(&self, audit: &dyn Audit, base: &Base, outcome: &mut Outcome) -> Result<()> {
         let is_comparable = |finding: &Finding| finding.rule.basis == Basis::Content;
+        if !outcome.findings.iter().any(is_comparable) {
+            return Ok(());
+        }
+        let moves = audit.moves_since(base, &self.context());
         let path_in_base = |finding: &Finding| {
-            base.change.renamed_from(&finding.location.path).unwrap_or(&finding.location.path).to_owned()
+            let path = &finding.location.path;
+            let moved = moves.get(&(finding.rule.id, path.clone())).map(String::as_str);
+            moved.or_else(|| base.change.renamed_from(path)).unwrap_or(path).to_owned()
         };
         let mut subjects = BTreeMap::<String, BTreeSet<String>>::new();
         for finding in outcome.findings.iter().filter(|finding| is_comparable(finding)) {
             subjects.entry(path_in_base(finding)).or_default().insert(finding.subject.clone());
         }
-        if subjects.is_empty() || matches!(audit.presence(base.snapshot(), &self.policy.config), Presence::Off(_)) {
+        if matches!(audit.presence(base.snapshot(), &self.policy.config), Presence::Off(_)) {
             return Ok(());
         }
         let wanted: Vec<_> = self.wanted.iter().copied().filter(|rule| rule.basis == Basis::Content).collect();
