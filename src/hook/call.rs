@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::engine::{Occasion, Options, Selection, commands};
-use crate::finding::{Report, Severity};
+use crate::finding::{Basis, Finding, Report, Severity};
 use crate::git::{Repo, scratch};
 use crate::report::{self, text};
 use crate::services::live::Live;
@@ -67,7 +67,11 @@ pub(super) fn has_findings(report: &Report) -> bool {
 
 /// The findings, worst first if there are too many to show, and the skips.
 pub(super) fn details(report: &Report, fix_command: &str, check: &str) -> String {
-    let style = text::Style { notes: false, fix_command: fix_command.to_owned() };
+    let render = |finding: &Finding| {
+        // A finding about the clone belongs to no change, so only a fix of everything sees it.
+        let fix_command = if finding.rule.basis == Basis::Content { fix_command } else { "trueup fix" };
+        text::findings([finding], &text::Style { notes: false, fix_command: fix_command.to_owned() })
+    };
     let mut shown: Vec<_> = report.findings.iter().filter(|finding| finding.severity > Severity::Note).collect();
     let mut more = String::new();
     if shown.len() > MOST_SHOWN {
@@ -76,14 +80,14 @@ pub(super) fn details(report: &Report, fix_command: &str, check: &str) -> String
             .sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.location.path != crate::config::FILE));
         more = format!("... and {} more, which `{check}` shows\n", shown.split_off(MOST_SHOWN).len());
     }
-    format!("{}{more}{}", text::findings(shown, &style), text::skips(report))
+    format!("{}{more}{}", shown.into_iter().map(render).collect::<String>(), text::skips(report))
 }
 
 /// How to get past the findings that stopped `git <verb>`.
 pub(super) fn ways_out<'a>(
     verb: &str,
     fix: &str,
-    blocking: impl Iterator<Item = &'a crate::finding::Finding>,
+    blocking: impl Iterator<Item = &'a Finding>,
 ) -> String {
     let mut rules: Vec<_> = blocking.map(|finding| finding.rule).collect();
     rules.sort_by_key(|rule| rule.id);

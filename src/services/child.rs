@@ -11,10 +11,11 @@ use std::time::Duration;
 
 use super::interrupt;
 use crate::git::process::clear_git_variables;
-use crate::limits;
 
 /// How long a program has to tidy up once asked to stop, and to close its output once it has ended.
 pub(super) const GRACE: Duration = Duration::from_secs(1);
+/// Enough of the start of an output that is only quoted.
+pub const QUOTED_BYTES: usize = 256 << 10;
 /// Of output past the limit, this much of the end is kept too, since summaries come last.
 const TAIL_BYTES: usize = 16 << 10;
 
@@ -45,12 +46,12 @@ pub struct Finished {
     pub status: Option<ExitStatus>,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
-    /// Whether the middle of the output was dropped.
+    /// Whether the middle of `stdout` was dropped.
     pub cut_short: bool,
 }
 
-/// Runs a [`command`] to its end, with no input.
-pub fn run(mut command: Command, streams: Streams, timeout: Duration) -> std::io::Result<Finished> {
+/// Runs a [`command`] to its end, with no input. Of its output, `head_bytes` and the end are kept.
+pub fn run(mut command: Command, streams: Streams, timeout: Duration, head_bytes: usize) -> std::io::Result<Finished> {
     let (reader, writer) = std::io::pipe()?;
     let (error_reader, error_writer) = match streams {
         Streams::Merged => (None, writer.try_clone()?),
@@ -59,7 +60,7 @@ pub fn run(mut command: Command, streams: Streams, timeout: Duration) -> std::io
     command.stdin(Stdio::null()).stdout(writer).stderr(error_writer);
     let (mut child, _registration) = spawn(command)?;
     let leader = child.id();
-    let (stdout, stderr) = (Capture::start(reader), error_reader.map(Capture::start));
+    let (stdout, stderr) = (Capture::keeping(head_bytes, reader), error_reader.map(Capture::start));
     let (sender, exit) = mpsc::channel();
     std::thread::spawn(move || sender.send(child.wait()));
 
@@ -73,9 +74,9 @@ pub fn run(mut command: Command, streams: Streams, timeout: Duration) -> std::io
         end_group(leader);
         all_closed();
     }
-    let (stdout, stdout_cut) = stdout.take();
-    let (stderr, stderr_cut) = stderr.map(Capture::take).unwrap_or_default();
-    Ok(Finished { status, stdout, stderr, cut_short: stdout_cut || stderr_cut })
+    let (stdout, cut_short) = stdout.take();
+    let (stderr, _) = stderr.map(Capture::take).unwrap_or_default();
+    Ok(Finished { status, stdout, stderr, cut_short })
 }
 
 /// Starts a [`command`], which an interrupt then stops for as long as the registration is kept: in a
@@ -140,7 +141,11 @@ struct Kept {
 }
 
 impl Capture {
-    pub(super) fn start(mut pipe: PipeReader) -> Self {
+    pub(super) fn start(pipe: PipeReader) -> Self {
+        Self::keeping(QUOTED_BYTES, pipe)
+    }
+
+    fn keeping(head_bytes: usize, mut pipe: PipeReader) -> Self {
         let (open, closed) = mpsc::channel();
         let kept = Arc::<Mutex<Kept>>::default();
         let shared = kept.clone();
@@ -151,7 +156,7 @@ impl Capture {
                 match pipe.read(&mut buffer) {
                     Err(error) if error.kind() == ErrorKind::Interrupted => {}
                     Ok(0) | Err(_) => break,
-                    Ok(count) => shared.lock().unwrap_or_else(PoisonError::into_inner).push(&buffer[..count]),
+                    Ok(count) => shared.lock().unwrap_or_else(PoisonError::into_inner).push(&buffer[..count], head_bytes),
                 }
             }
         });
@@ -172,8 +177,8 @@ impl Capture {
 }
 
 impl Kept {
-    fn push(&mut self, bytes: &[u8]) {
-        let (fitting, rest) = bytes.split_at(bytes.len().min(limits::COMMAND_OUTPUT_BYTES - self.head.len()));
+    fn push(&mut self, bytes: &[u8], head_bytes: usize) {
+        let (fitting, rest) = bytes.split_at(bytes.len().min(head_bytes - self.head.len()));
         self.head.extend_from_slice(fitting);
         self.tail.extend(rest);
         let excess = self.tail.len().saturating_sub(TAIL_BYTES);

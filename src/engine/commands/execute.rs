@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::Job;
 use crate::config::commands::{Arguments, FILES, Output, Timeout};
@@ -22,6 +22,7 @@ pub struct Ran {
     pub output: String,
     /// With `output = "sarif"`, the standard output of each batch.
     pub(super) logs: Vec<String>,
+    /// Whether some of what it printed was dropped.
     pub(super) cut_short: bool,
     pub(super) directory: PathBuf,
 }
@@ -110,6 +111,7 @@ fn execute(arguments: &Arguments, job: &Job, directory: &Path, streams: Streams)
         return Ran { failure: Some(Failure::Missing(name.clone())), ..ran };
     };
     let timeout = job.command.timeout;
+    let head_bytes = if job.command.output == Output::Exit { child::QUOTED_BYTES } else { limits::COMMAND_OUTPUT_BYTES };
     let started = Instant::now();
     let batches = if arguments.takes_files() { child::batches(arguments.words(), &job.files) } else { vec![&[][..]] };
     for batch in batches {
@@ -120,8 +122,8 @@ fn execute(arguments: &Arguments, job: &Job, directory: &Path, streams: Streams)
                 word => command.arg(word),
             };
         }
-        let time_left: Duration = timeout.0.saturating_sub(started.elapsed());
-        let finished = match child::run(command, streams, time_left) {
+        let time_left = timeout.0.saturating_sub(started.elapsed());
+        let finished = match child::run(command, streams, time_left, head_bytes) {
             Ok(finished) => finished,
             Err(error) => return Ran { failure: Some(Failure::NotStarted(format!("`{name}`: {error}"))), ..ran },
         };

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use super::excerpt::Excerpt;
 use super::output::{self, Problem};
 use super::place::{Place, Placed};
 use super::{Failure, Ran};
@@ -15,10 +16,6 @@ use crate::git::Located;
 use crate::wording::counted;
 use crate::{config, limits, repo_path};
 
-/// A failure quotes this many lines from the start of the output, and as many from its end.
-const QUOTED_LINES: usize = 30;
-const QUOTED_LINE_CHARACTERS: usize = 400;
-
 pub(super) fn of(run: &Run, placed: &Placed) -> Outcome {
     let (command, ran) = (placed.job.command, &placed.ran);
     let mut reader = Reader {
@@ -29,7 +26,7 @@ pub(super) fn of(run: &Run, placed: &Placed) -> Outcome {
         found: Vec::new(),
         worst: None,
         left_out: 0,
-        rest: Vec::new(),
+        rest: Excerpt::default(),
     };
     let unreadable = reader.read().err();
     let Reader { found, left_out, rest, .. } = reader;
@@ -48,7 +45,7 @@ pub(super) fn of(run: &Run, placed: &Placed) -> Outcome {
         (None, Some(cause)) => format!("did not print a SARIF log: {cause:#}"),
         (None, None) => return outcome,
     };
-    let message = format!("`{}` {what_happened}{}", command.name(), excerpt(&rest));
+    let message = format!("`{}` {what_happened}{}", command.name(), rest.render(ran.cut_short));
     let mut finding = Finding::new(rule, definition(run, command), command.name(), message);
     finding.causes.clone_from(&run.options.paths);
     finding.help = match (&ran.failure, &placed.place) {
@@ -79,31 +76,6 @@ fn definition(run: &Run, command: &Command) -> Location {
     }
 }
 
-/// The lines, each after a line break, without the middle of a long run of them.
-fn excerpt(lines: &[String]) -> String {
-    let first = lines.iter().position(|line| !line.trim().is_empty()).unwrap_or(lines.len());
-    let end = lines.iter().rposition(|line| !line.trim().is_empty()).map_or(first, |last| last + 1);
-    let quote = |lines: &[String]| -> String {
-        let shorten = |line: &String| match line.char_indices().nth(QUOTED_LINE_CHARACTERS) {
-            Some((cut, _)) => format!("\n{}...", &line[..cut]),
-            None => format!("\n{}", line.trim_end()),
-        };
-        lines.iter().map(shorten).collect()
-    };
-    match &lines[first..end] {
-        lines if lines.len() <= 2 * QUOTED_LINES + 1 => quote(lines),
-        lines => {
-            let (head, tail) = (&lines[..QUOTED_LINES], &lines[lines.len() - QUOTED_LINES..]);
-            format!(
-                "{}\n... {} left out ...{}",
-                quote(head),
-                counted(lines.len() - 2 * QUOTED_LINES, "line"),
-                quote(tail)
-            )
-        }
-    }
-}
-
 /// Sorts a command's output into located findings and the rest.
 struct Reader<'a> {
     run: &'a Run<'a>,
@@ -113,7 +85,7 @@ struct Reader<'a> {
     found: Vec<Finding>,
     worst: Option<Severity>,
     left_out: usize,
-    rest: Vec<String>,
+    rest: Excerpt,
 }
 
 impl Reader<'_> {
@@ -123,13 +95,13 @@ impl Reader<'_> {
             let mut readings = output::readings_of_line(line).take_while(|_| self.command.output == Output::Lines);
             match readings.find_map(|problem| Some((self.file_named(&problem.path)?, problem))) {
                 Some((path, problem)) => self.report(Some(path), problem),
-                None => self.rest.push(line.to_owned()),
+                None => self.rest.push(line),
             }
         }
         // Some tools print nothing when they have nothing to report.
         for log in ran.logs.iter().filter(|log| !log.trim().is_empty()) {
             let problems =
-                output::sarif_problems(log).inspect_err(|_| self.rest.extend(log.lines().map(str::to_owned)))?;
+                output::sarif_problems(log).inspect_err(|_| log.lines().for_each(|line| self.rest.push(line)))?;
             for problem in problems {
                 self.report(self.file_named(&problem.path), problem);
             }

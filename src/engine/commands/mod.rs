@@ -1,5 +1,6 @@
 //! The user's own commands: which are due, where they run, and what they found.
 
+mod excerpt;
 mod execute;
 mod findings;
 mod output;

@@ -67,7 +67,7 @@ fn sarif_results_keep_their_level_and_place() {
 
 #[test]
 fn a_flood_of_output_is_cut_to_its_start_and_end() {
-    let script = "echo first; dd if=/dev/zero bs=1048576 count=40 2>/dev/null; echo; seq 500; echo last; exit 1";
+    let script = "echo first; dd if=/dev/zero bs=1048576 count=4 2>/dev/null; echo; seq 500; echo last; exit 1";
     let shown = repo_with(&command("noisy", script, "")).trueup(&["check"]);
     shown.exits(1).says("first").says("left out").says("last");
     assert!(shown.stdout.len() < 20_000, "{}", shown.stdout.len());
