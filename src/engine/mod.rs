@@ -95,6 +95,8 @@ pub struct Options {
     pub exhaustive: bool,
     /// Run commands in a temporary worktree even if the disk matches the snapshot.
     pub isolate_commands: bool,
+    /// The paths that make commands due, where those are not the ones that differ from every base.
+    pub command_paths: Option<Vec<String>>,
 }
 
 /// Checks a scope under its own config and baseline.

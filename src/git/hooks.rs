@@ -1,6 +1,6 @@
 //! What git knows about hooks: where it looks for them, and what a push would publish.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -24,7 +24,7 @@ pub struct ConfiguredHook {
 
 /// The commits of a pushed ref that no remote has yet.
 pub struct Unpublished {
-    pub is_empty: bool,
+    pub commits: Vec<ObjectId>,
     /// Their published parents.
     pub boundary: Vec<ObjectId>,
 }
@@ -74,8 +74,18 @@ impl Repo {
         git.args(["rev-list", "--boundary", &tip.to_string(), "--not", "--remotes"]);
         let listed = git.args(on_remote.map(|commit| commit.to_string())).arg("--").line()?;
         Ok(Unpublished {
-            is_empty: listed.lines().all(|line| line.starts_with('-')),
+            commits: listed.lines().filter_map(|line| line.parse().ok()).collect(),
             boundary: listed.lines().filter_map(|line| line.strip_prefix('-')?.parse().ok()).collect(),
         })
+    }
+
+    /// The paths that these commits change, sorted. A merge changes only what differs from every parent.
+    pub fn paths_changed_by(&self, commits: &[ObjectId]) -> Result<Vec<String>> {
+        let input: String = commits.iter().map(|commit| format!("{commit}\n")).collect();
+        let mut git = self.git();
+        git.args(["diff-tree", "--stdin", "-r", "-c", "--root", "-z", "--name-only", "--no-commit-id", "--no-renames"]);
+        let listed = git.with_input(input.as_bytes())?;
+        let paths = listed.split(|byte| *byte == 0).filter(|path| !path.is_empty());
+        Ok(paths.map(|path| repo_path::from_bytes(path).into_owned()).collect::<BTreeSet<_>>().into_iter().collect())
     }
 }

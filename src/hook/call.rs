@@ -84,11 +84,7 @@ pub(super) fn details(report: &Report, fix_command: &str, check: &str) -> String
 }
 
 /// How to get past the findings that stopped `git <verb>`.
-pub(super) fn ways_out<'a>(
-    verb: &str,
-    fix: &str,
-    blocking: impl Iterator<Item = &'a Finding>,
-) -> String {
+pub(super) fn ways_out<'a>(verb: &str, fix: &str, blocking: impl Iterator<Item = &'a Finding>) -> String {
     let mut rules: Vec<_> = blocking.map(|finding| finding.rule).collect();
     rules.sort_by_key(|rule| rule.id);
     rules.dedup();

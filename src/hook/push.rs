@@ -4,10 +4,11 @@ use anyhow::{Context, Result};
 
 use super::Answer;
 use super::call::{self, Call};
-use crate::engine::{self, Occasion, Scope, commands};
-use crate::finding::Finding;
+use crate::engine::{Occasion, Options, Policy, Run, Scope, commands};
+use crate::finding::{Finding, Report};
 use crate::git::{self, ObjectId, Repo};
 use crate::report;
+use crate::services::live::Live;
 use crate::wording::{counted, printable};
 
 /// One line of the hook's input. An id is `None` where git wrote zeros.
@@ -23,6 +24,7 @@ struct Pushed {
     commit: ObjectId,
     /// Empty in a first push.
     bases: Vec<ObjectId>,
+    unpublished: Vec<ObjectId>,
 }
 
 pub fn run(input: &str) -> Result<Answer> {
@@ -45,8 +47,7 @@ pub fn run(input: &str) -> Result<Answer> {
                 continue;
             }
         };
-        let scope = Scope { snapshot: repo.commit_snapshot(pushed.commit)?, bases: pushed.bases.clone() };
-        let report = engine::check(&repo, &scope, &live, &options).with_context(|| format!("in `{name}`"))?;
+        let report = pushed.check(&repo, &live, &options).with_context(|| format!("in `{name}`"))?;
         let since = pushed.bases.first().map(|base| format!(" --since {}", git::short(*base))).unwrap_or_default();
         let check = format!("trueup check --rev {}{since}", git::short(pushed.commit));
         // With no base, nothing shows that this push is at fault for a finding.
@@ -85,6 +86,17 @@ pub fn run(input: &str) -> Result<Answer> {
     Ok(Answer { text, blocks: !blocking.is_empty() })
 }
 
+impl Pushed {
+    fn check(&self, repo: &Repo, live: &Live, options: &Options) -> Result<Report> {
+        let scope = Scope { snapshot: repo.commit_snapshot(self.commit)?, bases: self.bases.clone() };
+        let policy = Policy::load(&scope.snapshot)?;
+        // After a rebase a file may be just as the remote has it, and its command is still due.
+        let needs_paths = !self.bases.is_empty() && !policy.config.commands.is_empty();
+        let command_paths = needs_paths.then(|| repo.paths_changed_by(&self.unpublished)).transpose()?;
+        Run::new(repo, &scope, &policy, live, &Options { command_paths, ..options.clone() })?.report()
+    }
+}
+
 impl Update {
     /// What to check, or why there is nothing.
     fn pushed(&self, repo: &Repo) -> Result<Result<Pushed, &'static str>> {
@@ -92,12 +104,12 @@ impl Update {
         let Some(commit) = repo.try_resolve(local) else { return Ok(Err("it is not a commit")) };
         let on_remote = self.remote.as_deref().and_then(|remote| repo.try_resolve(remote));
         let unpublished = repo.unpublished(commit, on_remote)?;
-        if unpublished.is_empty {
+        if unpublished.commits.is_empty() {
             return Ok(Err("it has no new commits"));
         }
         let mut bases = unpublished.boundary;
         bases.extend(on_remote.filter(|commit| !bases.contains(commit)));
-        Ok(Ok(Pushed { commit, bases }))
+        Ok(Ok(Pushed { commit, bases, unpublished: unpublished.commits }))
     }
 }
 

@@ -156,7 +156,9 @@ impl Capture {
                 match pipe.read(&mut buffer) {
                     Err(error) if error.kind() == ErrorKind::Interrupted => {}
                     Ok(0) | Err(_) => break,
-                    Ok(count) => shared.lock().unwrap_or_else(PoisonError::into_inner).push(&buffer[..count], head_bytes),
+                    Ok(count) => {
+                        shared.lock().unwrap_or_else(PoisonError::into_inner).push(&buffer[..count], head_bytes)
+                    }
                 }
             }
         });

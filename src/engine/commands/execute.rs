@@ -61,11 +61,6 @@ impl fmt::Display for Failure {
     }
 }
 
-/// Runs the jobs side by side, and gives their results in the same order. It does not check trust.
-pub fn run_in(directory: &Path, jobs: &[Job]) -> Vec<Ran> {
-    run_each(&jobs.iter().map(|job| (job, directory)).collect::<Vec<_>>())
-}
-
 /// Runs the job's `fix`, if it has one and any files for it. It does not check trust.
 pub fn fix_in(directory: &Path, job: &Job) -> Option<Ran> {
     let fix = job.command.fix.as_ref().filter(|fix| !fix.takes_files() || !job.files.is_empty())?;
@@ -73,6 +68,7 @@ pub fn fix_in(directory: &Path, job: &Job) -> Option<Ran> {
     Some(execute(fix, job, directory, Streams::Merged))
 }
 
+/// Runs the jobs side by side, each in its directory, and gives their results in the same order.
 pub(super) fn run_each(jobs: &[(&Job, &Path)]) -> Vec<Ran> {
     let waiting = progress::Waiting::on(jobs.iter().map(|(job, _)| job.command.name().to_owned()));
     let next = AtomicUsize::new(0);
@@ -111,7 +107,8 @@ fn execute(arguments: &Arguments, job: &Job, directory: &Path, streams: Streams)
         return Ran { failure: Some(Failure::Missing(name.clone())), ..ran };
     };
     let timeout = job.command.timeout;
-    let head_bytes = if job.command.output == Output::Exit { child::QUOTED_BYTES } else { limits::COMMAND_OUTPUT_BYTES };
+    let head_bytes =
+        if job.command.output == Output::Exit { child::QUOTED_BYTES } else { limits::COMMAND_OUTPUT_BYTES };
     let started = Instant::now();
     let batches = if arguments.takes_files() { child::batches(arguments.words(), &job.files) } else { vec![&[][..]] };
     for batch in batches {

@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 
-pub use self::execute::{Failure, Ran, fix_in, run_in};
+pub use self::execute::{Failure, Ran, fix_in};
 use super::{Occasion, Run};
 use crate::config::commands::{Command, CommandHook};
 use crate::config::{self, Config};
@@ -110,9 +110,12 @@ pub fn plan<'a>(run: &Run<'a>) -> Vec<Job<'a>> {
 
 /// The paths that differ from every base, or all of them if there is none, with what is there now.
 fn paths_in_scope<'r>(run: &'r Run) -> Vec<(&'r str, Option<Kind>)> {
-    let mut paths: Vec<_> = match run.bases() {
-        [] => run.scope.snapshot.files_below("").map(|(path, entry)| (path, Some(entry.kind))).collect(),
-        [first, others @ ..] => {
+    let mut paths: Vec<_> = match (&run.options.command_paths, run.bases()) {
+        (Some(given), _) => {
+            given.iter().map(|path| (path.as_str(), run.scope.snapshot.entry(path).map(|entry| entry.kind))).collect()
+        }
+        (None, []) => run.scope.snapshot.files_below("").map(|(path, entry)| (path, Some(entry.kind))).collect(),
+        (None, [first, others @ ..]) => {
             let files = first.change.files().iter();
             let in_all = files.filter(|file| others.iter().all(|base| base.change.get(&file.path).is_some()));
             in_all.map(|file| (file.path.as_str(), file.new.map(|entry| entry.kind))).collect()

@@ -15,7 +15,9 @@ fn all_hooks_work(repo: &TestRepo) {
     commit(repo, &[]).exits(0);
     assert_eq!(handed(repo), ["a.txt"]);
     assert_eq!(repo.git(&["show", "HEAD:a.txt"]), "fine");
-    commit(repo, &["-a"]).exits(1).says("a.txt:BAD unstaged");
+    for flag in ["-a", "a.txt"] {
+        commit(repo, &[flag]).exits(1).says("a.txt:BAD unstaged");
+    }
     repo.git(&["checkout", "a.txt"]);
     repo.try_git(&["push", "origin", "HEAD:refs/heads/good"]).exits(0);
 

@@ -37,3 +37,16 @@ fn it_never_fails() {
     repo.write("trueup.toml", "nonsense").commit("break the config");
     repo.trueup(&["hook", "post-merge", "0"]).exits(0).says("the merge was not checked: trueup.toml:1:");
 }
+
+#[test]
+fn the_state_of_the_clone_is_told_after_a_merge_and_stops_no_commit() {
+    let repo = installed();
+    repo.write_all(&[(".agent/kf/config.yaml", "primary_branch: main\n"), (".agent/kf/tracks.yaml", "")])
+        .commit("tracks");
+    repo.git(&["worktree", "add", "-q", "../gone"]);
+    std::fs::remove_dir_all(repo.beside("gone")).unwrap();
+    repo.git(&["switch", "-qc", "side"]);
+    assert_eq!(super::commit(repo.write("a.txt", "new\n"), &["-a"]).exits(0).output(), "");
+    repo.git(&["switch", "-q", "main"]);
+    repo.try_git(&["merge", "-q", "side"]).exits(0).says("tracks/dead-worktree").says("`trueup fix` will");
+}

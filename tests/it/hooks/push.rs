@@ -48,7 +48,6 @@ fn a_new_branch_a_rebase_and_a_merge_answer_only_for_their_own_commits() {
     push(&repo, &["--no-verify", "main"]).exits(0);
     repo.git(&["switch", "-q", "topic"]);
     repo.git(&["rebase", "-q", "main"]);
-    repo.write("own.txt", "again\n").commit("more");
     push(&repo, &["--force", "topic"]).exits(0);
     assert_eq!(handed(&repo), ["own.txt"]);
 
