@@ -1,5 +1,7 @@
 //! One pass over one snapshot: how the parts read files, weigh evidence and report.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::watch::Watch;
 use crate::audits::{Context, Focus};
 use crate::finding::{Finding, Location, Outcome, Rule};
@@ -135,11 +137,19 @@ impl<'a> Inspection<'a> {
         source.parse_as(name).inspect_err(report).ok()
     }
 
-    /// Whether a path is known not to exist. One that git ignores may be made by a build, unless
-    /// it used to be tracked.
-    pub fn is_missing(&self, path: &str) -> bool {
-        self.snapshot.locate(path) == Located::Missing
-            && (!self.snapshot.is_ignored(path, true) || self.once_existed(path))
+    /// Whether a path is known not to exist. One that git ignores may be made by a build, so `rule`
+    /// skips it, unless it used to be tracked.
+    pub fn is_missing(&mut self, path: &str, rule: &'static Rule) -> bool {
+        let is_absent = |path: &str| self.snapshot.locate(path) == Located::Missing;
+        // Accents may be composed in the text and decomposed in the file's name, or the reverse.
+        if !is_absent(path) || !is_absent(&path.nfc().to_string()) || !is_absent(&path.nfd().to_string()) {
+            return false;
+        }
+        let is_unknown = self.snapshot.is_ignored(path, true) && !self.once_existed(path);
+        if is_unknown {
+            self.outcome.skip(rule, format!("`{path}` is ignored by git"));
+        }
+        !is_unknown
     }
 
     /// Reads history, so ask only about a path that is missing.

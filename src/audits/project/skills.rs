@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use unicode_normalization::UnicodeNormalization;
 
 use super::inspection::{Inspection, Source};
 use super::{MANIFEST, Part};
@@ -92,7 +93,9 @@ pub(super) static PART: Part = Part {
         Some((root, _)) => Presence::On(format!("`{root}/` holds skills")),
         None => Presence::Off("there are no skills".to_owned()),
     },
-    is_affected_by: |watch| watch.reshapes || ROOTS.iter().any(|root| watch.touches_tree(root)),
+    is_affected_by: |watch| {
+        watch.changes_ignores || watch.change.touches(MANIFEST) || ROOTS.iter().any(|root| watch.touches_tree(root))
+    },
     check,
 };
 
@@ -146,8 +149,7 @@ fn check(inspection: &mut Inspection) -> Result<()> {
         lacking.iter().for_each(|folder| check_folder(inspection, folder, is_dedicated));
         for folder in found {
             let file = child(&folder, SKILL_FILE);
-            let file = if let Located::File(real) = snapshot.locate(&file) { real } else { file };
-            let skill = skills.entry(file).or_default();
+            let skill = skills.entry(snapshot.file_at(&file).unwrap_or(file)).or_default();
             skill.folder_names.push(file_name(&folder).to_owned());
             skill.is_portable |= root != CLAUDE_ROOT;
         }
@@ -173,7 +175,7 @@ fn check_folder(inspection: &mut Inspection, folder: &str, root_is_dedicated: bo
     let is_support = name.starts_with(['_', '.']) || SUPPORT_FOLDERS.contains(&name);
     let severity = match () {
         () if misspelt.is_some() => Severity::High,
-        () if is_support || !inspection.is_missing(&file) => return,
+        () if is_support || !inspection.is_missing(&file, &MISSING_FILE) => return,
         () if inspection.snapshot.contains(MANIFEST) || inspection.once_existed(&file) => Severity::High,
         () if root_is_dedicated => Severity::Medium,
         () => return,
@@ -277,7 +279,6 @@ fn field<'a>(fields: &'a Node, key: &str) -> Option<(&'a str, Span)> {
 
 /// What is left of a name without its case, separators and form of accents.
 fn letters_of(name: &str) -> String {
-    use unicode_normalization::UnicodeNormalization;
     name.nfc().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

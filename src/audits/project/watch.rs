@@ -8,6 +8,8 @@ pub struct Watch<'a> {
     pub cx: Context<'a>,
     /// Whether a symbolic link or a submodule changed, after which any path may lead elsewhere.
     pub changes_links: bool,
+    /// Whether a `.gitignore` changed.
+    pub changes_ignores: bool,
     /// Whether what exists, is executable or is ignored may have changed, and not only content.
     pub reshapes: bool,
 }
@@ -16,8 +18,9 @@ impl<'a> Watch<'a> {
     pub fn new(change: &'a Change, cx: Context<'a>) -> Self {
         let kinds = |file: &FileChange| [file.old, file.new].map(|entry| entry.map(|entry| entry.kind));
         let changes_links = change.files().iter().flat_map(kinds).flatten().any(|kind| !kind.is_file());
-        let changes_shape = |file: &FileChange| kinds(file)[0] != kinds(file)[1] || file.path.ends_with(".gitignore");
-        Self { change, cx, changes_links, reshapes: changes_links || change.files().iter().any(changes_shape) }
+        let changes_ignores = change.files().iter().any(|file| file.path.ends_with(".gitignore"));
+        let changes_kinds = change.files().iter().map(kinds).any(|[old, new]| old != new);
+        Self { change, cx, changes_links, changes_ignores, reshapes: changes_links || changes_ignores || changes_kinds }
     }
 
     /// Whether what this path leads to changed.
@@ -25,7 +28,7 @@ impl<'a> Watch<'a> {
         self.change.touches(path)
             || match self.cx.snapshot.locate(path) {
                 Located::File(real) | Located::Directory(real) => self.change.touches(&real),
-                Located::Missing => self.reshapes && self.is_behind_link(path),
+                Located::Missing => self.reshapes && self.cx.snapshot.has_links_in(path),
                 Located::Elsewhere => false,
             }
     }
@@ -35,10 +38,5 @@ impl<'a> Watch<'a> {
         let Located::Directory(real) = self.cx.snapshot.locate(directory) else { return self.touches(directory) };
         let mut links = self.cx.snapshot.files_below(&real).filter(|(_, entry)| entry.kind == Kind::Symlink);
         self.change.touches(&real) || links.any(|(link, _)| self.touches(link))
-    }
-
-    fn is_behind_link(&self, path: &str) -> bool {
-        crate::repo_path::with_ancestors(path)
-            .any(|prefix| self.cx.snapshot.entry(prefix).is_some_and(|entry| entry.kind == Kind::Symlink))
     }
 }

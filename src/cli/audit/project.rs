@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::workflows::Format;
+use super::common::{Format, fix_first};
 use crate::audits::Audit;
 use crate::audits::project::{Project, coverage};
 use crate::cli::Verdict;
@@ -8,7 +8,7 @@ use crate::cli::common::{self, LiveArgs};
 use crate::engine::{Options, Policy, Run, Scope, Selection};
 use crate::finding::Severity;
 use crate::git::Repo;
-use crate::repair::{self, Repair, Request};
+use crate::repair::Request;
 use crate::{console, report};
 
 #[derive(clap::Args)]
@@ -16,6 +16,9 @@ pub struct Args {
     /// First apply the safe fixes, each verified in a temporary worktree
     #[arg(long, conflicts_with = "rev")]
     fix: bool,
+    /// Apply the unsafe fixes too
+    #[arg(long = "unsafe", requires = "fix")]
+    allow_unsafe: bool,
     /// Audit a commit in place of the work tree
     #[arg(long, value_name = "REV")]
     rev: Option<String>,
@@ -35,21 +38,22 @@ pub fn run(args: Args) -> Result<Verdict> {
     let repo = Repo::discover()?;
     let live = args.live.live(&repo);
     let selection = Selection::only(Project.name());
-    let request = Request { selection: selection.clone(), fail_on: args.fail_on, ..Request::default() };
-    let repair = args.fix.then(|| repair::fix_audit(&repo, &live, request)).transpose()?;
-    let account = repair.as_ref().map(Repair::account).unwrap_or_default();
+    let request = Request {
+        selection: selection.clone(),
+        fail_on: args.fail_on,
+        allow_unsafe: args.allow_unsafe,
+        ..Request::default()
+    };
+    let kept_every_fix = !args.fix || fix_first(&repo, &live, request, args.format)?;
 
     let scope = Scope::whole(common::snapshot(&repo, args.rev.as_deref())?);
     let policy = Policy::load(&scope.snapshot)?;
     let options = Options { selection, fail_on: args.fail_on, ..Options::default() };
     let run = Run::new(&repo, &scope, &policy, &live, &options)?;
     let (report, coverage) = (run.report()?, coverage::matrix(&run.context()));
-    match args.format {
-        Format::Text => console::print(&(report::project::text(&report, &coverage, args.notes) + &account))?,
-        Format::Json => {
-            console::print_error(&account);
-            console::print(&report::project::json(&report, &coverage)?)?;
-        }
-    }
-    Ok(Verdict::of(report.passed() && repair.is_none_or(|repair| repair.succeeded())))
+    console::print(&match args.format {
+        Format::Text => report::project::text(&report, &coverage, args.notes),
+        Format::Json => report::project::json(&report, &coverage)?,
+    })?;
+    Ok(Verdict::of(kept_every_fix && report.passed()))
 }

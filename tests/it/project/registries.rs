@@ -1,4 +1,4 @@
-use super::found;
+use super::{found, status_of};
 use crate::support::{NONE, TestRepo};
 
 fn registry(file: &str, settings: &str) -> String {
@@ -63,6 +63,18 @@ fn entries_may_be_spelled_otherwise_than_their_files() {
         ("schemas/work-plan.json", "{}"),
     ]);
     assert_eq!(found(&repo, &[]), ["high missing-file list.yaml:1 ../../up"]);
+}
+
+#[test]
+fn accents_match_in_either_form_and_an_ignored_file_is_skipped() {
+    let repo = TestRepo::with(&[
+        ("trueup.toml", &registry("list.yaml", "key = \"pages\"\npattern = \"pages/{entry}.md\"\nreverse = true")),
+        ("list.yaml", "pages: [café, built]\n"),
+        ("pages/cafe\u{301}.md", ""),
+        (".gitignore", "built.md\n"),
+    ]);
+    assert_eq!(found(&repo, &[]), NONE);
+    assert_eq!(status_of(&repo, "project/missing-file", &[]), "skipped: `pages/built.md` is ignored by git");
 }
 
 #[test]

@@ -11,8 +11,8 @@ use super::Part;
 use super::inspection::{Inspection, SYNTAX, Source};
 use crate::audits::Presence;
 use crate::finding::{Edit, Finding, Fix, Rule, Safety};
-use crate::formats::json;
 use crate::formats::yaml::Node;
+use crate::formats::{Span, json};
 use crate::git::{Kind, Located, Snapshot};
 use crate::repo_path::{self, child};
 
@@ -43,7 +43,7 @@ static NOT_EXECUTABLE: Rule = Rule {
 pub(super) static PART: Part = Part {
     rules: &[&MISSING, &NOT_EXECUTABLE, &SYNTAX],
     presence: |snapshot, _| {
-        let settings = exists(snapshot, SETTINGS).then(|| SETTINGS.to_owned());
+        let settings = snapshot.file_at(SETTINGS);
         match settings.or_else(|| plugins(snapshot).first().map(|plugin| child(plugin, PLUGIN_HOOKS))) {
             Some(path) => Presence::On(format!("`{path}` exists")),
             None => Presence::Off(format!("there is no `{SETTINGS}`, and no plugin with hooks")),
@@ -57,10 +57,6 @@ pub(super) static PART: Part = Part {
     },
     check,
 };
-
-fn exists(snapshot: &Snapshot, path: &str) -> bool {
-    matches!(snapshot.locate(path), Located::File(_))
-}
 
 /// The plugins that have hooks: at the root, one level down, in `plugins/` or listed in the marketplace.
 fn plugins(snapshot: &Snapshot) -> BTreeSet<String> {
@@ -139,17 +135,15 @@ fn check_call(inspection: &mut Inspection, source: &Source, hook: &Node, call: &
                 .report(Finding::new(&NOT_EXECUTABLE, location, &call.written, message).with_fix(fix).caused_by(real));
         }
         // Node finds a module without its extension.
-        Located::Missing if !call.is_direct && exists(snapshot, &format!("{path}.js")) => {}
-        Located::Missing if !inspection.is_missing(&path) => {
-            inspection.skip(&rules, &format!("the hook script `{path}` is ignored by git"));
-        }
+        Located::Missing if !call.is_direct && snapshot.contains(&format!("{path}.js")) => {}
+        Located::Missing if !inspection.is_missing(&path, &MISSING) => {}
         Located::Missing => {
             let new_path = inspection.renamed_to(&path);
             let message = match new_path {
                 Some(new_path) => format!("the hook runs `{path}`, which was renamed to `{new_path}`"),
                 None => format!("the hook runs `{path}`, which does not exist"),
             };
-            let is_only_match = |span: &std::ops::Range<usize>| {
+            let is_only_match = |span: &Span| {
                 source.text.as_str()[hook.span.clone()].matches(&source.text.as_str()[span.clone()]).count() == 1
             };
             let fix = written.filter(is_only_match).zip(new_path).and_then(|(span, new_path)| {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use rustc_hash::FxHashSet;
+use unicode_normalization::UnicodeNormalization;
 
 pub use self::entries::{Entries, Entry};
 pub use self::pattern::Pattern;
@@ -125,7 +126,7 @@ pub struct CrossReference<'a> {
 
 impl CrossReference<'_> {
     /// One finding for each path that is missing, however many entries name it.
-    pub fn missing(&self, inspection: &Inspection, rule: &'static Rule) -> Result<Vec<Finding>> {
+    pub fn missing(&self, inspection: &mut Inspection, rule: &'static Rule) -> Result<Vec<Finding>> {
         let by_name = self.by_name();
         let names: Vec<_> = by_name.keys().copied().collect();
         let matched: FxHashSet<_> =
@@ -139,13 +140,13 @@ impl CrossReference<'_> {
                 None => finding(format!("`{written}` leads out of the repository")),
                 Some(path) if self.except.matches(&path) || matched.contains(name) => continue,
                 Some(glob) if self.pattern.is_glob() => {
-                    let directory = repo_path::parent(glob.split(['*', '?', '[', '{']).next().unwrap_or_default());
+                    let directory = pattern::fixed_directory(&glob);
                     if inspection.snapshot.locate(directory) == Located::Elsewhere {
                         continue;
                     }
                     finding(format!("`{written}` is listed, but nothing matches `{glob}`")).caused_by(directory)
                 }
-                Some(path) if !inspection.is_missing(&path) => continue,
+                Some(path) if !inspection.is_missing(&path, rule) => continue,
                 Some(path) => match inspection.renamed_to(&path) {
                     Some(new_path) => {
                         finding(format!("`{written}` is listed, but `{path}` was renamed to `{new_path}`"))
@@ -165,8 +166,10 @@ impl CrossReference<'_> {
 
     pub fn unlisted(&self, inspection: &Inspection, rule: &'static Rule) -> Result<Vec<Finding>> {
         let names: Vec<_> = self.by_name().into_keys().collect();
-        let mut listed: FxHashSet<_> = names.iter().filter_map(|name| self.pattern.path_for(name)).collect();
-        listed.extend(self.pattern.matches(inspection.snapshot, &names)?.into_iter().map(|(path, _)| path.to_owned()));
+        let composed = |path: &str| path.nfc().to_string();
+        let mut listed: FxHashSet<_> =
+            names.iter().filter_map(|name| self.pattern.path_for(name)).map(|path| composed(&path)).collect();
+        listed.extend(self.pattern.matches(inspection.snapshot, &names)?.into_iter().map(|(path, _)| composed(path)));
         let is_exempt = |path: &str| {
             let name = repo_path::file_name(path).to_lowercase();
             name.starts_with('.')
@@ -180,7 +183,7 @@ impl CrossReference<'_> {
                 .caused_by(path)
         };
         let candidates = self.pattern.candidates(inspection.snapshot)?.into_iter();
-        Ok(candidates.filter(|path| !listed.contains(*path) && !is_exempt(path)).map(finding).collect())
+        Ok(candidates.filter(|path| !listed.contains(&composed(path)) && !is_exempt(path)).map(finding).collect())
     }
 
     fn by_name(&self) -> BTreeMap<&str, Vec<&Entry>> {

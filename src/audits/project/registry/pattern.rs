@@ -8,6 +8,7 @@ use crate::git::Snapshot;
 use crate::repo_path;
 
 const PLACEHOLDER: &str = "{entry}";
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 /// Stands for the entry in both the glob and a path, so that one glob serves every entry.
 const MARK: &str = "\0";
 
@@ -22,7 +23,7 @@ impl Pattern {
     pub fn new(written: &str) -> Result<Self> {
         let text = written.trim_start_matches("./").trim_matches('/');
         let marked = text.replace(PLACEHOLDER, MARK);
-        let is_glob = marked.contains(['*', '?', '[', '{']);
+        let is_glob = marked.contains(WILDCARDS);
         let placeholders = text.matches(PLACEHOLDER).count();
         ensure!(placeholders > 0, "the pattern needs `{PLACEHOLDER}`, which stands for each entry");
         ensure!(placeholders == 1 || !is_glob, "a pattern that is a glob can hold `{PLACEHOLDER}` only once");
@@ -69,7 +70,7 @@ impl Pattern {
     }
 
     fn paths_in_reach<'a>(&self, snapshot: &'a Snapshot) -> Vec<&'a str> {
-        let fixed = repo_path::parent(self.text.split(['*', '?', '[', '{']).next().unwrap_or_default());
+        let fixed = fixed_directory(&self.text);
         let mut paths = Vec::new();
         let mut previous = fixed;
         for (file, _) in snapshot.files_below(fixed) {
@@ -79,6 +80,11 @@ impl Pattern {
         }
         paths
     }
+}
+
+/// The directory that holds all that a glob can match.
+pub fn fixed_directory(glob: &str) -> &str {
+    repo_path::parent(glob.split(WILDCARDS).next().unwrap_or_default())
 }
 
 fn glob(pattern: &str) -> Result<GlobMatcher> {

@@ -23,7 +23,7 @@ impl Schema {
         if !inspection.cx.wants(rule) {
             return None;
         }
-        if inspection.is_missing(path) && inspection.once_existed(path) {
+        if inspection.is_missing(path, rule) && inspection.once_existed(path) {
             let message = format!("the schema `{path}` no longer exists");
             inspection.report(Finding::new(rule, Location::file(MANIFEST), path, message).caused_by(path));
             return None;

@@ -11,7 +11,7 @@ use crate::audits::project::inspection::{Inspection, SYNTAX, Source};
 use crate::audits::project::registry::{Entries, Entry};
 use crate::finding::{Finding, Fix, Location, Remedy, Rule, Safety, hex};
 use crate::formats::yaml::Node;
-use crate::git::{Located, Origin, Snapshot, Unreadable};
+use crate::git::{Origin, Snapshot, Unreadable};
 use crate::repo_path::{self, child};
 
 const HASHES: &str = "export.manifest.json";
@@ -69,14 +69,12 @@ struct Export {
 impl Export {
     fn load(&self, inspection: &mut Inspection, manifest: &Manifest, name: &str) -> Option<(Source, Node)> {
         let path = child(&self.directory, name);
-        if inspection.is_missing(&path) {
+        if inspection.is_missing(&path, &STALE) {
             inspection.report(self.stale(
                 manifest.source.at(self.host.span.clone()),
                 &path,
                 &format!("there is no `{path}`"),
             ));
-        } else if inspection.snapshot.locate(&path) == Located::Missing {
-            inspection.skip(&[&STALE], &format!("`{}` is ignored by git", self.directory));
         }
         inspection.load(&path, &[&STALE])
     }
@@ -115,7 +113,7 @@ impl Export {
     fn check_files(&self, inspection: &mut Inspection, source: &Source, root: &Node) {
         for file in Entries::at_key(root, "files").list {
             if let Some(path) = repo_path::join(&self.directory, &file.name.replace('\\', "/"))
-                && inspection.is_missing(&path)
+                && inspection.is_missing(&path, &STALE)
             {
                 inspection.report(self.stale(source.at(file.span), &path, &format!("there is no `{path}`")));
             }
@@ -131,10 +129,9 @@ impl Export {
 }
 
 fn hashes_of(snapshot: &Snapshot, path: &str) -> Result<Vec<String>, Unreadable> {
-    let bytes = match snapshot.locate(path) {
-        Located::File(real) => snapshot.read(&real)?,
-        _ => return snapshot.text(path).map(|_| Vec::new()),
-    };
+    // Asking for the text gives the reason why there is no file.
+    let Some(real) = snapshot.file_at(path) else { return snapshot.text(path).map(|_| Vec::new()) };
+    let bytes = snapshot.read(&real)?;
     // The export tool hashes the text that it decoded.
     let text = String::from_utf8_lossy(&bytes);
     let mut hashes = vec![hex(&Sha256::digest(text.as_bytes()))];

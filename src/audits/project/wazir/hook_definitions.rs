@@ -37,23 +37,29 @@ pub fn check(inspection: &mut Inspection, manifest: &Manifest) -> Result<()> {
     let hosts = manifest.entries("hosts").list;
     for path in paths {
         let Some((source, root)) = inspection.load(path, &[&INVALID]) else { continue };
-        inspection.outcome.findings.extend(schema.iter().flat_map(|schema| schema.violations(&source, &root)));
-        check_definition(inspection, path, &source, &root, &hosts);
+        let mut findings = mismatches_in(path, &source, &root, &hosts);
+        // The schema may ask for the same keys.
+        let mut violations = schema.as_ref().map(|schema| schema.violations(&source, &root)).unwrap_or_default();
+        violations.retain(|violation| findings.iter().all(|finding| finding.subject != violation.subject));
+        findings.extend(violations);
+        inspection.outcome.findings.extend(findings);
     }
     Ok(())
 }
 
-fn check_definition(inspection: &mut Inspection, path: &str, source: &Source, root: &Node, hosts: &[Entry]) {
+fn mismatches_in(path: &str, source: &Source, root: &Node, hosts: &[Entry]) -> Vec<Finding> {
+    let mut findings = Vec::new();
     let at_key = |key| source.from(root.pair(key).map_or(0, |(name, _)| name.span.start));
     let stem = repo_path::file_name(path).rsplit_once('.').map_or(path, |(stem, _)| stem);
     if root.get("id").and_then(Node::as_str) != Some(stem) {
         let message = format!("the hook's `id` must be `{stem}`, as its file is named");
-        inspection.report(Finding::new(&INVALID, at_key("id"), "id", message));
+        findings.push(Finding::new(&INVALID, at_key("id"), "id", message));
     }
     let fallback = |host: &str| root.get("host_fallback")?.get(host)?.as_str().filter(|text| !text.is_empty());
     for host in hosts.iter().filter(|host| fallback(&host.name).is_none()) {
         let (subject, message) =
             (format!("host_fallback.{}", host.name), format!("the hook has no fallback for `{}`", host.name));
-        inspection.report(Finding::new(&INVALID, at_key("host_fallback"), subject, message).caused_by(super::MANIFEST));
+        findings.push(Finding::new(&INVALID, at_key("host_fallback"), subject, message).caused_by(super::MANIFEST));
     }
+    findings
 }

@@ -1,5 +1,7 @@
 //! The manifest, and the files that it and the composition map name.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::conformance::Schema;
@@ -71,6 +73,8 @@ fn check(inspection: &mut Inspection) -> Result<()> {
         let mut modules = Entries::at_key(&root, "**");
         modules.list.retain(|module| module.name.ends_with(".md"));
         require_files(inspection, &source, &modules, "expertise/{entry}", &MISSING_EXPERTISE)?;
+    } else if !inspection.snapshot.contains(COMPOSITION_MAP) {
+        inspection.skip(&[&MISSING_EXPERTISE], &format!("there is no `{COMPOSITION_MAP}`"));
     }
     let dependants: Vec<_> = PART.rules.iter().copied().filter(|rule| **rule != MISSING_EXPERTISE).collect();
     let Some(manifest) = Manifest::load(inspection, &dependants) else { return Ok(()) };
@@ -107,8 +111,7 @@ fn check_fields(inspection: &mut Inspection, manifest: &Manifest) {
     if let Some(schema) = Schema::load(inspection, SCHEMA, &INVALID) {
         inspection.outcome.findings.extend(schema.violations(source, root));
     }
-    let hosts: std::collections::BTreeSet<_> =
-        manifest.entries("hosts").list.into_iter().map(|host| host.name).collect();
+    let hosts: BTreeSet<_> = manifest.entries("hosts").list.into_iter().map(|host| host.name).collect();
     for target in manifest.entries("export_targets").list.into_iter().filter(|target| !hosts.contains(&target.name)) {
         let message = format!("the export target `{}` is not among the `hosts`", target.name);
         inspection.report(Finding::new(&INVALID, source.at(target.span), target.name, message));
