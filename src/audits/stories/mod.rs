@@ -12,12 +12,13 @@ pub mod worktrees;
 
 use anyhow::Result;
 
+use self::layout::Epic;
 use self::survey::Survey;
-use super::{Audit, Context, Focus, Presence};
+use super::{Audit, Context, Focus, Moves, Presence};
 use crate::config::Config;
 use crate::config::stories::Stories as Settings;
 use crate::finding::{Outcome, Rule};
-use crate::git::{Change, Snapshot};
+use crate::git::{Base, Change, Snapshot};
 use crate::repo_path;
 
 pub struct Stories;
@@ -53,5 +54,13 @@ impl Audit for Stories {
 
     fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
         Ok(Survey::take(cx, focus).outcome(cx))
+    }
+
+    fn moves_since(&self, base: &Base, cx: &Context) -> Moves {
+        let config = &cx.config.stories;
+        let moves_in = |path: String| {
+            placement::moves(&Epic::scan(&path, base.snapshot(), config), &Epic::scan(&path, cx.snapshot, config))
+        };
+        layout::chosen_epics(cx.snapshot, config).into_iter().flat_map(moves_in).collect()
     }
 }

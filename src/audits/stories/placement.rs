@@ -1,6 +1,7 @@
 //! Rules about where a story's directories lie.
 
 use super::layout::{Epic, Story, Unstaged};
+use crate::audits::Moves;
 use crate::finding::{Finding, Location, Rule, Severity};
 use crate::repo_path;
 
@@ -38,6 +39,16 @@ pub fn duplicate(story: &Story, epic: &Epic) -> Option<Finding> {
     let finding = Finding::new(&DUPLICATE, Location::file(&story.main_file), id, message)
         .with_help(format!("keep one: move what is still needed into `{canonical}`, and delete the rest"));
     Some(story.stale.iter().chain([&story.canonical]).fold(finding, |finding, copy| finding.caused_by(&copy.path)))
+}
+
+/// A story that has gained no copy is the same duplicate as before, whichever file stands for it now.
+pub fn moves(before: &Epic, after: &Epic) -> Moves {
+    let moved = |story: &Story| {
+        let earlier = &before.stories[before.stories.binary_search_by(|other| other.id.cmp(&story.id)).ok()?];
+        let is_no_worse = (1..=earlier.stale.len()).contains(&story.stale.len());
+        is_no_worse.then(|| ((DUPLICATE.id, story.main_file.clone()), earlier.main_file.clone()))
+    };
+    after.stories.iter().filter_map(moved).collect()
 }
 
 pub fn unstaged(story: &Unstaged) -> Finding {

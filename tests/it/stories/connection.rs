@@ -22,6 +22,29 @@ fn assert_server_is_gone(board: &Board) {
 }
 
 #[test]
+fn the_server_starts_only_once_trusted_and_only_for_its_rules() {
+    let board = one_behind();
+    let repo = &board.repo;
+    board.serve().repo.commit("start");
+    repo.trueup(&["audit", "stories", "--fix"]).exits(0).says("the knowledge base server is not trusted in this clone");
+    repo.trueup(&["check", "--trust", "--select", "stories/duplicate,stories/deferred-write"]).exits(0);
+    repo.trueup(&["install"])
+        .exits(0)
+        .says("the knowledge base server")
+        .says("TRUEUP_TEST_DATABASE")
+        .never_says("database.json");
+    board.stories(&["backlog/A-2"]).repo.stage_all().git(&["commit", "-qm", "next"]);
+    repo.trueup(&["check", "--since", "HEAD^"]).exits(0);
+    assert_eq!(board.stored().pid, None);
+
+    repo.trueup(&["audit", "stories"]).exits(0).says("UPDATE NEEDED");
+    assert_server_is_gone(&board);
+    repo.trueup(&["doctor"]).says("the knowledge base server").never_says("database.json");
+    repo.write(".mcp.json", repo.read(".mcp.json").replace("database.json", "other.json"));
+    repo.trueup(&["audit", "stories"]).says("is not trusted in this clone");
+}
+
+#[test]
 fn the_server_can_be_named_in_any_of_its_places() {
     let board = one_behind();
     let (repo, entry) = (&board.repo, board.entry());

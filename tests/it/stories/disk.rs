@@ -29,8 +29,14 @@ fn work_on_a_story_that_was_already_duplicated_passes() {
     passes();
     repo.rename(&format!("{EPIC}/in-progress/CART-1"), &format!("{EPIC}/UAT/CART-1"));
     passes();
-    repo.remove(&format!("{EPIC}/backlog"));
+    repo.remove(&format!("{EPIC}/UAT"));
     passes();
+    repo.rename(&format!("{EPIC}/backlog/CART-1"), &format!("{EPIC}/failed-qa/CART-1"));
+    passes();
+    repo.remove(&format!("{EPIC}/failed-qa/CART-1/CART-1.md"));
+    passes();
+    assert_eq!(repo.findings(&["--select", "stories", "--since", "HEAD~5", "--exhaustive"]), NONE);
+    assert_eq!(board.stories(&["completed/CART-1"]).repo.stage_all().findings(&STAGED).len(), 1);
 }
 
 #[test]
@@ -195,29 +201,31 @@ fn the_root_the_ids_and_the_stages_can_be_configured() {
     }
 }
 
+/// The law's oracle knows only git's renames, so a story with several copies is here never
+/// rearranged, only added to or tidied. Rearranging has a test of its own.
 #[test]
 fn an_incremental_run_equals_the_difference_of_two_full_ones() {
     incremental::holds_for("stories", 6, |repo: &TestRepo, random: &mut Random| {
-        let directory = |random: &mut Random, id: &str| {
-            let epic = random.pick(&["platform", "platform", "platform", "shop"]);
-            format!("plans/future/{epic}/{}/{id}", random.pick(&["backlog", "in-progress", "pay/UAT", "loose"]))
-        };
-        for _ in 0..4 {
-            let id = random.pick(&["A-1", "A-2", "B-3"]);
-            let (from, to) = (directory(random, id), directory(random, id));
-            match (random.below(3), repo.path(&from).exists()) {
-                (0, true) => std::fs::remove_dir_all(repo.path(&from)).unwrap(),
-                (1, true) if !repo.path(&to).exists() => {
-                    std::fs::create_dir_all(repo.path(&to).parent().unwrap()).unwrap();
-                    std::fs::rename(repo.path(&from), repo.path(&to)).unwrap();
+        for (epic, id) in [("platform", "A-1"), ("platform", "A-2"), ("shop", "B-3")] {
+            let places =
+                ["backlog", "in-progress", "pay/UAT", "loose"].map(|stage| format!("plans/future/{epic}/{stage}/{id}"));
+            let copies: Vec<_> = places.iter().filter(|path| repo.path(path).exists()).collect();
+            let target = random.pick(&places);
+            // No two files are alike, so that a rename has one reading.
+            let content = format!("reason: {}\n", random.below(usize::MAX));
+            match (random.below(5), &copies[..]) {
+                (0, _) => copies
+                    .iter()
+                    .skip(random.below(2))
+                    .for_each(|path| std::fs::remove_dir_all(repo.path(path)).unwrap()),
+                (1, [only]) if **only != target => {
+                    std::fs::create_dir_all(repo.path(&target).parent().unwrap()).unwrap();
+                    std::fs::rename(repo.path(only), repo.path(&target)).unwrap();
                 }
-                _ => {
-                    let name = random
-                        .pick(&[&*format!("{id}.md"), "story.yaml", "NOTES.md", "DEFERRED-KB-WRITES.yaml"])
-                        .to_owned();
-                    // No two are alike, so that a rename has one reading.
-                    repo.write(format!("{from}/{name}"), format!("reason: {}\n", random.below(usize::MAX)));
+                (1 | 2, [_, ..]) => {
+                    _ = repo.write(format!("{}/DEFERRED-KB-WRITES.yaml", random.pick(&copies)), content)
                 }
+                _ => _ = repo.write(format!("{target}/{id}.md"), content),
             }
         }
     });
