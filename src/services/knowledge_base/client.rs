@@ -56,7 +56,8 @@ enum Breakdown {
 
 impl Client {
     pub fn start(server: &Server, directory: &Path) -> Result<Self> {
-        let name = format!("{NAME} (`{}`, from {})", server.run.join(" "), server.source);
+        // Not its arguments, which may hold a database's address and password.
+        let name = format!("{NAME} (`{}`, from {})", server.run.first().map_or("", String::as_str), server.source);
         let not_started = || format!("{name} could not be started");
         let (command, secrets) = launch::command(server, directory).with_context(not_started)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().with_context(not_started)?;

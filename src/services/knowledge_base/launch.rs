@@ -27,6 +27,8 @@ pub(super) fn command(server: &Server, directory: &Path) -> Result<(Command, Sec
     let program = child::find_program(program, directory).context("its program was not found")?;
     let mut command = child::command(&program, directory);
     command.args(arguments);
+    let passwords = arguments.iter().filter_map(|argument| password_in(argument));
+    given.extend(passwords.map(|password| ("PASSWORD".to_owned(), password.to_owned())));
     for (name, value) in &server.env {
         let value = expand(value, &mut given)?;
         command.env(name, &value);

@@ -81,7 +81,10 @@ fn a_server_that_cannot_be_started_is_an_error_that_says_why() {
         (r#"{"mcpServers": {"knowledge-base": "hunter2"#.to_owned(), "is not valid JSON"),
         (named(json!({"type": "http"})), "it has no `command`"),
         (named(json!({"command": "git", "env": "hunter2"})), "`env` must be an object of strings"),
-        (named(json!({"command": "no-such-program"})), "(`no-such-program`, from .mcp.json) could not be started"),
+        (
+            named(json!({"command": "no-such-program", "args": ["db://me:hunter2@host"]})),
+            "(`no-such-program`, from .mcp.json) could not be started",
+        ),
         (named(json!({"command": "git", "env": {"KEY": "hunter2${UNSET}"}})), "the variable `UNSET` is not set"),
     ] {
         board.repo.write(".mcp.json", file);
