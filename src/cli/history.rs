@@ -1,10 +1,40 @@
-use anyhow::{Result, bail};
+use anyhow::Result;
+use serde::Serialize;
 
-use crate::cli::Verdict;
+use super::Verdict;
+use crate::console;
+use crate::git::Repo;
+use crate::repair::self_audit::history::{History, TREND_RUNS, Trend};
+use crate::repair::self_audit::report;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// How many runs to show
+    #[arg(long, value_name = "N", default_value_t = TREND_RUNS, value_parser = clap::value_parser!(u32).range(1..))]
+    last: u32,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
 
-pub fn run(_: Args) -> Result<Verdict> {
-    bail!("this command is not available yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Serialize)]
+struct Json {
+    version: u32,
+    #[serde(flatten)]
+    trend: Trend,
+}
+
+pub fn run(args: Args) -> Result<Verdict> {
+    let history = History::open_existing(&Repo::discover()?)?;
+    let trend = history.map(|history| history.trend(args.last)).transpose()?.unwrap_or_default();
+    console::print(&match args.format {
+        Format::Text => report::history(&trend),
+        Format::Json => serde_json::to_string_pretty(&Json { version: 1, trend })? + "\n",
+    })?;
+    Ok(Verdict::Passed)
 }

@@ -1,10 +1,70 @@
-use anyhow::{Result, bail};
+use std::path::{Path, PathBuf};
 
-use crate::cli::Verdict;
+use anyhow::{Context, Result};
+
+use super::Verdict;
+use super::common::{LiveArgs, SelectionArgs};
+use crate::console;
+use crate::git::Repo;
+use crate::repair::self_audit::{self, Settings, record, report};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The most rounds to run, up to 10
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=10))]
+    loops: u8,
+    /// Keep the fixes beside failures that were there before and got no worse
+    #[arg(long)]
+    allow_existing: bool,
+    /// The new branch's name [default: trueup/self-audit/<run id>]
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
+    #[arg(long, value_enum, default_value_t = Format::Markdown)]
+    format: Format,
+    /// Also write the Markdown report to FILE
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Also write the JSON report to FILE
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write the branch's commits to FILE, for `git am`
+    #[arg(long, value_name = "FILE")]
+    patch: Option<PathBuf>,
+    #[command(flatten)]
+    selection: SelectionArgs,
+    #[command(flatten)]
+    live: LiveArgs,
+}
 
-pub fn run(_: Args) -> Result<Verdict> {
-    bail!("this command is not available yet")
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Markdown,
+    Json,
+}
+
+pub fn run(args: Args) -> Result<Verdict> {
+    let repo = Repo::discover()?;
+    let settings = Settings {
+        loops: args.loops,
+        allow_existing: args.allow_existing,
+        selection: args.selection.into(),
+        branch: args.branch,
+        on_loop: &|played| console::print_error(&report::loop_line(played)),
+    };
+    let record = self_audit::run(&repo, &args.live.live(&repo), &settings)?;
+    let (markdown, json) = (report::markdown(&record), serde_json::to_string_pretty(&record)? + "\n");
+    console::print(if args.format == Format::Json { &json } else { &markdown })?;
+    args.report.iter().try_for_each(|file| write(file, markdown.as_bytes()))?;
+    args.json.iter().try_for_each(|file| write(file, json.as_bytes()))?;
+    if let Some(file) = &args.patch {
+        let commits = |branch| {
+            repo.format_patch(repo.resolve(&record.run.commit)?, repo.resolve(&format!("refs/heads/{branch}"))?)
+        };
+        write(file, &record.run.branch.as_ref().map(commits).transpose()?.unwrap_or_default())?;
+    }
+    Ok(Verdict::of(matches!(record.verdict, record::Verdict::Passed | record::Verdict::Incomplete)))
+}
+
+fn write(file: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::write(file, bytes).with_context(|| format!("cannot write {}", file.display()))
 }

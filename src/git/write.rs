@@ -120,7 +120,9 @@ impl Staging<'_> {
     pub fn write(&self) -> Result<()> {
         let update = |option: &[&str], input: String| {
             let mut git = self.repo.git();
-            git.env("GIT_INDEX_FILE", self.repo.index_file()).args(["update-index", "-z"]).args(option);
+            // In a sparse index git would add the entry beside the folder that stands for it.
+            git.env("GIT_INDEX_FILE", self.repo.index_file()).args(["-c", "index.sparse=false"]);
+            git.args(["update-index", "-z"]).args(option);
             if input.is_empty() { Ok(()) } else { run_to_the_end(git, &repo_path::to_bytes(&input)) }
         };
         let kind = self.repo.hash_kind();

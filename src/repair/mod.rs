@@ -10,6 +10,7 @@ mod keep;
 mod merge;
 mod protected;
 mod round;
+pub mod self_audit;
 mod summary;
 mod test_counts;
 mod trial;

@@ -91,9 +91,7 @@ fn only_the_fix_that_breaks_a_command_is_reverted() {
     let repo = TestRepo::with(&[("trueup.toml", &check), ("src/login.ts", "export const login = 1;\n")]);
     let docs: Vec<_> = (0..8).map(|number| format!("d{number}/AGENTS.md")).collect();
     docs.iter().fold(&repo, |repo, doc| repo.write(doc, "See [login](../src/login.ts).\n"));
-    repo.write("trueup.toml", check.replace("! grep -l", "! grep -sl"))
-        .commit("docs")
-        .rename("src/login.ts", "src/session.ts");
+    repo.commit("docs").rename("src/login.ts", "src/session.ts");
     let before = State::of(&repo);
     repo.trueup(&["fix", "--trust"])
         .exits(1)

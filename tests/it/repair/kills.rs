@@ -115,6 +115,11 @@ fn a_staged_fix_survives_kills() {
 }
 
 #[test]
+fn self_audit_survives_kills() {
+    Victim::new(&["self-audit"]).survives_kills(8);
+}
+
+#[test]
 fn two_runs_at_once_lose_nothing() {
     let victim = Victim::new(&["fix", "--staged"]);
     for _ in 0..3 {

@@ -6,7 +6,9 @@ mod hook;
 mod kills;
 mod properties;
 mod red;
+mod self_audit;
 mod terminal;
+mod wazir;
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
