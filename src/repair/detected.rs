@@ -2,12 +2,11 @@
 
 use serde_json::Value;
 
+use crate::audits::project::{EXPORT_COMMAND, MANIFEST};
 use crate::config::Config;
 use crate::config::commands::{Arguments, Command, Link};
 use crate::git::Snapshot;
 
-pub const MANIFEST: &str = "wazir.manifest.yaml";
-const EXPORT_COMMAND: &str = "wazir-export";
 const PACKAGE: &str = "package.json";
 const WAZIR_CLI: &str = "tooling/src/cli.js";
 const WAZIR_VALIDATORS: [&str; 7] = ["manifest", "hooks", "docs", "brand", "runtime", "changelog", "commits"];

@@ -93,7 +93,7 @@ pub enum Fate {
     Refused(String),
     Declined,
     NeedsUnsafe,
-    /// The request's filter left it out.
+    /// The request's filter left it out, or it is a note of a rule that was not asked for.
     LeftOut,
     /// It has no fix, or one that may not be applied, for this cause.
     Manual(Option<String>),

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::detected::MANIFEST;
+use crate::audits::project::MANIFEST;
 use crate::config::{self, Config, Globs};
 use crate::engine::baseline;
 use crate::git::{Located, Snapshot};

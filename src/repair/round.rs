@@ -87,20 +87,18 @@ fn harmless_trial(bench: &mut Bench) -> Result<Trial> {
 fn attempts(bench: &Bench, trial: &Trial, aborted: bool) -> Vec<Attempt> {
     let (candidates, original) = (&bench.candidates, &bench.judge.scope.snapshot);
     let now = &trial.selected.report.findings;
-    let mut remaining = FxHashMap::<Identity, usize>::default();
-    now.iter().for_each(|finding| *remaining.entry(identity(finding)).or_default() += 1);
 
     let has_no_edit =
         |finding| candidates.standing(finding, original).is_err() || candidates.awaits_action(finding, original);
     let mut earlier: Vec<_> =
         bench.before.report.findings.iter().map(|finding| (finding, has_no_edit(finding))).collect();
+    let mut superseded = tally(&trial.uncovered);
+    earlier.retain(|(finding, _)| !take_one(&mut superseded, finding));
     earlier.extend(trial.uncovered.iter().map(|finding| (finding, false)));
     // Of findings that differ only in place, those left are those that had no fix applied.
     earlier.sort_by_key(|(_, incidental)| !incidental);
-    earlier.retain(|(finding, _)| {
-        let left = remaining.entry(identity(finding)).or_default();
-        std::mem::replace(left, left.saturating_sub(1)) == 0
-    });
+    let mut remaining = tally(now);
+    earlier.retain(|(finding, _)| !take_one(&mut remaining, finding));
     let mended = earlier.into_iter().map(|(finding, incidental)| (finding, Fate::WouldFix, incidental));
 
     let fate = |finding: &Finding| match candidates.standing(finding, &trial.snapshot).map(|fix| &fix.remedy) {
@@ -117,6 +115,17 @@ fn attempts(bench: &Bench, trial: &Trial, aborted: bool) -> Vec<Attempt> {
         .collect();
     attempts.sort_by(|a, b| (&a.finding.location, a.finding.rule.id).cmp(&(&b.finding.location, b.finding.rule.id)));
     attempts
+}
+
+fn tally(findings: &[Finding]) -> FxHashMap<Identity, usize> {
+    let mut counts = FxHashMap::default();
+    findings.iter().for_each(|finding| *counts.entry(identity(finding)).or_default() += 1);
+    counts
+}
+
+/// Counts off a finding, if the tally has one like it left.
+fn take_one(counts: &mut FxHashMap<Identity, usize>, finding: &Finding) -> bool {
+    counts.get_mut(&identity(finding)).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
 }
 
 fn obstacles(bench: &Bench, trial: &Trial, request: &Request) -> Vec<Obstacle> {

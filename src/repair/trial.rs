@@ -26,7 +26,7 @@ pub struct Trial {
     pub unselected: Option<Sweep>,
     /// What the patch made worse.
     pub harm: Option<String>,
-    /// Findings that the scope lacked, and whose fixes were applied too.
+    /// Findings that were new, or newly fixable, in a later pass, and whose fixes were applied too.
     pub uncovered: Vec<Finding>,
     applied: FxHashSet<Id>,
     /// For each command whose fix has run, the patch that it left and how it failed.
@@ -81,7 +81,8 @@ impl<'a> Bench<'a> {
 
     /// Commands are slow, so they run only once the rules are content.
     fn settle(&mut self, trial: &mut Trial, held: &FxHashSet<Id>) -> Result<()> {
-        let known: FxHashSet<_> = self.before.report.findings.iter().map(identity).collect();
+        let at_first = self.candidates.among(&self.before.report.findings, &trial.snapshot)?;
+        let known: FxHashSet<_> = at_first.into_iter().map(|(_, finding, _)| identity(finding)).collect();
         let (mut fewest, mut idle_passes) = (usize::MAX, 0);
         loop {
             let findings = trial.selected.report.findings.clone();

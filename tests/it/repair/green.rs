@@ -86,6 +86,15 @@ fn a_guess_needs_unsafe() {
 }
 
 #[test]
+fn a_note_is_fixed_only_when_its_rule_is_asked_for() {
+    let repo = renamed(&[("trueup.toml", "[rules]\n\"docs/dead-path\" = \"note\"\n")]);
+    repo.trueup(&["fix"]).exits(0);
+    assert_eq!(repo.read("AGENTS.md"), STALE);
+    repo.trueup(&["fix", "--select", "docs/dead-path"]).exits(0);
+    assert_eq!(repo.read("AGENTS.md"), MENDED);
+}
+
+#[test]
 fn only_the_fix_that_breaks_a_command_is_reverted() {
     let check = command("guard", "! grep -l session d3/AGENTS.md d6/AGENTS.md", "");
     let repo = TestRepo::with(&[("trueup.toml", &check), ("src/login.ts", "export const login = 1;\n")]);

@@ -9,43 +9,40 @@ use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use super::*;
 use crate::support::BINARY;
 
+const INTERACTIVE: &[&str] = &["fix", "--interactive", "--allow-existing"];
 const GUESSES: &str =
     "# Setting up\n\n[One](#seting-up)\n\n# Testing it\n\n[Two](#testin-it)\n\n# Shipping it\n\n[Three](#shiping-it)\n";
 
-/// Types each answer once its question is on the screen, and gives all that was shown.
-fn converse(repo: &TestRepo, answers: &[&str]) -> String {
-    let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-    grantpt(&master).and_then(|()| unlockpt(&master)).unwrap();
-    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
-    let slave = rustix::fs::open(ptsname(&master, Vec::new()).unwrap(), flags, Mode::empty()).unwrap();
-    let end = || slave.try_clone().unwrap();
-    let mut child = repo
-        .command(BINARY)
-        .args(["fix", "--interactive", "--allow-existing"])
-        .stdin(end())
-        .stdout(end())
-        .stderr(end())
-        .spawn()
-        .unwrap();
-    drop(slave);
-    let (mut terminal, mut screen, mut answered) = (File::from(master), String::new(), 0);
-    let mut chunk = [0; 4096];
-    while let Ok(len @ 1..) = terminal.read(&mut chunk) {
-        screen += &String::from_utf8_lossy(&chunk[..len]);
-        if screen.matches("[y/N").count() > answered {
-            writeln!(terminal, "{}", answers.get(answered).unwrap_or(&"q")).unwrap();
-            answered += 1;
+impl TestRepo {
+    /// Runs trueup on a pseudo-terminal. Types each answer once its question is on the
+    /// screen, and gives all that was shown.
+    pub fn converse(&self, arguments: &[&str], answers: &[&str]) -> String {
+        let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+        grantpt(&master).and_then(|()| unlockpt(&master)).unwrap();
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let slave = rustix::fs::open(ptsname(&master, Vec::new()).unwrap(), flags, Mode::empty()).unwrap();
+        let end = || slave.try_clone().unwrap();
+        let mut child = self.command(BINARY).args(arguments).stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
+        drop(slave);
+        let (mut terminal, mut screen, mut answered) = (File::from(master), String::new(), 0);
+        let mut chunk = [0; 4096];
+        while let Ok(len @ 1..) = terminal.read(&mut chunk) {
+            screen += &String::from_utf8_lossy(&chunk[..len]);
+            if screen.matches("[y/N").count() > answered {
+                writeln!(terminal, "{}", answers.get(answered).unwrap_or(&"q")).unwrap();
+                answered += 1;
+            }
         }
+        child.wait().unwrap();
+        assert_eq!(answered, answers.len(), "{screen}");
+        screen
     }
-    child.wait().unwrap();
-    assert_eq!(answered, answers.len(), "{screen}");
-    screen
 }
 
 #[test]
 fn each_guess_is_shown_old_against_new_and_only_a_yes_applies_it() {
     let repo = renamed(&[("CLAUDE.md", GUESSES)]);
-    let screen = converse(&repo, &["y", "what?", "", "YES"]);
+    let screen = repo.converse(INTERACTIVE, &["y", "what?", "", "YES"]);
     assert!(screen.contains("-[Two](#testin-it)") && screen.contains("+[Two](#testing-it)"), "{screen}");
     assert_eq!(repo.read("CLAUDE.md"), GUESSES.replace("#seting", "#setting").replace("#shiping", "#shipping"));
     assert_eq!(repo.read("AGENTS.md"), MENDED);
@@ -54,7 +51,7 @@ fn each_guess_is_shown_old_against_new_and_only_a_yes_applies_it() {
 #[test]
 fn quitting_declines_the_rest() {
     let repo = renamed(&[("CLAUDE.md", GUESSES)]);
-    converse(&repo, &["y", "q"]);
+    repo.converse(INTERACTIVE, &["y", "q"]);
     assert_eq!(repo.read("CLAUDE.md"), GUESSES.replace("#seting", "#setting"));
 }
 
