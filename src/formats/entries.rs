@@ -1,11 +1,8 @@
 //! A YAML map read entry by entry, as line-based registries are. Order and repeats stay visible,
 //! and one bad entry or an unfinished merge hides nothing else.
 
-use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
-
 use super::yaml::{self, Node, SyntaxError, Value};
-use super::{Span, conflict, span_of};
+use super::{Span, conflict, json, span_of};
 
 #[derive(Debug)]
 pub struct Entry {
@@ -103,42 +100,18 @@ fn read(source: &str, body: Span) -> Option<(String, Span, Result<Node, SyntaxEr
 
 /// YAML would read most JSON, but not a character escaped as a surrogate pair.
 fn json_object(source: &str, written: &str) -> Option<Node> {
-    let mut rest = written.strip_prefix('{')?;
-    let mut pairs = Vec::new();
-    loop {
-        let (name, name_span) = take::<String>(source, &mut rest)?;
-        rest = rest.strip_prefix(':')?;
-        let (value, value_span) = take(source, &mut rest)?;
-        pairs.push((node(Json::String(name), &name_span), node(value, &value_span)));
-        if rest == "}" {
-            return Some(Node { span: span_of(written, source), value: Value::Map(pairs) });
-        }
-        rest = rest.strip_prefix(',')?;
+    let mut object = written.starts_with('{').then(|| json::parse(written).ok())??;
+    shift(&mut object, span_of(written, source).start);
+    Some(object)
+}
+
+fn shift(node: &mut Node, by: usize) {
+    node.span = node.span.start + by..node.span.end + by;
+    match &mut node.value {
+        Value::List(items) => items.iter_mut().for_each(|item| shift(item, by)),
+        Value::Map(pairs) => pairs.iter_mut().flat_map(|(key, value)| [key, value]).for_each(|part| shift(part, by)),
+        Value::Null | Value::Scalar { .. } => {}
     }
-}
-
-/// Reads one JSON value and the space around it.
-fn take<T: DeserializeOwned>(source: &str, rest: &mut &str) -> Option<(T, Span)> {
-    let from = rest.trim_start();
-    let mut stream = serde_json::Deserializer::from_str(from).into_iter();
-    let value = stream.next()?.ok()?;
-    let (written, after) = from.split_at_checked(stream.byte_offset())?;
-    *rest = after.trim_start();
-    Some((value, span_of(written, source)))
-}
-
-/// Whatever is nested in the value shares its span.
-fn node(json: Json, span: &Span) -> Node {
-    let value = match json {
-        Json::Null => Value::Null,
-        Json::String(text) => Value::Scalar { text, plain: false },
-        Json::Array(items) => Value::List(items.into_iter().map(|item| node(item, span)).collect()),
-        Json::Object(fields) => Value::Map(
-            fields.into_iter().map(|(name, value)| (node(Json::String(name), span), node(value, span))).collect(),
-        ),
-        other => Value::Scalar { text: other.to_string(), plain: true },
-    };
-    Node { span: span.clone(), value }
 }
 
 #[cfg(test)]
