@@ -10,7 +10,7 @@ use super::table::Table;
 use crate::audits::tracks::Layout;
 use crate::audits::tracks::health::{Dimension, Health, Tally, Verdict};
 use crate::finding::{Finding, Report, Safety, Severity};
-use crate::wording::{counted, printable};
+use crate::wording::{counted, printable, printable_lines};
 
 pub struct Audited<'a> {
     pub layout: Layout,
@@ -22,7 +22,7 @@ pub struct Audited<'a> {
     /// What is wrong now, after any repairs.
     pub report: &'a Report,
     pub health: Health,
-    pub repaired: Vec<&'a Finding>,
+    pub repaired: Vec<Finding>,
     /// Why a repair that was tried did not hold, by the finding's fingerprint.
     pub setbacks: FxHashMap<String, String>,
 }
@@ -51,7 +51,7 @@ pub fn text(audited: &Audited, notes: bool) -> String {
     let mut open: Vec<_> = shown.collect();
     open.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.rule.number));
     let repaired = audited.repaired.iter().map(|finding| {
-        let done = finding.fix.iter().map(|fix| format!("repaired: {}", fix.summary));
+        let done = finding.fix.iter().map(|fix| format!("repair: {}", fix.summary));
         entry("FIXED", AnsiColor::Green, finding, done)
     });
     let findings: String = repaired.chain(open.into_iter().map(|finding| open_entry(audited, finding))).collect();
@@ -93,7 +93,6 @@ fn open_entry(audited: &Audited, finding: &Finding) -> String {
     };
     let repair = finding.fix.as_ref().map(|fix| match (audited.setback(finding), fix.safety) {
         (Some(cause), _) => format!("could not {}: {cause}", fix.summary),
-        _ if finding.severity == Severity::Note => format!("with a higher severity, a fix would {}", fix.summary),
         (None, Safety::Safe) => format!("`--fix` will {}", fix.summary),
         (None, Safety::Unsafe) => format!("`--fix --unsafe` would {}", fix.summary),
     });
@@ -110,8 +109,9 @@ fn entry(status: &str, colour: AnsiColor, finding: &Finding, advice: impl IntoIt
     let style = colour.on_default().bold();
     let (number, location) = (finding.rule.number.unwrap_or_default(), &finding.location);
     let place = format!("{}:{}", printable(&location.path), location.start.line);
-    let details = finding.message.lines().map(str::to_owned).chain(advice);
-    let details: String = details.map(|line| format!("    {}\n", printable(&line))).collect();
+    let details = std::iter::once(finding.message.clone()).chain(advice);
+    let details: String =
+        details.map(|text| format!("    {}\n", printable_lines(&text).replace('\n', "\n    "))).collect();
     format!("{style}[{status}]{style:#} {number} {}  {place}\n{details}", finding.rule.id)
 }
 
@@ -164,7 +164,7 @@ pub fn json(audited: &Audited) -> Result<String> {
         tracks: audited.tracks,
         dimensions: dimensions.iter().map(|(name, tally)| Row { name: *name, tally: *tally }).collect(),
         total: *total,
-        repaired: audited.repaired.iter().map(|finding| (*finding).into()).collect(),
+        repaired: audited.repaired.iter().map(Into::into).collect(),
         escalations: audited.escalations(),
         verdict: *verdict,
     };

@@ -13,8 +13,8 @@ use self::model::file::Problems;
 use self::model::settings::Settings;
 use self::model::{CENTRAL_FILE, META_FILE, Model, TRACK_FILE};
 use super::{Audit, Context, Focus, Presence};
-use crate::config::Config;
-use crate::finding::{Basis, Outcome, Rule};
+use crate::config::{Config, RuleSetting};
+use crate::finding::{Basis, Outcome, Rule, Severity};
 use crate::git::{Change, Snapshot};
 use crate::repo_path;
 
@@ -55,7 +55,19 @@ impl Audit for Tracks {
             rules::check_clone(&model, cx.live, &mut outcome)?;
         }
         rules::roll_ups::repeat(cx, &mut outcome);
+        withhold_fixes_of_notes(&mut outcome, cx.config);
         Ok(outcome)
+    }
+}
+
+/// A note is hidden by default, so its fix would be an edit that nobody asked for. Raising the
+/// rule's severity asks for it.
+fn withhold_fixes_of_notes(outcome: &mut Outcome, config: &Config) {
+    for finding in &mut outcome.findings {
+        let configured = config.setting_for(finding.rule).and_then(RuleSetting::severity);
+        if configured.unwrap_or(finding.severity) == Severity::Note {
+            finding.fix = None;
+        }
     }
 }
 

@@ -1,20 +1,33 @@
+use std::io::IsTerminal;
+
 use anyhow::{Context, Result, bail};
 
-use super::workflows::Format;
+use super::common::Format;
 use crate::audits::tracks::health::{Coverage, Dimension, Health};
 use crate::audits::tracks::{self, Tracks};
 use crate::audits::{Audit, Presence};
 use crate::cli::Verdict;
 use crate::cli::common::{self, LiveArgs};
 use crate::engine::{Options, Policy, Run, Scope, Selection};
-use crate::finding::Severity;
+use crate::finding::{Finding, Report, Safety, Severity};
 use crate::git::{self, Repo, Snapshot};
+use crate::repair::{self, Attempt, Consent, Fate, Request};
 use crate::report::tracks::Audited;
+use crate::services::live::Live;
 use crate::services::merge_lock::Lock;
 use crate::{console, report};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Apply the safe repairs without asking, then report
+    #[arg(long, conflicts_with_all = ["primary", "rev"])]
+    fix: bool,
+    /// Apply the unsafe repairs too
+    #[arg(long = "unsafe", requires = "fix")]
+    allow_unsafe: bool,
+    /// Ask about each unsafe repair
+    #[arg(long, requires = "fix", conflicts_with = "allow_unsafe")]
+    interactive: bool,
     /// Audit the primary branch's last commit in place of the work tree
     #[arg(long, conflicts_with = "rev")]
     primary: bool,
@@ -78,40 +91,98 @@ impl Dimensions {
 
 pub fn run(args: Args) -> Result<Verdict> {
     let repo = Repo::discover()?;
-    let live = args.live.live(&repo);
-    let (snapshot, revision) = match args.primary {
-        true => primary_snapshot(&repo).map(|(snapshot, name)| (snapshot, Some(name)))?,
-        false => (common::snapshot(&repo, args.rev.as_deref())?, args.rev.clone()),
-    };
-    let scope = Scope::whole(snapshot);
-    let policy = Policy::load(&scope.snapshot)?;
-    if let Presence::Off(reason) = Tracks.presence(&scope.snapshot, &policy.config) {
-        bail!("{reason}; `/kf-setup` sets Kiloforge up, and `directory` under `[tracks]` names another place");
+    let session = Session { live: args.live.live(&repo), coverage: args.dimensions.coverage(), repo, args: &args };
+    if args.fix {
+        return session.repair(if args.interactive { Consent::EachUnsafe } else { Consent::Assumed }, None);
     }
-    let coverage = args.dimensions.coverage();
-    let selection = Selection { ignore: coverage.unneeded_rules(), ..Selection::only(tracks::NAME) };
-    let options = Options { selection, fail_on: args.fail_on, ..Options::default() };
-    let mut report = Run::new(&repo, &scope, &policy, &live, &options)?.report()?;
-    report.findings.retain(|finding| coverage.includes(finding));
-    let (layout, tracks) = tracks::census(&scope.snapshot, &policy.config);
-    let audited = Audited {
-        layout,
-        tracks,
-        revision,
-        lock_holder: match live.merge_lock() {
-            Ok(Lock::Held(holder)) => Some(format!("`{}` (process {})", holder.name, holder.pid)),
-            _ => None,
-        },
-        report: &report,
-        health: Health::of(&report, &coverage),
-        repaired: Vec::new(),
-        setbacks: Default::default(),
-    };
-    console::print(&match args.format {
-        Format::Text => report::tracks::text(&audited, args.notes),
-        Format::Json => report::tracks::json(&audited)?,
-    })?;
+    let report = session.show(&[])?;
+    let has_safe_fix = |finding: &Finding| finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe);
+    let can_ask = args.format == Format::Text && std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
+    if can_ask && !args.primary && args.rev.is_none() && report.findings.iter().any(has_safe_fix) {
+        console::print("\n")?;
+        return session.repair(Consent::Once, Some(&report));
+    }
     Ok(Verdict::of(report.passed()))
+}
+
+struct Session<'a> {
+    repo: Repo,
+    live: Live,
+    coverage: Coverage,
+    args: &'a Args,
+}
+
+impl Session<'_> {
+    fn selection(&self) -> Selection {
+        Selection { ignore: self.coverage.unneeded_rules(), ..Selection::only(tracks::NAME) }
+    }
+
+    /// Repairs and then reports, unless the report is already `shown` and the user declines.
+    fn repair(&self, consent: Consent, shown: Option<&Report>) -> Result<Verdict> {
+        let Args { fail_on, allow_unsafe, .. } = *self.args;
+        let request = Request { selection: self.selection(), fail_on, allow_unsafe, consent, ..Request::default() };
+        let repair = repair::fix_audit(&self.repo, &self.live, request)?;
+        if !repair.obstacles.is_empty() {
+            console::print_error(&repair.account());
+        }
+        let passed = match shown {
+            Some(report) if repair.attempts.iter().any(|attempt| attempt.fate == Fate::Declined) => report.passed(),
+            _ => self.show(&repair.attempts)?.passed() && repair.succeeded(),
+        };
+        Ok(Verdict::of(passed))
+    }
+
+    /// Audits, and prints the result with what became of these repairs.
+    fn show(&self, attempts: &[Attempt]) -> Result<Report> {
+        let Self { repo, live, coverage, args } = self;
+        let (snapshot, revision) = match args.primary {
+            true => primary_snapshot(repo).map(|(snapshot, name)| (snapshot, Some(name)))?,
+            false => (common::snapshot(repo, args.rev.as_deref())?, args.rev.clone()),
+        };
+        let scope = Scope::whole(snapshot);
+        let policy = Policy::load(&scope.snapshot)?;
+        if let Presence::Off(reason) = Tracks.presence(&scope.snapshot, &policy.config) {
+            bail!("{reason}; `/kf-setup` sets Kiloforge up, and `directory` under `[tracks]` names another place");
+        }
+        let options = Options { selection: self.selection(), fail_on: args.fail_on, ..Options::default() };
+        let mut report = Run::new(repo, &scope, &policy, live, &options)?.report()?;
+        report.findings.retain(|finding| coverage.includes(finding));
+        let (layout, tracks) = tracks::census(&scope.snapshot, &policy.config);
+        let audited = Audited {
+            layout,
+            tracks,
+            revision,
+            lock_holder: match live.merge_lock() {
+                Ok(Lock::Held(holder)) => Some(format!("`{}` (process {})", holder.name, holder.pid)),
+                _ => None,
+            },
+            report: &report,
+            health: Health::of(&report, coverage),
+            repaired: attempts.iter().filter_map(repaired).collect(),
+            setbacks: attempts.iter().filter_map(setback).collect(),
+        };
+        console::print(&match args.format {
+            Format::Text => report::tracks::text(&audited, args.notes),
+            Format::Json => report::tracks::json(&audited)?,
+        })?;
+        Ok(report)
+    }
+}
+
+/// A finding that is gone, with its fix if that is what mended it.
+fn repaired(attempt: &Attempt) -> Option<Finding> {
+    let fix = attempt.finding.fix.clone().filter(|_| !attempt.incidental);
+    (attempt.fate == Fate::Fixed).then(|| attempt.finding.clone().with_fix(fix))
+}
+
+/// The fingerprint of a finding whose repair did not hold, and why.
+fn setback(attempt: &Attempt) -> Option<(String, String)> {
+    let cause = match &attempt.fate {
+        Fate::Reverted(cause) | Fate::Refused(cause) | Fate::Manual(Some(cause)) => cause,
+        Fate::Discarded => "no repair was kept",
+        _ => return None,
+    };
+    Some((attempt.finding.fingerprint(), cause.to_owned()))
 }
 
 /// The primary branch's last commit, and how to name it. A local branch comes before a remote's.
