@@ -37,9 +37,9 @@ pub fn holds_for(selection: &str, commits: usize, edit: impl Fn(&TestRepo, &mut 
             }
             // Findings about the clone or about age are on both sides, so they cancel out too.
             let case = format!("seed {seed}, step {step}:\n{}", repo.git(&["show", "--format=", "-M"]));
-            assert_eq!(incremental, expected, "a commit against its parent, {case}");
-            assert_eq!(staged, expected, "the index against HEAD, {case}");
-            assert_eq!(on_disk, expected, "the work tree against HEAD, {case}");
+            assert_eq!(listed(&incremental), listed(&expected), "a commit against its parent, {case}");
+            assert_eq!(listed(&staged), listed(&expected), "the index against HEAD, {case}");
+            assert_eq!(listed(&on_disk), listed(&expected), "the work tree against HEAD, {case}");
             new_findings += expected.len();
         }
     }
@@ -56,6 +56,11 @@ pub fn identified(report: &Value) -> BTreeMap<Identity, String> {
         findings.insert(identity.unwrap(), brief(finding));
     }
     findings
+}
+
+/// Without the occurrences, which cannot be counted in a report that leaves the old findings out.
+fn listed(findings: &BTreeMap<Identity, String>) -> Vec<&String> {
+    findings.values().collect()
 }
 
 /// Git's own view of the last commit's renames, old name to new.
