@@ -166,3 +166,18 @@ fn debris_and_merged_branches_go_only_with_unsafe_and_unmerged_work_stays() {
     project.audit(&["--fix", "--unsafe"]).exits(1).says("not fully merged");
     assert!(!lock.exists() && work_branches() == "kf/bug/b");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn at_a_terminal_the_repairs_are_shown_and_wait_for_a_yes() {
+    let project = Project::new();
+    let links = || project.get("tracks/a/meta.yaml").replace(&meta("pending", ""), "");
+    project.track("a", "pending", "deps:\n- a\n- gone\n");
+    let screen = project.repo.converse(&["audit", "tracks"], &["n"]);
+    assert!(screen.contains("Repairs on offer: 1") && screen.contains("remove the dependency"), "{screen}");
+    assert_eq!(links(), "deps:\n- a\n- gone\n");
+    assert!(project.repo.converse(&["audit", "tracks"], &["y"]).contains("Repairs applied: 1"));
+    assert_eq!(links(), "deps:\n- gone\n");
+    project.repo.converse(&["audit", "tracks", "--fix", "--interactive"], &["y"]);
+    assert_eq!(links(), "deps: []\n");
+}
