@@ -31,12 +31,17 @@ pub fn parse(source: &str, lines: impl Iterator<Item = Span>) -> Vec<Entry> {
         }
         let parent = open.last().map(|(_, index)| *index);
         branches += usize::from(has_branch);
-        nested += usize::from(parent.is_some_and(|parent| source[entries[parent].span.clone()].ends_with('/')));
+        nested += usize::from(parent.is_some_and(|parent| is_directory(&source[entries[parent].span.clone()])));
         sentences += usize::from(!has_branch && !is_remark(remark));
         open.push((column, entries.len()));
         entries.push(Entry { span: span_of(name, source), parent, has_branch });
     }
     if branches > 0 || (nested > 0 && 4 * sentences < entries.len()) { entries } else { Vec::new() }
+}
+
+/// Whether a name is marked as a directory, as `src/` and `/src` are.
+pub fn is_directory(name: &str) -> bool {
+    name.ends_with('/') || (name.starts_with('/') && !name.contains('.'))
 }
 
 /// What is drawn before the name, the name, and what follows it.

@@ -12,11 +12,10 @@ type Identity = (String, String, String, usize);
 
 /// Builds random histories, in which `edit` makes each commit's change to the work tree. It should
 /// also make the first commit's files, in an empty repository, and must remove nothing that it
-/// could not have made. `TRUEUP_TEST_HISTORIES` asks for more than the quick default.
+/// could not have made.
 pub fn holds_for(selection: &str, commits: usize, edit: impl Fn(&TestRepo, &mut Random)) {
-    let histories = std::env::var("TRUEUP_TEST_HISTORIES").map_or(3, |count| count.parse().unwrap());
     let (mut new_findings, mut old_findings) = (0, 0);
-    for seed in 0..histories {
+    for seed in 0..histories() {
         let (repo, mut random) = (TestRepo::new(), Random(seed));
         edit(&repo, &mut random);
         repo.commit("start");
@@ -44,6 +43,11 @@ pub fn holds_for(selection: &str, commits: usize, edit: impl Fn(&TestRepo, &mut 
         }
     }
     assert!(new_findings > 0 && old_findings > 0, "the histories must hold both new and old findings");
+}
+
+/// `TRUEUP_TEST_HISTORIES` asks for more than the quick default.
+pub fn histories() -> u64 {
+    std::env::var("TRUEUP_TEST_HISTORIES").map_or(3, |count| count.parse().unwrap())
 }
 
 pub fn identified(report: &Value) -> BTreeMap<Identity, String> {

@@ -14,7 +14,7 @@ use super::paths::{Case, Evidence, Resolver, Standing};
 use super::references::invocation::Request;
 use super::references::{Form, References};
 use super::tone::{self, Tone};
-use super::{Doc, Survey, kinds, rules};
+use super::{Doc, Stray, Survey, kinds, rules};
 use crate::audits::Context;
 use crate::config::Config;
 use crate::finding::{Finding, Outcome};
@@ -144,6 +144,8 @@ impl<'a> Inspector<'a> {
         let in_bases = || earlier.get_or_init(|| self.standings_in_bases(doc, &references));
         let findings = doubts.iter().filter_map(|doubt| self.judge(doc, &references, doubt, &in_bases));
         outcome.findings.extend(findings);
+        // The spellings of one `{a,b}` share a place.
+        outcome.findings.dedup_by(|a, b| a.location == b.location);
         outcome
     }
 
@@ -154,6 +156,13 @@ impl<'a> Inspector<'a> {
         for (reference, standing) in
             references.paths.iter().zip(&standings).filter(|(reference, _)| !reference.path.is_empty())
         {
+            if let Standing::Loose { place, owner: Some(owner), .. } = standing {
+                survey.strays.push(Stray {
+                    span: reference.subject.clone(),
+                    owner: owner.clone(),
+                    found: place.path.clone(),
+                });
+            }
             match standing.place() {
                 Some(_) if reference.form == Form::Program => survey.live_commands.push(reference.subject.clone()),
                 Some(place) => survey.live_paths.push((reference.subject.clone(), place.path.clone())),

@@ -42,7 +42,9 @@ const FOREIGN_DIRECTORIES: [&str; 13] = [
 /// What these hold describes the project that will be made from them.
 const SCAFFOLD_DIRECTORIES: [&str; 4] = ["scaffold", "scaffolds", "template", "templates"];
 const ARCHIVE_DIRECTORIES: [&str; 6] = ["archive", "archived", "archives", "attic", "deprecated", "obsolete"];
-const RECORD_DIRECTORIES: [&str; 36] = [
+const RECORD_DIRECTORIES: [&str; 38] = [
+    "bug-reports",
+    "versions",
     "adr",
     "adrs",
     "backlog",
@@ -82,7 +84,10 @@ const RECORD_DIRECTORIES: [&str; 36] = [
 ];
 const RECORD_TREES: [&str; 3] = [".agent/kf/", ".agents/workflows/", ".agents/state/"];
 /// A word of a file's name that marks it as a record.
-const RECORD_WORDS: [&str; 19] = [
+const RECORD_WORDS: [&str; 22] = [
+    "findings",
+    "rationale",
+    "report",
     "adr",
     "changelog",
     "changes",
@@ -137,7 +142,8 @@ pub fn kind_of(path: &str, config: &Config) -> Option<DocKind> {
     } else if is_agent_doc(path) {
         Some(if is_in(path, &SCAFFOLD_DIRECTORIES) && !path.starts_with('.') { DocKind::Other } else { DocKind::Agent })
     } else {
-        (!is_record(path)).then_some(DocKind::Other)
+        (!is_record(path) && (!is_in(path, &SCAFFOLD_DIRECTORIES) || repo_path::file_name(path) == "README.md"))
+            .then_some(DocKind::Other)
     }
 }
 
@@ -163,7 +169,7 @@ fn is_record(path: &str) -> bool {
     is_in(path, &RECORD_DIRECTORIES)
         || RECORD_TREES.iter().any(|tree| is_below(path, tree))
         || words.iter().any(|word| RECORD_WORDS.contains(word))
-        || words.windows(2).any(|pair| pair == ["release", "notes"])
+        || words.windows(2).any(|pair| pair == ["release", "notes"] || pair[1] == "summary")
         || path.split('/').any(is_dated)
         || is_feature_spec(path)
 }

@@ -120,6 +120,16 @@ pub struct Survey {
     /// Each with the path that it resolves to.
     pub live_paths: Vec<(Span, String)>,
     pub live_commands: Vec<Span>,
+    /// Those of the live paths that are not where their section says.
+    pub strays: Vec<Stray>,
+}
+
+/// A file named in a section about one directory, and found only outside it.
+#[derive(Debug)]
+pub struct Stray {
+    pub span: Span,
+    pub owner: String,
+    pub found: String,
 }
 
 pub fn survey(cx: &Context, docs: &[&Doc]) -> Vec<Survey> {

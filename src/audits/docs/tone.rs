@@ -56,7 +56,12 @@ pub fn of(doc: &Doc, span: &Span) -> Tone {
     let (before, after) = surroundings(doc, block, span);
     let introductions = doc.markdown.lead_ins(block).take(3).map(|lead_in| of_introduction(doc, lead_in));
     let headings = doc.markdown.headings_above(block).take(2).map(of_heading);
-    introductions.chain(headings).chain(column_heading(doc, block, span)).fold(of_sentence(&before, &after), Tone::max)
+    let caption = is_a_caption(doc, block, span).then_some(Tone::Example);
+    introductions
+        .chain(headings)
+        .chain(column_heading(doc, block, span))
+        .chain(caption)
+        .fold(of_sentence(&before, &after), Tone::max)
 }
 
 fn of_sentence(before: &Words, after: &Words) -> Tone {
@@ -74,7 +79,10 @@ fn of_sentence(before: &Words, after: &Words) -> Tone {
         || is_conditional
     {
         Tone::Denied
-    } else if before.last(6).has(CREATION) || after.first(3).has("generated|created|auto-generated") {
+    } else if before.last(6).has(CREATION)
+        || before.last(1).has("a|an|any|each|every")
+        || after.first(3).has("generated|created|auto-generated|runtime")
+    {
         Tone::Created
     } else if before.has(EXAMPLES) || after.first(4).has("example|specific|single|etc") {
         Tone::Example
@@ -128,6 +136,16 @@ fn of_heading(heading: &Block) -> Tone {
     } else {
         Tone::Current
     }
+}
+
+/// As in "Workflow (`ci.yml`):" above the file's content, which a guide gives for the reader to save.
+fn is_a_caption(doc: &Doc, block: &Block, span: &Span) -> bool {
+    let next =
+        doc.markdown.blocks.get(doc.markdown.blocks.partition_point(|other| other.span.start <= block.span.start));
+    let shows_a_file = next.is_some_and(
+        |next| matches!(&next.kind, BlockKind::Code { language } if !language.is_empty() && !language.ends_with("sh")),
+    );
+    shows_a_file && doc.at(&(span.end..block.span.end)).trim_matches(['`', ')', '*', ' ', '\r', '\n']) == ":"
 }
 
 fn column_heading(doc: &Doc, block: &Block, span: &Span) -> Option<Tone> {
@@ -267,7 +285,9 @@ mod tests {
             (Tone::Current, "- `a/b.ts` - removed items are purged here"),
             (Tone::Current, "## Before you commit\nRead `a/b.ts`."),
             (Tone::Example, "One file a route, e.g. `a/b.ts`."),
+            (Tone::Example, "Config (`a/b.ts`):\n```ts\nlet x\n```"),
             (Tone::Created, "The daemon writes `a/b.ts`."),
+            (Tone::Created, "In a project without an `a/b.ts`, it asks."),
             (Tone::Denied, "Never add `x/y.ts` or `a/b.ts`."),
             (Tone::Denied, "Use `x/y.ts`, not `a/b.ts`."),
             (Tone::Denied, "`a/b.ts` was removed last spring."),

@@ -4,7 +4,6 @@ use crate::audits::docs::references::{Form, Reference};
 use crate::audits::docs::{Doc, rules};
 use crate::finding::{Edit, Finding, Fix, Safety, Severity};
 use crate::git::{Kind, Past, Snapshot};
-use crate::limits;
 
 /// A file with no `#!` line is more likely being listed than run.
 pub fn lacks_run_bit(snapshot: &Snapshot, reference: &Reference, script: &str) -> bool {
@@ -16,13 +15,10 @@ pub fn lacks_run_bit(snapshot: &Snapshot, reference: &Reference, script: &str) -
 }
 
 pub fn run_bit_finding(past: &Past, doc: &Doc, reference: &Reference, script: &str) -> Option<Finding> {
-    let was_executable = |commit| past.entry_at(commit, script).is_some_and(|entry| entry.kind == Kind::Executable);
-    let in_history = || {
-        past.history().is_some_and(|history| {
-            history.touches(script).take(limits::VERSIONS_SEARCHED).any(|touch| was_executable(touch.commit.id))
-        })
-    };
-    let is_proven = past.bases().iter().any(|base| was_executable(base.commit)) || in_history();
+    let is_proven = past
+        .bases()
+        .iter()
+        .any(|base| base.change.get(script).and_then(|file| file.old).is_some_and(|old| old.kind == Kind::Executable));
     let message = format!("`{script}` is {} executable", if is_proven { "no longer" } else { "not" });
     let finding =
         Finding::new(&rules::DEAD_COMMAND, doc.location(&reference.subject), doc.at(&reference.subject), message)

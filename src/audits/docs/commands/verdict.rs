@@ -10,7 +10,7 @@ use crate::audits::docs::{Doc, rules};
 use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::formats::tasks::{Runner, TaskFile};
 use crate::formats::text::Text;
-use crate::git::{self, ObjectId, Past, TouchKind};
+use crate::git::{self, ObjectId, Past, Touch, TouchKind};
 use crate::wording::nearest;
 use crate::{limits, repo_path};
 
@@ -98,7 +98,7 @@ impl<'a> TaskHistory<'a> {
                     .with_label(format!("removed {when}"))
                     .caused_by(file)
             }
-            None if is_claim && doc.is_for_agents() && tone < Tone::Created => {
+            None if is_claim && !request.is_made_up() && doc.is_for_agents() && tone < Tone::Created => {
                 let finding = finding(format!("there is no {noun} `{name}`{hint}"))
                     .with_label(format!("no such {noun}"))
                     .with_severity(Severity::Medium);
@@ -126,6 +126,21 @@ impl<'a> TaskHistory<'a> {
     }
 
     fn lost_earlier(&self, manifests: &Manifests, request: &Request, files: &[String]) -> Option<Loss> {
+        if request.wanted == Wanted::Binary {
+            let sources = [format!("src/bin/{}.rs", request.name), format!("src/bin/{}/main.rs", request.name)];
+            if let Some(source) = self
+                .removals()
+                .filter(|touch| sources.iter().any(|source| touch.path.ends_with(source)))
+                .max_by_key(|touch| touch.commit)
+            {
+                return Some(Loss {
+                    file: source.path.to_owned(),
+                    commit: Some(source.commit.id),
+                    before: Arc::default(),
+                    after: Arc::default(),
+                });
+            }
+        }
         // Any manifest may have held a crate, a removed one too; the likeliest lie in its own directory.
         let mut files = files.to_vec();
         if request.runner == Runner::Cargo {
@@ -148,11 +163,13 @@ impl<'a> TaskHistory<'a> {
         })
     }
 
-    fn removed_manifests(&self, runner: Runner) -> impl Iterator<Item = &'a str> {
+    fn removals(&self) -> impl Iterator<Item = Touch<'a>> {
         let touches = self.past.history().into_iter().flat_map(|history| history.touches_below(""));
-        touches
-            .filter(move |touch| touch.kind == TouchKind::Removed && Runner::of_manifest(touch.path) == Some(runner))
-            .map(|touch| touch.path)
+        touches.filter(|touch| touch.kind == TouchKind::Removed)
+    }
+
+    fn removed_manifests(&self, runner: Runner) -> impl Iterator<Item = &'a str> {
+        self.removals().map(|touch| touch.path).filter(move |path| Runner::of_manifest(path) == Some(runner))
     }
 
     fn was_a_package(&self, name: &str) -> bool {

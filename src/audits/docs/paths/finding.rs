@@ -85,7 +85,7 @@ impl Case<'_> {
         match self.reference.form {
             // Broken as a link, but an agent that reads it from the root finds the file.
             Form::Link if !path.starts_with('.') && resolver.exists(ending(path)) => Severity::Note,
-            _ if shape::is_made_up(path) && self.reference.form != Form::Scope => Severity::Note,
+            _ if shape::is_placeholder(path) && self.reference.form != Form::Scope => Severity::Note,
             _ if self.reference.form.is_relative_to_its_file() => Severity::High,
             _ => Severity::Medium,
         }
@@ -151,7 +151,8 @@ impl Case<'_> {
         };
         let replace = |span| Edit::Replace { path: self.doc.path.clone(), span, text: text.clone() };
         let edits = self.link_text().into_iter().chain([self.reference.written.clone()]).map(replace).collect();
-        (text != written && !text.is_empty()).then(|| Fix::edits(safety, format!("point it at `{target}`"), edits))
+        let shown = if self.reference.form == Form::Import { format!("@{text}") } else { target.to_owned() };
+        (text != written && !text.is_empty()).then(|| Fix::edits(safety, format!("point it at `{shown}`"), edits))
     }
 
     fn respell(&self, place: &Place, target: &str) -> Option<String> {

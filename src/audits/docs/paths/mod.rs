@@ -1,9 +1,11 @@
 //! Paths, links and imports: where each leads, and what became of those that lead nowhere.
 
+mod claims;
 mod fate;
 mod finding;
 mod names;
 mod resolve;
+mod setting;
 mod trees;
 mod verdict;
 

@@ -2,19 +2,16 @@
 
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
+use super::claims;
 use super::names::Names;
+use super::setting::{NamedDirectories, Setting};
 use crate::audits::docs::Doc;
 use crate::audits::docs::references::{Form, Origin, Reference, shape};
 use crate::formats::glob::{self, Glob};
-use crate::formats::markdown::BlockKind;
 use crate::git::{Located, Snapshot};
 use crate::repo_path;
-
-/// Words that open a line giving its section's directory, as in "**Owner**: `services/mail/`".
-const DIRECTORY_LABELS: [&str; 6] = ["owner", "root", "location", "directory", "path", "located"];
 
 /// One reading of a reference.
 #[derive(Debug, Clone, PartialEq)]
@@ -45,6 +42,10 @@ pub enum Standing {
     Loose {
         place: Place,
         is_unique: bool,
+        /// Where it was looked for first.
+        places: Vec<Place>,
+        /// The directory that its section is about, if it lies outside that.
+        owner: Option<String>,
     },
     /// Ignored by git, or outside the repository.
     Unknowable,
@@ -72,15 +73,6 @@ pub struct Resolver<'a> {
     names: OnceLock<Names<'a>>,
 }
 
-/// The directories that a reference may be relative to.
-#[derive(Default)]
-pub(super) struct Setting {
-    /// Those that the text around it names, nearest first.
-    pub named: Vec<String>,
-    /// Whether the first of them is the directory that the whole section is about.
-    pub is_owned: bool,
-}
-
 impl<'a> Resolver<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
         Self { snapshot, names: OnceLock::new() }
@@ -103,7 +95,7 @@ impl<'a> Resolver<'a> {
                 continue;
             }
             let standing = self.standing(doc, doc_path, reference, &setting);
-            if let Standing::Exact(place) | Standing::Loose { place, is_unique: true } = &standing
+            if let Standing::Exact(place) | Standing::Loose { place, is_unique: true, .. } = &standing
                 && matches!(reference.form, Form::CodeSpan | Form::Prose)
                 && self.snapshot.is_directory(&place.path)
             {
@@ -111,7 +103,7 @@ impl<'a> Resolver<'a> {
             }
             standings.push(standing);
         }
-        infer_from_lists(doc, references, &mut standings);
+        claims::judge_by_company(doc, references, &mut standings);
         standings
     }
 
@@ -135,10 +127,14 @@ impl<'a> Resolver<'a> {
         let loose = self
             .with_implied_extension(&places)
             .or_else(|| self.by_ending(ending, doc_path).filter(|_| !is_strict || reference.path.starts_with('/')));
-        loose.unwrap_or_else(|| {
-            let is_claim = self.reads_as_claim(doc, reference, &places, setting);
-            self.missing(places, is_claim)
-        })
+        if let Some((place, is_unique)) = loose {
+            let owner = setting
+                .owner()
+                .filter(|owner| shape::has_known_extension(ending) && !repo_path::is_within(&place.path, owner));
+            return Standing::Loose { owner: owner.map(str::to_owned), place, is_unique, places };
+        }
+        let is_claim = self.reads_as_claim(doc, reference, &places, setting);
+        self.missing(places, is_claim)
     }
 
     pub(super) fn missing(&self, places: Vec<Place>, is_claim: bool) -> Standing {
@@ -148,7 +144,7 @@ impl<'a> Resolver<'a> {
             Some((place, real)) if real.nfc().eq(place.path.nfc()) => {
                 Standing::Exact(Place { path: real, ..place.clone() })
             }
-            _ if places.is_empty() || places.iter().any(|place| self.is_ignored(&place.path)) => Standing::Unknowable,
+            _ if places.is_empty() || self.could_be_ignored(&places) => Standing::Unknowable,
             _ => Standing::Missing {
                 other_case: other_case.map(|(place, path)| Place { path, ..place.clone() }),
                 places,
@@ -164,6 +160,24 @@ impl<'a> Resolver<'a> {
     pub fn is_ignored(&self, path: &str) -> bool {
         self.snapshot.is_ignored(path, !shape::has_known_extension(path))
             || path.split('/').any(|name| matches!(name, ".git" | "node_modules"))
+    }
+
+    fn could_be_ignored(&self, places: &[Place]) -> bool {
+        // Under a rule such as `.claude/*` any name is ignored, which says nothing about this one.
+        let ignores_all =
+            |base: &str| !base.is_empty() && places.len() > 1 && self.is_ignored(&repo_path::child(base, "any-name"));
+        let in_a_package = |place: &Place| {
+            let (directory, name) = repo_path::strip_directory(&place.path, &place.base)?.rsplit_once('/')?;
+            Some(
+                self.names()
+                    .ending_with(directory)
+                    .take(16)
+                    .any(|real| !ignores_all(real) && self.is_ignored(&repo_path::child(real, name))),
+            )
+        };
+        places.iter().any(|place| self.is_ignored(&place.path) && !ignores_all(&place.base))
+            || places.last().filter(|_| places.len() > 1 || places[0].base.is_empty()).and_then(in_a_package)
+                == Some(true)
     }
 
     pub(super) fn bases(&self, doc_path: &str, reference: &Reference, setting: &Setting) -> Vec<String> {
@@ -190,7 +204,7 @@ impl<'a> Resolver<'a> {
         bases
     }
 
-    fn with_implied_extension(&self, places: &[Place]) -> Option<Standing> {
+    fn with_implied_extension(&self, places: &[Place]) -> Option<(Place, bool)> {
         let with_extension = |place: &Place| {
             // TypeScript is imported as `.js`, and a site's `.html` is made from Markdown.
             let stem = place.path.strip_suffix(".js").or_else(|| place.path.strip_suffix(".html"));
@@ -202,11 +216,11 @@ impl<'a> Resolver<'a> {
             let mut paths = extensions.iter().map(|extension| format!("{}.{extension}", stem.unwrap_or(&place.path)));
             Some(Place { path: paths.find(|path| self.snapshot.entry(path).is_some())?, ..place.clone() })
         };
-        places.iter().find_map(with_extension).map(|place| Standing::Loose { place, is_unique: false })
+        places.iter().find_map(with_extension).map(|place| (place, false))
     }
 
-    /// Of several matches, the one nearest to the doc stands for all.
-    pub(super) fn by_ending(&self, ending: &str, doc_path: &str) -> Option<Standing> {
+    /// The match nearest to the doc, and whether it is the only one.
+    fn by_ending(&self, ending: &str, doc_path: &str) -> Option<(Place, bool)> {
         let mut endings = vec![ending.to_owned()];
         if !shape::has_known_extension(ending) && ending.contains('/') {
             endings.extend(shape::IMPLIED_EXTENSIONS.map(|extension| format!("{ending}.{extension}")));
@@ -216,10 +230,7 @@ impl<'a> Resolver<'a> {
             let nearest = matches
                 .iter()
                 .max_by_key(|path| path.bytes().zip(doc_path.bytes()).take_while(|(a, b)| a == b).count())?;
-            Some(Standing::Loose {
-                place: Place::implied(nearest, spelling),
-                is_unique: matches.len() == 1 && spelling == ending,
-            })
+            Some((Place::implied(nearest, spelling), matches.len() == 1 && spelling == ending))
         })
     }
 
@@ -258,7 +269,12 @@ impl<'a> Resolver<'a> {
             None => first_match(&format!("**/{pattern}")),
         };
         if let Some(path) = deeper {
-            return Standing::Loose { place: Place { base: String::new(), path }, is_unique: false };
+            return Standing::Loose {
+                place: Place { base: String::new(), path },
+                is_unique: false,
+                places: Vec::new(),
+                owner: None,
+            };
         }
         let names_a_real_directory = |place: &Place| {
             Glob::new(&place.path)
@@ -286,35 +302,6 @@ impl<'a> Resolver<'a> {
                 .map(|(name, _)| repo_path::child(&directory, name))
         })
     }
-
-    fn reads_as_claim(&self, doc: &Doc, reference: &Reference, places: &[Place], setting: &Setting) -> bool {
-        let path = reference.path.as_str();
-        let first = ending(path).split('/').next().unwrap_or_default();
-        let starts_in_a_real_directory = |place: &Place| {
-            !shape::is_bare(ending(path)) && self.snapshot.is_directory(&repo_path::child(&place.base, first))
-        };
-        let has_real_parent = |place: &Place| {
-            !repo_path::parent(&place.path).is_empty() && self.snapshot.is_directory(repo_path::parent(&place.path))
-        };
-        let is_rooted = reference.origin.is_some() || places.iter().any(starts_in_a_real_directory);
-        let is_script = repo_path::extension(path) == Some("sh");
-        match reference.form {
-            Form::Link if path.starts_with('/') => {
-                shape::has_known_extension(path) && (is_rooted || path.ends_with(".md"))
-            }
-            Form::Link => shape::is_unmistakable(path) || (is_rooted && places.iter().any(has_real_parent)),
-            Form::Import => shape::has_known_extension(path) && (!shape::is_bare(path) || path.ends_with(".md")),
-            _ if shape::is_made_up(path) || !shape::is_unmistakable(path) => false,
-            Form::Program => is_rooted || (is_script && reference.after_cd.is_none()),
-            // An argument that names a file is more often an example than not.
-            Form::Argument => is_rooted && (is_script || path.ends_with('/') || reference.after_cd.is_some()),
-            _ if is_rooted => true,
-            Form::CodeSpan if setting.is_owned => {
-                shape::has_known_extension(path) && !shape::is_common(path) && !path.contains('/')
-            }
-            _ => path.ends_with(".md") && !shape::is_common(path) && is_pointed_to(doc, reference),
-        }
-    }
 }
 
 /// A path without its leading `./`, `../` or `/`, or its trailing `/`.
@@ -324,83 +311,4 @@ pub fn ending(path: &str) -> &str {
         rest = after;
     }
     rest
-}
-
-/// As in "see QUICKSTART.md".
-fn is_pointed_to(doc: &Doc, reference: &Reference) -> bool {
-    let before = &doc.source()[..reference.subject.start];
-    let mut words = before
-        .rsplit([' ', '`', '*', '('])
-        .filter(|word| !word.is_empty() && !word.contains('.') && *word != "and")
-        .take(1);
-    words.any(|word| word.eq_ignore_ascii_case("see"))
-}
-
-/// In a list whose items mostly open with a real path, an item that opens with a missing one is a claim.
-fn infer_from_lists(doc: &Doc, references: &[Reference], standings: &mut [Standing]) {
-    let mut lists = FxHashMap::<_, Vec<usize>>::default();
-    for (index, reference) in
-        references.iter().enumerate().filter(|(_, reference)| matches!(reference.form, Form::CodeSpan | Form::Prose))
-    {
-        let Some(block) = reference.block.map(|block| &doc.markdown.blocks[block]) else { continue };
-        if block.kind == BlockKind::Item
-            && block.inlines.first().is_some_and(|first| first.span.start == reference.subject.start)
-        {
-            lists.entry((block.heading, block.lead_in)).or_default().push(index);
-        }
-    }
-    for items in lists.into_values() {
-        let real = items.iter().filter(|index| matches!(standings[**index], Standing::Exact(_))).count();
-        for index in items.iter().filter(|_| real >= 2 && 2 * real >= items.len()) {
-            let path = &references[*index].path;
-            if let Standing::Missing { is_claim, .. } = &mut standings[*index] {
-                *is_claim |= shape::is_unmistakable(path) && !shape::is_made_up(path) && !path.starts_with('/');
-            }
-        }
-    }
-}
-
-/// The real directories that a doc has named so far.
-#[derive(Default)]
-struct NamedDirectories {
-    by_block: FxHashMap<usize, Vec<String>>,
-    /// By heading, the directory that its title or its owner line gives.
-    owners: FxHashMap<Option<usize>, String>,
-}
-
-impl NamedDirectories {
-    const MOST_IN_A_BLOCK: usize = 4;
-
-    fn add(&mut self, doc: &Doc, reference: &Reference, directory: &str) {
-        let Some(index) = reference.block else { return };
-        let block = &doc.markdown.blocks[index];
-        let opening = || {
-            doc.at(&(block.span.start..reference.subject.start))
-                .split(|character: char| !character.is_alphabetic())
-                .filter(|word| !word.is_empty())
-        };
-        if block.title().is_some() {
-            self.owners.insert(Some(index), directory.to_owned());
-        } else if opening().nth(2).is_none()
-            && opening().any(|word| DIRECTORY_LABELS.contains(&word.to_lowercase().as_str()))
-        {
-            self.owners.insert(block.heading, directory.to_owned());
-        }
-        let named = self.by_block.entry(index).or_default();
-        named.insert(0, directory.to_owned());
-        named.truncate(Self::MOST_IN_A_BLOCK);
-    }
-
-    fn around(&self, doc: &Doc, reference: &Reference) -> Setting {
-        let Some(index) = reference.block.filter(|_| !self.by_block.is_empty()) else { return Setting::default() };
-        let blocks = &doc.markdown.blocks;
-        let headings = std::iter::successors(Some(blocks[index].heading), |heading| {
-            heading.map(|heading| blocks[heading].heading)
-        });
-        let mut named: Vec<_> = headings.filter_map(|heading| self.owners.get(&heading)).take(1).cloned().collect();
-        let is_owned = self.owners.contains_key(&blocks[index].heading);
-        let nearby = std::iter::successors(Some(index), |block| blocks[*block].lead_in).take(4);
-        named.extend(nearby.filter_map(|block| self.by_block.get(&block)).flatten().cloned());
-        Setting { named, is_owned }
-    }
 }

@@ -1,6 +1,7 @@
 //! Deciding which directory a tree diagram depicts, if any, and reading its entries from there.
 
-use super::resolve::{Place, Resolver, Setting, Standing, ending};
+use super::resolve::{Place, Resolver, Standing, ending};
+use super::setting::Setting;
 use crate::audits::docs::Doc;
 use crate::audits::docs::references::{Form, Reference, shape};
 use crate::repo_path;
@@ -11,6 +12,8 @@ struct Depicted {
     /// Whether the tree's first line names it. Otherwise that line is the project's own name.
     is_named: bool,
     entries_found: usize,
+    /// Whether most of the entries are there.
+    is_faithful: bool,
 }
 
 impl Resolver<'_> {
@@ -23,8 +26,9 @@ impl Resolver<'_> {
         setting: &Setting,
     ) -> Vec<Standing> {
         let [root, entries @ ..] = tree else { return Vec::new() };
-        let is_elsewhere =
-            root.path.starts_with(['~', '$', '%']) || root.path.contains(':') || shape::is_made_up(&root.path);
+        let is_elsewhere = root.path.starts_with(['~', '$', '%'])
+            || root.path.contains(':')
+            || (shape::is_made_up(&root.path) && !self.snapshot.is_directory(ending(&root.path)));
         if is_elsewhere {
             return vec![Standing::Unknowable; tree.len()];
         }
@@ -70,11 +74,10 @@ impl Resolver<'_> {
                 .iter()
                 .filter(|entry| repo_path::join(&directory, &entry.path).is_some_and(|path| self.exists(&path)))
                 .count();
-            Depicted { directory, is_named, entries_found }
+            Depicted { directory, is_named, entries_found, is_faithful: 3 * entries_found >= 2 * entries.len() }
         };
         // Outside agent docs a tree is often the reader's project, which shares a few names with any.
-        let needed =
-            if doc.is_for_agents() { entries.len().div_ceil(3) } else { (2 * entries.len()).div_ceil(3) }.max(1);
+        let needed = entries.len().div_ceil(if doc.is_for_agents() { 3 } else { 2 }).max(1);
         let name = ending(&root.path);
         let exact = bases
             .iter()
@@ -100,11 +103,16 @@ impl Resolver<'_> {
         if self.exists(&place.path) {
             return Standing::Exact(place);
         }
-        // A drawing may leave out levels, so a name found deeper down is no claim that it lies here.
-        let (directory, name) = (repo_path::parent(&place.path), repo_path::file_name(&place.path));
-        let lies_deeper =
-            !directory.is_empty() && self.names().ending_with(name).any(|path| repo_path::is_within(path, directory));
-        let is_claim = shape::is_unmistakable(&entry.path) && !shape::is_made_up(&entry.path) && !lies_deeper;
+        // A drawing may leave out the levels above it, so the same ending elsewhere is no claim.
+        let name = if depicted.is_named { repo_path::file_name(&depicted.directory) } else { "" };
+        let lies_elsewhere = self.names().ending_with(&repo_path::child(name, ending(&entry.path))).next().is_some();
+        let is_a_name = |path: &str| {
+            depicted.is_faithful
+                && path.chars().all(|character| character.is_ascii_lowercase() || "-_/".contains(character))
+        };
+        let is_claim = (shape::is_unmistakable(&entry.path) || is_a_name(&entry.path))
+            && !shape::is_made_up(&entry.path)
+            && !lies_elsewhere;
         self.missing(vec![place], is_claim)
     }
 }

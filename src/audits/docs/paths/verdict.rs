@@ -58,17 +58,24 @@ impl<'a> Evidence<'a> {
         }
         let from_base =
             in_bases.iter().find_map(|(base, standing)| self.resolved_in_base(resolver, case, base, standing));
-        let Standing::Missing { places, other_case, is_claim } = case.standing else { return from_base };
+        let (places, other_case, is_claim) = match case.standing {
+            Standing::Missing { places, other_case, is_claim } => (places, other_case, is_claim),
+            Standing::Loose { place, places, .. } => {
+                return from_base.or_else(|| self.masked_by_namesake(resolver, case, &place.path, places));
+            }
+            Standing::Exact(_) | Standing::Unknowable => return None,
+        };
         let wrong_case = || other_case.clone().filter(|_| case_matters(case)).map(|real| Verdict::WrongCase { real });
         let unfounded = || {
             let is_explicit = case.reference.form.is_relative_to_its_file() || case.reference.form == Form::Scope;
             let is_firm = if is_explicit {
-                case.tone <= Tone::Example || !shape::is_made_up(&case.reference.path)
+                case.tone == Tone::Current || !shape::is_made_up(&case.reference.path)
             } else {
                 case.tone == Tone::Current
             };
             let likeliest = places.iter().rev().max_by_key(|place| existing_depth(resolver, place))?;
-            (*is_claim && is_firm && case.doc.is_for_agents()).then(|| Verdict::Unfounded { place: likeliest.clone() })
+            (*is_claim && is_firm && (case.doc.is_for_agents() || case.reference.form == Form::Import))
+                .then(|| Verdict::Unfounded { place: likeliest.clone() })
         };
         from_base.or_else(wrong_case).or_else(|| self.resolved_in_history(resolver, case, places)).or_else(unfounded)
     }
@@ -77,7 +84,7 @@ impl<'a> Evidence<'a> {
         let is_missing = matches!(case.standing, Standing::Missing { .. });
         let (place, is_unique) = match then {
             Standing::Exact(place) => (place, true),
-            Standing::Loose { place, is_unique }
+            Standing::Loose { place, is_unique, .. }
                 if is_missing && can_match_by_ending(case) && !kinds::is_foreign(&place.path) =>
             {
                 (place, *is_unique)
@@ -100,7 +107,11 @@ impl<'a> Evidence<'a> {
     }
 
     fn resolved_in_history(&self, resolver: &Resolver, case: &Case, places: &[Place]) -> Option<Verdict> {
-        if !is_about_this_repository(case) {
+        let is_named_in_passing =
+            case.tone == Tone::Created || (case.reference.form == Form::Prose && !case.doc.is_for_agents());
+        if !is_about_this_repository(case)
+            || (is_named_in_passing && case.reference.form != Form::Link && shape::is_bare(&case.reference.path))
+        {
             return None;
         }
         let history = self.past.history()?;
@@ -129,6 +140,7 @@ impl<'a> Evidence<'a> {
         // A match that could be chance counts only if the doc cited it while it was there.
         let is_specific = (is_exact && !shape::is_common(&place.path)) || !shape::is_bare(ending(&case.reference.path));
         let stands_alone = case.doc.is_for_agents() && case.tone == Tone::Current && is_specific;
+        let stands_alone = stands_alone && (is_exact || !shape::is_made_up(&case.reference.path));
         let is_link = case.reference.form == Form::Link;
         (stands_alone || is_link || self.was_cited(history, case, &removal)).then(|| {
             let place = if glob::has_wildcard(&place.path) {
@@ -138,6 +150,31 @@ impl<'a> Evidence<'a> {
             };
             Verdict::Gone { fate: fate::in_history(self.past, resolver, &place.path, removal), place, is_unique }
         })
+    }
+
+    /// The doc cited a file that has since gone, and `namesake` is another that was there all along.
+    fn masked_by_namesake(
+        &self,
+        resolver: &Resolver,
+        case: &Case,
+        namesake: &str,
+        places: &[Place],
+    ) -> Option<Verdict> {
+        if !can_match_by_ending(case) || places.is_empty() {
+            return None;
+        }
+        let history = self.past.history()?;
+        let (place, removal) = places.iter().find_map(|place| Some((place, last_removal(history, &place.path)?)))?;
+        let is_older = history
+            .touches(namesake)
+            .chain(history.touches_below(namesake))
+            .any(|touch| removal.is_after(touch.commit));
+        if !is_older || resolver.is_ignored(&place.path) || !self.was_cited(history, case, &removal) {
+            return None;
+        }
+        let fate = fate::in_history(self.past, resolver, &place.path, removal);
+        let still_ends_so = matches!(&fate, Fate::Renamed { to, .. } if to.ends_with(ending(&case.reference.path)));
+        (!still_ends_so).then(|| Verdict::Gone { place: place.clone(), fate, is_unique: true })
     }
 
     /// Whether the doc held this reference when `removal` was made.
@@ -180,14 +217,15 @@ fn is_about_this_repository(case: &Case) -> bool {
 /// Whether a path that merely ends like this reference can be what it meant.
 fn can_match_by_ending(case: &Case) -> bool {
     let path = ending(&case.reference.path);
-    let is_telling = !shape::is_bare(path) || (shape::is_unmistakable(&case.reference.path) && !shape::is_common(path));
+    let is_telling = !shape::is_bare(path)
+        || (shape::is_unmistakable(&case.reference.path) && !shape::is_common(path) && !shape::is_made_up(path));
     let is_named_in_passing =
         matches!(case.reference.form, Form::Argument | Form::TreeEntry { .. }) && shape::is_bare(path);
     case.doc.is_for_agents()
         && case.tone < Tone::Created
         && is_telling
         && !is_named_in_passing
-        && !shape::is_made_up(path)
+        && !shape::is_placeholder(path)
         && !case.reference.form.is_relative_to_its_file()
 }
 
@@ -197,8 +235,7 @@ fn case_matters(case: &Case) -> bool {
     let is_a_name = shape::is_bare(path)
         && !path.ends_with('/')
         && (case.reference.form == Form::Prose || !shape::has_known_extension(path));
-    case.reference.form == Form::Link
-        || (case.tone < Tone::Created && is_about_this_repository(case) && (!is_a_name || path.ends_with(".md")))
+    case.reference.form == Form::Link || (case.tone < Tone::Created && is_about_this_repository(case) && !is_a_name)
 }
 
 /// How many of the segments that the reference itself gives are real.

@@ -32,14 +32,17 @@ impl<'a> Collector<'a> {
 
     pub(super) fn code_block(&mut self, block: &Block, language: &str) {
         let is_shell = SHELLS.contains(&language);
-        if !is_shell && !PLAIN_TEXT.contains(&language) {
+        let is_plain = PLAIN_TEXT.contains(&language);
+        if !is_shell && !is_plain && !self.doc.at(&block.span).contains('└') {
             return;
         }
         let entries = diagram::parse(self.doc.source(), block.inlines.iter().map(|line| line.span.clone()));
         let is_drawn = |entry: &diagram::Entry| self.doc.source()[..entry.span.start].trim_end().ends_with('─');
-        let has_directories = entries.iter().any(|entry| self.doc.at(&entry.span).ends_with('/'));
-        if entries.iter().any(is_drawn) || (has_directories && !is_shell) {
+        let has_directories = entries.iter().any(|entry| diagram::is_directory(self.doc.at(&entry.span)));
+        if entries.iter().any(is_drawn) || (has_directories && is_plain) {
             return self.tree(&entries);
+        } else if !is_shell && !is_plain {
+            return;
         }
         let lines = block.inlines.iter().map(|line| self.doc.at(&line.span).trim());
         // Where commands follow a prompt, the other lines are their output.
@@ -115,11 +118,17 @@ impl<'a> Collector<'a> {
         }
     }
 
+    /// A tree whose fence is missing or broken.
+    pub(super) fn unfenced_tree(&mut self, block: &Block) {
+        let source = self.doc.source();
+        self.tree(&diagram::parse(source, self.doc.at(&block.span).lines().map(|line| span_of(line, source))));
+    }
+
     fn tree(&mut self, entries: &[diagram::Entry]) {
         // For each entry, the reference that is its root, and its path below that.
         let mut places: Vec<(usize, String)> = Vec::new();
         let mut unnamed_root = None;
-        for entry in entries {
+        for (index, entry) in entries.iter().enumerate() {
             let name = self.doc.at(&entry.span);
             let (root, directory) = match entry.parent {
                 Some(parent) => places[parent].clone(),
@@ -131,12 +140,23 @@ impl<'a> Collector<'a> {
                     continue;
                 }
             };
-            let path = crate::repo_path::child(
+            let mut path = crate::repo_path::child(
                 directory.trim_end_matches('/'),
                 name.trim_start_matches("./").trim_start_matches('/'),
             );
-            if shape::path_in(&format!("./{path}"))
-                .is_some_and(|whole| whole.len() == path.len() + 2 && !whole.contains(['*', '{']))
+            let first_child =
+                entries.get(index + 1).filter(|next| next.parent == Some(index)).map(|child| self.doc.at(&child.span));
+            if (first_child.is_some() || (name.starts_with('/') && !name.contains('.')))
+                && !path.ends_with('/')
+                && !shape::has_known_extension(&path)
+            {
+                path.push('/');
+            }
+            // Git keeps no empty directory, and one drawn with only a placeholder in it may be empty.
+            let may_be_empty = first_child.is_some_and(|child| child.starts_with(['[', '<', '{']));
+            if !may_be_empty
+                && shape::path_in(&format!("./{path}"))
+                    .is_some_and(|whole| whole.len() == path.len() + 2 && !whole.contains(['*', '{']))
             {
                 self.push(Form::TreeEntry { root }, name, name, path.clone());
             }

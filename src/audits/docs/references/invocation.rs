@@ -72,6 +72,14 @@ pub fn parse(words: &[Word], offset: usize, directory: Option<(String, bool)>) -
     line.names.into_iter().filter(|(_, name)| is_real_name(&name.text)).map(invocation).collect()
 }
 
+impl Request {
+    /// Whether the name is of the kind that examples use.
+    pub fn is_made_up(&self) -> bool {
+        is_listed(&self.name, PLACEHOLDERS)
+            || ["my-", "your-", "my_", "some-"].iter().any(|stock| self.name.starts_with(stock))
+    }
+}
+
 fn is_listed(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
@@ -80,8 +88,6 @@ fn is_real_name(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_lowercase() || first == '_')
         && name.ends_with(char::is_alphanumeric)
         && name.chars().all(|character| character.is_ascii_alphanumeric() || "-_:".contains(character))
-        && !is_listed(name, PLACEHOLDERS)
-        && !["my-", "your-", "my_", "some-"].iter().any(|stock| name.starts_with(stock))
 }
 
 struct Line {
@@ -107,7 +113,7 @@ impl Line {
                 "-w" if tool == "pnpm" => self.directory = None,
                 "--filter" | "-F" | "-w" | "--workspace" => self.workspace = Some(value(word, &mut words)?.text),
                 "-r" | "--recursive" | "--workspaces" | "-ws" => {
-                    drop(self.workspace.get_or_insert_with(|| "*".to_owned()))
+                    self.workspace.get_or_insert_with(|| "*".to_owned());
                 }
                 flag if flag.starts_with('-') => {}
                 _ => operands.push(word),

@@ -75,6 +75,11 @@ impl References {
             (collector.block, collector.directory) = (Some(index), None);
             match &block.kind {
                 BlockKind::Code { language } => collector.code_block(block, language),
+                BlockKind::Paragraph
+                    if doc.at(&block.span).contains("\n└─") || doc.at(&block.span).contains("\n├─") =>
+                {
+                    collector.unfenced_tree(block)
+                }
                 _ => block.inlines.iter().for_each(|inline| collector.inline(inline)),
             }
         }

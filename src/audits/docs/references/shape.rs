@@ -11,10 +11,11 @@ pub const IMPLIED_EXTENSIONS: [&str; 12] =
     ["ts", "tsx", "js", "jsx", "mjs", "py", "rs", "go", "rb", "java", "md", "mdx"];
 const NAMES_WITHOUT_EXTENSION: &str =
     "Makefile Dockerfile Justfile justfile Gemfile Rakefile Procfile Jenkinsfile LICENSE CODEOWNERS";
+const PLACEHOLDER_WORDS: &str = "your xxx yyyy nnn nnnn filename placeholder";
 /// Words that mark a name as made up for the occasion.
-const STOCK_WORDS: &str = "foo bar baz qux my your some xxx xyz abc example sample name filename specific whatever something \
-    yyyy nnn nnnn placeholder new other another";
-const STOCK_STEMS: &str = "file script module feature component x y n thing path package dir folder";
+const STOCK_WORDS: &str =
+    "foo bar baz qux my some xyz abc example sample name specific whatever something new other another";
+const STOCK_STEMS: &str = "file script module feature component x y n thing path dir folder";
 /// Names that most projects have, so that a doc may well mean the reader's own.
 const COMMON_STEMS: &str = "index main app config settings package package-lock tsconfig jsconfig pyproject setup requirements cargo go mod lib \
     readme dockerfile docker-compose compose makefile gemfile server client utils types test tests src docs dist build public scripts claude \
@@ -62,6 +63,14 @@ pub fn path_in(word: &str) -> Option<&str> {
     .then_some(path)
 }
 
+/// It stands for a name that the reader is to supply.
+pub fn is_placeholder(path: &str) -> bool {
+    path.contains("path/to")
+        || path.contains(['{', '}'])
+        || words(path).iter().any(|word| is_one_of(word, PLACEHOLDER_WORDS))
+}
+
+/// It is a placeholder, or a name of the kind that examples use.
 pub fn is_made_up(path: &str) -> bool {
     let lower = path.to_lowercase();
     let stem = repo_path::file_name(lower.trim_end_matches('/')).split('.').next().unwrap_or_default();
@@ -69,9 +78,10 @@ pub fn is_made_up(path: &str) -> bool {
         .trim_start_matches("test_")
         .trim_end_matches("_test")
         .trim_end_matches(|digit: char| digit.is_ascii_digit());
-    path.contains(['[', ']', '{', '}', '(', ')', ',', ' ', '?'])
-        || lower.contains("path/to")
+    is_placeholder(path)
+        || path.contains(['[', ']', '(', ')', ',', ' ', '?'])
         || is_one_of(stem, STOCK_STEMS)
+        || (stem.is_empty() && repo_path::file_name(path).starts_with(|first: char| first.is_ascii_digit()))
         || words(path).iter().any(|word| is_one_of(word, STOCK_WORDS))
 }
 

@@ -1,0 +1,33 @@
+use super::subjects;
+use crate::support::{NONE, TestRepo};
+
+#[test]
+fn a_fragment_may_be_a_slug_an_id_or_a_line() {
+    let guide = "# Set up `it`!\n## Notes\n## Notes\n## Other {#own}\n<a id=\"Spot\"></a>\n";
+    let links = "[](g.md#set-up-it) [](g.md#notes-1) [](g.md#own) [](g.md#Spot) [](a.rs#L2) [](#here) [](#top)\n\
+                 [](g.md#notes-2) [](a.rs#L3-L9) [](#there)\n# Here\n";
+    let repo = TestRepo::with(&[("AGENTS.md", links), ("g.md", guide), ("a.rs", "1\n2\n")]);
+    assert_eq!(subjects(&repo, &["--select", "docs/dead-anchor"]), ["g.md#notes-2", "a.rs#L3-L9", "#there"]);
+}
+
+#[test]
+fn renaming_a_heading_fails_the_untouched_doc_that_links_to_it() {
+    let repo = TestRepo::with(&[
+        ("README.md", "[](docs/g.md#running-tests) [](docs/g.md#site-made)\n"),
+        ("docs/g.md", "## Running tests\n"),
+    ]);
+    assert_eq!(repo.findings(&[]), NONE);
+    repo.write("docs/g.md", "## Running the tests\n").stage_all();
+    let expected = ["high docs/dead-anchor README.md:1 docs/g.md#running-tests"];
+    assert_eq!(repo.findings(&["--staged"]), expected);
+    assert_eq!(repo.commit("reword").findings(&[]), expected);
+    repo.trueup(&["fix", "--unsafe"]).exits(0);
+    assert!(repo.read("README.md").starts_with("[](docs/g.md#running-the-tests) "));
+}
+
+#[test]
+fn shortening_a_file_fails_a_link_to_its_last_line() {
+    let repo = TestRepo::with(&[("README.md", "[](src/a.rs#L3)\n"), ("src/a.rs", "1\n2\n3\n")]);
+    repo.write("src/a.rs", "1\n2\n").stage_all();
+    repo.trueup(&["check", "--staged"]).exits(1).says("which has 2 lines");
+}
