@@ -96,7 +96,13 @@ impl<'a> Manifests<'a> {
             }
         });
         match real {
-            Some(directory) if *is_certain => Some((around(&repo_path::child(&directory, "_")), true)),
+            Some(directory) if *is_certain => Some((
+                repo_path::with_ancestors(&directory)
+                    .map(in_directory)
+                    .find(|found| !found.is_empty())
+                    .unwrap_or_default(),
+                true,
+            )),
             Some(directory) => Some(([in_directory(&directory), around(doc_path)].concat(), false)),
             // Such as the `cd` after a clone, or one into the reader's own project.
             None => None,
