@@ -22,7 +22,8 @@ enum Hook {
     /// Tell what a merge broke; never fails
     PostMerge {
         /// 1 after `git merge --squash`
-        squashed: Option<String>,
+        #[arg(value_name = "SQUASHED")]
+        arguments: Vec<String>,
     },
     /// Check the commits that standard input lists
     PrePush {
@@ -39,9 +40,11 @@ pub fn run(args: Args) -> Result<Verdict> {
     let answer = match args.hook {
         Hook::PreCommit => commit::run().map_err(with_way_out("commit"))?,
         Hook::PrePush { .. } => push::run(&input()?).map_err(with_way_out("push"))?,
-        Hook::PostMerge { squashed } => {
+        // Someone's post-checkout hook may hand its own arguments on to post-merge. That is no merge.
+        Hook::PostMerge { arguments } if arguments.len() > 1 => Answer::default(),
+        Hook::PostMerge { mut arguments } => {
             // pre-commit and prek pass git's argument in a variable.
-            let squashed = squashed.or_else(|| std::env::var("PRE_COMMIT_IS_SQUASH_MERGE").ok());
+            let squashed = arguments.pop().or_else(|| std::env::var("PRE_COMMIT_IS_SQUASH_MERGE").ok());
             merge::run(squashed.as_deref() == Some("1")).unwrap_or_else(|error| not_checked("the merge", &error))
         }
         Hook::Agent => match input().and_then(|event| agent::run(&event)) {

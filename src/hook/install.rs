@@ -184,8 +184,7 @@ fn take_out(site: &Site, hook: GitHook, slot: &str, lines: &mut Vec<String>) -> 
 /// Lets a displaced hook find the files that used to lie beside it.
 fn link_neighbours(site: &Site) {
     let folder = site.earlier_folder();
-    let is_slot = |name: &std::ffi::OsStr| GitHook::ALL.into_iter().flat_map(slots).any(|slot| *name == *slot);
-    for name in names_in(&site.directory).filter(|name| folder.is_dir() && !is_slot(name.as_os_str())) {
+    for name in names_in(&site.directory).filter(|name| folder.is_dir() && !is_slot(name)) {
         #[cfg(unix)]
         let _ = std::os::unix::fs::symlink(neighbour_target(site, &name), folder.join(&name));
         #[cfg(not(unix))]
@@ -210,8 +209,17 @@ fn unlink_neighbours(site: &Site) {
     let _ = fs::remove_dir(&folder);
 }
 
+/// A neighbour that is a link to a displaced hook leads to that hook still, and not to our script.
 fn neighbour_target(site: &Site, name: &Path) -> PathBuf {
-    Path::new("..").join(site.directory.file_name().unwrap_or_default()).join(name)
+    let linked_slot = site.directory.join(name).read_link().ok().and_then(|target| {
+        let is_beside = site.directory.join(&target).parent()?.canonicalize().ok()? == site.directory;
+        target.file_name().map(PathBuf::from).filter(|slot| is_beside && is_slot(slot))
+    });
+    linked_slot.unwrap_or_else(|| Path::new("..").join(site.directory.file_name().unwrap_or_default()).join(name))
+}
+
+fn is_slot(name: &Path) -> bool {
+    GitHook::ALL.into_iter().flat_map(slots).any(|slot| name == Path::new(&slot))
 }
 
 fn names_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -40,7 +40,9 @@ pub(super) fn read(file: &Path) -> String {
     {
         let _ = std::io::Read::read_to_end(&mut std::io::Read::take(opened, 1 << 20), &mut bytes);
     }
-    repo_path::from_bytes(&bytes).into_owned()
+    let text = repo_path::from_bytes(&bytes).into_owned();
+    // A link to a script of ours is the user's, made for the hook that was there before.
+    if is_ours(&text) && file.is_symlink() { String::new() } else { text }
 }
 
 pub(super) fn is_ours(script: &str) -> bool {

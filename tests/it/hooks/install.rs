@@ -207,3 +207,21 @@ fn every_entry_offered_to_pre_commit_runs() {
         [0; 4]
     );
 }
+
+#[test]
+fn one_script_that_serves_many_hooks_through_links_still_does() {
+    let repo = filled();
+    repo.write_executable(".git/hooks/pre-commit", "#!/bin/sh\necho \"${0##*/}\" >> \"$HOME/earlier\"\n");
+    repo.symlink(".git/hooks/post-merge", "pre-commit").symlink(".git/hooks/post-checkout", "./pre-commit");
+    let before = files_in(&repo.path(".git/hooks"));
+    repo.trueup(&["install"]).exits(0);
+    repo.trueup(&["install"]).exits(0);
+    stops_a_bad_commit(&repo);
+    assert_eq!(repo.stage_all().try_git(&["switch", "-qc", "side"]).exits(0).output(), "");
+    repo.commit("past the hook").git(&["switch", "-q", "main"]);
+    repo.git(&["merge", "-q", "side"]);
+    assert_eq!(repo.read(repo.beside("home/earlier")), "pre-commit\npost-checkout\npost-checkout\npost-merge\n");
+    repo.trueup(&["uninstall"]).exits(0);
+    assert_eq!(files_in(&repo.path(".git/hooks")), before);
+    assert!(!repo.path(".git/hooks.before-trueup").exists());
+}
