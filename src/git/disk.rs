@@ -93,7 +93,8 @@ impl Snapshot {
         if self.origin() == Origin::WorkTree || index.is_some_and(is_recorded) {
             return Likeness::Same;
         }
-        if !metadata.is_file() && !(metadata.is_symlink() && entry.kind == Kind::Symlink) {
+        let is_right_kind = metadata.is_file() || (metadata.is_symlink() && entry.kind == Kind::Symlink);
+        if !is_right_kind {
             return Likeness::Different;
         }
         let run_bit_differs = entry.kind.is_file() && metadata.is_executable() != (entry.kind == Kind::Executable);

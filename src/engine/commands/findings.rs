@@ -40,6 +40,9 @@ pub(super) fn of(run: &Run, placed: &Placed) -> Outcome {
     if ran.cut_short && command.output != Output::Exit {
         outcome.skip(rule, format!("output past the limit of {} MiB was not read", limits::COMMAND_OUTPUT_BYTES >> 20));
     }
+    if ran.failure.is_none() && command.output == Output::Sarif && ran.logs.iter().all(|log| log.trim().is_empty()) {
+        outcome.skip(rule, format!("`{}` printed no SARIF log on standard output", command.name()));
+    }
     let what_happened = match (&ran.failure, unreadable) {
         (Some(failure), _) => failure.to_string(),
         (None, Some(cause)) => format!("did not print a SARIF log: {cause:#}"),
@@ -98,7 +101,6 @@ impl Reader<'_> {
                 None => self.rest.push(line),
             }
         }
-        // Some tools print nothing when they have nothing to report.
         for log in ran.logs.iter().filter(|log| !log.trim().is_empty()) {
             let problems =
                 output::sarif_problems(log).inspect_err(|_| log.lines().for_each(|line| self.rest.push(line)))?;

@@ -62,6 +62,7 @@ pub(super) fn sarif_problems(log: &str) -> Result<Vec<Problem>> {
             let line = number(&region["startLine"]).unwrap_or(1);
             let message =
                 [&result["message"]["text"], &result["message"]["markdown"], &rule["shortDescription"]["text"]];
+            let level = result["level"].as_str().or(rule["defaultConfiguration"]["level"].as_str());
             problems.push(Problem {
                 path: artifact_path(&place["artifactLocation"], run),
                 start: Position { line, column: number(&region["startColumn"]).unwrap_or(0) },
@@ -69,7 +70,7 @@ pub(super) fn sarif_problems(log: &str) -> Result<Vec<Problem>> {
                     .map(|column| Position { line: number(&region["endLine"]).unwrap_or(line), column }),
                 code: code.map(str::to_owned),
                 message: message.into_iter().find_map(Value::as_str).unwrap_or("reported with no message").to_owned(),
-                severity: Some(match result["level"].as_str().or(rule["defaultConfiguration"]["level"].as_str()) {
+                severity: Some(match level.map(|level| level.trim().to_lowercase()).as_deref() {
                     Some("error") => Severity::High,
                     Some("note") => Severity::Low,
                     Some("none") => Severity::Note,

@@ -62,6 +62,7 @@ fn sarif_results_keep_their_level_and_place() {
     assert_eq!((&first["column"], &first["end_column"], &first["message"]), (&json!(5), &json!(10), &json!("R1: bad")));
 
     assert_eq!(repo.write(&log, r#"{"runs": []}"#).findings(&[]), NONE);
+    repo.write(&log, "").trueup(&["check"]).exits(0).says("skipped (commands/scan)");
     repo.write(&log, "usage: scan").trueup(&["check"]).exits(1).says("did not print a SARIF log").says("usage: scan");
 }
 
