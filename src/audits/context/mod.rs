@@ -1,9 +1,31 @@
+//! The health of `.claude/context/`: whether its map and its stack table keep up with the code,
+//! and a score for each document. The references in them are judged by the `docs` audit.
+
+mod activity;
+mod assessment;
+mod coverage;
+mod drift;
+mod layout;
+mod manifests;
+mod map;
+pub mod rules;
+mod score;
+mod stack;
+mod tables;
+mod unmapped;
+mod versions;
+
 use anyhow::Result;
 
+pub use self::activity::RECENT_DAYS;
+pub use self::assessment::{Assessment, Document, Subject, SubjectKind};
+pub use self::coverage::Area;
+pub use self::drift::{Category, Drift, Priority};
+pub use self::score::{Band, Measures, Score, Share};
 use super::{Audit, Context, Focus, Presence};
 use crate::config::Config;
-use crate::finding::{Outcome, Rule};
-use crate::git::{Change, Snapshot};
+use crate::finding::{Outcome, Rule, Skip};
+use crate::git::{Change, FileChange, Snapshot, Unreadable};
 
 pub struct Health;
 
@@ -13,18 +35,64 @@ impl Audit for Health {
     }
 
     fn rules(&self) -> &'static [&'static Rule] {
-        &[]
+        rules::ALL
     }
 
     fn presence(&self, snapshot: &Snapshot, _: &Config) -> Presence {
-        Presence::of(".claude/context/", snapshot)
+        if layout::is_present(snapshot) {
+            Presence::On(format!("`{}/` holds codified context", layout::ROOT))
+        } else {
+            Presence::Off(format!("there is no codified context in `{}/`", layout::ROOT))
+        }
     }
 
-    fn is_affected_by(&self, change: &Change, _: &Context) -> bool {
-        change.touches(".claude/context")
+    fn idle_rules(&self, snapshot: &Snapshot, _: &Config) -> Vec<Skip> {
+        let absent = layout::TOP_DOCUMENTS.into_iter().filter(|path| snapshot.file_at(path).is_none());
+        let skips =
+            |path| rules_needing(path).iter().map(move |rule| Skip { rule, reason: format!("there is no `{path}`") });
+        absent.flat_map(skips).collect()
     }
 
-    fn check(&self, _: &Context, _: &Focus) -> Result<Outcome> {
-        Ok(Outcome::default())
+    fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
+        let matters = |file: &FileChange| {
+            let is_new_or_gone = file.is_addition() || file.is_removal();
+            manifests::reader_for(&file.path).is_some()
+                || (is_new_or_gone
+                    && (file.path.starts_with("specs") || unmapped::may_add_a_directory(file, change, cx)))
+        };
+        change.touches(layout::ROOT) || cx.snapshot.has_links_in(layout::ROOT) || change.files().iter().any(matters)
+    }
+
+    fn check(&self, cx: &Context, _: &Focus) -> Result<Outcome> {
+        let mut outcome = Outcome::default();
+        for path in layout::TOP_DOCUMENTS {
+            let doc = match layout::load(cx.snapshot, path) {
+                Ok(doc) => doc,
+                Err(Unreadable::Absent) => continue,
+                Err(cause) => {
+                    rules_needing(path)
+                        .iter()
+                        .chain(&[&rules::MISSING_SPEC])
+                        .for_each(|rule| outcome.skip(rule, cause.about(path)));
+                    continue;
+                }
+            };
+            coverage::check_specs(&doc, cx, &mut outcome);
+            if path == layout::CONSTITUTION && cx.wants(&rules::STACK_VERSION) {
+                stack::check(&doc, cx, &mut outcome);
+            } else if path == layout::MAP {
+                unmapped::check(&doc, cx, &mut outcome);
+                coverage::check_subsystems(&doc, cx, &mut outcome);
+            }
+        }
+        Ok(outcome)
+    }
+}
+
+fn rules_needing(document: &str) -> &'static [&'static Rule] {
+    match document {
+        layout::CONSTITUTION => const { &[&rules::STACK_VERSION] },
+        layout::MAP => const { &[&rules::UNMAPPED_DIRECTORY, &rules::OUTDATED_DOCS] },
+        _ => &[],
     }
 }

@@ -1,0 +1,96 @@
+//! What kind of drift a finding is, and how soon it needs attention.
+
+use serde::Serialize;
+
+use crate::finding::{Finding, Severity};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Category {
+    PathDrift,
+    ApiDrift,
+    DependencyDrift,
+    CommandDrift,
+    SubsystemDrift,
+    CoverageDecay,
+}
+
+impl Category {
+    pub fn of(finding: &Finding) -> Self {
+        match finding.rule.id {
+            "docs/dead-symbol" | "docs/signature" => Self::ApiDrift,
+            "docs/dead-command" => Self::CommandDrift,
+            "context/stack-version" => Self::DependencyDrift,
+            "context/unmapped-directory" => Self::SubsystemDrift,
+            "context/missing-spec" | "context/outdated-docs" => Self::CoverageDecay,
+            _ => Self::PathDrift,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::PathDrift => "Path Drift",
+            Self::ApiDrift => "API Drift",
+            Self::DependencyDrift => "Dependency Drift",
+            Self::CommandDrift => "Command Drift",
+            Self::SubsystemDrift => "Subsystem Drift",
+            Self::CoverageDecay => "Coverage Decay",
+        }
+    }
+}
+
+/// Most urgent first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Priority {
+    Blocking,
+    Misleading,
+    Degrading,
+    Background,
+    Cosmetic,
+}
+
+impl Priority {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Blocking => "Blocking",
+            Self::Misleading => "Misleading",
+            Self::Degrading => "Degrading",
+            Self::Background => "Background",
+            Self::Cosmetic => "Cosmetic",
+        }
+    }
+}
+
+pub struct Drift<'a> {
+    pub finding: &'a Finding,
+    pub category: Category,
+    pub priority: Priority,
+}
+
+impl<'a> Drift<'a> {
+    /// `is_recent` is whether the thing cited changed lately.
+    pub fn new(finding: &'a Finding, is_recent: bool) -> Self {
+        let category = Category::of(finding);
+        // A dead reference misleads as much whether it is proven or inferred.
+        let misleads = matches!(category, Category::PathDrift | Category::ApiDrift | Category::CommandDrift);
+        let priority = match (finding.severity, is_recent) {
+            (Severity::Note | Severity::Low, _) => Priority::Cosmetic,
+            (Severity::Medium, true) if !misleads => Priority::Degrading,
+            (Severity::Medium, false) if !misleads => Priority::Background,
+            (_, true) => Priority::Blocking,
+            (_, false) => Priority::Misleading,
+        };
+        Self { finding, category, priority }
+    }
+
+    pub fn suggestion(&self) -> String {
+        let fallback = match self.category {
+            Category::ApiDrift => "write the current name and signature, or remove it if obsolete",
+            Category::DependencyDrift => "write the version that the manifest has",
+            _ => "correct it, or remove it if obsolete",
+        };
+        let fix = self.finding.fix.as_ref().map(|fix| &fix.summary);
+        fix.or(self.finding.help.as_ref()).map_or(fallback, String::as_str).to_owned()
+    }
+}

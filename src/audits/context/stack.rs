@@ -1,0 +1,142 @@
+//! The constitution's stack table against the manifests.
+
+use super::manifests::{self, Declared};
+use super::rules;
+use super::tables::{self, unmarked};
+use super::versions::{Bare, Requirement, leading_number};
+use crate::audits::Context;
+use crate::audits::docs::{Doc, kinds};
+use crate::finding::{Finding, Fix, Outcome, Safety, Severity};
+use crate::formats::span_of;
+use crate::repo_path;
+
+/// A package with one of these names is a client, whose version is not the product's.
+const SERVICES: &[&str] = &[
+    "clickhouse",
+    "consul",
+    "docker",
+    "duckdb",
+    "elasticsearch",
+    "etcd",
+    "graphql",
+    "kafka",
+    "kubernetes",
+    "mariadb",
+    "meilisearch",
+    "memcached",
+    "minio",
+    "mongodb",
+    "mssql",
+    "mysql",
+    "nats",
+    "neo4j",
+    "openapi",
+    "opensearch",
+    "postgres",
+    "postgresql",
+    "rabbitmq",
+    "redis",
+    "sqlite",
+    "sqlite3",
+    "stripe",
+    "terraform",
+    "valkey",
+];
+/// A technology's usual name, and its package's, both as [`key`] first spells them.
+const ALIASES: [(&str, &str); 5] = [
+    ("golang", "go"),
+    ("playwright", "playwrighttest"),
+    ("rubyonrails", "rails"),
+    ("sveltekit", "sveltejskit"),
+    ("tailwind", "tailwindcss"),
+];
+/// A larger number is a year, as in an edition.
+const HIGHEST_MAJOR: u64 = 999;
+
+/// `name` and `version` are slices of the doc.
+struct Claim<'a> {
+    name: &'a str,
+    version: &'a str,
+    requirement: Requirement,
+}
+
+pub fn check(doc: &Doc, cx: &Context, outcome: &mut Outcome) {
+    let claims = claims(doc);
+    if claims.is_empty() {
+        return;
+    }
+    let mut by_key = rustc_hash::FxHashMap::<String, Vec<(&str, Declared)>>::default();
+    for (path, entry) in cx.snapshot.files_below("") {
+        let Some(read) = manifests::reader_for(path) else { continue };
+        if !entry.kind.is_file() || kinds::is_foreign(path) || cx.config.exclude.matches(path) {
+            continue;
+        }
+        let text = cx.snapshot.text(path).map_err(anyhow::Error::from);
+        match text.and_then(|text| read(repo_path::file_name(path), text.as_str())) {
+            Ok(found) => found.into_iter().for_each(|it| by_key.entry(key(&it.name)).or_default().push((path, it))),
+            Err(cause) => outcome.skip(&rules::STACK_VERSION, format!("`{path}` was not read: {cause}")),
+        }
+    }
+    outcome.findings.extend(claims.iter().filter_map(|claim| disagreement(doc, claim, by_key.get(&key(claim.name))?)));
+}
+
+/// Packages of one repository may differ, so any manifest that agrees bears the claim out.
+fn disagreement(doc: &Doc, claim: &Claim, declared: &[(&str, Declared)]) -> Option<Finding> {
+    if declared.iter().any(|(_, it)| it.requirement.overlaps(&claim.requirement)) {
+        return None;
+    }
+    let (manifest, nearest) = declared.iter().min_by_key(|(path, _)| path.matches('/').count())?;
+    let actual = nearest.requirement.lowest();
+    let Claim { name, version, .. } = claim;
+    let message = format!("{name} is listed at {version}, but `{manifest}` has `{}`", nearest.written);
+    let finding = Finding::new(&rules::STACK_VERSION, doc.location(&span_of(version, doc.source())), *name, message);
+    let severity = if actual[0] == claim.requirement.lowest()[0] { Severity::Low } else { Severity::Medium };
+    let fix = rewritten(doc, claim, nearest);
+    let finding = declared.iter().fold(finding, |finding, (path, _)| finding.caused_by(*path));
+    Some(finding.with_severity(severity).with_fix(fix))
+}
+
+/// The declared version, as precise as the doc was. It is a guess: the manifest may be the mistake.
+fn rewritten(doc: &Doc, claim: &Claim, declared: &Declared) -> Option<Fix> {
+    let old = leading_number(claim.version.trim_start_matches(|next: char| !next.is_ascii_digit()));
+    let parts = declared.requirement.lowest().into_iter().take(old.split('.').count());
+    let new = parts.map(|part| part.to_string()).collect::<Vec<_>>().join(".");
+    let whole = claim.version.replacen(old, &new, 1);
+    Requirement::parse(&whole, Bare::Prefix).filter(|result| result.overlaps(&declared.requirement))?;
+    Some(Fix::replace(Safety::Unsafe, format!("write `{whole}`"), &doc.path, span_of(old, doc.source()), new))
+}
+
+fn claims(doc: &Doc) -> Vec<Claim<'_>> {
+    let mut claims = Vec::new();
+    for row in tables::rows(doc) {
+        let Some(names) = row.cell(|title| title.starts_with("tech") || title == "tool") else { continue };
+        let names = listed(doc.at(&names));
+        let versions = row.cell(|title| title.starts_with("version")).map(|cell| listed(doc.at(&cell)));
+        let versions = versions.filter(|versions| versions.len() == names.len()).unwrap_or_default();
+        for (index, name) in names.into_iter().enumerate() {
+            let in_column = versions.get(index).and_then(|version| claim(name, version));
+            claims.extend(in_column.or_else(|| name.rsplit_once(' ').and_then(|(name, version)| claim(name, version))));
+        }
+    }
+    claims
+}
+
+fn claim<'a>(name: &'a str, version: &'a str) -> Option<Claim<'a>> {
+    let requirement = Requirement::parse(version, Bare::Prefix).filter(|it| it.lowest()[0] <= HIGHEST_MAJOR)?;
+    (!SERVICES.contains(&key(name).as_str())).then_some(Claim { name: unmarked(name), version, requirement })
+}
+
+/// The items of a cell such as `Node.js (LTS) / Bun`, without their remarks.
+fn listed(cell: &str) -> Vec<&str> {
+    let items = cell.split(" / ").flat_map(|part| part.split(", ")).flat_map(|part| part.split(" + "));
+    items.map(|item| unmarked(unmarked(item).split(" (").next().unwrap_or(item))).collect()
+}
+
+/// One spelling for `Next.js` and `next`, or `Angular` and `@angular/core`.
+fn key(name: &str) -> String {
+    let name = name.to_lowercase();
+    let project = name.strip_suffix("/core").or_else(|| name.strip_suffix("/framework")).unwrap_or(&name);
+    let letters: String = project.chars().filter(char::is_ascii_alphanumeric).collect();
+    let alias = ALIASES.iter().find(|(usual, _)| *usual == letters).map(|(_, package)| *package);
+    alias.unwrap_or(letters.strip_suffix("js").unwrap_or(&letters)).to_owned()
+}

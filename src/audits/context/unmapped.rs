@@ -1,0 +1,52 @@
+//! Top-level directories that the map never mentions.
+
+use rustc_hash::FxHashSet;
+use unicode_normalization::UnicodeNormalization;
+
+use super::map::path_words;
+use super::rules;
+use crate::audits::Context;
+use crate::audits::docs::{Doc, kinds};
+use crate::finding::{Finding, Location, Outcome};
+use crate::formats::markdown::{BlockKind, InlineKind};
+use crate::git::{Change, FileChange};
+
+pub fn check(map: &Doc, cx: &Context, outcome: &mut Outcome) {
+    let mentioned = first_segments(map);
+    for (name, _) in cx.snapshot.children("").into_iter().filter(|(_, entry)| entry.is_none()) {
+        let directory = format!("{name}/");
+        // A name with a space or the like is not one word.
+        let is_spelled_out = || path_words(name).next() != Some(name) && map.source().contains(name);
+        if mentioned.contains(&name.nfc().collect::<String>()) || name.starts_with('.') || is_spelled_out() {
+            continue;
+        }
+        let is_ours = |(path, _): (&str, _)| !cx.config.exclude.matches(path);
+        if !kinds::is_foreign(&directory) && cx.snapshot.files_below(name).any(is_ours) {
+            let message = format!("`{directory}` is not in the subsystem map");
+            let finding = Finding::new(&rules::UNMAPPED_DIRECTORY, Location::file(&map.path), directory, message);
+            outcome.report(finding.with_help("give it an entry in the map, a route and a spec").caused_by(name));
+        }
+    }
+}
+
+/// Whether this file could be the first in its top-level directory that counts.
+pub fn may_add_a_directory(file: &FileChange, change: &Change, cx: &Context) -> bool {
+    let is_all_new = |name| change.files_below(name).len() >= cx.snapshot.files_below(name).len();
+    let top = file.path.split_once('/').filter(|_| file.is_addition());
+    top.is_some_and(|(name, _)| is_all_new(name) || !cx.config.exclude.patterns().is_empty())
+}
+
+/// In prose, `tests` is a word and `tests/` a directory. In code, a table or a heading, both count.
+fn first_segments(map: &Doc) -> FxHashSet<String> {
+    let structured = map.markdown.blocks.iter().flat_map(|block| {
+        let is_prose = matches!(block.kind, BlockKind::Paragraph | BlockKind::Item);
+        block.inlines.iter().filter(move |inline| !is_prose || inline.kind == InlineKind::Code)
+    });
+    let names = structured.flat_map(|inline| path_words(map.at(&inline.span)));
+    let paths = path_words(map.source()).filter(|word| word.contains('/'));
+    let first = |word: &str| {
+        let segment = word.split('/').find(|segment| !matches!(*segment, "" | "." | ".."))?;
+        Some(segment.trim_matches(['{', '}']).nfc().collect())
+    };
+    names.chain(paths).filter_map(first).collect()
+}
