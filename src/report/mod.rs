@@ -1,7 +1,7 @@
 //! Output formats. They map a report to text and decide nothing.
 
-pub mod coverage;
 pub mod context;
+pub mod coverage;
 pub mod github;
 pub mod json;
 pub mod markdown;

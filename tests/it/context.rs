@@ -124,7 +124,7 @@ fn stale_references_have_a_category_a_priority_and_a_suggestion() {
     ];
     assert_eq!(stale.iter().map(line).collect::<Vec<_>>(), expected);
     assert!(stale[0]["suggestion"].as_str().unwrap().contains("src/billing/bill.ts"));
-    audit(&repo, &[]).says("specs/billing.md:4").says("remove it if obsolete");
+    audit(&repo, &[]).says("specs/billing.md:4").says("suggested: correct");
 }
 
 #[test]
@@ -282,4 +282,17 @@ fn an_incremental_run_equals_the_difference_of_full_runs() {
             _ => {}
         }
     });
+}
+
+#[cfg(unix)]
+#[test]
+fn at_a_terminal_only_the_approved_edits_are_made() {
+    let repo = project();
+    repo.rename("src/billing/invoice.ts", "src/billing/bill.ts").rename("src/billing/tax.ts", "src/billing/vat.ts");
+    let before = repo.read(SPEC);
+    let screen = repo.converse(&["audit", "context", "--fix"], &["n", "y"]);
+    assert_eq!(repo.read(SPEC), before.replace("tax", "vat"));
+    assert!(screen.contains("1 of 2 referenced paths are broken"), "{screen}");
+    repo.converse(&["audit", "context", "--fix", "--yes"], &[]);
+    assert_eq!(repo.read(SPEC), before.replace("tax", "vat").replace("invoice", "bill"));
 }

@@ -135,7 +135,9 @@ struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     fn new(kind: SubjectKind, stale: &[Drift<'a>], areas: &'a [Area], snapshot: &Snapshot) -> Self {
         let mut broken = BTreeMap::new();
-        for drift in stale {
+        // A spec that is missing counts against coverage, not against paths.
+        let names_a_spec = |drift: &&Drift| drift.finding.causes.iter().any(|path| layout::is_spec(path));
+        for drift in stale.iter().filter(|drift| !names_a_spec(drift)) {
             *broken.entry((drift.finding.location.path.as_str(), drift.category)).or_default() += 1;
         }
         let (mut coverage, mut whole_coverage) = (BTreeMap::<_, Share>::new(), Share::default());

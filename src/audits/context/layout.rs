@@ -39,6 +39,10 @@ pub fn find_document(snapshot: &Snapshot, written: &str) -> Option<String> {
 
 /// The path in `specs/` that this names, whether or not there is such a file.
 pub fn spec_path(written: &str) -> Option<String> {
-    let paths = [ROOT, ""].into_iter().filter_map(|directory| repo_path::join(directory, written));
-    paths.filter(|_| written.ends_with(".md")).find(|path| repo_path::is_within(path, SPECS))
+    let mut paths = [ROOT, ""].into_iter().filter_map(|directory| repo_path::join(directory, written));
+    paths.find(|path| is_spec(path))
+}
+
+pub fn is_spec(path: &str) -> bool {
+    repo_path::is_within(path, SPECS) && is_markdown(path)
 }

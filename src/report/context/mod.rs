@@ -76,13 +76,20 @@ fn stale_references(assessment: &Assessment) -> String {
         (paths.broken() > 0)
             .then(|| format!("{name}: {} of {} referenced paths are broken\n", paths.broken(), paths.total))
     };
-    let mut table = Table::new(["Priority", "Category", "Document", "Reference", "Suggested fix"]);
+    let mut table = Table::new(["Priority", "Category", "Document", "Reference"]);
     for drift in &assessment.stale {
         let location = &drift.finding.location;
         let place = format!("{}:{}", assessment.subject.name(&location.path), location.start.line);
-        table.row([drift.priority.name(), drift.category.name(), &place, &drift.finding.subject, &drift.suggestion()]);
+        table.row([drift.priority.name(), drift.category.name(), &place, &drift.finding.subject]);
     }
-    table.render() + &assessment.documents.iter().filter_map(tally).collect::<String>()
+    // These are too long for a column.
+    let details = assessment.stale.iter().map(|drift| {
+        let lines = drift.finding.message.lines().map(|line| format!("    {}\n", printable(line)));
+        format!("{}    suggested: {}\n", lines.collect::<String>(), printable(&drift.suggestion()))
+    });
+    let rendered = table.render();
+    let rows = rendered.split_inclusive('\n').zip(std::iter::once(String::new()).chain(details));
+    rows.map(|(row, details)| format!("{row}{details}")).chain(assessment.documents.iter().filter_map(tally)).collect()
 }
 
 fn outdated(assessment: &Assessment) -> String {
