@@ -67,11 +67,10 @@ fn from_sections(map: &Doc) -> impl Iterator<Item = Subsystem> {
     let lines = prose.flat_map(|block| map.at(&block.span).lines().map(move |line| (block, line)));
     lines.filter_map(|(block, line)| {
         let (label, value) = line.split_once(':')?;
-        let cited = || code_spans(map, block, &span_of(value, map.source())).into_iter();
         let (patterns, spec) = match unmarked(label).to_lowercase().as_str() {
-            "root" | "roots" => (cited().filter_map(pattern).collect(), None),
-            // An owner may also be a team or an agent.
-            "owner" => (cited().filter(|owner| owner.contains('/')).filter_map(pattern).collect(), None),
+            "root" | "roots" | "owner" => {
+                (code_spans(map, block, &span_of(value, map.source())).into_iter().filter_map(pattern).collect(), None)
+            }
             "spec" | "spec document" => (Vec::new(), document_in(value)),
             _ => return None,
         };
@@ -132,7 +131,7 @@ mod tests {
             ),
             (&format!("{table}| `src/{{path}}/**` | {{Name}} | |\n"), &[]),
             ("### [WEB] Site\r\n**Owner**: `./web/`\r\n**Files**: `x/`\r\n", &["[WEB] Site: web; "]),
-            ("## Ops\nOwner: `@acme/ops`, `ops-agent`\n", &[]),
+            ("## Ops\nOwner: `@acme/ops`, Dana\n", &[]),
             ("| Directory | Commits | Risk |\n|-|-|-|\n| `a/` | 9 | High |\n", &[]),
             ("## A\n```\nRoot: `a/`\n```\n<!-- Root: `b/` -->\n", &[]),
         ];

@@ -8,6 +8,9 @@ pub const ACTIVE: &str = "active";
 pub const DONE: &str = "done";
 pub const ALL: [&str; 7] = [ACTIVE, "blocked", "suspended", DONE, "failed", "draft", "abandoned"];
 
+const DECORATIONS: [(&str, &str); 3] = [("~~", "~~"), ("<", ">"), (":", ":")];
+const MOST_DECORATIONS: usize = 16;
+
 pub struct Stated {
     /// In lower case; empty if the value is blank.
     pub name: String,
@@ -65,14 +68,11 @@ pub fn is_known(name: &str) -> bool {
 }
 
 /// Past struck-out text, HTML tags and emoji codes: `~~active~~ :tada: <b>done</b>` says `done`.
-fn after_decoration(value: &str) -> &str {
+fn after_decoration<'a>(value: &'a str) -> &'a str {
     let after = |value: &str, (open, close): (&str, &str)| {
         let (_, rest) = value.trim_start().strip_prefix(open)?.split_once(close)?;
         rest.contains(char::is_alphanumeric).then(|| value.len() - rest.len())
     };
-    let mut rest = value;
-    while let Some(skipped) = [("~~", "~~"), ("<", ">"), (":", ":")].into_iter().find_map(|marks| after(rest, marks)) {
-        rest = &rest[skipped..];
-    }
-    rest
+    let next = |rest: &&'a str| Some(&rest[DECORATIONS.into_iter().find_map(|marks| after(rest, marks))?..]);
+    std::iter::successors(Some(value), next).take(MOST_DECORATIONS).last().unwrap_or(value)
 }

@@ -2,12 +2,11 @@ use std::io::IsTerminal;
 
 use anyhow::Result;
 
-use super::common::{Format, fix_first};
+use super::common::{Format, ReportArgs, fix_first};
 use crate::audits::context::{Assessment, Subject};
 use crate::cli::Verdict;
-use crate::cli::common::{self, LiveArgs};
+use crate::cli::common;
 use crate::engine::{Options, Policy, Run, Scope, Selection};
-use crate::finding::{Finding, Severity};
 use crate::git::Repo;
 use crate::repair::{self, Consent, Request};
 use crate::services::live::Live;
@@ -27,29 +26,24 @@ pub struct Args {
     /// Audit a commit in place of the work tree
     #[arg(long, value_name = "REV")]
     rev: Option<String>,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// The lowest severity that fails [default: high]
-    #[arg(long, value_name = "SEVERITY")]
-    fail_on: Option<Severity>,
     #[command(flatten)]
-    live: LiveArgs,
+    report: ReportArgs,
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
     let repo = Repo::discover()?;
-    let live = args.live.live(&repo);
+    let live = args.report.live.live(&repo);
     let kept_every_fix = !args.fix || fix(&repo, &live, &args)?;
 
     let scope = Scope::whole(common::snapshot(&repo, args.rev.as_deref())?);
     let policy = Policy::load(&scope.snapshot)?;
     let subject = Subject::of(&scope.snapshot, &policy.config);
-    let options = Options { selection: selection(&subject), fail_on: args.fail_on, ..Options::default() };
+    let options = Options { selection: selection(&subject), fail_on: args.report.fail_on, ..Options::default() };
     let run = Run::new(&repo, &scope, &policy, &live, &options)?;
     let mut report = run.report()?;
     report.retain(subject.holds());
     let assessment = Assessment::new(&subject, &report.findings, &run.context());
-    console::print(&match args.format {
+    console::print(&match args.report.format {
         Format::Text => {
             let fixes = assessment.stale.iter().filter_map(|drift| drift.finding.fix.as_ref());
             report::context::text(&assessment, &report, &repair::preview(fixes, &scope.snapshot)?)
@@ -70,10 +64,10 @@ fn fix(repo: &Repo, live: &Live, args: &Args) -> Result<bool> {
     let request = Request {
         selection: selection(&subject),
         filter: Some(&subject.holds()),
-        fail_on: args.fail_on,
+        fail_on: args.report.fail_on,
         allow_unsafe: args.allow_unsafe || asks,
         consent: if asks { Consent::Each } else { Consent::Assumed },
         ..Request::default()
     };
-    fix_first(repo, live, request, args.format)
+    fix_first(repo, live, request, args.report.format)
 }

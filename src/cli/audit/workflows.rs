@@ -1,13 +1,12 @@
 use anyhow::{Result, bail};
 
 pub(super) use super::common::Format;
-use super::common::fix_first;
+use super::common::{ReportArgs, fix_first};
 use crate::audits::workflows::{self, Workflows};
 use crate::audits::{Audit, Presence};
 use crate::cli::Verdict;
-use crate::cli::common::{self, LiveArgs};
+use crate::cli::common;
 use crate::engine::{Options, Policy, Run, Scope, Selection};
-use crate::finding::Severity;
 use crate::git::Repo;
 use crate::repair::Request;
 use crate::{console, report};
@@ -23,39 +22,34 @@ pub struct Args {
     /// Audit a commit in place of the work tree
     #[arg(long, value_name = "REV")]
     rev: Option<String>,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// The lowest severity that fails [default: high]
-    #[arg(long, value_name = "SEVERITY")]
-    fail_on: Option<Severity>,
     /// Also list the finished workflows that have no row
     #[arg(long)]
     notes: bool,
     #[command(flatten)]
-    live: LiveArgs,
+    report: ReportArgs,
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
     let repo = Repo::discover()?;
-    let live = args.live.live(&repo);
+    let live = args.report.live.live(&repo);
     let selection = Selection::only(Workflows.name());
     let request = Request {
         selection: selection.clone(),
-        fail_on: args.fail_on,
+        fail_on: args.report.fail_on,
         allow_unsafe: args.allow_unsafe,
         ..Request::default()
     };
-    let kept_every_fix = !args.fix || fix_first(&repo, &live, request, args.format)?;
+    let kept_every_fix = !args.fix || fix_first(&repo, &live, request, args.report.format)?;
 
     let scope = Scope::whole(common::snapshot(&repo, args.rev.as_deref())?);
     let policy = Policy::load(&scope.snapshot)?;
     if let Presence::Off(reason) = Workflows.presence(&scope.snapshot, &policy.config) {
         bail!("{} ({reason})", workflows::NO_INDEX);
     }
-    let options = Options { selection, fail_on: args.fail_on, ..Options::default() };
+    let options = Options { selection, fail_on: args.report.fail_on, ..Options::default() };
     let report = Run::new(&repo, &scope, &policy, &live, &options)?.report()?;
     let standings = workflows::standings(&scope.snapshot, &report.findings);
-    console::print(&match args.format {
+    console::print(&match args.report.format {
         Format::Text => report::workflows::text(&report, &standings, args.notes),
         Format::Json => report::workflows::json(&report, &standings)?,
     })?;
