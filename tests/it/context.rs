@@ -164,6 +164,15 @@ fn a_change_to_the_context_is_not_a_change_of_code() {
 }
 
 #[test]
+fn a_map_that_is_absent_or_defines_nothing_does_not_pass() {
+    let repo = project();
+    repo.write(MAP, "It is all in `src/`.\n");
+    audit(&repo, &[]).exits(0).says("defines no subsystem");
+    repo.remove(MAP);
+    audit(&repo, &[]).exits(0).says("there is no `.claude/context/subsystem-map.md`");
+}
+
+#[test]
 fn a_spec_that_is_not_written_yet_is_no_broken_path() {
     let repo = project();
     repo.write(MAP, format!("{MAP_TEXT}- **Spec**: `specs/mail.md`\n\nName each one `specs/{{name}}.md`.\n"));
@@ -282,6 +291,14 @@ fn an_incremental_run_equals_the_difference_of_full_runs() {
             _ => {}
         }
     });
+}
+
+#[test]
+fn names_under_an_owner_are_looked_for_there() {
+    let repo = project();
+    repo.write(MAP, format!("{MAP_TEXT}- Jobs: `retry.ts`, `tax.ts`\n"));
+    let stale = data(&repo)["stale_references"].as_array().unwrap().clone();
+    assert_eq!(stale.iter().map(|it| &it["subject"]).collect::<Vec<_>>(), ["retry.ts", "tax.ts"]);
 }
 
 #[cfg(unix)]

@@ -65,9 +65,13 @@ impl Area {
 }
 
 pub fn check_subsystems(map: &Doc, cx: &Context, outcome: &mut Outcome) {
-    let subsystems = if cx.wants(&rules::OUTDATED_DOCS) { map::subsystems(map) } else { Vec::new() };
-    if subsystems.is_empty() {
+    if !cx.wants(&rules::OUTDATED_DOCS) {
         return;
+    }
+    let subsystems = map::subsystems(map);
+    if subsystems.is_empty() {
+        let forms = "a table with Subsystem and Pattern columns, or a section with a Root or Owner";
+        return outcome.skip(&rules::OUTDATED_DOCS, format!("`{}` defines no subsystem by {forms}", map.path));
     }
     let activity = match Activity::read(cx) {
         Ok(activity) => activity,
