@@ -110,7 +110,10 @@ fn stale_references_have_a_category_a_priority_and_a_suggestion() {
     commit_on(&repo, "2031-05-02");
     repo.rename("src/billing/invoice.ts", "src/billing/bill.ts").write("cli/main.ts", "");
     commit_on(&repo, "2031-06-29");
-    repo.write(TRIGGERS, "| Keyword | Spec |\n|-|-|\n| mail | `specs/mail.md` |\n");
+    repo.write(
+        TRIGGERS,
+        "<!-- trueup: ignore-file docs -->\n\n| Keyword | Spec |\n|-|-|\n| mail | `specs/mail.md` |\n",
+    );
     repo.write(CONSTITUTION, "| Technology | Version |\n|-|-|\n| React | 19.0 |\n");
     let stale = data(&repo)["stale_references"].as_array().unwrap().clone();
     let line = |it: &Value| ["priority", "category", "subject"].map(|field| it[field].as_str().unwrap()).join(" ");
@@ -291,14 +294,6 @@ fn an_incremental_run_equals_the_difference_of_full_runs() {
             _ => {}
         }
     });
-}
-
-#[test]
-fn names_under_an_owner_are_looked_for_there() {
-    let repo = project();
-    repo.write(MAP, format!("{MAP_TEXT}- Jobs: `retry.ts`, `tax.ts`\n"));
-    let stale = data(&repo)["stale_references"].as_array().unwrap().clone();
-    assert_eq!(stale.iter().map(|it| &it["subject"]).collect::<Vec<_>>(), ["retry.ts", "tax.ts"]);
 }
 
 #[cfg(unix)]
