@@ -1,5 +1,6 @@
 //! A knowledge base for the tests to talk to over standard input and output. It is this test binary,
 //! entered again, and keeps its records in the file that an environment variable names.
+#![allow(clippy::print_stderr, clippy::print_stdout)]
 
 use std::io::{BufRead, Write};
 use std::path::Path;
