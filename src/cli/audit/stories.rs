@@ -1,5 +1,6 @@
 use anyhow::{Result, bail, ensure};
 
+use super::common::Format;
 use crate::audits::stories::survey::{Planned, Survey};
 use crate::audits::stories::{Stories, layout};
 use crate::audits::{Audit, Focus, Presence};
@@ -10,8 +11,6 @@ use crate::finding::{Action, Severity};
 use crate::git::Repo;
 use crate::report::stories::{Attempt, Fate, Fixes, StoriesReport, text};
 use crate::{console, repo_path};
-
-use super::workflows::Format;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("writing").multiple(true))]
@@ -50,7 +49,7 @@ pub fn run(args: Args) -> Result<Verdict> {
     let policy = narrowed_policy(&scope, &args)?;
     let options = Options { selection: Selection::only(Stories.name()), fail_on: args.fail_on, ..Options::default() };
     let run = Run::new(&repo, &scope, &policy, &live, &options)?;
-    let (cx, is_text) = (run.context(), matches!(args.format, Format::Text));
+    let (cx, is_text) = (run.context(), args.format == Format::Text);
 
     let mut survey = Survey::take(&cx, &Focus::Everything);
     if let Some(story) = args.story.as_ref().filter(|_| survey.is_empty() && survey.failure().is_none()) {
