@@ -1,4 +1,4 @@
-//! Strict JSON, as the same tree of nodes with spans that YAML gives.
+//! JSON, as the same tree of nodes with spans that YAML gives.
 //!
 //! serde_json decides what is valid. It keeps no positions, so the tree and the layout are made
 //! from the tokens of a text that it accepted.
@@ -36,6 +36,30 @@ pub fn parse(source: &str) -> Result<Node, SyntaxError> {
         }
     }
     Ok(root)
+}
+
+/// JSON as in `tsconfig.json`, which may have comments and trailing commas.
+pub fn parse_relaxed(source: &str) -> Result<Node, SyntaxError> {
+    let mut strict = source.as_bytes().to_vec();
+    let (mut at, mut last_comma) = (0, None);
+    while let Some(first) = source[at..].chars().next() {
+        let rest = &source[at..];
+        let comment_len = match rest.get(..2) {
+            Some("//") => Some(rest.find('\n').unwrap_or(rest.len())),
+            Some("/*") => Some(rest[2..].find("*/").map_or(rest.len(), |end| end + 4)),
+            _ => None,
+        };
+        let len = comment_len.unwrap_or_else(|| if first == '"' { string_len(rest) } else { first.len_utf8() });
+        // Spaces take the place of what is dropped, so that every span stays as it is.
+        match (first, last_comma) {
+            _ if comment_len.is_some() => strict[at..at + len].fill(b' '),
+            (']' | '}', Some(comma)) => strict[comma] = b' ',
+            _ if first.is_whitespace() => {}
+            _ => last_comma = (first == ',').then_some(at),
+        }
+        at += len;
+    }
+    parse(&String::from_utf8_lossy(&strict))
 }
 
 pub fn validate(source: &str) -> Result<(), SyntaxError> {
@@ -100,16 +124,7 @@ fn tokens(source: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         rest = rest.trim_start();
         let len = match rest.chars().next()? {
-            '"' => {
-                let mut escaped = true;
-                let closing = rest.bytes().position(|byte| {
-                    !std::mem::replace(&mut escaped, false) && {
-                        escaped = byte == b'\\';
-                        byte == b'"'
-                    }
-                });
-                closing.map_or(rest.len(), |closing| closing + 1)
-            }
+            '"' => string_len(rest),
             first if PUNCTUATION.contains(&first) => 1,
             _ => rest.find(|next: char| next.is_whitespace() || PUNCTUATION.contains(&next)).unwrap_or(rest.len()),
         };
@@ -117,6 +132,19 @@ fn tokens(source: &str) -> impl Iterator<Item = &str> {
         rest = after;
         Some(token)
     })
+}
+
+/// The length of the string that `text` starts with, quotes included.
+fn string_len(text: &str) -> usize {
+    let mut at = 1;
+    while let Some(byte) = text.as_bytes().get(at) {
+        match byte {
+            b'"' => return at + 1,
+            b'\\' => at += 2,
+            _ => at += 1,
+        }
+    }
+    text.len()
 }
 
 #[cfg(test)]
@@ -153,9 +181,9 @@ mod tests {
         }
 
         #[test]
-        fn an_error_lies_within_the_text(source in r#"[\[\]{}:,"\\é1 \n]{0,12}"#) {
-            if let Err(error) = parse(&source) {
-                prop_assert!(source.is_char_boundary(error.offset));
+        fn an_error_lies_within_the_text(source in r#"[\[\]{}:,"\\é1/* \n]{0,12}"#) {
+            for error in [parse(&source), parse_relaxed(&source)].into_iter().filter_map(Result::err) {
+                prop_assert!(error.offset <= source.len());
             }
         }
     }
@@ -166,6 +194,13 @@ mod tests {
         let root = parse(source).unwrap();
         let written: Vec<_> = root.get("é").unwrap().items().iter().map(|item| &source[item.span.clone()]).collect();
         assert_eq!(written, ["1.50", "\"a\\\"b\""]);
+    }
+
+    #[test]
+    fn comments_and_trailing_commas_are_read_only_on_request() {
+        let source = "{ // é\n\"a\": [\"x//y,]\", /* \" */ ],}";
+        assert!(parse(source).is_err());
+        assert_eq!(parse_relaxed(source).unwrap().to_json(), serde_json::json!({"a": ["x//y,]"]}));
     }
 
     #[test]

@@ -5,9 +5,9 @@ use unicode_normalization::UnicodeNormalization;
 use super::watch::Watch;
 use crate::audits::{Context, Focus};
 use crate::finding::{Finding, Location, Outcome, Rule};
+use crate::formats::Span;
 use crate::formats::text::Text;
-use crate::formats::yaml::{self, Node, SyntaxError};
-use crate::formats::{Span, json, markdown, toml};
+use crate::formats::yaml::{Node, SyntaxError};
 use crate::git::{Located, Snapshot, Unreadable};
 use crate::repo_path;
 
@@ -15,7 +15,7 @@ pub static SYNTAX: Rule = Rule {
     id: "project/syntax",
     summary: "A settings file, manifest or registry does not parse.",
     explanation: "The tools that read this YAML, JSON or TOML file will reject it, and nothing that it states can be \
-        checked until it parses. JSON allows neither comments nor trailing commas.",
+        checked until it parses. Only in a registry may JSON have comments or trailing commas.",
     example: "{\"hooks\": {\"Stop\": [],}}",
     ..Rule::DEFAULTS
 };
@@ -42,20 +42,9 @@ impl Source {
         let start = within.start + self.text.as_str().get(within.clone())?.find(part)?;
         Some(start..start + part.len())
     }
-
-    /// Parses by the extension of `name`. Of Markdown, that is the front matter.
-    pub fn parse_as(&self, name: &str) -> Result<Node, SyntaxError> {
-        let source = self.text.as_str();
-        match repo_path::extension(name).map(str::to_lowercase).as_deref() {
-            Some("json") => json::parse(source),
-            Some("toml") => toml::parse(source),
-            _ if markdown::is_markdown(name) => {
-                yaml::parse_part(source, markdown::split_front_matter(source).map_or(0..0, |(yaml, _)| yaml))
-            }
-            _ => yaml::parse(source),
-        }
-    }
 }
+
+pub type Parser = fn(&str) -> Result<Node, SyntaxError>;
 
 pub struct Inspection<'a> {
     pub cx: Context<'a>,
@@ -120,21 +109,21 @@ impl<'a> Inspection<'a> {
     }
 
     /// [`Self::read`], then [`Self::parse`].
-    pub fn load(&mut self, path: &str, rules: &[&'static Rule]) -> Option<(Source, Node)> {
+    pub fn load(&mut self, path: &str, parser: Parser, rules: &[&'static Rule]) -> Option<(Source, Node)> {
         let source = self.read(path, rules)?;
-        let root = self.parse(&source, path, rules)?;
+        let root = self.parse(&source, parser, rules)?;
         Some((source, root))
     }
 
     /// A file that does not parse is a finding, and `rules` are skipped.
-    pub fn parse(&mut self, source: &Source, name: &str, rules: &[&'static Rule]) -> Option<Node> {
+    pub fn parse(&mut self, source: &Source, parser: Parser, rules: &[&'static Rule]) -> Option<Node> {
         let report = |error: &SyntaxError| {
             let message = format!("`{}` does not parse: {error}", source.path);
             self.report(Finding::new(&SYNTAX, source.from(error.offset), "syntax", message));
             let unchecked: Vec<_> = rules.iter().copied().filter(|rule| **rule != SYNTAX).collect();
             self.skip(&unchecked, &format!("`{}` does not parse", source.path));
         };
-        source.parse_as(name).inspect_err(report).ok()
+        parser(source.text.as_str()).inspect_err(report).ok()
     }
 
     /// Whether a path is known not to exist. One that git ignores may be made by a build, so `rule`

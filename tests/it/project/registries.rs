@@ -9,7 +9,7 @@ fn registry(file: &str, settings: &str) -> String {
 fn the_same_list_gives_the_same_findings_in_every_format() {
     let lists = [
         ("list.yaml", "key = \"team.roles\"", "team:\n  roles: [writer,\n    editor]\n"),
-        ("list.json", "key = \"roles.id\"", "{\n\t\"roles\": [{\"id\": \"writer\"},\n{\"id\": \"editor\"}]}"),
+        ("list.json", "key = \"roles.id\"", "{ // note\n\t\"roles\": [{\"id\": \"writer\"},\n{\"id\": \"editor\"}]}"),
         ("list.toml", "key = \"roles\"", "\n[roles.writer]\n[roles.editor]\n"),
         ("front.md", "key = \"roles\"", "---\nroles: [writer,\n  editor]\n---\n"),
         ("table.md", "column = \"Role\"", "| Role |\n|---|\n| `editor` |\n| writer |\n"),

@@ -92,7 +92,7 @@ fn check_file(inspection: &mut Inspection, source: &Source, places: Places) {
     if source.text.as_str().trim().is_empty() {
         return;
     }
-    let Some(root) = inspection.parse(source, SETTINGS, PART.rules) else { return };
+    let Some(root) = inspection.parse(source, json::parse, PART.rules) else { return };
     let mut nodes = vec![&root];
     while let Some(node) = nodes.pop() {
         let text_of = |key| node.get(key).and_then(Node::as_str);

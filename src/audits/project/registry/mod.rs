@@ -11,12 +11,12 @@ use unicode_normalization::UnicodeNormalization;
 
 pub use self::entries::{Entries, Entry};
 pub use self::pattern::Pattern;
-use super::inspection::{Inspection, SYNTAX, Source};
+use super::inspection::{Inspection, Parser, SYNTAX, Source};
 use super::{Part, asked_for};
 use crate::config::project::Registry;
 use crate::config::{self, Globs};
 use crate::finding::{Edit, Finding, Fix, Rule, Safety};
-use crate::formats::markdown;
+use crate::formats::{json, markdown, toml, yaml};
 use crate::git::{Located, Unreadable};
 use crate::repo_path;
 
@@ -104,7 +104,7 @@ fn read(inspection: &mut Inspection, registry: &Registry) -> Result<Option<(Sour
     }
     let Some(source) = inspection.read(&file, PART.rules) else { return Ok(None) };
     let entries = match &registry.key {
-        Some(key) => inspection.parse(&source, &file, PART.rules).map(|root| Entries::at_key(&root, key)),
+        Some(key) => inspection.parse(&source, parser_for(&file), PART.rules).map(|root| Entries::at_key(&root, key)),
         None => Some(Entries::in_markdown(source.text.as_str(), heading, column)),
     };
     if entries.as_ref().is_some_and(|entries| entries.label.is_none()) {
@@ -114,6 +114,18 @@ fn read(inspection: &mut Inspection, registry: &Registry) -> Result<Option<(Sour
         return Ok(None);
     }
     Ok(entries.map(|entries| (source, entries)))
+}
+
+/// The parser for a file's extension. Of Markdown, it reads the front matter.
+fn parser_for(path: &str) -> Parser {
+    match repo_path::extension(path).map(str::to_lowercase).as_deref() {
+        Some("json" | "jsonc") => json::parse_relaxed,
+        Some("toml") => toml::parse,
+        _ if markdown::is_markdown(path) => {
+            |source| yaml::parse_part(source, markdown::split_front_matter(source).map_or(0..0, |(yaml, _)| yaml))
+        }
+        _ => yaml::parse,
+    }
 }
 
 /// A list, and the paths that its entries stand for.

@@ -10,6 +10,7 @@ use crate::audits::project::Part;
 use crate::audits::project::inspection::{Inspection, SYNTAX, Source};
 use crate::audits::project::registry::{Entries, Entry};
 use crate::finding::{Finding, Fix, Location, Remedy, Rule, Safety, hex};
+use crate::formats::json;
 use crate::formats::yaml::Node;
 use crate::git::{Origin, Snapshot, Unreadable};
 use crate::repo_path::{self, child};
@@ -76,7 +77,7 @@ impl Export {
                 &format!("there is no `{path}`"),
             ));
         }
-        inspection.load(&path, &[&STALE])
+        inspection.load(&path, json::parse, &[&STALE])
     }
 
     fn check_sources(

@@ -8,7 +8,7 @@ use crate::audits::project::inspection::{Inspection, Source};
 use crate::audits::project::registry::{CrossReference, Entry, Pattern};
 use crate::config::Globs;
 use crate::finding::{Finding, Rule};
-use crate::formats::yaml::Node;
+use crate::formats::yaml::{self, Node};
 use crate::repo_path;
 
 pub const DIRECTORY: &str = "hooks/definitions";
@@ -36,7 +36,7 @@ pub fn check(inspection: &mut Inspection, manifest: &Manifest) -> Result<()> {
     let schema = if paths.is_empty() { None } else { Schema::load(inspection, SCHEMA, &INVALID) };
     let hosts = manifest.entries("hosts").list;
     for path in paths {
-        let Some((source, root)) = inspection.load(path, &[&INVALID]) else { continue };
+        let Some((source, root)) = inspection.load(path, yaml::parse, &[&INVALID]) else { continue };
         let mut findings = mismatches_in(path, &source, &root, &hosts);
         // The schema may ask for the same keys.
         let mut violations = schema.as_ref().map(|schema| schema.violations(&source, &root)).unwrap_or_default();

@@ -12,6 +12,7 @@ use crate::audits::project::terms::{PROHIBITED, Terms};
 use crate::audits::project::{Part, schemas};
 use crate::config::Globs;
 use crate::finding::{Finding, Rule};
+use crate::formats::yaml;
 
 const SCHEMA: &str = "schemas/wazir-manifest.schema.json";
 const COMPOSITION_MAP: &str = "expertise/composition-map.yaml";
@@ -69,7 +70,7 @@ pub(in crate::audits::project) static PART: Part = Part {
 };
 
 fn check(inspection: &mut Inspection) -> Result<()> {
-    if let Some((source, root)) = inspection.load(COMPOSITION_MAP, &[&MISSING_EXPERTISE]) {
+    if let Some((source, root)) = inspection.load(COMPOSITION_MAP, yaml::parse, &[&MISSING_EXPERTISE]) {
         let mut modules = Entries::at_key(&root, "**");
         modules.list.retain(|module| module.name.ends_with(".md"));
         require_files(inspection, &source, &modules, "expertise/{entry}", &MISSING_EXPERTISE)?;

@@ -11,7 +11,7 @@ use super::registry::Entries;
 use crate::audits::Presence;
 use crate::config::Config;
 use crate::finding::Rule;
-use crate::formats::yaml::Node;
+use crate::formats::yaml::{self, Node};
 use crate::git::Snapshot;
 
 pub const MANIFEST: &str = "wazir.manifest.yaml";
@@ -32,7 +32,7 @@ struct Manifest {
 
 impl Manifest {
     fn load(inspection: &mut Inspection, rules: &[&'static Rule]) -> Option<Self> {
-        inspection.load(MANIFEST, rules).map(|(source, root)| Self { source, root })
+        inspection.load(MANIFEST, yaml::parse, rules).map(|(source, root)| Self { source, root })
     }
 
     fn entries(&self, key: &str) -> Entries {
