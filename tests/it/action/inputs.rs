@@ -1,5 +1,7 @@
 //! The inputs, the upload, and text that must stay text.
 
+use serde_json::json;
+
 use super::runner::Job;
 use super::{break_login, break_payment, origin, push, push_that_breaks_login};
 use crate::support::NONE;
@@ -119,4 +121,20 @@ fn neither_a_command_s_output_nor_a_bad_config_gives_a_workflow_command() {
     let finished = push_with_command("", "\"\\n::add-mask::x\" = 1").run();
     finished.ran.exits(2).says("add-mask");
     assert!(matches!(finished.commands()[..], [only] if only.starts_with("::error title=trueup::")));
+}
+
+#[test]
+fn a_self_audit_leaves_a_report_and_a_patch() {
+    let origin = origin();
+    break_login(&origin);
+    let job = Job::new(&origin, "schedule", "refs/heads/main", json!({}));
+    job.checkout.git(&["fetch", "-q", "--unshallow", "origin", "main"]);
+    let job = job.input("self-audit", "true").input("allow-existing", "true").input("loops", "2");
+    let finished = job.run();
+    let report = std::fs::read_to_string(&finished.outputs["report"]).expect(&finished.ran.stdout);
+    assert!(report.contains("old/AGENTS.md"), "{report}");
+    assert_eq!(finished.summary, report);
+    assert_eq!(job.checkout.git(&["status", "--porcelain"]), "");
+    origin.git(&["am", "-q", &finished.outputs["patch"]]);
+    assert!(origin.read("AGENTS.md").contains("`src/session.ts`"));
 }
