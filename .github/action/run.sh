@@ -34,8 +34,6 @@ check() {
   esac
   if is_on upload-sarif "$INPUT_UPLOAD_SARIF"; then set -- "$@" --for-upload; fi
   [ -z "$INPUT_FAIL_ON" ] || set -- "$@" --fail-on="$INPUT_FAIL_ON"
-  [ -z "$INPUT_SELECT" ] || set -- "$@" --select="$(with_commas "$INPUT_SELECT")"
-  [ -z "$INPUT_IGNORE" ] || set -- "$@" --ignore="$(with_commas "$INPUT_IGNORE")"
 
   # Only the annotations, which trueup escapes, reach the runner as commands.
   without_workflow_commands trueup "$results/annotations" check --ci "$@" || status=$?
@@ -60,6 +58,8 @@ results=$(mktemp -d "$RUNNER_TEMP/trueup-results.XXXXXX")
 status=0
 set --
 if is_on run-commands "$INPUT_RUN_COMMANDS"; then set -- --trust; fi
+[ -z "$INPUT_SELECT" ] || set -- "$@" --select="$(with_commas "$INPUT_SELECT")"
+[ -z "$INPUT_IGNORE" ] || set -- "$@" --ignore="$(with_commas "$INPUT_IGNORE")"
 if is_on self-audit "$INPUT_SELF_AUDIT"; then self_audit "$@"; else check "$@"; fi
 [ "$status" -le 1 ] || fail "trueup could not do the job; the log of this step has the cause"
 exit "$status"
