@@ -2,14 +2,14 @@ use std::io::IsTerminal;
 
 use anyhow::{Context, Result, bail};
 
-use super::common::Format;
+use super::common::{Format, ReportArgs};
 use crate::audits::tracks::health::{Coverage, Dimension, Health};
 use crate::audits::tracks::{self, Tracks};
 use crate::audits::{Audit, Presence};
 use crate::cli::Verdict;
-use crate::cli::common::{self, LiveArgs};
+use crate::cli::common;
 use crate::engine::{Options, Policy, Run, Scope, Selection};
-use crate::finding::{Finding, Report, Safety, Severity};
+use crate::finding::{Finding, Report, Safety};
 use crate::git::{self, Repo, Snapshot};
 use crate::repair::{self, Attempt, Consent, Fate, Request};
 use crate::report::tracks::Audited;
@@ -34,16 +34,11 @@ pub struct Args {
     /// Audit a commit in place of the work tree
     #[arg(long, value_name = "REV")]
     rev: Option<String>,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// The lowest severity that fails [default: high]
-    #[arg(long, value_name = "SEVERITY")]
-    fail_on: Option<Severity>,
     /// Show notes too
     #[arg(long)]
     notes: bool,
     #[command(flatten)]
-    live: LiveArgs,
+    report: ReportArgs,
     #[command(flatten)]
     dimensions: Dimensions,
 }
@@ -91,13 +86,15 @@ impl Dimensions {
 
 pub fn run(args: Args) -> Result<Verdict> {
     let repo = Repo::discover()?;
-    let session = Session { live: args.live.live(&repo), coverage: args.dimensions.coverage(), repo, args: &args };
+    let session =
+        Session { live: args.report.live.live(&repo), coverage: args.dimensions.coverage(), repo, args: &args };
     if args.fix {
         return session.repair(if args.interactive { Consent::EachUnsafe } else { Consent::Assumed }, None);
     }
     let report = session.show(&[])?;
     let has_safe_fix = |finding: &Finding| finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe);
-    let can_ask = args.format == Format::Text && std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
+    let can_ask =
+        args.report.format == Format::Text && std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     if can_ask && !args.primary && args.rev.is_none() && report.findings.iter().any(has_safe_fix) {
         console::print("\n")?;
         return session.repair(Consent::Once, Some(&report));
@@ -119,7 +116,7 @@ impl Session<'_> {
 
     /// Repairs and then reports, unless the report is already `shown` and the user declines.
     fn repair(&self, consent: Consent, shown: Option<&Report>) -> Result<Verdict> {
-        let Args { fail_on, allow_unsafe, .. } = *self.args;
+        let (fail_on, allow_unsafe) = (self.args.report.fail_on, self.args.allow_unsafe);
         let request = Request { selection: self.selection(), fail_on, allow_unsafe, consent, ..Request::default() };
         let repair = repair::fix_audit(&self.repo, &self.live, request)?;
         if !repair.obstacles.is_empty() {
@@ -144,7 +141,7 @@ impl Session<'_> {
         if let Presence::Off(reason) = Tracks.presence(&scope.snapshot, &policy.config) {
             bail!("{reason}; `/kf-setup` sets Kiloforge up, and `directory` under `[tracks]` names another place");
         }
-        let options = Options { selection: self.selection(), fail_on: args.fail_on, ..Options::default() };
+        let options = Options { selection: self.selection(), fail_on: args.report.fail_on, ..Options::default() };
         let mut report = Run::new(repo, &scope, &policy, live, &options)?.report()?;
         report.findings.retain(|finding| coverage.includes(finding));
         let (layout, tracks) = tracks::census(&scope.snapshot, &policy.config);
@@ -161,7 +158,7 @@ impl Session<'_> {
             repaired: attempts.iter().filter_map(repaired).collect(),
             setbacks: attempts.iter().filter_map(setback).collect(),
         };
-        console::print(&match args.format {
+        console::print(&match args.report.format {
             Format::Text => report::tracks::text(&audited, args.notes),
             Format::Json => report::tracks::json(&audited)?,
         })?;
