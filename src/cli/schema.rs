@@ -3,6 +3,7 @@ use anyhow::Result;
 use super::Verdict;
 use crate::config::Config;
 use crate::console;
+use crate::repair::self_audit::record::Record;
 use crate::report::json::JsonReport;
 
 #[derive(clap::Args)]
@@ -16,12 +17,15 @@ enum Document {
     Config,
     /// The output of `check --format json`
     Report,
+    /// The output of `self-audit --format json`
+    SelfAudit,
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
     let schema = match args.document {
         Document::Config => schemars::schema_for!(Config),
         Document::Report => schemars::schema_for!(JsonReport),
+        Document::SelfAudit => schemars::schema_for!(Record),
     };
     console::print(&(serde_json::to_string_pretty(&schema)? + "\n"))?;
     Ok(Verdict::Passed)
