@@ -54,6 +54,9 @@ fn take_turn(repo: &Repo) -> Result<File> {
     lock().with_context(|| format!("cannot lock {}", path.display()))
 }
 
+/// Turns stored content into what the disk may show for it.
+type Form<'a> = &'a dyn Fn(&[u8]) -> Option<Vec<u8>>;
+
 struct Keeper<'a> {
     repo: &'a Repo,
     snapshot: &'a Snapshot,
@@ -122,7 +125,7 @@ impl Keeper<'_> {
     /// text as it is, as git checks it out, or with the line endings of an editor.
     fn over_unstaged_edits(&self, path: &str, fixed: Option<&NewFile>, disk: &[u8]) -> Result<Option<Option<Vec<u8>>>> {
         let base = self.snapshot.read(path)?;
-        let forms: [&dyn Fn(&[u8]) -> Option<Vec<u8>>; 3] =
+        let forms: [Form; 3] =
             [&|bytes| Some(bytes.to_vec()), &|bytes| self.repo.as_checked_out(path, bytes).ok(), &|bytes| {
                 Some(merge::with_crlf(bytes))
             }];

@@ -70,7 +70,7 @@ fn start_watcher() -> std::io::Result<()> {
     // Away from a terminal, SIGHUP may have been set aside by `nohup`, and must stay so.
     let hang_up = std::io::IsTerminal::is_terminal(&std::io::stderr()).then_some(signal_hook::consts::SIGHUP);
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
-    std::thread::Builder::new().spawn(move || signals.forever().for_each(|signal| die_of(signal))).map(drop)
+    std::thread::Builder::new().spawn(move || signals.forever().for_each(die_of)).map(drop)
 }
 
 #[cfg(not(unix))]

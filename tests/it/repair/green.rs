@@ -41,8 +41,9 @@ fn a_staged_fix_reaches_both_and_unstaged_edits_survive() {
 fn a_staged_fix_keeps_the_form_of_the_checkout() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     let crlf = |text: &str| text.replace('\n', "\r\n").into_bytes();
-    let forms: [(&str, &dyn Fn(&str) -> Vec<u8>); 3] =
-        [("text eol=crlf", &crlf), ("text eol=lf", &crlf), ("working-tree-encoding=UTF-16LE", &utf16)];
+    type Form = fn(&str) -> Vec<u8>;
+    let forms: [(&str, Form); 3] =
+        [("text eol=crlf", crlf), ("text eol=lf", crlf), ("working-tree-encoding=UTF-16LE", utf16)];
     for (attribute, form) in forms {
         let repo = renamed(&[]);
         repo.write(".gitattributes", format!("*.md {attribute}\n"))
