@@ -6,6 +6,7 @@
 
 mod citations;
 mod drift;
+mod meaning;
 mod proof;
 mod rules;
 mod sources;

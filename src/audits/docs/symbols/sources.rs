@@ -5,9 +5,8 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::formats::span_of;
 use crate::formats::symbols::outline::Outline;
-use crate::formats::symbols::{Language, is_code, may_define, words};
+use crate::formats::symbols::{Language, is_code, may_define};
 use crate::formats::text::Text;
 use crate::git::{Entry, Snapshot, Unreadable};
 
@@ -49,23 +48,19 @@ impl<'a> Sources<'a> {
 
     /// Reads every file once, unless all the names have been searched for before.
     pub fn search<'n>(&mut self, names: impl Iterator<Item = &'n str>) {
-        let names: FxHashSet<_> = names.filter(|name| !self.holders.contains_key(*name)).collect();
-        if names.is_empty() {
+        let names = Names::new(names.filter(|name| !self.holders.contains_key(*name)));
+        if names.all.is_empty() {
             return;
         }
         let search_file = |(file, index): (&File, u32)| {
-            let text = match self.snapshot.read(file.path) {
-                // Nobody writes a file of that size by hand.
-                Err(Unreadable::TooLarge) => Text::from(""),
-                read => Text::decode(read.map_err(|cause| cause.about(file.path))?),
-            };
+            let text = searchable(self.snapshot.read(file.path)).map_err(|cause| cause.about(file.path))?;
             let len = text.as_str().len() as u32;
-            let found = names_in(file.path, text.as_str(), &names).into_iter();
+            let found = names.found_in(file.path, text.as_str()).into_iter();
             Ok(found.map(|(name, may_define)| (name, Holder { file: index, len, may_define })).collect())
         };
         let searched: Vec<Result<Vec<_>, String>> =
             self.files.par_iter().zip(0..self.files.len() as u32).map(search_file).collect();
-        let mut holders: FxHashMap<_, _> = names.iter().map(|name| (*name, Vec::new())).collect();
+        let mut holders: FxHashMap<_, _> = names.all.iter().map(|name| (*name, Vec::new())).collect();
         for found in searched {
             match found {
                 Ok(found) => found.into_iter().for_each(|(name, holder)| holders.entry(name).or_default().push(holder)),
@@ -95,18 +90,54 @@ pub fn outline_of(path: &str, content: Result<Vec<u8>, Unreadable>) -> Outline {
     content.map(|bytes| Outline::of(path, Text::decode(bytes).as_str())).unwrap_or_default()
 }
 
-/// Those of `names` that are words of the source, each with whether it may be defined there.
-pub fn names_in<'n>(path: &str, source: &str, names: &FxHashSet<&'n str>) -> FxHashMap<&'n str, bool> {
-    let mut found = FxHashMap::<&str, bool>::default();
-    if names.len() <= FEW_NAMES
-        && !names.iter().any(|name| memchr::memmem::find(source.as_bytes(), name.as_bytes()).is_some())
-    {
-        return found;
+/// A file that is over the size limit is taken as empty: nobody writes one by hand.
+pub fn searchable(content: Result<Vec<u8>, Unreadable>) -> Result<Text, Unreadable> {
+    match content {
+        Err(Unreadable::TooLarge) => Ok(Text::from("")),
+        read => read.map(Text::decode),
     }
-    let language = Language::of_file(path);
-    for (name, word) in words(source).filter_map(|word| Some((*names.get(word)?, word))) {
-        let defines = found.entry(name).or_default();
-        *defines = *defines || language.is_some_and(|language| may_define(source, span_of(word, source), language));
+}
+
+/// Names to look for as whole words.
+pub struct Names<'n> {
+    pub all: FxHashSet<&'n str>,
+    /// For each first byte, a bit for each length. Most words are turned away without being hashed.
+    lengths: [u64; 256],
+}
+
+impl<'n> Names<'n> {
+    pub fn new(names: impl Iterator<Item = &'n str>) -> Self {
+        let (all, mut lengths) = (names.collect::<FxHashSet<_>>(), [0; 256]);
+        all.iter()
+            .filter_map(|name| Some((name.bytes().next()?, name.len())))
+            .for_each(|(first, len)| lengths[usize::from(first)] |= 1 << (len % 64));
+        Self { all, lengths }
     }
-    found
+
+    /// Those that the source holds, each with whether it may be defined there.
+    pub fn found_in(&self, path: &str, source: &str) -> FxHashMap<&'n str, bool> {
+        let (bytes, mut found) = (source.as_bytes(), FxHashMap::<&str, bool>::default());
+        if self.all.len() <= FEW_NAMES
+            && !self.all.iter().any(|name| memchr::memmem::find(bytes, name.as_bytes()).is_some())
+        {
+            return found;
+        }
+        let (language, len) = (Language::of_file(path), bytes.len());
+        let mut end = 0;
+        while end < len {
+            let start = end;
+            while end < len && matches!(bytes[end], b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80..) {
+                end += 1;
+            }
+            if end > start
+                && self.lengths[bytes[start] as usize] >> ((end - start) % 64) & 1 == 1
+                && let Some(name) = self.all.get(&source[start..end])
+            {
+                let defines = found.entry(name).or_default();
+                *defines = *defines || language.is_some_and(|language| may_define(source, start..end, language));
+            }
+            end += 1;
+        }
+        found
+    }
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::proof;
+use super::meaning;
 use super::sources::{File, Holder, Sources, is_source};
 use crate::audits::Context;
 use crate::formats::symbols::cited::Claim;
@@ -189,7 +189,7 @@ impl<'a> Case<'a> {
         // A field or a test's mock that shares the name is no definition to call.
         let is_callable = |(file, definition): &(&File, &Definition)| match definition.kind {
             Kind::Function | Kind::Type => true,
-            Kind::Value => !proof::is_test(file.path),
+            Kind::Value => !meaning::is_test(file.path),
             Kind::Field | Kind::Extension => false,
         };
         let callables = self.definitions(name, self.likely_holders(name)).filter(is_callable);
@@ -257,7 +257,7 @@ impl<'a> Case<'a> {
             match signature::fit(self.claim, definition) {
                 Fit::Everything => return Some(Verdict::borne_out_by(file)),
                 fit => misfits.push((
-                    proof::is_meant(self.claim, definition, file.path, false),
+                    meaning::is_meant(self.claim, definition, file.path, false),
                     fit,
                     file.path,
                     definition,

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::citations::{self, Authority, Cited};
-use super::sources::{is_source, names_in};
+use super::sources::{Names, is_source, searchable};
 use super::standing::{Care, Judge, Standing};
 use crate::audits::Context;
 use crate::audits::docs::{Doc, DocKind, kinds};
@@ -102,15 +102,16 @@ impl Touched {
         if edits.len() > MANY_FILES || cited.is_empty() {
             return Self { is_unknown: true, ..Self::default() };
         }
+        let cited = Names::new(cited.iter().copied());
         let by_file =
-            |file: &&FileChange| Self::by(change, file, |source| !names_in(&file.path, source, cited).is_empty());
+            |file: &&FileChange| Self::by(change, file, |source| !cited.found_in(&file.path, source).is_empty());
         edits.par_iter().map(by_file).reduce(Self::default, Self::with)
     }
 
     fn by(change: &Change, file: &FileChange, is_worth_parsing: impl Fn(&str) -> bool) -> Self {
         let texts = [change.old_content(file), change.new_content(file)].map(|read| match read {
-            Err(Unreadable::Absent | Unreadable::TooLarge) => Ok(Text::from("")),
-            read => read.map(Text::decode),
+            Err(Unreadable::Absent) => Ok(Text::from("")),
+            read => searchable(read),
         });
         let [Ok(old), Ok(new)] = texts else { return Self { is_unknown: true, ..Self::default() } };
         if !is_worth_parsing(old.as_str()) && !is_worth_parsing(new.as_str()) {

@@ -1,6 +1,7 @@
 use tree_sitter::Node;
 
-use super::{Kind, Scope, Walk, type_name};
+use super::Kind;
+use super::walk::{Scope, Walk, type_name};
 
 pub fn visit<'a>(walk: &mut Walk<'a>, node: Node, _: &str) -> Option<Scope<'a>> {
     let names = |walk: &Walk<'a>| -> Vec<&'a str> {

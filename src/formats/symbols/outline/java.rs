@@ -1,6 +1,7 @@
 use tree_sitter::Node;
 
-use super::{ANY, Scope, Walk, children, head, types_in};
+use super::ANY;
+use super::walk::{Scope, Walk, children, head, types_in};
 use crate::formats::symbols::words;
 
 /// Annotations that write members for a class.

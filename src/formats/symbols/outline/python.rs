@@ -1,6 +1,7 @@
 use tree_sitter::Node;
 
-use super::{ANY, Kind, Scope, Walk, children, head, type_name, types_in};
+use super::walk::{Scope, Walk, children, head, type_name, types_in};
+use super::{ANY, Kind};
 
 pub fn visit<'a>(walk: &mut Walk<'a>, node: Node, _: &str) -> Option<Scope<'a>> {
     match node.kind() {

@@ -1,6 +1,7 @@
 use tree_sitter::Node;
 
-use super::{ANY, Kind, Scope, Walk, children, type_name, types_in, unknown};
+use super::walk::{Scope, Walk, children, type_name, types_in};
+use super::{ANY, Kind, unknown};
 
 pub fn visit<'a>(walk: &mut Walk<'a>, node: Node, parent: &str) -> Option<Scope<'a>> {
     let name = |walk: &Walk<'a>| walk.field(node, "name");

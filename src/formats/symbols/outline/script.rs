@@ -2,7 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::{ANY, Kind, Scope, Walk, children, head, types_in};
+use super::walk::{Scope, Walk, children, head, types_in};
+use super::{ANY, Kind};
 use crate::formats::symbols::{is_identifier, signature, words};
 
 pub fn visit<'a>(walk: &mut Walk<'a>, node: Node, parent: &str) -> Option<Scope<'a>> {

@@ -1,0 +1,103 @@
+//! Whether a citation is about a definition, as opposed to a library's or the reader's own of the same name.
+
+use crate::audits::docs::kinds;
+use crate::formats::symbols::cited::{Claim, Form};
+use crate::formats::symbols::outline::{Definition, Kind};
+use crate::formats::symbols::{Language, is_capitalised, is_compound};
+use crate::repo_path;
+
+/// Words of a path that mark code whose names are made up.
+const SAMPLE_WORDS: [&str; 8] = ["demo", "demos", "example", "examples", "sample", "samples", "template", "templates"];
+const TEST_WORDS: [&str; 7] = ["conftest", "e2e", "mock", "mocks", "spec", "test", "tests"];
+/// JavaScript below these was written by a bundler.
+const BUNDLE_WORDS: [&str; 6] = ["assets", "bundle", "dist", "min", "public", "static"];
+
+/// `in_sample` is for a citation in fenced code.
+pub fn is_meant(claim: &Claim, definition: &Definition, path: &str, in_sample: bool) -> bool {
+    let (name, owner) = (claim.name.as_str(), definition.owner.as_deref());
+    if definition.is_local
+        || matches!(definition.kind, Kind::Value | Kind::Extension)
+        || !could_be_meant(claim, path, in_sample)
+    {
+        return false;
+    }
+    match (claim.qualifier.as_deref(), definition.kind) {
+        _ if claim.owner().is_some() => claim.owner() == owner,
+        (_, Kind::Field) => false,
+        (Some("self" | "this" | "Self" | "cls"), _) => owner.is_some() && !in_sample,
+        (Some("crate" | "super"), _) => owner.is_none(),
+        (Some(qualifier), _) => match owner {
+            // Without parentheses, `a.b_c` is as likely a setting or a message of some protocol.
+            Some(owner) => (is_compound(name) && claim.form != Form::Name) || is_named_after(qualifier, owner),
+            None => path.split(['/', '.']).any(|module| module.replace('-', "_") == qualifier),
+        },
+        (None, Kind::Type) => true,
+        (None, _) if claim.form == Form::Type => false,
+        (None, _) if claim.form == Form::Name && !is_compound(name) && is_capitalised(name) => {
+            definition.language == Language::Go && owner.is_none()
+        }
+        (None, _) => owner.is_none() || is_compound(name) || claim.form != Form::Call || !in_sample,
+    }
+}
+
+pub fn could_be_meant(claim: &Claim, path: &str, in_sample: bool) -> bool {
+    Language::of_file(path).is_some_and(|language| claim.language.is_none_or(|cited| cited == language))
+        && is_own_code(path)
+        && (!is_test(path) || (!in_sample && claim.names().any(is_compound)))
+}
+
+pub fn is_own_code(path: &str) -> bool {
+    let is_bundle = path.ends_with("js") && has_word(path, &BUNDLE_WORDS);
+    !is_bundle && !kinds::is_foreign(path) && !has_word(repo_path::parent(path), &SAMPLE_WORDS)
+}
+
+pub fn is_test(path: &str) -> bool {
+    has_word(path, &TEST_WORDS)
+}
+
+/// Java keeps real code below `com/example`.
+fn has_word(path: &str, marks: &[&str]) -> bool {
+    let outside_package = path.split("/com/example").next().unwrap_or(path);
+    outside_package.split(['/', '.', '_', '-']).any(|word| marks.contains(&word))
+}
+
+/// `store` or `user_store` for a `UserStore`.
+fn is_named_after(variable: &str, owner: &str) -> bool {
+    let variable = variable.replace('_', "").to_lowercase();
+    variable.len() > 1 && owner.to_lowercase().ends_with(&variable)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::symbols::cited;
+    use crate::formats::symbols::outline::Outline;
+
+    #[test]
+    fn a_shared_name_is_not_enough() {
+        let source =
+            "def load_all(): pass\nclass UserStore:\n  def get(self): pass\n  def get_many(self): pass\n  size = 1";
+        let cases = [
+            (true, "db.load_all", "app/db.py"),
+            (true, "store.get()", "app/db.py"),
+            (true, "users.get_many()", "app/db.py"),
+            (true, "UserStore.size", "app/db.py"),
+            (true, "load_all", "tests/db.py"),
+            (false, "yaml.load_all", "app/db.py"),
+            (false, "requests.get()", "app/db.py"),
+            (false, "users.get_many", "app/db.py"),
+            (false, "store.size", "app/db.py"),
+            (false, "get()", "tests/db.py"),
+            (false, "load_all", "examples/db.py"),
+            (false, "load_all", "vendor/db.py"),
+        ];
+        for (expected, citation, path) in cases {
+            let (claim, outline) = (cited::in_span(citation).remove(0).claim, Outline::of(path, source));
+            assert_eq!(
+                is_meant(&claim, outline.named(&claim.name).next().unwrap(), path, false),
+                expected,
+                "{citation} in {path}"
+            );
+        }
+    }
+}
