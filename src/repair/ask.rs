@@ -12,21 +12,14 @@ use crate::git::write::Patch;
 use crate::wording::{printable, printable_lines};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Answer {
+pub enum Answer {
     Yes,
     No,
     /// No to this and to all that follow.
     Quit,
 }
 
-/// Without a terminal, this is an error.
-pub fn confirm(question: &str, old: &str, new: &str) -> Result<bool> {
-    let whole_lines = |text: &str| text.lines().flat_map(|line| [line, "\n"]).collect::<String>();
-    let shown = diff::hunks(&whole_lines(old), &whole_lines(new));
-    Ok(prompt(&shown, &format!("{} [y/N]", printable_lines(question)))? == Answer::Yes)
-}
-
-pub(super) fn about_fix(group: &[(&Finding, &Fix)], snapshot: &Snapshot) -> Result<Answer> {
+pub fn about_fix(group: &[(&Finding, &Fix)], snapshot: &Snapshot) -> Result<Answer> {
     let mut shown = String::from("\n");
     let mut summaries = Vec::new();
     for (finding, fix) in group {
@@ -39,13 +32,14 @@ pub(super) fn about_fix(group: &[(&Finding, &Fix)], snapshot: &Snapshot) -> Resu
     prompt(&shown, &format!("Apply this fix: {}? [y/N, q for no to the rest]", printable(&summaries.join("; "))))
 }
 
-pub(super) fn keep_all(attempts: &[Attempt], snapshot: &Snapshot, patch: &Patch) -> Result<bool> {
+pub fn keep_all(attempts: &[Attempt], snapshot: &Snapshot, patch: &Patch) -> Result<bool> {
     let verified = attempts.iter().filter(|attempt| attempt.fate == Fate::WouldFix);
     let shown: String =
         [diff::of_patch(snapshot, patch)].into_iter().chain(verified.filter_map(summary::line)).collect();
     Ok(prompt(&shown, "Apply these fixes? [y/N]")? == Answer::Yes)
 }
 
+/// Without a terminal, this is an error.
 fn prompt(shown: &str, question: &str) -> Result<Answer> {
     let stdin = std::io::stdin();
     ensure!(

@@ -53,7 +53,7 @@ fn of_file(snapshot: &Snapshot, path: &str, new: Option<&NewFile>) -> String {
     header.lines().map(|line| styled(line, Style::new().bold())).chain([hunks]).collect()
 }
 
-pub fn hunks(old: &str, new: &str) -> String {
+fn hunks(old: &str, new: &str) -> String {
     let diff = TextDiff::configure().timeout(SEARCH_TIME).diff_lines(old, new).unified_diff().to_string();
     let line = |line: &str| {
         let colour = match line.chars().next() {

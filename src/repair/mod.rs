@@ -1,6 +1,6 @@
 //! Tries fixes in a temporary worktree, verifies them there, and keeps them only on green.
 
-pub mod ask;
+mod ask;
 mod candidates;
 mod detected;
 mod diff;
@@ -56,7 +56,6 @@ pub enum Consent {
 }
 
 pub struct Repair {
-    pub before: Report,
     /// The state that the user now has.
     pub after: Report,
     /// What became of each finding, notes with no fix aside.
@@ -170,7 +169,6 @@ pub fn fix_pending_commit(
 
 fn unchanged(report: Report, scope: &Scope) -> Repair {
     Repair {
-        before: report.clone(),
         after: report,
         attempts: Vec::new(),
         obstacles: Vec::new(),

@@ -10,11 +10,6 @@ use crate::wording::{counted, printable, printable_lines};
 const NAMED: usize = 5;
 
 impl Repair {
-    /// The diff of a dry run, then [`Self::account`].
-    pub fn summary(&self) -> String {
-        format!("{}{}", self.diff, self.account())
-    }
-
     /// A line for each fix, what stood in the way, and the verdict.
     pub fn account(&self) -> String {
         let is_worth_a_line =
