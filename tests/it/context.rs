@@ -110,10 +110,7 @@ fn stale_references_have_a_category_a_priority_and_a_suggestion() {
     commit_on(&repo, "2031-05-02");
     repo.rename("src/billing/invoice.ts", "src/billing/bill.ts").write("cli/main.ts", "");
     commit_on(&repo, "2031-06-29");
-    repo.write(
-        TRIGGERS,
-        "<!-- trueup: ignore-file docs -->\n\n| Keyword | Spec |\n|-|-|\n| mail | `specs/mail.md` |\n",
-    );
+    repo.write(TRIGGERS, "| Keyword | Spec |\n|-|-|\n| mail | `specs/mail.md` |\n");
     repo.write(CONSTITUTION, "| Technology | Version |\n|-|-|\n| React | 19.0 |\n");
     let stale = data(&repo)["stale_references"].as_array().unwrap().clone();
     let line = |it: &Value| ["priority", "category", "subject"].map(|field| it[field].as_str().unwrap()).join(" ");
@@ -280,7 +277,7 @@ fn an_incremental_run_equals_the_difference_of_full_runs() {
         let (name, major) = (random.pick(&["api", "web", "cli"]), random.pick(&[18, 19]));
         let choice = random.below(6);
         if is_first || choice == 0 {
-            repo.write(MAP, format!("Code is in `{name}/`; see `specs/api.md` and `specs/{name}.md`.\n"));
+            repo.write(MAP, format!("Code is in `{name}/`; see `specs/api.md` and `specs/{name}.md`.\n## Part\nRoot: `{name}/`\n- `v18.ts`\n- `v19.ts`\n"));
         }
         if is_first || choice == 1 {
             repo.write(CONSTITUTION, format!("| Technology | Version |\n|-|-|\n| React | {major} |\n"));
@@ -290,10 +287,20 @@ fn an_incremental_run_equals_the_difference_of_full_runs() {
             3 => drop(
                 repo.write(format!("{name}/package.json"), format!(r#"{{"dependencies": {{"react": "{major}"}}}}"#)),
             ),
-            4 | 5 => toggle(format!("{name}/{major}.ts")),
+            4 | 5 => toggle(format!("{name}/v{major}.ts")),
             _ => {}
         }
     });
+}
+
+#[test]
+fn names_under_an_owner_are_looked_for_there() {
+    let repo = project();
+    repo.write(MAP, format!("{MAP_TEXT}- Jobs: `retry.ts`, `tax.ts`\n"));
+    let stale = data(&repo)["stale_references"].as_array().unwrap().clone();
+    assert_eq!(stale.iter().map(|it| &it["subject"]).collect::<Vec<_>>(), ["retry.ts", "tax.ts"]);
+    assert_eq!(data(&repo)["documents"][1]["paths"], json!({"valid": 4, "total": 6}));
+    assert_eq!(found(&repo, &[]), ["medium misplaced-file subsystem-map.md:10 tax.ts"]);
 }
 
 #[cfg(unix)]

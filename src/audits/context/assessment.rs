@@ -31,9 +31,8 @@ pub enum SubjectKind {
 impl Subject {
     pub fn of(snapshot: &Snapshot, config: &Config) -> Self {
         if layout::is_present(snapshot) {
-            let top = layout::TOP_DOCUMENTS.iter().filter_map(|path| snapshot.file_at(path));
             let mut seen = BTreeSet::new();
-            let paths = top.chain(layout::specs(snapshot));
+            let paths = layout::documents(snapshot);
             let paths = paths.filter(|path| !config.exclude.matches(path) && seen.insert(path.clone()));
             return Self { kind: SubjectKind::CodifiedContext, paths: paths.collect() };
         }
@@ -101,6 +100,12 @@ impl<'a> Assessment<'a> {
         let stale = reported().filter(|finding| *finding.rule != rules::OUTDATED_DOCS);
         let mut stale: Vec<_> =
             stale.map(|finding| Drift::new(finding, is_recent(finding, &areas, activity.as_ref()))).collect();
+        // A file that a change has just moved is both dead and misplaced.
+
+        let is_misplaced = |drift: &Drift| *drift.finding.rule == rules::MISPLACED_FILE;
+        let places: BTreeSet<_> =
+            stale.iter().filter(|drift| !is_misplaced(drift)).map(|drift| &drift.finding.location).collect();
+        stale.retain(|drift| !is_misplaced(drift) || !places.contains(&drift.finding.location));
         stale.sort_by_key(|drift| drift.priority);
 
         let scorer = Scorer::new(subject.kind, &stale, &areas, cx.snapshot);
@@ -157,7 +162,7 @@ impl<'a> Scorer<'a> {
         let commands = share(survey.live_commands.len(), Category::CommandDrift);
         Measures {
             age_days: None,
-            paths: share(survey.live_paths.len(), Category::PathDrift),
+            paths: share(survey.live_paths.len().saturating_sub(survey.strays.len()), Category::PathDrift),
             coverage: if is_among(&self.top_documents) { self.whole_coverage } else { own_coverage },
             commands: if self.commands_in.as_ref().is_none_or(is_among) { commands } else { Share::default() },
         }

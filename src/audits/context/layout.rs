@@ -13,15 +13,19 @@ const SPECS: &str = ".claude/context/specs";
 
 /// Other tools keep unrelated notes in the same directory.
 pub fn is_present(snapshot: &Snapshot) -> bool {
-    snapshot.contains(".claude")
-        && (TOP_DOCUMENTS.iter().any(|path| snapshot.file_at(path).is_some()) || specs(snapshot).next().is_some())
+    snapshot.contains(".claude") && documents(snapshot).next().is_some()
 }
 
 pub fn load(snapshot: &Snapshot, path: &str) -> Result<Doc, Unreadable> {
     Doc::load(snapshot, snapshot.file_at(path).as_deref().unwrap_or(path), DocKind::Agent)
 }
 
-pub fn specs(snapshot: &Snapshot) -> impl Iterator<Item = String> {
+/// The real paths of the top documents, then of the specs.
+pub fn documents(snapshot: &Snapshot) -> impl Iterator<Item = String> {
+    TOP_DOCUMENTS.iter().filter_map(|path| snapshot.file_at(path)).chain(specs(snapshot))
+}
+
+fn specs(snapshot: &Snapshot) -> impl Iterator<Item = String> {
     let directory = if let Located::Directory(real) = snapshot.locate(SPECS) { Some(real) } else { None };
     let files = directory.into_iter().flat_map(|directory| snapshot.files_below(&directory));
     files.filter(|(path, _)| is_markdown(path)).filter_map(|(path, _)| snapshot.file_at(path))

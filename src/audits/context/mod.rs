@@ -8,6 +8,7 @@ mod drift;
 mod layout;
 mod manifests;
 mod map;
+mod misplaced;
 pub mod rules;
 mod score;
 mod stack;
@@ -60,7 +61,10 @@ impl Audit for Health {
                 || (is_new_or_gone
                     && (file.path.starts_with("specs") || unmapped::may_add_a_directory(file, change, cx)))
         };
-        change.touches(layout::ROOT) || cx.snapshot.has_links_in(layout::ROOT) || change.files().iter().any(matters)
+        change.touches(layout::ROOT)
+            || cx.snapshot.has_links_in(layout::ROOT)
+            || change.files().iter().any(matters)
+            || misplaced::is_affected_by(change, cx)
     }
 
     fn check(&self, cx: &Context, _: &Focus) -> Result<Outcome> {
@@ -84,6 +88,9 @@ impl Audit for Health {
                 unmapped::check(&doc, cx, &mut outcome);
                 coverage::check_subsystems(&doc, cx, &mut outcome);
             }
+        }
+        if cx.wants(&rules::MISPLACED_FILE) {
+            misplaced::check(cx, &mut outcome);
         }
         Ok(outcome)
     }

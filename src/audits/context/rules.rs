@@ -1,6 +1,6 @@
 use crate::finding::{Basis, Rule, Severity};
 
-pub const ALL: &[&Rule] = &[&OUTDATED_DOCS, &MISSING_SPEC, &UNMAPPED_DIRECTORY, &STACK_VERSION];
+pub const ALL: &[&Rule] = &[&OUTDATED_DOCS, &MISSING_SPEC, &MISPLACED_FILE, &UNMAPPED_DIRECTORY, &STACK_VERSION];
 
 pub static OUTDATED_DOCS: Rule = Rule {
     id: "context/outdated-docs",
@@ -20,6 +20,16 @@ pub static MISSING_SPEC: Rule = Rule {
     explanation: "A generated map names a spec for every subsystem before anyone writes it, so this is thin coverage \
         and not a dead path. Write the spec, or stop naming it.",
     example: "| `src/billing/**` | Billing | `specs/billing.md` |    there is no such spec",
+    ..Rule::DEFAULTS
+};
+
+pub static MISPLACED_FILE: Rule = Rule {
+    id: "context/misplaced-file",
+    severity: Severity::Medium,
+    summary: "A section with a Root or Owner lists a file that exists only outside that directory.",
+    explanation: "An agent looks for the file in the subsystem's directory and does not find it. Write its whole path, \
+        or list it under the subsystem that holds it.",
+    example: "**Owner**: `scripts/` lists `release.sh`    the file is tools/release.sh",
     ..Rule::DEFAULTS
 };
 

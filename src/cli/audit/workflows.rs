@@ -1,7 +1,6 @@
 use anyhow::{Result, bail};
 
-pub(super) use super::common::Format;
-use super::common::{ReportArgs, fix_first};
+use super::common::{Format, ReportArgs, fix_first};
 use crate::audits::workflows::{self, Workflows};
 use crate::audits::{Audit, Presence};
 use crate::cli::Verdict;

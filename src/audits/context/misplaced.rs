@@ -1,0 +1,46 @@
+//! Files that a subsystem's section lists, but that lie outside its directory. To the `docs` audit
+//! such a name still resolves.
+
+use super::{layout, rules};
+use crate::audits::Context;
+use crate::audits::docs::tone::{self, Tone};
+use crate::audits::docs::{self, Doc};
+use crate::finding::{Finding, Outcome};
+use crate::git::{Change, FileChange};
+use crate::repo_path;
+
+pub fn check(cx: &Context, outcome: &mut Outcome) {
+    let mut loaded = Vec::new();
+    for path in layout::documents(cx.snapshot) {
+        match layout::load(cx.snapshot, &path) {
+            Ok(doc) => loaded.push(doc),
+            Err(cause) => outcome.skip(&rules::MISPLACED_FILE, cause.about(&path)),
+        }
+    }
+    let loaded: Vec<&Doc> = loaded.iter().collect();
+    for (doc, survey) in loaded.iter().zip(docs::survey(cx, &loaded)) {
+        for stray in survey.strays.iter().filter(|stray| tone::of(doc, &stray.span) == Tone::Current) {
+            let (written, owner, found) = (doc.at(&stray.span), &stray.owner, &stray.found);
+            let message = format!("`{written}` is not in `{owner}/`");
+            let finding = Finding::new(&rules::MISPLACED_FILE, doc.location(&stray.span), written, message)
+                .with_help(format!("write `{found}` if that is the file meant, or list it under its own subsystem"));
+            outcome.report(finding.caused_by(repo_path::child(owner, written)).caused_by(found));
+        }
+    }
+}
+
+/// Only a file that comes or goes matters, and only if a document could name it or its directory
+/// came or went with it.
+pub fn is_affected_by(change: &Change, cx: &Context) -> bool {
+    let moved: Vec<_> = change.files().iter().filter(|file| file.is_addition() || file.is_removal()).collect();
+    let takes_its_directory = |file: &&FileChange| {
+        let directory = repo_path::parent(&file.path);
+        change.files_below(directory).len() >= cx.snapshot.files_below(directory).len()
+    };
+    if moved.is_empty() || moved.iter().any(takes_its_directory) {
+        return !moved.is_empty();
+    }
+    let stem = |file: &&FileChange| repo_path::file_name(&file.path).split('.').next().map(str::to_owned);
+    let Ok(stems) = aho_corasick::AhoCorasick::new(moved.iter().filter_map(stem)) else { return true };
+    layout::documents(cx.snapshot).any(|path| cx.snapshot.text(&path).is_ok_and(|text| stems.is_match(text.as_str())))
+}
