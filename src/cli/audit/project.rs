@@ -1,12 +1,11 @@
 use anyhow::Result;
 
-use super::common::{Format, fix_first};
+use super::common::{Format, ReportArgs, fix_first};
 use crate::audits::Audit;
 use crate::audits::project::{Project, coverage};
 use crate::cli::Verdict;
-use crate::cli::common::{self, LiveArgs};
+use crate::cli::common;
 use crate::engine::{Options, Policy, Run, Scope, Selection};
-use crate::finding::Severity;
 use crate::git::Repo;
 use crate::repair::Request;
 use crate::{console, report};
@@ -22,36 +21,28 @@ pub struct Args {
     /// Audit a commit in place of the work tree
     #[arg(long, value_name = "REV")]
     rev: Option<String>,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// The lowest severity that fails [default: high]
-    #[arg(long, value_name = "SEVERITY")]
-    fail_on: Option<Severity>,
     /// Show notes too
     #[arg(long)]
     notes: bool,
     #[command(flatten)]
-    live: LiveArgs,
+    report: ReportArgs,
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
     let repo = Repo::discover()?;
-    let live = args.live.live(&repo);
+    let ReportArgs { format, fail_on, live } = args.report;
+    let live = live.live(&repo);
     let selection = Selection::only(Project.name());
-    let request = Request {
-        selection: selection.clone(),
-        fail_on: args.fail_on,
-        allow_unsafe: args.allow_unsafe,
-        ..Request::default()
-    };
-    let kept_every_fix = !args.fix || fix_first(&repo, &live, request, args.format)?;
+    let request =
+        Request { selection: selection.clone(), fail_on, allow_unsafe: args.allow_unsafe, ..Request::default() };
+    let kept_every_fix = !args.fix || fix_first(&repo, &live, request, format)?;
 
     let scope = Scope::whole(common::snapshot(&repo, args.rev.as_deref())?);
     let policy = Policy::load(&scope.snapshot)?;
-    let options = Options { selection, fail_on: args.fail_on, ..Options::default() };
+    let options = Options { selection, fail_on, ..Options::default() };
     let run = Run::new(&repo, &scope, &policy, &live, &options)?;
     let (report, coverage) = (run.report()?, coverage::matrix(&run.context()));
-    console::print(&match args.format {
+    console::print(&match format {
         Format::Text => report::project::text(&report, &coverage, args.notes),
         Format::Json => report::project::json(&report, &coverage)?,
     })?;

@@ -135,10 +135,7 @@ impl<'a> Reader<'a> {
             ("cd" | "pushd", _) => self.directory = arguments.first().and_then(|to| self.resolve(to, false)?.path()),
             ("npx" | "bunx", ["tsx" | "ts-node", ..]) => self.command(arguments),
             (_, [flags, script, ..]) if SHELLS.contains(&name) && flags.starts_with('-') && flags.ends_with('c') => {
-                if !std::mem::replace(&mut self.is_in_shell_argument, true) {
-                    self.script(script);
-                    self.is_in_shell_argument = false;
-                }
+                self.shell_argument(script);
             }
             _ if SHELLS.contains(&name) || INTERPRETERS.contains(&name) => {
                 self.calls.extend(script_among(arguments).and_then(|script| self.resolve(script, false)));
@@ -148,6 +145,14 @@ impl<'a> Reader<'a> {
                 self.calls.extend(self.resolve(program, needs_bit));
             }
             _ => {}
+        }
+    }
+
+    /// Follows `sh -c` one level deep.
+    fn shell_argument(&mut self, script: &str) {
+        if !std::mem::replace(&mut self.is_in_shell_argument, true) {
+            self.script(script);
+            self.is_in_shell_argument = false;
         }
     }
 

@@ -85,10 +85,10 @@ impl Entries {
                             .flat_map(|cell| named_in(source, block, cell)),
                     );
                 }
-                (BlockKind::Item, None) if is_under_heading => {
-                    if document.lead_ins(block).all(|above| above.kind != BlockKind::Item) {
-                        entries.list.extend(named_in(source, block, &block.span));
-                    }
+                (BlockKind::Item, None)
+                    if is_under_heading && document.lead_ins(block).all(|above| above.kind != BlockKind::Item) =>
+                {
+                    entries.list.extend(named_in(source, block, &block.span));
                 }
                 (_, None) if is_heading(block) => {
                     entries.label.get_or_insert(span_of(source[block.span.clone()].trim_end(), source));
