@@ -30,6 +30,7 @@ fn serve(directory: PathBuf) -> String {
 
 /// A job that uses the action at `reference`, and the directory of the one release, made as the
 /// release workflow makes it. Its binary and that of a stand-in cargo each leave a mark when run.
+#[allow(clippy::print_stderr)]
 fn job_at(reference: &str) -> Option<(Job, PathBuf)> {
     if which::which("curl").is_err() {
         eprintln!("skipped: this test needs curl");
