@@ -38,6 +38,16 @@ fn a_new_parameter_shows_the_old_and_the_live_signature() {
 }
 
 #[test]
+fn unsafe_fixes_write_the_new_name_and_the_live_signature() {
+    let doc = "`Db::shut()`, `pay(sum)` and `pay(sum: u8) -> u8`\n";
+    let code = |close: &str, pay: &str| format!("struct Db; impl Db {{ fn {close}(&self) {{}} }} fn pay{pay} {{}}");
+    let repo = TestRepo::with(&[("AGENTS.md", doc), ("a.rs", &code("shut", "(sum: u8) -> u8"))]);
+    repo.write("a.rs", code("close", "(sum: u8, card: Card) -> u16")).stage_all();
+    repo.trueup(&["fix", "--staged", "--unsafe"]).exits(0);
+    assert_eq!(repo.read("AGENTS.md"), "`Db::close()`, `pay(sum, card)` and `pay(sum: u8, card: Card) -> u16`\n");
+}
+
+#[test]
 fn an_old_finding_shows_in_a_full_check_and_blocks_no_commit() {
     let repo = with_session_code("See `open_session`.\n");
     repo.write("src/auth.rs", "pub fn other() {}\n").commit("remove it").commit("later");
@@ -91,10 +101,11 @@ fn without_history_only_declarations_are_claims() {
 #[test]
 fn files_in_any_encoding_give_the_same_finding() {
     let utf16 = |text: &str| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 3] =
-        [&utf16, &|text| format!("\u{FEFF}{}", text.replace('\n', "\r\n")).into(), &|text| {
-            text.chars().map(|letter| letter as u8).collect()
-        }];
+    let forms: [fn(&str) -> Vec<u8>; 3] = [
+        utf16,
+        |text| format!("\u{FEFF}{}", text.replace('\n', "\r\n")).into(),
+        |text| text.chars().map(|letter| letter as u8).collect(),
+    ];
     for form in forms {
         let repo = TestRepo::new();
         repo.write("README.md", form("# Café\n```python\nbrew(\n\t1,\n)\n```"))
