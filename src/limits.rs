@@ -2,6 +2,12 @@
 
 /// The largest file that is read.
 pub const FILE_BYTES: u64 = 16 << 20;
+/// The largest Markdown file that is read, which takes far more memory parsed than stored.
+pub const MARKDOWN_BYTES: usize = 4 << 20;
+/// Paths, links and commands that are checked in one doc.
+pub const REFERENCES_IN_A_DOC: usize = 20_000;
+/// Findings in one report.
+pub const FINDINGS: usize = 50_000;
 /// How much of a compressed archive is unpacked.
 pub const ARCHIVE_BYTES: u64 = 256 << 20;
 /// The largest source file that is parsed. A larger one could define any word in it.

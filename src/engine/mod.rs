@@ -18,8 +18,8 @@ use crate::config::{self, Config};
 use crate::finding::{Basis, Check, Finding, Outcome, Report, Rule, Severity, Status};
 use crate::formats::text::Text;
 use crate::git::{Base, ObjectId, Past, Repo, Snapshot, Unreadable};
-use crate::repo_path;
 use crate::services::live::Live;
+use crate::{limits, repo_path};
 
 /// What is checked, and what it is compared with.
 #[derive(Clone)]
@@ -237,7 +237,7 @@ impl<'a> Run<'a> {
     }
 
     fn summarise(&self, outcome: Outcome, ran: &[&'static Rule]) -> Report {
-        let Outcome { mut findings, skips } = outcome;
+        let Outcome { mut findings, skips } = within_limit(outcome);
         sort(&mut findings);
         let mut checks: Vec<_> =
             skips.into_iter().map(|skip| Check { rule: skip.rule, status: Status::Skipped(skip.reason) }).collect();
@@ -256,6 +256,23 @@ impl<'a> Run<'a> {
             fail_on: self.options.fail_on.or(self.policy.config.fail_on).unwrap_or(Severity::High),
         }
     }
+}
+
+/// Past the limit the most severe findings are kept, so that the verdict stands.
+fn within_limit(mut outcome: Outcome) -> Outcome {
+    if outcome.findings.len() > limits::FINDINGS {
+        outcome.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        let cut = outcome.findings.split_off(limits::FINDINGS);
+        let (count, limit, first) = (cut.len(), limits::FINDINGS, &cut[0]);
+        outcome.skip(
+            first.rule,
+            format!(
+                "{count} more findings, from `{}` on, are past the limit of {limit} in a report",
+                first.location.path
+            ),
+        );
+    }
+    outcome
 }
 
 fn sort(findings: &mut [Finding]) {

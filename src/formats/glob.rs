@@ -36,6 +36,16 @@ pub fn has_wildcard(text: &str) -> bool {
 
 /// Each spelling of a pattern with `{a,b}` in it. `None` past the limit on their number.
 pub fn expand_braces(pattern: &str) -> Option<Vec<String>> {
+    let choices = |group: &str| group.split('}').next().unwrap_or_default().split(',').count();
+    let at_least = pattern
+        .split('{')
+        .skip(1)
+        .filter(|group| group.contains('}'))
+        .map(choices)
+        .fold(1_usize, usize::saturating_mul);
+    if at_least > limits::BRACE_EXPANSIONS || pattern.len() > limits::REFERENCE_BYTES {
+        return None;
+    }
     let (mut done, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
     while let Some(pattern) = pending.pop() {
         // The first `}` closes an innermost group.

@@ -127,6 +127,12 @@ impl Block {
         self.inlines.iter().filter(move |inline| inline.kind == kind)
     }
 
+    pub fn inline_at(&self, offset: usize) -> Option<&Inline> {
+        self.inlines
+            .get(self.inlines.partition_point(|inline| inline.span.end <= offset))
+            .filter(|inline| inline.span.start <= offset)
+    }
+
     pub fn title(&self) -> Option<&str> {
         match &self.kind {
             BlockKind::Heading { title, .. } => Some(title),

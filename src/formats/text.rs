@@ -6,6 +6,9 @@ use anyhow::{Result, bail};
 
 use super::Span;
 
+/// Columns are counted from the nearest multiple of this, so that a huge line stays quick.
+const STRETCH_BYTES: usize = 1024;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Encoding {
     Utf8,
@@ -24,6 +27,8 @@ pub struct Text {
     /// The bytes as stored, when they differ from `content`.
     stored: Option<Vec<u8>>,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters come before each stretch of [`STRETCH_BYTES`].
+    character_counts: OnceLock<Vec<usize>>,
 }
 
 /// A place in a text, counted from 1. Columns count Unicode code points.
@@ -55,7 +60,7 @@ impl Text {
         };
         let content = without_lone_carriage_returns(content);
         let stored = (content.as_bytes() != bytes).then_some(bytes);
-        Self { content, encoding, bom_len, stored, line_starts: OnceLock::new() }
+        Self { content, encoding, bom_len, stored, line_starts: OnceLock::new(), character_counts: OnceLock::new() }
     }
 
     pub fn as_str(&self) -> &str {
@@ -70,8 +75,23 @@ impl Text {
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.content.floor_char_boundary(offset);
         let line = self.line_starts().partition_point(|start| *start <= offset);
-        let column = self.content[self.line_starts()[line - 1]..offset].chars().count() + 1;
-        Position { line, column }
+        Position {
+            line,
+            column: self.characters_before(offset) - self.characters_before(self.line_starts()[line - 1]) + 1,
+        }
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let count = |bytes: &[u8]| bytes.iter().filter(|byte| **byte & 0xC0 != 0x80).count();
+        let bytes = self.content.as_bytes();
+        let counts = self.character_counts.get_or_init(|| {
+            let totals = bytes.chunks(STRETCH_BYTES).scan(0, |total, stretch| {
+                *total += count(stretch);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        counts[offset / STRETCH_BYTES] + count(&bytes[offset - offset % STRETCH_BYTES..offset])
     }
 
     /// The span of a line, counted from 1, without its ending.

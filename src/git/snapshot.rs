@@ -12,6 +12,7 @@ use super::disk_reads::DiskReads;
 use super::ignore::IgnoreRules;
 use super::listing::Listing;
 use super::{Entry, Kind, ObjectId, Repo};
+use crate::formats::markdown::is_markdown;
 use crate::formats::text::Text;
 use crate::{limits, repo_path};
 
@@ -231,7 +232,13 @@ impl Snapshot {
     /// The text of a file, through any symbolic links.
     pub fn text(&self, path: &str) -> Result<Text, Unreadable> {
         match self.locate(path) {
-            Located::File(real) => self.read(&real).map(Text::decode),
+            Located::File(real) => match self.read(&real)? {
+                bytes if bytes.len() > limits::MARKDOWN_BYTES && is_markdown(path) => Err(Unreadable::Failed(format!(
+                    "it is over the Markdown size limit of {} MiB",
+                    limits::MARKDOWN_BYTES >> 20
+                ))),
+                bytes => Ok(Text::decode(bytes)),
+            },
             Located::Elsewhere => Err(Unreadable::Failed("it lies outside this repository".to_owned())),
             Located::Directory(_) | Located::Missing => Err(Unreadable::Absent),
         }

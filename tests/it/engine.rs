@@ -211,6 +211,15 @@ fn input_past_a_limit_is_skipped_by_name() {
 }
 
 #[test]
+fn a_doc_too_large_to_check_is_skipped_by_name() {
+    let repo = TestRepo::with(&[("AGENTS.md", &"[](a.md) ".repeat(20_001)), ("long.md", &"a\n".repeat(3 << 20))]);
+    repo.trueup(&["check", "--select", "docs/dead-link"])
+        .exits(0)
+        .says("`AGENTS.md` was not checked: it is past the limit of 20000 references")
+        .says("`long.md` was not read: it is over the Markdown size limit of 4 MiB");
+}
+
+#[test]
 fn init_explain_and_completions_serve_a_new_user() {
     let repo = TestRepo::new();
     repo.trueup(&["init"]).exits(0);

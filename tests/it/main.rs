@@ -9,6 +9,7 @@ mod docs;
 mod engine;
 mod hooks;
 mod incremental;
+mod manual;
 mod project;
 mod repair;
 mod report;

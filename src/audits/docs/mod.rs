@@ -4,6 +4,8 @@ mod affected;
 mod anchors;
 mod commands;
 mod doc;
+#[cfg(test)]
+mod fuzz;
 mod imports;
 mod inspect;
 pub mod kinds;

@@ -2,7 +2,7 @@
 
 use super::Doc;
 use crate::formats::Span;
-use crate::formats::markdown::{Block, BlockKind};
+use crate::formats::markdown::{Block, BlockKind, InlineKind};
 
 /// From the firmest claim to none at all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,10 +47,7 @@ const DENYING_HEADINGS: &str = "removed|deleted|deprecated|changelog|change log|
 /// The tone of the reference at `span`.
 pub fn of(doc: &Doc, span: &Span) -> Tone {
     let Some(block) = doc.block_at(span.start).filter(|block| span.end <= block.span.end) else { return Tone::Current };
-    if block.inlines[..block.inlines.partition_point(|inline| inline.span.start <= span.start)]
-        .last()
-        .is_some_and(|inline| inline.struck_out)
-    {
+    if block.inline_at(span.start).is_some_and(|inline| inline.struck_out) {
         return Tone::Denied;
     }
     let (before, after) = surroundings(doc, block, span);
@@ -176,9 +173,8 @@ fn surroundings(doc: &Doc, block: &Block, span: &Span) -> (Words, Words) {
         return (Words::new(comment_above.unwrap_or_default()), Words::new(remark));
     }
     // Drop the rest of the code span, or of the link, that the reference is in.
-    let inline = block.inlines.iter().find(|inline| inline.span.contains(&span.start));
-    let (before, after) = match inline.map(|inline| inline.kind) {
-        Some(crate::formats::markdown::InlineKind::Code) => (
+    let (before, after) = match block.inline_at(span.start).map(|inline| inline.kind) {
+        Some(InlineKind::Code) => (
             before.rsplit_once('`').map_or("", |(prose, _)| prose),
             after.split_once('`').map_or("", |(_, prose)| prose),
         ),

@@ -21,12 +21,13 @@ impl Resolver<'_> {
         let is_rooted = reference.origin.is_some() || places.iter().any(starts_in_a_real_directory);
         let is_script = repo_path::extension(path) == Some("sh");
         match reference.form {
+            _ if is_planned_spec(doc, path) => false,
             Form::Link if written.starts_with('/') => {
                 shape::has_known_extension(path) && (is_rooted || path.ends_with(".md"))
             }
             Form::Link => shape::is_unmistakable(written) || (is_rooted && places.iter().any(has_real_parent)),
             Form::Import => shape::has_known_extension(path) && (!shape::is_bare(written) || path.ends_with(".md")),
-            _ if shape::is_made_up(path) || is_planned_spec(doc, path) => false,
+            _ if shape::is_made_up(path) => false,
             // A route, such as `/api/items/`, may well start like a real directory.
             _ if written.starts_with('/') && !shape::has_known_extension(path) => false,
             _ if !shape::is_unmistakable(written) => {

@@ -160,6 +160,9 @@ impl<'a> Collector<'a> {
             {
                 self.push(Form::TreeEntry { root }, name, name, path.clone());
             }
+            if self.is_full() {
+                return;
+            }
             places.push((root, path.chars().take(crate::limits::REFERENCE_BYTES).collect()));
         }
     }

@@ -10,6 +10,7 @@ use self::invocation::Invocation;
 use super::Doc;
 use crate::formats::markdown::{BlockKind, Inline, InlineKind};
 use crate::formats::{Span, glob, span_of};
+use crate::limits;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -84,6 +85,14 @@ impl References {
             }
         }
         doc.markdown.links.iter().filter(|link| !link.struck_out).for_each(|link| collector.markdown_link(link));
+        if collector.is_full() {
+            let reason = format!(
+                "`{}` was not checked: it is past the limit of {} references",
+                doc.path,
+                limits::REFERENCES_IN_A_DOC
+            );
+            return Self { limits_met: vec![reason], ..Self::default() };
+        }
         collector.found
     }
 }
@@ -97,6 +106,10 @@ struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
+    fn is_full(&self) -> bool {
+        self.found.paths.len() + self.found.invocations.len() > limits::REFERENCES_IN_A_DOC
+    }
+
     fn inline(&mut self, inline: &Inline) {
         let text = self.doc.at(&inline.span);
         match inline.kind {
@@ -139,7 +152,7 @@ impl<'a> Collector<'a> {
     /// Adds the path in `word`, if it holds one. Both arguments are slices of the doc.
     fn add(&mut self, form: Form, subject: &'a str, word: &'a str) {
         let (origin, word) = split_origin(word);
-        let Some(path) = shape::path_in(word) else { return };
+        let Some(path) = shape::path_in(word).filter(|_| !self.is_full()) else { return };
         let spellings = if glob::has_wildcard(path) { Some(vec![path.to_owned()]) } else { glob::expand_braces(path) };
         let Some(spellings) = spellings else { return self.braces_past_limit(path) };
         for spelling in spellings {
@@ -156,10 +169,9 @@ impl<'a> Collector<'a> {
 
     fn braces_past_limit(&mut self, pattern: &str) {
         let line = self.doc.text.position(span_of(pattern, self.doc.source()).start).line;
-        let limit = crate::limits::BRACE_EXPANSIONS;
-        self.found
-            .limits_met
-            .push(format!("{}:{line} has a pattern past the limit of {limit} brace expansions", self.doc.path));
+        let limit = limits::BRACE_EXPANSIONS;
+        let reason = format!("{}:{line} has a pattern past the limit of {limit} brace expansions", self.doc.path);
+        self.found.limits_met.push(reason);
     }
 }
 
