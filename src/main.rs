@@ -1,5 +1,4 @@
 //! trueup keeps what a repository says about itself true. `docs/architecture.md` maps the code.
-#![allow(dead_code, unused_imports)]
 
 mod audits;
 mod cli;

@@ -110,10 +110,6 @@ impl Past {
         self.repo.blob(id)
     }
 
-    pub fn entry_at(&self, commit: ObjectId, path: &str) -> Option<super::Entry> {
-        self.repo.entry_at(commit, path)
-    }
-
     pub fn read_at(&self, commit: ObjectId, path: &str) -> Result<Vec<u8>, Unreadable> {
         self.repo.blob(self.repo.entry_at(commit, path).and_then(|entry| entry.id).ok_or(Unreadable::Absent)?)
     }

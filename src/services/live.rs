@@ -32,10 +32,6 @@ impl Live {
         self.pinned_date.unwrap_or_else(|| TimeZone::UTC.to_datetime(self.now()).date())
     }
 
-    pub fn is_shallow(&self) -> bool {
-        self.repo.is_shallow()
-    }
-
     pub fn branches(&self) -> Result<Vec<Branch>> {
         self.repo.branches()
     }

@@ -1,6 +1,5 @@
 //! The one integration binary. Each test drives the built `trueup` and real git.
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
-#![allow(dead_code, unused_imports)]
 
 mod action;
 mod commands;

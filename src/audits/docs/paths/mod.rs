@@ -9,5 +9,5 @@ mod setting;
 mod trees;
 mod verdict;
 
-pub use self::resolve::{Place, Resolver, Standing};
+pub use self::resolve::{Resolver, Standing};
 pub use self::verdict::{Case, Evidence};
