@@ -67,10 +67,19 @@ fn watch_for_signals() {
 
 #[cfg(unix)]
 fn start_watcher() -> std::io::Result<()> {
-    // Away from a terminal, SIGHUP may have been set aside by `nohup`, and must stay so.
-    let hang_up = std::io::IsTerminal::is_terminal(&std::io::stderr()).then_some(signal_hook::consts::SIGHUP);
+    let hang_up = (!may_be_under_nohup()).then_some(signal_hook::consts::SIGHUP);
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
     std::thread::Builder::new().spawn(move || signals.forever().for_each(die_of)).map(drop)
+}
+
+/// `nohup` has SIGHUP ignored, and it must stay so. Only Linux tells safe code whether it is.
+#[cfg(unix)]
+fn may_be_under_nohup() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    match status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok()) {
+        Some(ignored) => ignored >> (signal_hook::consts::SIGHUP - 1) & 1 == 1,
+        None => !std::io::IsTerminal::is_terminal(&std::io::stderr()),
+    }
 }
 
 #[cfg(not(unix))]

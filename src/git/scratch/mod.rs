@@ -18,7 +18,7 @@ use super::{Entry, Kind, ObjectId, Origin, Snapshot, Unreadable};
 use crate::repo_path;
 use crate::services::interrupt;
 
-/// Removed when dropped, on SIGINT and SIGTERM, and after a SIGKILL by the next run.
+/// Removed when dropped, on an interrupt, and after a SIGKILL by the next run.
 pub struct Scratch {
     snapshot: Snapshot,
     root: PathBuf,

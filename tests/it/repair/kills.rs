@@ -3,6 +3,8 @@
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, Signal, kill_process};
+
 use super::*;
 use crate::support::{BINARY, Ran, Random};
 
@@ -132,11 +134,12 @@ fn two_runs_at_once_lose_nothing() {
 }
 
 /// Starts a fix whose command waits, in a temporary worktree, for as long as `$HOME/hold` exists.
-fn held_run() -> (TestRepo, Child) {
+/// `env` starts it plainly.
+fn held_run(launcher: &str) -> (TestRepo, Child) {
     let wait = "pwd > \"$HOME/at.new\"; mv \"$HOME/at.new\" \"$HOME/at\"; while [ -e \"$HOME/hold\" ]; do sleep 0.02; done; test -f AGENTS.md";
     let repo = renamed(&[("trueup.toml", &command("wait", wait, ""))]);
     repo.write("../home/hold", "");
-    let mut child = repo.command(BINARY).args(["fix", "--trust"]).stdout(Stdio::null()).spawn().unwrap();
+    let mut child = repo.command(launcher).args([BINARY, "fix", "--trust"]).stdout(Stdio::null()).spawn().unwrap();
     while !repo.beside("home/at").exists() {
         assert!(child.try_wait().unwrap().is_none());
         std::thread::sleep(Duration::from_millis(5));
@@ -146,9 +149,11 @@ fn held_run() -> (TestRepo, Child) {
 
 #[test]
 fn an_interrupt_removes_the_worktree() {
-    use rustix::process::{Pid, Signal, kill_process};
-    for signal in [Signal::INT, Signal::TERM] {
-        let (repo, mut child) = held_run();
+    // The tests themselves may be run under `nohup`.
+    let hears_hang_ups = Command::new("sh").args(["-c", "kill -HUP $$"]).status().unwrap().code().is_none();
+    let hang_up = (cfg!(target_os = "linux") && hears_hang_ups).then_some(Signal::HUP);
+    for signal in [Signal::INT, Signal::TERM].into_iter().chain(hang_up) {
+        let (repo, mut child) = held_run("env");
         assert_eq!(repo.git(&["worktree", "list"]).lines().count(), 2);
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert!(!child.wait().unwrap().success());
@@ -158,8 +163,9 @@ fn an_interrupt_removes_the_worktree() {
 }
 
 #[test]
-fn a_live_runs_worktree_is_left_alone() {
-    let (repo, mut child) = held_run();
+fn a_live_run_outlasts_another_runs_tidying_and_under_nohup_a_hang_up() {
+    let (repo, mut child) = held_run("nohup");
+    kill_process(Pid::from_child(&child), Signal::HUP).unwrap();
     repo.trueup(&["fix", "--dry-run", "--ignore", "commands"]).exits(0);
     assert!(Path::new(repo.read("../home/at").trim_end()).join("AGENTS.md").exists());
     std::fs::remove_file(repo.beside("home/hold")).unwrap();
