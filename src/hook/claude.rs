@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::json;
 
 use crate::formats::text::Text;
@@ -23,7 +23,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn read(work_tree: &Path) -> Result<Self> {
-        let file = work_tree.join(SETTINGS);
+        let file = real_place(work_tree)?;
         let text = match std::fs::read(&file) {
             Err(error) if error.kind() == ErrorKind::NotFound => Text::from(""),
             read => Text::decode(read.with_context(|| format!("cannot read {SETTINGS}"))?),
@@ -32,8 +32,7 @@ impl Settings {
         let root = json::parse(text.as_str()).map_err(|error| {
             anyhow!("{SETTINGS}:{}: this is not valid JSON: {}", text.position(error.offset).line, error.message)
         })?;
-        // A link is written through, not replaced.
-        Ok(Self { file: file.canonicalize().unwrap_or(file), text, root })
+        Ok(Self { file, text, root })
     }
 
     pub fn has_our_hook(&self) -> bool {
@@ -75,6 +74,20 @@ impl Settings {
             Some([hooks, stop, group, list, list.items().iter().find(|hook| calls_us(hook))?])
         })
     }
+}
+
+/// A link is written through, not replaced. A clone brings its links with it, so none may lead outside.
+fn real_place(work_tree: &Path) -> Result<PathBuf> {
+    let file = work_tree.join(SETTINGS);
+    let present = file.ancestors().find(|place| place.symlink_metadata().is_ok()).unwrap_or(work_tree);
+    let mut real = present.canonicalize().with_context(|| format!("cannot follow the link to {SETTINGS}"))?;
+    let root = work_tree.canonicalize()?;
+    ensure!(
+        real.starts_with(&root) && !real.starts_with(root.join(".git")),
+        "{SETTINGS} lies behind a link that leaves the repository; edit the Stop hook `{COMMAND}` there yourself"
+    );
+    real.extend(file.strip_prefix(present)?);
+    Ok(real)
 }
 
 fn calls_us(hook: &Node) -> bool {

@@ -89,3 +89,18 @@ fn settings_that_cannot_take_the_entry_are_left() {
         assert_eq!(repo.read(SETTINGS), broken);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn settings_are_written_through_a_link_only_inside_the_repository() {
+    for (link, target) in [(".claude", "../home"), (SETTINGS, "../../home/settings.json")] {
+        let repo = filled();
+        repo.write("../home/settings.json", "{}").symlink(link, target);
+        repo.trueup(&["install", "--agent", "claude"]).exits(2).says("leaves the repository");
+        assert_eq!(repo.read("../home/settings.json"), "{}");
+    }
+    let repo = filled();
+    repo.write("shared.json", "{}").symlink(SETTINGS, "../shared.json");
+    repo.trueup(&["install", "--agent", "claude"]).exits(0);
+    assert!(repo.path(SETTINGS).is_symlink() && repo.read("shared.json").contains("trueup hook agent"));
+}
