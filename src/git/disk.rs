@@ -98,10 +98,7 @@ impl Snapshot {
             return Likeness::Different;
         }
         let run_bit_differs = entry.kind.is_file() && metadata.is_executable() != (entry.kind == Kind::Executable);
-        if run_bit_differs
-            && cfg!(unix)
-            && self.repo().with_gix(|gix| gix.config_snapshot().boolean("core.fileMode")) != Some(false)
-        {
+        if run_bit_differs && self.repo().sees_run_bits() {
             return Likeness::Different;
         }
         let on_disk = super::snapshot::read_from_disk(&file, entry.kind);

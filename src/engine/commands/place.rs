@@ -35,8 +35,9 @@ pub(super) fn run_on_snapshot<'a>(run: &Run, jobs: Vec<Job<'a>>) -> Result<Vec<P
     let places = places(root, snapshot, &jobs);
     let moved: Vec<_> =
         jobs.iter().zip(&places).filter(|(_, place)| **place != Place::WorkTree).map(|(job, _)| job).collect();
-    let is_partial =
-        snapshot.files_below("").len() > SMALL_SNAPSHOT && moved.iter().all(|job| job.command.run.takes_files());
+    let is_partial = !moved.is_empty()
+        && moved.iter().all(|job| job.command.run.takes_files())
+        && snapshot.files_below("").len() > SMALL_SNAPSHOT;
     let scratch = (!moved.is_empty()).then(|| worktree_for(snapshot, &moved, is_partial)).transpose()?;
     let directory = |place: &Place| if *place == Place::WorkTree { root } else { scratch.as_ref().map(Scratch::root) };
     let located: Vec<_> = jobs.iter().zip(&places).filter_map(|(job, place)| Some((job, directory(place)?))).collect();
