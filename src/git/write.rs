@@ -1,6 +1,7 @@
 //! Writing to an index, the object store and refs.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::Command;
@@ -35,6 +36,17 @@ impl Repo {
     /// Whether this is a hook of `git commit PATH`, whose index is thrown away after the commit.
     pub fn is_committing_named_paths(&self) -> bool {
         self.index_file().file_name().is_some_and(|name| name.to_string_lossy().starts_with("next-index-"))
+    }
+
+    /// Waits until no other run has the turn of this name, and holds it until the file is closed.
+    pub fn take_turn(&self, name: &str) -> Result<File> {
+        let path = self.state_dir().join(name).with_extension("lock");
+        let lock = || -> std::io::Result<File> {
+            std::fs::create_dir_all(self.state_dir())?;
+            let file = File::options().create(true).append(true).read(true).open(&path)?;
+            file.lock().map(|()| file)
+        };
+        lock().with_context(|| format!("cannot lock {}", path.display()))
     }
 
     pub fn sees_run_bits(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Bringing a verified patch to the user's files and index: all of it, or none.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -23,7 +23,8 @@ pub fn keep(repo: &Repo, snapshot: &Snapshot, patch: &Patch, started: SystemTime
         return Ok(Some(Obstacle::PartialCommit));
     }
     let keeper = Keeper { repo, snapshot, root: repo.require_work_tree()?, started };
-    let _turn = take_turn(repo)?;
+    // Two runs keep one after the other, so that the second sees what the first wrote.
+    let _turn = repo.take_turn("keep")?;
     let mut swaps = Vec::new();
     for (path, fixed) in patch {
         match keeper.plan(path, fixed.as_ref()).with_context(|| format!("cannot read `{path}`; nothing was changed"))? {
@@ -42,16 +43,6 @@ pub fn keep(repo: &Repo, snapshot: &Snapshot, patch: &Patch, started: SystemTime
         let changed = swaps.perform_then(|| staging.write().context("cannot stage the fixes"))?;
         Ok(changed.map(Obstacle::ChangedMeanwhile))
     })
-}
-
-/// Two runs keep one after the other, so that the second sees what the first wrote.
-fn take_turn(repo: &Repo) -> Result<File> {
-    let path = repo.state_dir().join("keep.lock");
-    let lock = || -> std::io::Result<File> {
-        let file = File::options().create(true).append(true).read(true).open(&path)?;
-        file.lock().map(|()| file)
-    };
-    lock().with_context(|| format!("cannot lock {}", path.display()))
 }
 
 /// Turns stored content into what the disk may show for it.

@@ -15,6 +15,8 @@ use crate::repo_path;
 use crate::services::interrupt::{self, Registration};
 
 const PREFIX: &str = "trueup-scratch-";
+/// Keeps a claim from being taken for a leftover between its creation and its locking.
+const TURN: &str = "scratch";
 
 #[derive(Clone)]
 pub(super) struct Site {
@@ -30,7 +32,7 @@ pub(super) struct Site {
     pub holding: PathBuf,
 }
 
-/// A site that is removed when this is dropped, or on SIGINT or SIGTERM.
+/// A site that is removed when this is dropped, or on an interrupt.
 pub(super) struct Lease {
     pub site: Site,
     _claim: File,
@@ -58,7 +60,7 @@ impl Site {
     fn claim(repo: &Repo) -> Result<(Self, File)> {
         let claims = claims_folder(repo);
         fs::create_dir_all(&claims).with_context(|| format!("cannot create {}", claims.display()))?;
-        let _turn = take_turn(&claims)?;
+        let _turn = repo.take_turn(TURN)?;
         clear_unlocked(repo, &claims);
         let temporary = std::path::absolute(std::env::temp_dir())?;
         let temporary = if cfg!(windows) { temporary } else { temporary.canonicalize().unwrap_or(temporary) };
@@ -110,7 +112,9 @@ impl Site {
 /// Removes the temporary worktrees of runs that were killed.
 pub fn clear_leftovers(repo: &Repo) {
     let claims = claims_folder(repo);
-    if let Ok(_turn) = take_turn(&claims) {
+    if claims.is_dir()
+        && let Ok(_turn) = repo.take_turn(TURN)
+    {
         clear_unlocked(repo, &claims);
     }
 }
@@ -126,13 +130,6 @@ fn has_our_name(path: &Path) -> bool {
 
 fn claims_folder(repo: &Repo) -> PathBuf {
     repo.state_dir().join("scratch")
-}
-
-/// Keeps a claim from being taken for a leftover between its creation and its locking.
-fn take_turn(claims: &Path) -> std::io::Result<File> {
-    let turn = File::options().create(true).append(true).read(true).open(claims.join("turn"))?;
-    turn.lock()?;
-    Ok(turn)
 }
 
 fn clear_unlocked(repo: &Repo, claims: &Path) {

@@ -93,8 +93,11 @@ impl History {
     /// Opens the database for a run. A damaged one is set aside, never deleted.
     pub fn open(repo: &Repo, run_id: &str) -> Result<Self> {
         let file = file(repo);
-        std::fs::create_dir_all(repo.state_dir())
-            .with_context(|| format!("cannot create {}", repo.state_dir().display()))?;
+        // Else two runs could both find it damaged, and the second set aside the first one's new file.
+        let _turn = repo.take_turn("history")?;
+        if !file.exists() {
+            create(&file)?;
+        }
         if let Some(history) = Self::connect(&file)? {
             return Ok(history);
         }
@@ -105,6 +108,7 @@ impl History {
             file.display(),
             aside.display()
         ));
+        create(&file)?;
         Self::connect(&file)?.with_context(|| format!("cannot create {}", file.display()))
     }
 
@@ -192,15 +196,10 @@ impl History {
     /// `None` if the file is damaged.
     fn connect(file: &Path) -> Result<Option<Self>> {
         let open = || -> rusqlite::Result<(Connection, i64, String)> {
-            let mut connection = Connection::open(file)?;
+            let connection = Connection::open(file)?;
             connection.busy_timeout(WAIT_FOR_OTHER_RUNS)?;
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let version = transaction.query_row("PRAGMA user_version", [], |row| row.get(0))?;
-            let health = transaction.query_row("PRAGMA quick_check", [], |row| row.get(0))?;
-            if version == 0 {
-                transaction.execute_batch(&format!("{SCHEMA} PRAGMA user_version = {SCHEMA_VERSION};"))?;
-            }
-            transaction.commit()?;
+            let version = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+            let health = connection.query_row("PRAGMA quick_check", [], |row| row.get(0))?;
             Ok((connection, version, health))
         };
         match open() {
@@ -210,7 +209,9 @@ impl History {
                     "{} has schema version {version}, and this trueup reads version {SCHEMA_VERSION}; upgrade trueup",
                     file.display()
                 );
-                Ok((health == "ok").then(|| Self { connection, file: file.to_owned() }))
+                let has_tables =
+                    ["runs", "findings"].iter().all(|table| connection.table_exists(None, *table) == Ok(true));
+                Ok((health == "ok" && has_tables).then(|| Self { connection, file: file.to_owned() }))
             }
             Err(error)
                 if matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) =>
@@ -220,6 +221,19 @@ impl History {
             Err(error) => bail!("cannot open {}: {error}", file.display()),
         }
     }
+}
+
+/// It appears with its tables in place, so that an empty file is known to be a damaged one.
+fn create(file: &Path) -> Result<()> {
+    let attempt = || -> Result<()> {
+        let draft = file.with_extension("new");
+        std::fs::write(&draft, "")?;
+        let schema =
+            format!("PRAGMA journal_mode = OFF; BEGIN; {SCHEMA} PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;");
+        Connection::open(&draft)?.execute_batch(&schema)?;
+        Ok(std::fs::rename(draft, file)?)
+    };
+    attempt().with_context(|| format!("cannot create {}", file.display()))
 }
 
 fn file(repo: &Repo) -> PathBuf {

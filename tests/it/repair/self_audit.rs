@@ -202,14 +202,16 @@ fn history_shows_the_last_five_runs_and_their_trend() {
 #[test]
 fn a_damaged_history_is_kept_and_a_newer_one_is_left_alone() {
     let repo = committed(&[]);
-    let (file, garbage) = (".git/trueup/state.sqlite", "not a database, but longer than nothing at all");
-    repo.write(file, garbage).trueup(&["history"]).exits(2).says("state.sqlite is damaged");
-    let ran = repo.trueup(&["self-audit", "--format", "json"]);
-    ran.exits(0).says("is damaged; it is kept as");
-    assert_eq!(
-        repo.read(format!(".git/trueup/state.damaged-{}.sqlite", ran.json()["run_id"].as_str().unwrap())),
-        garbage
-    );
+    let file = ".git/trueup/state.sqlite";
+    for garbage in ["not a database, but longer than nothing at all", ""] {
+        repo.write(file, garbage).trueup(&["history"]).exits(2).says("state.sqlite is damaged");
+        let ran = repo.trueup(&["self-audit", "--format", "json"]);
+        ran.exits(0).says("is damaged; it is kept as");
+        let kept = format!(".git/trueup/state.damaged-{}.sqlite", ran.json()["run_id"].as_str().unwrap());
+        assert_eq!(repo.read(kept), garbage);
+    }
+    rusqlite::Connection::open(repo.path(file)).unwrap().execute_batch("DROP TABLE findings").unwrap();
+    repo.trueup(&["self-audit"]).exits(0).says("is damaged; it is kept as");
 
     rusqlite::Connection::open(repo.path(file)).unwrap().execute_batch("PRAGMA user_version = 2").unwrap();
     repo.trueup(&["self-audit"]).exits(2).says("schema version 2");
@@ -231,4 +233,16 @@ fn two_runs_at_once_are_both_recorded() {
     }
     assert_eq!(column(&repo.trueup(&["history", "--format", "json"]).json(), "runs", "fix_count"), json!([1, 1]));
     assert_eq!(repo.git(&["branch", "--list", "trueup/*"]).lines().count(), 2);
+}
+
+#[test]
+fn live_state_is_left_to_fix_even_beside_a_committed_repair() {
+    let repo = committed(&[(".agent/kf/config.yaml", "project_name: shop\nprimary_branch: main\n")]);
+    repo.write(".git/merge.lock/info", "2147483646 2020-01-01T00:00:00Z worker\n");
+    let ran = repo.trueup(&["self-audit", "--allow-existing", "--branch", "review"]);
+    ran.exits(1).says("tracks/stale-lock").says("it changes this clone, not a commit");
+    assert_eq!(shown(&repo, "review:AGENTS.md"), MENDED);
+    assert!(repo.path(".git/merge.lock/info").exists());
+    repo.trueup(&["fix"]).exits(0);
+    assert!(!repo.path(".git/merge.lock").exists());
 }
