@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::call::Call;
 use crate::console;
-use crate::engine::{self, Occasion, Scope};
+use crate::engine::{Occasion, Scope};
 use crate::finding::Report;
 use crate::report::text;
 use crate::wording::counted;
@@ -41,11 +41,11 @@ pub fn run(input: &str) -> Result<Option<String>> {
     if !std::env::current_dir()?.ancestors().any(|directory| directory.join(".git").exists()) {
         return Ok(None);
     }
-    let Some(Call { repo, live, options }) = Call::start(Occasion::AgentStop)? else {
+    let Some(call) = Call::start(Occasion::AgentStop)? else {
         return Ok(None);
     };
-    let scope = Scope { snapshot: repo.work_tree_snapshot()?, bases: repo.pending_parents()? };
-    let report = engine::check(&repo, &scope, &live, &options)?;
+    let scope = Scope { snapshot: call.repo.work_tree_snapshot()?, bases: call.repo.pending_parents()? };
+    let report = call.check(&scope)?;
     let fix_command = if scope.bases.is_empty() { "trueup fix" } else { "trueup fix --since HEAD" };
     let decision = || serde_json::json!({"decision": "block", "reason": reason(&report, fix_command)}).to_string();
     Ok((!report.passed()).then(decision))

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::engine::{Occasion, Options, Selection, commands};
+use crate::engine::{Occasion, Options, Policy, Run, Scope, Selection, commands};
 use crate::finding::{Basis, Finding, Report, Severity};
 use crate::git::{Repo, scratch};
 use crate::report::{self, text};
@@ -17,7 +17,7 @@ const MOST_SHOWN: usize = 50;
 pub(super) struct Call {
     pub repo: Repo,
     pub live: Live,
-    pub options: Options,
+    options: Options,
 }
 
 impl Call {
@@ -33,6 +33,22 @@ impl Call {
         scratch::clear_leftovers(&repo);
         let options = Options { selection: Selection { select: Vec::new(), ignore }, occasion, ..Options::default() };
         Ok(Some(Self { live: Live::new(&repo, None, false), repo, options }))
+    }
+
+    /// The variable outlives one config: it may be exported, and each pushed ref has its own commands.
+    pub fn options_under(&self, policy: &Policy) -> Options {
+        let is_configured = |name: &str| policy.config.commands.iter().any(|command| command.name() == name);
+        let mut options = self.options.clone();
+        options.selection.ignore.retain(|name| match name.split_once('/') {
+            Some((commands::AUDIT, command)) => is_configured(command),
+            _ => true,
+        });
+        options
+    }
+
+    pub fn check(&self, scope: &Scope) -> Result<Report> {
+        let policy = Policy::load(&scope.snapshot)?;
+        Run::new(&self.repo, scope, &policy, &self.live, &self.options_under(&policy))?.report()
     }
 }
 

@@ -12,15 +12,16 @@ const CHECK: &str = "trueup check --staged";
 const FIX: &str = "trueup fix --staged";
 
 pub fn run() -> Result<Answer> {
-    let Some(Call { repo, live, options }) = Call::start(Occasion::PreCommit)? else {
+    let Some(call) = Call::start(Occasion::PreCommit)? else {
         return Ok(Answer::default());
     };
-    let scope = Scope::staged(&repo)?;
+    let scope = Scope::staged(&call.repo)?;
     let policy = Policy::load(&scope.snapshot)?;
-    let mut report = Run::new(&repo, &scope, &policy, &live, &options)?.report()?;
+    let options = call.options_under(&policy);
+    let mut report = Run::new(&call.repo, &scope, &policy, &call.live, &options)?.report()?;
     let mut account = String::new();
     if policy.config.hooks.fix {
-        let repair = repair::fix_pending_commit(&repo, &scope, &policy, &live, &options, report)?;
+        let repair = repair::fix_pending_commit(&call.repo, &scope, &policy, &call.live, &options, report)?;
         (account, report) = (repair.account(), repair.after);
     }
     if report.passed() {

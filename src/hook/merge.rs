@@ -4,17 +4,18 @@ use anyhow::Result;
 
 use super::Answer;
 use super::call::{self, Call};
-use crate::engine::{self, Occasion, Scope};
+use crate::engine::{Occasion, Scope};
 use crate::git;
 use crate::report;
 
 pub fn run(was_squashed: bool) -> Result<Answer> {
-    let Some(Call { repo, live, options }) = Call::start(Occasion::PostMerge)? else {
+    let Some(call) = Call::start(Occasion::PostMerge)? else {
         return Ok(Answer::default());
     };
+    let repo = &call.repo;
     // After a squash, HEAD has not moved and the change is in the index.
     let (scope, flag) = if was_squashed {
-        (Scope::staged(&repo)?, "--staged".to_owned())
+        (Scope::staged(repo)?, "--staged".to_owned())
     } else {
         let head = repo.resolve("HEAD")?;
         let before = repo.try_resolve("ORIG_HEAD").unwrap_or(head);
@@ -23,7 +24,7 @@ pub fn run(was_squashed: bool) -> Result<Answer> {
             format!("--since {}", git::short(before)),
         )
     };
-    let report = engine::check(&repo, &scope, &live, &options)?;
+    let report = call.check(&scope)?;
     let check = format!("trueup check {flag}");
     let text = match call::has_findings(&report) {
         true => format!(

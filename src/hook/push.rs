@@ -8,7 +8,6 @@ use crate::engine::{Occasion, Options, Policy, Run, Scope, commands};
 use crate::finding::{Finding, Report};
 use crate::git::{self, ObjectId, Repo};
 use crate::report;
-use crate::services::live::Live;
 use crate::wording::{counted, printable};
 
 /// One line of the hook's input. An id is `None` where git wrote zeros.
@@ -28,7 +27,7 @@ struct Pushed {
 }
 
 pub fn run(input: &str) -> Result<Answer> {
-    let Some(Call { repo, live, options }) = Call::start(Occasion::PrePush)? else {
+    let Some(call) = Call::start(Occasion::PrePush)? else {
         return Ok(Answer::default());
     };
     let mut updates = parse(input)?;
@@ -39,7 +38,7 @@ pub fn run(input: &str) -> Result<Answer> {
     let (mut checked, mut skipped) = (Vec::new(), Vec::new());
     for update in &updates {
         let name = update.remote_ref.strip_prefix("refs/heads/").unwrap_or(&update.remote_ref);
-        let pushed = match update.pushed(&repo)? {
+        let pushed = match update.pushed(&call.repo)? {
             Ok(pushed) if checked.contains(&pushed) => continue,
             Ok(pushed) => pushed,
             Err(reason) => {
@@ -47,7 +46,7 @@ pub fn run(input: &str) -> Result<Answer> {
                 continue;
             }
         };
-        let report = pushed.check(&repo, &live, &options).with_context(|| format!("in `{name}`"))?;
+        let report = pushed.check(&call).with_context(|| format!("in `{name}`"))?;
         let since = pushed.bases.first().map(|base| format!(" --since {}", git::short(*base))).unwrap_or_default();
         let check = format!("trueup check --rev {}{since}", git::short(pushed.commit));
         // With no base, nothing shows that this push is at fault for a finding.
@@ -87,13 +86,14 @@ pub fn run(input: &str) -> Result<Answer> {
 }
 
 impl Pushed {
-    fn check(&self, repo: &Repo, live: &Live, options: &Options) -> Result<Report> {
+    fn check(&self, call: &Call) -> Result<Report> {
+        let Call { repo, live, .. } = call;
         let scope = Scope { snapshot: repo.commit_snapshot(self.commit)?, bases: self.bases.clone() };
         let policy = Policy::load(&scope.snapshot)?;
         // After a rebase a file may be just as the remote has it, and its command is still due.
         let needs_paths = !self.bases.is_empty() && !policy.config.commands.is_empty();
         let command_paths = needs_paths.then(|| repo.paths_changed_by(&self.unpublished)).transpose()?;
-        Run::new(repo, &scope, &policy, live, &Options { command_paths, ..options.clone() })?.report()
+        Run::new(repo, &scope, &policy, live, &Options { command_paths, ..call.options_under(&policy) })?.report()
     }
 }
 

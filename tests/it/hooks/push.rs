@@ -136,3 +136,14 @@ fn under_another_runner_the_ref_comes_from_its_variables() {
 fn input_that_is_not_gits_is_an_error() {
     published().trueup_with_input(&["hook", "pre-push"], "refs/heads/main\n").exits(2).says("not `refs/heads/main`");
 }
+
+#[test]
+fn a_command_can_be_skipped_though_another_ref_lacks_it() {
+    let repo = published();
+    repo.git(&["switch", "-qc", "plain"]);
+    repo.remove("trueup.toml").commit("no commands");
+    repo.git(&["switch", "-q", "main"]);
+    repo.write("a.txt", "BAD\n").commit("bad");
+    push(&repo, &["main", "plain"]).exits(1).says("`TRUEUP_SKIP=commands/lint git push`");
+    Ran::of(repo.command("git").env("TRUEUP_SKIP", "commands/lint").args(["push", "origin", "main", "plain"])).exits(0);
+}
