@@ -113,7 +113,7 @@ impl Repo {
     pub fn create_branch(&self, name: &str, commit: ObjectId) -> Result<()> {
         let mut git = self.git();
         git.args(["update-ref", &format!("refs/heads/{name}"), &commit.to_string(), ""]);
-        run_to_the_end(git, b"").with_context(|| format!("cannot create the branch `{name}`"))
+        run_to_the_end(self, git, b"").with_context(|| format!("cannot create the branch `{name}`"))
     }
 
     /// The commits after `base` up to `tip`, for `git am`.
@@ -135,7 +135,7 @@ impl Staging<'_> {
             // In a sparse index git would add the entry beside the folder that stands for it.
             git.env("GIT_INDEX_FILE", self.repo.index_file()).args(["-c", "index.sparse=false"]);
             git.args(["update-index", "-z"]).args(option);
-            if input.is_empty() { Ok(()) } else { run_to_the_end(git, &repo_path::to_bytes(&input)) }
+            if input.is_empty() { Ok(()) } else { run_to_the_end(self.repo, git, &repo_path::to_bytes(&input)) }
         };
         let kind = self.repo.hash_kind();
         update(
@@ -152,8 +152,8 @@ impl Staging<'_> {
 
 /// Runs git so that it finishes even if we are killed: else it could leave its lock behind, or act on
 /// half of its input.
-fn run_to_the_end(mut git: Command, input: &[u8]) -> Result<()> {
-    let mut file = tempfile::tempfile()?;
+fn run_to_the_end(repo: &Repo, mut git: Command, input: &[u8]) -> Result<()> {
+    let mut file = tempfile::tempfile_in(repo.common_dir())?;
     file.write_all(input)?;
     file.rewind()?;
     #[cfg(unix)]

@@ -13,8 +13,8 @@ use crate::engine::commands::{self, Job};
 use crate::finding::{Finding, Fix, Remedy};
 use crate::git::scratch::Scratch;
 use crate::git::write::Patch;
-use crate::git::{Kind, Snapshot};
-use crate::limits;
+use crate::git::{Kind, Located, Snapshot};
+use crate::{limits, repo_path};
 
 type Pending<'f> = (Id, &'f Finding, &'f Fix);
 
@@ -190,7 +190,14 @@ impl<'a> Bench<'a> {
         };
         files.retain(|path| !protected.covers(path));
         let worktree = Scratch::new(snapshot)?;
-        worktree.write_all()?;
+        // A fixer would write through a link that leads outside, perhaps into the user's own files.
+        let leads_outside = |path: &str| {
+            let mut on_the_way = repo_path::with_ancestors(path).filter_map(|path| snapshot.entry(path));
+            on_the_way.any(|entry| entry.kind == Kind::Symlink) && snapshot.locate(path) == Located::Elsewhere
+        };
+        let inside =
+            snapshot.files_below("").filter(|(path, entry)| entry.kind != Kind::Symlink || !leads_outside(path));
+        worktree.write(inside.map(|(path, _)| path))?;
         command.link.iter().try_for_each(|link| worktree.link(&link.0))?;
         let (ran, mut changes) =
             worktree.changes_made_by(|| commands::fix_in(worktree.root(), &Job { command, files }))?;
@@ -199,6 +206,7 @@ impl<'a> Bench<'a> {
             return Err(Violation { command: command.name().to_owned(), paths }.into());
         }
         changes.retain(|path, _| match snapshot.entry(path) {
+            _ if leads_outside(path) => false,
             Some(entry) => entry.kind != Kind::Submodule,
             // A new file that the command does not even check is its cache or its log.
             None => command.covers(path),

@@ -58,7 +58,7 @@ pub(super) fn of(run: &Run, placed: &Placed) -> Outcome {
         }
         (_, Place::Temporary(Some(path))) => Some(format!(
             "it ran in a temporary worktree, because `{path}` on disk is not what is being checked; \
-             ignored folders are there only if its `link` names them"
+             ignored folders and submodules are there only if its `link` names them"
         )),
         _ => None,
     };

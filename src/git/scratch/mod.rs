@@ -38,7 +38,7 @@ impl Scratch {
             scratch.register(head)?;
             Ok(scratch)
         })
-        .with_context(|| format!("cannot make a temporary worktree in {}", std::env::temp_dir().display()))
+        .with_context(|| format!("cannot make a temporary worktree in {}", site::temporary_folder().display()))
     }
 
     pub fn root(&self) -> &Path {

@@ -62,7 +62,7 @@ impl Site {
         fs::create_dir_all(&claims).with_context(|| format!("cannot create {}", claims.display()))?;
         let _turn = repo.take_turn(TURN)?;
         clear_unlocked(repo, &claims);
-        let temporary = std::path::absolute(std::env::temp_dir())?;
+        let temporary = std::path::absolute(temporary_folder())?;
         let temporary = if cfg!(windows) { temporary } else { temporary.canonicalize().unwrap_or(temporary) };
         let (mut lock, claim) = tempfile::Builder::new().prefix(PREFIX).rand_bytes(12).tempfile_in(&claims)?.keep()?;
         let site = Self::new(repo, claim, &temporary);
@@ -124,6 +124,11 @@ pub fn is_temporary(worktree: &Path) -> bool {
     worktree.parent().is_some_and(has_our_name)
 }
 
+/// An empty `TMPDIR` counts as none, as it does for `mktemp`.
+pub(super) fn temporary_folder() -> PathBuf {
+    Some(std::env::temp_dir()).filter(|folder| !folder.as_os_str().is_empty()).unwrap_or_else(|| "/tmp".into())
+}
+
 fn has_our_name(path: &Path) -> bool {
     path.extension().is_none() && path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
 }
@@ -137,7 +142,7 @@ fn clear_unlocked(repo: &Repo, claims: &Path) {
     for claim in listed.filter(|path| has_our_name(path)) {
         if File::open(&claim).is_ok_and(|file| file.try_lock().is_ok()) {
             let named = path_in(&claim);
-            Site::new(repo, claim, &if named.is_absolute() { named } else { std::env::temp_dir() }).remove();
+            Site::new(repo, claim, &if named.is_absolute() { named } else { temporary_folder() }).remove();
         }
     }
 }

@@ -195,6 +195,24 @@ fn no_edit_follows_a_link() {
 }
 
 #[test]
+fn a_commands_fix_cannot_write_through_a_link_that_leads_outside() {
+    let fix = shell("mkdir -p folder; for file in notes.txt file folder/kept.txt; do echo ok > $file; done");
+    let repo = TestRepo::with(&[("trueup.toml", &command("tidy", "grep -q ok notes.txt", &format!("fix = {fix}")))]);
+    repo.write("notes.txt", "").write("../home/kept.txt", "mine");
+    repo.symlink("folder", repo.beside("home").to_str().unwrap()).symlink("file", "folder/kept.txt");
+    repo.trueup(&["fix", "--trust"]).exits(0);
+    assert_eq!([repo.read("notes.txt"), repo.read("../home/kept.txt")], ["ok\n", "mine"]);
+    assert!(repo.path("file").is_symlink() && repo.path("folder").is_symlink());
+}
+
+#[test]
+fn an_empty_tmpdir_counts_as_none() {
+    let repo = renamed(&[]);
+    crate::support::Ran::of(repo.command(crate::support::BINARY).env("TMPDIR", "").args(["fix", "--staged"])).exits(0);
+    assert_eq!(shown(&repo, ":AGENTS.md"), MENDED);
+}
+
+#[test]
 fn commands_see_a_real_worktree_in_any_kind_of_repository() {
     let probe = command(
         "probe",
