@@ -1,11 +1,10 @@
 //! `trueup.toml`. Each audit's section has a file of its own.
 
 pub mod commands;
-pub mod context;
 pub mod docs;
 mod globs;
+pub mod hooks;
 pub mod project;
-pub mod repair;
 pub mod stories;
 pub mod tracks;
 pub mod workflows;
@@ -36,11 +35,10 @@ pub struct Config {
     /// For a rule id or a whole audit, `off` or the severity of its findings.
     #[schemars(with = "BTreeMap<String, RuleSetting>")]
     pub rules: BTreeMap<Spanned<String>, RuleSetting>,
-    pub hooks: repair::Hooks,
+    pub hooks: hooks::Hooks,
     #[serde(rename = "command")]
     pub commands: Vec<commands::Command>,
     pub docs: docs::Docs,
-    pub context: context::Context,
     pub tracks: tracks::Tracks,
     pub workflows: workflows::Workflows,
     pub stories: stories::Stories,

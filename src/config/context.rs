@@ -1,6 +1,0 @@
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Context {}
