@@ -11,6 +11,8 @@ mod git;
 mod hook;
 mod limits;
 mod progress;
+#[cfg(test)]
+mod property;
 mod repair;
 mod repo_path;
 mod report;

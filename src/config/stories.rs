@@ -188,12 +188,11 @@ impl std::fmt::Debug for Environment {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn the_default_id_test_is_the_documented_pattern(name in "[ABaÉ]{0,3}-{0,2}[01a٣]{0,3}") {

@@ -99,13 +99,12 @@ fn backticks_around(text: &str, at_least: usize) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
     use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
     use super::*;
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn any_text_stays_text(text in "([a-c `*_<>&~|$#!\\[\\]()\\\\\n]|<b>|&lt;|\\[a\\]\\(b\\)){0,24}") {

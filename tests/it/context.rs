@@ -21,9 +21,7 @@ const MAP_TEXT: &str = "# Map
 ";
 
 fn commit_on(repo: &TestRepo, day: &str) {
-    let date = format!("{day}T12:00:00Z");
-    repo.stage_all();
-    Ran::of(repo.command("git").args(["commit", "-qm", "work"]).env("GIT_COMMITTER_DATE", date)).exits(0);
+    repo.commit_at(&format!("{day}T12:00:00Z"));
 }
 
 /// Everything in it is true, and was committed 60 days before [`TODAY`].

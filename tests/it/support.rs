@@ -123,6 +123,13 @@ impl TestRepo {
         self
     }
 
+    /// [`Self::commit`], with this committer date.
+    pub fn commit_at(&self, date: &str) -> &Self {
+        let arguments = ["commit", "-q", "--no-verify", "-m", "work"];
+        Ran::of(self.stage_all().command("git").args(arguments).env("GIT_COMMITTER_DATE", date)).exits(0);
+        self
+    }
+
     pub fn head(&self) -> String {
         self.git(&["rev-parse", "HEAD"])
     }

@@ -1,5 +1,5 @@
 use crate::incremental;
-use crate::support::{NONE, Ran, Random, TestRepo, brief};
+use crate::support::{NONE, Random, TestRepo, brief};
 
 const INDEX: &str = ".agents/state/active-workflows.md";
 const FOCUS: &str = ".agents/state/current-focus.md";
@@ -33,17 +33,12 @@ fn healthy_with(workflows: &[(&str, &str)]) -> TestRepo {
         repo.write(path(&format!("{state}/README.md")), state);
     }
     workflows.iter().for_each(|(id, state)| add_workflow(&repo, id, state));
-    commit_at(&repo, "2031-05-04T09:00:00-07:00");
+    repo.commit_at("2031-05-04T09:00:00-07:00");
     repo
 }
 
 fn healthy() -> TestRepo {
     healthy_with(&[("ft_search", "active"), ("rf_io-v2.1", "draft")])
-}
-
-fn commit_at(repo: &TestRepo, date: &str) {
-    repo.stage_all();
-    Ran::of(repo.command("git").args(["commit", "-qm", "work"]).env("GIT_COMMITTER_DATE", date)).exits(0);
 }
 
 /// Notes included, with the audit's name and its directories left out.
@@ -224,14 +219,14 @@ fn a_template_handoff_goes_stale_on_the_second_day_of_commits() {
     let finding = |severity: &str, id: &str| format!("{severity} stale-handoff active/{id}/handoff.md:1 {id}");
     repo.write(path("active/ft_search/handoff.md"), BLANK_HANDOFF);
     // The same day for its author, though not in UTC.
-    commit_at(&repo, "2031-05-04T22:00:00-07:00");
+    repo.commit_at("2031-05-04T22:00:00-07:00");
     assert_eq!(found(&repo, &[]), [finding("note", "ft_search")]);
 
     add_workflow(&repo, "bf_new", "active");
     repo.write(path("active/bf_new/handoff.md"), BLANK_HANDOFF);
     repo.write(INDEX, repo.read(INDEX) + "| bf_new | active | ana |\n").stage_all();
     assert_eq!(found(&repo, &["--staged"]), NONE);
-    commit_at(&repo, "2031-05-05T09:00:00-07:00");
+    repo.commit_at("2031-05-05T09:00:00-07:00");
     assert_eq!(found(&repo, &[]), [finding("note", "bf_new"), finding("medium", "ft_search")]);
 
     let shallow = repo.clone_to("shallow", &["--depth", "1"]);

@@ -106,7 +106,6 @@ pub fn path_words(text: &str) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::audits::docs::DocKind;
@@ -141,7 +140,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn every_subsystem_has_a_pattern_from_the_text(body in r"(\||\n|\n\n# |Root: |`a/`|`|é|\[|\]|\*\*|- |a\.md){0,30}") {

@@ -97,7 +97,6 @@ pub fn leading_number(text: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -131,7 +130,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn any_text_is_read_or_refused(text in r"([0-9]{1,21}|[.^~<>=≥!,|+vx –-]){0,12}") {

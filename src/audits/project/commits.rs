@@ -77,12 +77,11 @@ pub fn type_of(subject: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn subjects_are_read_as_the_grammar_says(subject in r"(fix|Fix|fixes)?(\([é)]{0,2}\))?!{0,2}:? {0,2}[é(:]{0,2}") {

@@ -88,7 +88,6 @@ pub fn moment(value: &str) -> Option<Timestamp> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -119,7 +118,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn any_text_gives_values_of_one_line(source in "([-#:'\"|>é \t\r\n\\[{&*]|reason: |2031-05-04){0,24}") {

@@ -68,7 +68,6 @@ fn mentions<'a>(prose: &'a str, prefixes: &'a [String]) -> impl Iterator<Item = 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -92,7 +91,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn an_id_is_found_in_any_sentence(id in "ft_[a-z0-9]{1,5}([_-][a-z0-9]{1,5}){0,3}", around in r"[ (`~|/é.\\_-]{0,6}") {

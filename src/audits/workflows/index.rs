@@ -114,7 +114,6 @@ fn stands_for_no_rows(row: &Row) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -151,7 +150,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn every_span_is_where_its_text_is(body in r"(\||\n|\r\n|\\|ft_a|done|é|~~|`|\[|\]| |-|<!--|-->|```|# ){0,40}") {

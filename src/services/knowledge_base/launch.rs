@@ -94,7 +94,6 @@ fn password_in(url: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -110,7 +109,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn a_default_stands_in_for_an_unset_variable(before in "[$é}:-]{0,6}", default in "[${é:-]{0,6}", after in "[${é:-]{0,6}") {

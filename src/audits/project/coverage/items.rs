@@ -100,7 +100,6 @@ impl<'a> Mentions<'a> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -122,7 +121,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn items_lie_within_the_text(source in r"(- |  |\[ \] |R1|T-2|[é.:*`~\[(>]|\r?\n){0,24}") {

@@ -193,7 +193,6 @@ fn script_among<'a>(arguments: &[&'a str]) -> Option<&'a str> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -230,7 +229,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn a_path_never_leaves_the_repository(line in r#"(sh|-c|cd|node|\.\./|é/|\$CLAUDE_PLUGIN_ROOT|[ ;&()"'\\\n/]){0,14}"#) {

@@ -129,7 +129,6 @@ fn named_in(source: &str, block: &Block, within: &Span) -> Vec<Entry> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::formats::yaml;
@@ -170,7 +169,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn entries_lie_within_the_text(body in r"(- |\| |[aé`*~\\_:(\[\]<>—] ?|\r?\n){0,24}") {
