@@ -9,6 +9,7 @@ mod finding;
 mod formats;
 mod git;
 mod hook;
+mod interrupt;
 mod limits;
 mod progress;
 #[cfg(test)]

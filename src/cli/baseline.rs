@@ -1,6 +1,4 @@
-use std::io::Write;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Verdict;
 use super::common::LiveArgs;
@@ -9,6 +7,7 @@ use crate::engine::baseline::{Baseline, FILE};
 use crate::engine::{Options, Policy, Run, Scope, Selection, commands};
 use crate::finding::{Basis, Severity};
 use crate::git::Repo;
+use crate::services::atomic;
 use crate::wording::counted;
 
 #[derive(clap::Args)]
@@ -32,14 +31,7 @@ pub fn run(args: Args) -> Result<Verdict> {
     let mut report = Run::new(&repo, &scope, &policy, &args.live.live(&repo), &options)?.report()?;
     report.findings.retain(|finding| finding.severity > Severity::Note);
 
-    let write = || -> Result<()> {
-        let staging = tempfile::Builder::new().prefix(".trueup-").make_in(root, |path| std::fs::File::create_new(path));
-        let mut file = staging?;
-        file.write_all(Baseline::render(&report.findings)?.as_bytes())?;
-        file.persist(root.join(FILE))?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {FILE}"))?;
+    atomic::write(&root.join(FILE), Baseline::render(&report.findings)?.as_bytes())?;
     console::print(&format!(
         "{}trueup: {FILE} accepts {}; commit it\n",
         crate::report::text::skips(&report),

@@ -32,6 +32,25 @@ impl Live {
         self.pinned_date.unwrap_or_else(|| TimeZone::UTC.to_datetime(self.now()).date())
     }
 
+    /// Why a branch that is not here may exist all the same.
+    pub fn branch_gap(&self) -> Option<&'static str> {
+        if self.repo.is_shallow() {
+            Some("this clone is shallow")
+        } else {
+            self.repo.is_single_branch().then_some("this clone fetches a single branch")
+        }
+    }
+
+    pub fn is_ci(&self) -> bool {
+        let is_set =
+            |name| std::env::var(name).is_ok_and(|value| !matches!(&*value.to_lowercase(), "" | "0" | "false"));
+        is_set("CI") || is_set("GITHUB_ACTIONS")
+    }
+
+    pub fn has_commits(&self) -> Result<bool> {
+        Ok(self.repo.head()?.is_some())
+    }
+
     pub fn branches(&self) -> Result<Vec<Branch>> {
         self.repo.branches()
     }

@@ -2,10 +2,11 @@
 
 pub mod atomic;
 pub mod child;
-pub mod interrupt;
 pub mod knowledge_base;
 pub mod live;
 pub mod merge_lock;
 pub mod trust;
 mod upkeep;
 pub mod wazir_run;
+
+pub(crate) use crate::interrupt;

@@ -1,4 +1,4 @@
-//! What a clone may be missing, and the actions that tidy its branches and worktrees.
+//! The actions that tidy a clone's branches and worktrees.
 
 use std::path::PathBuf;
 
@@ -9,25 +9,6 @@ use crate::finding::Action;
 use crate::git::{Branch, Repo, Worktree};
 
 impl Live {
-    /// Why a branch that is not here may exist all the same.
-    pub fn branch_gap(&self) -> Option<&'static str> {
-        if self.repo.is_shallow() {
-            Some("this clone is shallow")
-        } else {
-            self.repo.is_single_branch().then_some("this clone fetches a single branch")
-        }
-    }
-
-    pub fn is_ci(&self) -> bool {
-        let is_set =
-            |name| std::env::var(name).is_ok_and(|value| !matches!(&*value.to_lowercase(), "" | "0" | "false"));
-        is_set("CI") || is_set("GITHUB_ACTIONS")
-    }
-
-    pub fn has_commits(&self) -> Result<bool> {
-        Ok(self.repo.head()?.is_some())
-    }
-
     pub fn pruning_of(&self, worktree: &Worktree) -> impl Action + 'static {
         PruneWorktree { repo: self.repo.clone(), path: worktree.path.clone() }
     }

@@ -1,14 +1,13 @@
 //! The latest Wazir run. `.wazir/` is ignored by git, so it is on disk and in no snapshot.
 
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 use super::live::Live;
 use crate::formats::text::Text;
-use crate::git::Unreadable;
-use crate::{limits, repo_path};
+use crate::git::{Kind, read_from_disk};
+use crate::repo_path;
 
 const RUNS: &str = ".wazir/runs";
 const INPUT: &str = ".wazir/input";
@@ -74,11 +73,9 @@ fn read(root: &Path, path: &str) -> Result<Option<Text>> {
         return Ok(None);
     }
     let bytes = || {
-        ensure!(file.canonicalize()?.starts_with(root.canonicalize()?), "it lies outside this repository");
-        let mut bytes = Vec::new();
-        std::fs::File::open(&file)?.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= limits::FILE_BYTES, Unreadable::TooLarge);
-        Ok(bytes)
+        let real = file.canonicalize()?;
+        ensure!(real.starts_with(root.canonicalize()?), "it lies outside this repository");
+        Ok(read_from_disk(&real, Kind::File)?)
     };
     Ok(Some(Text::decode(bytes().with_context(|| format!("`{path}` was not read"))?)))
 }

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
+use crate::interrupt::Registration;
 use crate::services::child::{self, Capture, GRACE};
-use crate::services::interrupt::Registration;
 
 pub(super) struct Process {
     child: Child,
