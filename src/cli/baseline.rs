@@ -5,7 +5,7 @@ use super::common::LiveArgs;
 use crate::console;
 use crate::engine::baseline::{Baseline, FILE};
 use crate::engine::{Options, Policy, Run, Scope, Selection, commands};
-use crate::finding::{Basis, Severity};
+use crate::finding::Basis;
 use crate::git::Repo;
 use crate::services::atomic;
 use crate::wording::counted;
@@ -29,7 +29,7 @@ pub fn run(args: Args) -> Result<Verdict> {
     ignore.extend(not_content.map(|rule| rule.id.to_owned()));
     let options = Options { selection: Selection { select: Vec::new(), ignore }, ..Options::default() };
     let mut report = Run::new(&repo, &scope, &policy, &args.live.live(&repo), &options)?.report()?;
-    report.findings.retain(|finding| finding.severity > Severity::Note);
+    report.findings.retain(|finding| !finding.is_note());
 
     atomic::write(&root.join(FILE), Baseline::render(&report.findings)?.as_bytes())?;
     console::print(&format!(

@@ -1,11 +1,15 @@
 //! The vocabulary that audits, the engine, repairs and reports share.
 
 mod fix;
+mod outcome;
+mod report;
 mod rule;
 
 use sha2::{Digest, Sha256};
 
 pub use self::fix::{Action, Edit, Fix, Remedy, Safety};
+pub use self::outcome::{Outcome, Skip};
+pub use self::report::{Check, Report, Status};
 pub use self::rule::{Basis, Rule, Severity};
 use crate::formats::Span;
 use crate::formats::text::{Position, Text};
@@ -100,6 +104,18 @@ impl Finding {
         self
     }
 
+    pub fn caused_by_all(self, paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        paths.into_iter().fold(self, Self::caused_by)
+    }
+
+    pub fn is_note(&self) -> bool {
+        self.severity == Severity::Note
+    }
+
+    pub fn has_fix(&self, safety: Safety) -> bool {
+        self.fix.as_ref().is_some_and(|fix| fix.safety == safety)
+    }
+
     /// Its identity, which outlives a change of line, message or severity. Baselines store it.
     pub fn fingerprint(&self) -> String {
         let identity = format!("{}\0{}\0{}\0{}", self.rule.id, self.location.path, self.subject, self.occurrence);
@@ -109,93 +125,4 @@ impl Finding {
 
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// Something that a rule could not check.
-#[derive(Debug, Clone)]
-pub struct Skip {
-    pub rule: &'static Rule,
-    pub reason: String,
-}
-
-/// What running an audit gives.
-#[derive(Debug, Default, Clone)]
-pub struct Outcome {
-    pub findings: Vec<Finding>,
-    pub skips: Vec<Skip>,
-}
-
-impl Outcome {
-    pub fn report(&mut self, finding: Finding) {
-        self.findings.push(finding);
-    }
-
-    pub fn skip(&mut self, rule: &'static Rule, reason: impl Into<String>) {
-        self.skips.push(Skip { rule, reason: reason.into() });
-    }
-
-    pub fn absorb(&mut self, other: Self) {
-        self.findings.extend(other.findings);
-        self.skips.extend(other.skips);
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Passed,
-    /// The rule has a finding other than a note.
-    Failed,
-    Skipped(String),
-}
-
-/// How one rule fared. A rule that ran in part has an entry for each thing that it skipped.
-#[derive(Debug, Clone)]
-pub struct Check {
-    pub rule: &'static Rule,
-    pub status: Status,
-}
-
-/// The result of a run, as every output format receives it.
-#[derive(Debug, Clone)]
-pub struct Report {
-    /// Sorted by place.
-    pub findings: Vec<Finding>,
-    /// Sorted by rule.
-    pub checks: Vec<Check>,
-    pub fail_on: Severity,
-}
-
-impl Report {
-    pub fn blocking(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.severity > Severity::Note && finding.severity >= self.fail_on)
-    }
-
-    pub fn passed(&self) -> bool {
-        self.blocking().next().is_none()
-    }
-
-    pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
-    }
-
-    /// Narrows the report. A rule that has no findings left has passed.
-    pub fn retain(&mut self, keep: impl FnMut(&Finding) -> bool) {
-        self.findings.retain(keep);
-        for check in self.checks.iter_mut().filter(|check| check.status == Status::Failed) {
-            if !self.findings.iter().any(|finding| finding.rule == check.rule && finding.severity > Severity::Note) {
-                check.status = Status::Passed;
-            }
-        }
-    }
-
-    /// Each reason for a skip, with the rules that it holds for.
-    pub fn skips(&self) -> Vec<(&str, Vec<&'static str>)> {
-        let mut rules_by_reason = std::collections::BTreeMap::<&str, Vec<&str>>::new();
-        for check in &self.checks {
-            if let Status::Skipped(reason) = &check.status {
-                rules_by_reason.entry(reason).or_default().push(check.rule.id);
-            }
-        }
-        rules_by_reason.into_iter().collect()
-    }
 }

@@ -45,7 +45,7 @@ pub fn render(report: &Report, format: Format, notes: bool) -> Result<String> {
 
 /// The findings to show, for a format whose reader may see only the first few.
 fn worst_first(report: &Report, notes: bool) -> Vec<&Finding> {
-    let mut shown: Vec<_> = report.findings.iter().filter(|found| notes || found.severity > Severity::Note).collect();
+    let mut shown: Vec<_> = report.findings.iter().filter(|found| notes || !found.is_note()).collect();
     shown.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     shown
 }

@@ -8,7 +8,7 @@ use super::json::JsonReport;
 use super::table::{Cell, Table};
 use super::text;
 use crate::audits::project::coverage::{self, Coverage};
-use crate::finding::{Report, Severity, Status};
+use crate::finding::{Report, Status};
 
 pub fn text(report: &Report, coverage: &Coverage, notes: bool) -> String {
     let mut sections = vec![rule_table(report)];
@@ -25,8 +25,7 @@ fn rule_table(report: &Report) -> String {
     let mut table = Table::new(["Rule", "Findings", "Status"]).align_right([1]);
     let judged: Vec<_> = report.checks.iter().filter(|check| !matches!(check.status, Status::Skipped(_))).collect();
     for check in &judged {
-        let count =
-            report.findings.iter().filter(|found| found.rule == check.rule && found.severity > Severity::Note).count();
+        let count = report.problems().filter(|found| found.rule == check.rule).count();
         let (status, colour) = match count {
             0 => ("PASS", AnsiColor::Green),
             _ if report.blocking().any(|finding| finding.rule == check.rule) => ("FAIL", AnsiColor::Red),

@@ -20,7 +20,7 @@ impl Default for Style {
 pub fn render(report: &Report, style: &Style) -> String {
     let hidden_notes = if style.notes { 0 } else { report.count(Severity::Note) };
     let mut summary = super::tally(report);
-    if report.passed() && report.findings.iter().any(|finding| finding.severity > Severity::Note) {
+    if report.passed() && report.problems().next().is_some() {
         summary += &format!(", below the failing severity ({})", report.fail_on);
     }
     if hidden_notes > 0 {
@@ -30,7 +30,7 @@ pub fn render(report: &Report, style: &Style) -> String {
 }
 
 pub fn findings<'a>(findings: impl IntoIterator<Item = &'a Finding>, style: &Style) -> String {
-    let shown = findings.into_iter().filter(|finding| style.notes || finding.severity > Severity::Note);
+    let shown = findings.into_iter().filter(|finding| style.notes || !finding.is_note());
     shown.map(|shown| finding(shown, style) + "\n\n").collect()
 }
 

@@ -32,22 +32,18 @@ impl Audited<'_> {
         (!self.setbacks.is_empty()).then(|| self.setbacks.get(&finding.fingerprint())).flatten()
     }
 
-    fn open(&self) -> impl Iterator<Item = &Finding> {
-        self.report.findings.iter().filter(|finding| finding.severity > Severity::Note)
-    }
-
     /// Whether a person must act or decide.
     fn is_escalated(&self, finding: &Finding) -> bool {
-        finding.fix.as_ref().is_none_or(|fix| fix.safety == Safety::Unsafe) || self.setback(finding).is_some()
+        !finding.has_fix(Safety::Safe) || self.setback(finding).is_some()
     }
 
     fn escalations(&self) -> usize {
-        self.open().filter(|finding| self.is_escalated(finding)).count()
+        self.report.problems().filter(|finding| self.is_escalated(finding)).count()
     }
 }
 
 pub fn text(audited: &Audited, notes: bool) -> String {
-    let shown = audited.report.findings.iter().filter(|finding| notes || finding.severity > Severity::Note);
+    let shown = audited.report.findings.iter().filter(|finding| notes || !finding.is_note());
     let mut open: Vec<_> = shown.collect();
     open.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.rule.number));
     let repaired = audited.repaired.iter().map(|finding| {
@@ -97,9 +93,7 @@ fn open_entry(audited: &Audited, finding: &Finding) -> String {
         (None, Safety::Unsafe) => format!("`--fix --unsafe` would {}", fix.summary),
     });
     let mut advice: Vec<_> = finding.help.iter().cloned().chain(repair).collect();
-    if let Some(first) =
-        advice.first_mut().filter(|_| finding.severity > Severity::Note && audited.is_escalated(finding))
-    {
+    if let Some(first) = advice.first_mut().filter(|_| !finding.is_note() && audited.is_escalated(finding)) {
         first.insert_str(0, "ESCALATE: ");
     }
     entry(status, colour, finding, advice)
@@ -118,7 +112,7 @@ fn entry(status: &str, colour: AnsiColor, finding: &Finding, advice: impl IntoIt
 fn closing(audited: &Audited, notes: bool) -> String {
     let escalations = audited.escalations();
     let mut lines = vec![format!("Repairs applied: {}", audited.repaired.len())];
-    match audited.open().count() - escalations {
+    match audited.report.problems().count() - escalations {
         0 => {}
         on_offer => lines.push(format!("Repairs on offer: {on_offer} (`--fix` applies them)")),
     }

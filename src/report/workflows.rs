@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::json::JsonReport;
 use super::text;
 use crate::audits::workflows::{Standing, is_inconsistency, rules};
-use crate::finding::{Finding, Report, Safety, Severity};
+use crate::finding::{Finding, Report, Safety};
 use crate::repo_path::to_lossy;
 use crate::wording::{counted, printable};
 
@@ -19,7 +19,7 @@ pub fn text(report: &Report, standings: &BTreeMap<String, Standing>, notes: bool
     let mut by_id: Vec<_> = report.findings.iter().collect();
     by_id.sort_by_key(|finding| &finding.subject);
     let (inconsistencies, rest): (Vec<_>, Vec<_>) = by_id.into_iter().partition(|finding| is_inconsistency(finding));
-    let (warnings, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(|finding| finding.severity > Severity::Note);
+    let (warnings, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(|finding| !finding.is_note());
     // Finished workflows outlive their rows, so there may be hundreds of these.
     let (hidden, shown): (Vec<_>, Vec<_>) = rest.into_iter().partition(|note| !notes && *note.rule == rules::ORPHAN);
 
@@ -31,8 +31,7 @@ pub fn text(report: &Report, standings: &BTreeMap<String, Standing>, notes: bool
     if !hidden.is_empty() {
         closing += &format!("`--notes` lists {} without a row.\n", counted(hidden.len(), "finished workflow"));
     }
-    let is_fixable = |finding: &&Finding| finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe);
-    if let fixable @ 1.. = report.findings.iter().filter(is_fixable).count() {
+    if let fixable @ 1.. = report.findings.iter().filter(|finding| finding.has_fix(Safety::Safe)).count() {
         closing += &format!("`trueup audit workflows --fix` mends {fixable} of these.\n");
     }
     if inconsistencies.is_empty() {

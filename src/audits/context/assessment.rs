@@ -10,7 +10,7 @@ use super::{layout, map, rules};
 use crate::audits::Context;
 use crate::audits::docs::{self, Doc, DocKind, Survey, kinds};
 use crate::config::Config;
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
 use crate::formats::markdown::is_markdown;
 use crate::git::{Located, Snapshot};
 use crate::repo_path;
@@ -96,7 +96,7 @@ impl<'a> Assessment<'a> {
                 cited.collect()
             }
         });
-        let reported = || findings.iter().filter(|finding| finding.severity > Severity::Note);
+        let reported = || findings.iter().filter(|finding| !finding.is_note());
         let stale = reported().filter(|finding| *finding.rule != rules::OUTDATED_DOCS);
         let mut stale: Vec<_> =
             stale.map(|finding| Drift::new(finding, is_recent(finding, &areas, activity.as_ref()))).collect();

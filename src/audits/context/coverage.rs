@@ -85,7 +85,7 @@ pub fn check_subsystems(map: &Doc, cx: &Context, outcome: &mut Outcome) {
             format!("{files} of {name} changed in the last {RECENT_DAYS} days, and `{doc}` did not\n{}", area.sample());
         let finding = Finding::new(&rules::OUTDATED_DOCS, map.location(&subsystem.span), name, message)
             .with_help(format!("review `{doc}` against these changes"));
-        outcome.report(changed_files.iter().chain([doc]).fold(finding, Finding::caused_by));
+        outcome.report(finding.caused_by_all(changed_files).caused_by(doc));
     }
 }
 

@@ -74,10 +74,7 @@ impl Audit for Health {
                 Ok(doc) => doc,
                 Err(Unreadable::Absent) => continue,
                 Err(cause) => {
-                    rules_needing(path)
-                        .iter()
-                        .chain(&[&rules::MISSING_SPEC])
-                        .for_each(|rule| outcome.skip(rule, cause.about(path)));
+                    outcome.skip_all(&[rules_needing(path), &[&rules::MISSING_SPEC]].concat(), &cause.about(path));
                     continue;
                 }
             };

@@ -92,7 +92,7 @@ fn disagreement(doc: &Doc, claim: &Claim, declared: &[(&str, Declared)]) -> Opti
     let finding = Finding::new(&rules::STACK_VERSION, doc.location(&span_of(version, doc.source())), *name, message);
     let severity = if actual[0] == claim.requirement.lowest()[0] { Severity::Low } else { Severity::Medium };
     let fix = rewritten(doc, claim, nearest);
-    let finding = declared.iter().fold(finding, |finding, (path, _)| finding.caused_by(*path));
+    let finding = finding.caused_by_all(declared.iter().map(|(path, _)| *path));
     Some(finding.with_severity(severity).with_fix(fix))
 }
 

@@ -66,7 +66,7 @@ impl<'a> Inspection<'a> {
     }
 
     pub fn skip(&mut self, rules: &[&'static Rule], reason: &str) {
-        rules.iter().for_each(|rule| self.outcome.skip(rule, reason));
+        self.outcome.skip_all(rules, reason);
     }
 
     /// The regular files below a directory whose content the caller wants judged.

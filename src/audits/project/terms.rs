@@ -50,7 +50,7 @@ fn check(inspection: &mut Inspection) -> Result<()> {
             outcome
         };
         let outcomes: Vec<_> = paths.par_iter().filter(|path| covers(list, path)).map(search).collect();
-        outcomes.into_iter().for_each(|outcome| inspection.outcome.absorb(outcome));
+        inspection.outcome.absorb(outcomes.into_iter().collect());
     }
     Ok(())
 }

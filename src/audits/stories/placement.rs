@@ -38,7 +38,7 @@ pub fn duplicate(story: &Story, epic: &Epic) -> Option<Finding> {
         format!("{id} has {} copies: `{canonical}` {standing}, and {} {verb} stale", stale.len() + 1, stale.join(", "));
     let finding = Finding::new(&DUPLICATE, Location::file(&story.main_file), id, message)
         .with_help(format!("keep one: move what is still needed into `{canonical}`, and delete the rest"));
-    Some(story.stale.iter().chain([&story.canonical]).fold(finding, |finding, copy| finding.caused_by(&copy.path)))
+    Some(finding.caused_by_all(story.stale.iter().chain([&story.canonical]).map(|copy| &copy.path)))
 }
 
 /// A story that has gained no copy is the same duplicate as before, whichever file stands for it now.

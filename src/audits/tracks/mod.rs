@@ -47,7 +47,7 @@ impl Audit for Tracks {
         let mut outcome = Outcome::default();
         if model.lacks_registry() {
             let reason = model.problems.unread.first().cloned().unwrap_or_default();
-            rules::ALL.iter().for_each(|rule| outcome.skip(rule, &reason));
+            outcome.skip_all(rules::ALL, &reason);
             return Ok(outcome);
         }
         rules::check_content(&model, cx, &directories_in_focus(&model, focus), &mut outcome);

@@ -40,7 +40,7 @@ impl Checker<'_> {
                 let finding = about(&rules::DANGLING_FOCUS, location, &id, problem)
                     .with_help("write the workflow's whole id, or remove the mention");
                 let homes = state::ALL.map(|state| format!("{}/{id}", layout::state_directory(state)));
-                self.outcome.report(homes.into_iter().fold(finding, Finding::caused_by));
+                self.outcome.report(finding.caused_by_all(homes));
             }
         }
     }

@@ -53,7 +53,7 @@ fn check_row(row: &Row, is_only_row: bool, page: &Page, layout: &Layout) -> Opti
         (Some(_), None) => finding.with_help("move the row back to the main table, or the directory to done/"),
         (None, _) => finding,
     };
-    Some(holders.iter().fold(finding, |finding, directory| finding.caused_by(&directory.path)))
+    Some(finding.caused_by_all(holders.iter().map(|directory| &directory.path)))
 }
 
 fn repeated_rows(same_id: &[&Row], page: &Page, layout: &Layout) -> Vec<Finding> {
@@ -112,7 +112,7 @@ impl Checker<'_> {
             let finding =
                 about(&rules::DUPLICATE_DIRECTORY, location, id, &format!("found in {}", states(directories)))
                     .with_help("keep one directory, or give the newer workflow another id");
-            self.outcome.report(directories.iter().fold(finding, |finding, held| finding.caused_by(&held.path)));
+            self.outcome.report(finding.caused_by_all(directories.iter().map(|held| &held.path)));
         }
     }
 }

@@ -45,7 +45,7 @@ impl Problem {
                 reason
             }
         };
-        rules.iter().for_each(|rule| outcome.skip(rule, &reason));
+        outcome.skip_all(rules, &reason);
     }
 }
 

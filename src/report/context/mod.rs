@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 pub use self::json::json;
 use super::table::{Cell, Table};
-use crate::audits::context::{Assessment, Band, Document, Drift, RECENT_DAYS, Share, SubjectKind};
+use crate::audits::context::{Assessment, Band, Document, RECENT_DAYS, Share, SubjectKind};
 use crate::finding::{Report, Safety};
 use crate::wording::{counted, printable};
 
@@ -105,10 +105,7 @@ fn outdated(assessment: &Assessment) -> String {
 
 fn remediation(assessment: &Assessment, edits: &str) -> String {
     let mut out: String = assessment.documents.iter().filter_map(|document| upkeep(assessment, document)).collect();
-    let with = |safety| {
-        let has_it = |drift: &&Drift| drift.finding.fix.as_ref().is_some_and(|fix| fix.safety == safety);
-        assessment.stale.iter().filter(has_it).count()
-    };
+    let with = |safety| assessment.stale.iter().filter(|drift| drift.finding.has_fix(safety)).count();
     let (proven, guessed) = (with(Safety::Safe), with(Safety::Unsafe));
     if proven + guessed > 0 {
         out += &format!(

@@ -192,7 +192,7 @@ fn circle(cycle: &Cycle, links: &[&Link]) -> Option<Finding> {
     }
     let finding = Finding::new(&DEPENDENCY_CYCLE, first.location(), &first.from, message)
         .with_help("remove one of these dependencies, or have `/kf-architect` restructure the tracks");
-    Some(steps.iter().fold(finding, |finding, step| finding.caused_by(&step.origin.file().path)))
+    Some(finding.caused_by_all(steps.iter().map(|step| &step.origin.file().path)))
 }
 
 fn report_ignored(model: &Model, links: &[&Link], outcome: &mut Outcome) {

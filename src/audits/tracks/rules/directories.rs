@@ -88,7 +88,7 @@ pub fn check(model: &Model, opened: &[&str], today: Date, outcome: &mut Outcome)
     }
     let registrar = Registrar::new(model, today);
     let outcomes: Vec<_> = opened.par_iter().map(|id| check_directory(model, id, &registrar)).collect();
-    outcomes.into_iter().for_each(|each| outcome.absorb(each));
+    outcome.absorb(outcomes.into_iter().collect());
     outcome.findings.extend(model.central.as_ref().map(|central| legacy_registry(model, central)));
 }
 

@@ -31,7 +31,7 @@ pub static LOCK_DEBRIS: Rule = Rule {
 };
 
 pub fn check(model: &Model, live: &Live, outcome: &mut Outcome) {
-    let mut skip = |reason: &str| [&STALE_LOCK, &LOCK_DEBRIS].into_iter().for_each(|rule| outcome.skip(rule, reason));
+    let mut skip = |reason: &str| outcome.skip_all(&[&STALE_LOCK, &LOCK_DEBRIS], reason);
     let lock = match live.merge_lock() {
         Ok(lock) => lock,
         Err(error) => return skip(&format!("{error:#}")),

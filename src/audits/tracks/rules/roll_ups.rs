@@ -3,7 +3,7 @@
 
 use super::{branches, conflicts, dependencies, directories, lock, note_if};
 use crate::audits::Context;
-use crate::finding::{Basis, Finding, Outcome, Rule, Severity, Skip};
+use crate::finding::{Basis, Finding, Outcome, Rule, Skip};
 
 pub static BLOCKED_MERGE: Rule = Rule {
     id: "tracks/blocked-merge",
@@ -73,9 +73,11 @@ pub fn sources(rule: &Rule) -> &'static [&'static Rule] {
 
 pub fn repeat(cx: &Context, outcome: &mut Outcome) {
     for (rule, sources) in SOURCES.into_iter().filter(|(rule, _)| cx.wants(rule)) {
-        let findings = outcome.findings.iter().filter(|finding| sources.contains(&finding.rule)).map(|source| {
-            note_if(source.severity == Severity::Note, Finding { rule, severity: rule.severity, ..source.clone() })
-        });
+        let findings = outcome
+            .findings
+            .iter()
+            .filter(|finding| sources.contains(&finding.rule))
+            .map(|source| note_if(source.is_note(), Finding { rule, severity: rule.severity, ..source.clone() }));
         let skips = outcome.skips.iter().filter(|skip| sources.contains(&skip.rule));
         let skips = skips.map(|skip| Skip { rule, reason: skip.reason.clone() });
         outcome.absorb(Outcome { findings: findings.collect(), skips: skips.collect() });
