@@ -3,6 +3,7 @@ use serde::Serialize;
 
 use super::Verdict;
 use crate::console;
+use crate::formats::json;
 use crate::git::Repo;
 use crate::repair::self_audit::history::{History, TREND_RUNS, Trend};
 use crate::repair::self_audit::report;
@@ -34,7 +35,7 @@ pub fn run(args: Args) -> Result<Verdict> {
     let trend = history.map(|history| history.trend(args.last)).transpose()?.unwrap_or_default();
     console::print(&match args.format {
         Format::Text => report::history(&trend),
-        Format::Json => serde_json::to_string_pretty(&Json { version: 1, trend })? + "\n",
+        Format::Json => json::document(&Json { version: 1, trend })?,
     })?;
     Ok(Verdict::Passed)
 }

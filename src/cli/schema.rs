@@ -3,6 +3,7 @@ use anyhow::Result;
 use super::Verdict;
 use crate::config::Config;
 use crate::console;
+use crate::formats::json;
 use crate::repair::self_audit::record::Record;
 use crate::report::json::JsonReport;
 
@@ -27,6 +28,6 @@ pub fn run(args: Args) -> Result<Verdict> {
         Document::Report => schemars::schema_for!(JsonReport),
         Document::SelfAudit => schemars::schema_for!(Record),
     };
-    console::print(&(serde_json::to_string_pretty(&schema)? + "\n"))?;
+    console::print(&json::document(&schema)?)?;
     Ok(Verdict::Passed)
 }

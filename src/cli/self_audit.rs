@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 use super::Verdict;
 use super::common::{LiveArgs, SelectionArgs};
 use crate::console;
+use crate::formats::json;
 use crate::git::Repo;
 use crate::repair::self_audit::{self, Settings, record, report};
 
@@ -52,7 +53,7 @@ pub fn run(args: Args) -> Result<Verdict> {
         on_loop: &|played| console::print_error(&report::loop_line(played)),
     };
     let record = self_audit::run(&repo, &args.live.live(&repo), &settings)?;
-    let (markdown, json) = (report::markdown(&record), serde_json::to_string_pretty(&record)? + "\n");
+    let (markdown, json) = (report::markdown(&record), json::document(&record)?);
     console::print(if args.format == Format::Json { &json } else { &markdown })?;
     args.report.iter().try_for_each(|file| write(file, markdown.as_bytes()))?;
     args.json.iter().try_for_each(|file| write(file, json.as_bytes()))?;

@@ -3,7 +3,7 @@
 //! serde_json decides what is valid. It keeps no positions, so the tree and the layout are made
 //! from the tokens of a text that it accepted.
 
-use super::yaml::{Node, SyntaxError, Value};
+use super::node::{Node, SyntaxError, Value};
 use super::{Span, span_of};
 use crate::limits;
 
@@ -60,6 +60,11 @@ pub fn parse_relaxed(source: &str) -> Result<Node, SyntaxError> {
         at += len;
     }
     parse(&String::from_utf8_lossy(&strict))
+}
+
+/// A value as a file of its own: indented, and ending in a newline.
+pub fn document(value: &impl serde::Serialize) -> anyhow::Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
 }
 
 pub fn validate(source: &str) -> Result<(), SyntaxError> {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Span;
-use super::yaml::{Node, Value};
+use super::node::{Node, Value};
 
 /// The replacement that puts `value` last in an object, under `key`, or last in an array.
 pub fn append(

@@ -2,12 +2,15 @@
 
 pub mod anchors;
 pub mod conflict;
+pub mod date;
 pub mod diagram;
 pub mod entries;
 pub mod glob;
 pub mod json;
 pub mod json_edit;
+pub mod loose_yaml;
 pub mod markdown;
+mod node;
 pub mod shell;
 pub mod symbols;
 pub mod tarball;
@@ -23,4 +26,9 @@ pub type Span = std::ops::Range<usize>;
 pub fn span_of(part: &str, whole: &str) -> Span {
     let start = part.as_ptr().addr().saturating_sub(whole.as_ptr().addr()).min(whole.len());
     start..(start + part.len()).min(whole.len())
+}
+
+/// The words of a text on one line, a space apart.
+pub fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -3,7 +3,7 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::yaml::{Node, SyntaxError, Value};
+use super::node::{Node, SyntaxError, Value};
 
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {
     let root = DeTable::parse(source).map_err(|error| SyntaxError {

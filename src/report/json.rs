@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::finding::{self, Report, Safety, Severity, Status};
+use crate::formats;
 use crate::repo_path::to_lossy;
 
 #[derive(Serialize, JsonSchema)]
@@ -66,7 +67,7 @@ enum CheckStatus {
 }
 
 pub fn render(report: &Report) -> Result<String> {
-    Ok(serde_json::to_string_pretty(&JsonReport::from(report))? + "\n")
+    formats::json::document(&JsonReport::from(report))
 }
 
 impl From<&Report> for JsonReport {

@@ -9,6 +9,7 @@ use super::table::{Cell, Table};
 use super::text;
 use crate::audits::project::coverage::{self, Coverage};
 use crate::finding::{Report, Status};
+use crate::formats;
 
 pub fn text(report: &Report, coverage: &Coverage, notes: bool) -> String {
     let mut sections = vec![rule_table(report)];
@@ -44,5 +45,5 @@ struct Json<'a> {
 }
 
 pub fn json(report: &Report, coverage: &Coverage) -> Result<String> {
-    Ok(serde_json::to_string_pretty(&Json { report: report.into(), coverage })? + "\n")
+    formats::json::document(&Json { report: report.into(), coverage })
 }

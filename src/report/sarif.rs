@@ -13,6 +13,7 @@ use serde_sarif::sarif::{
 
 use super::{advice, rules, worst_first};
 use crate::finding::{Finding, Location, Report, Rule, Severity, Status};
+use crate::formats;
 use crate::repo_path;
 use crate::wording::printable_lines;
 
@@ -52,7 +53,7 @@ fn render_at_most(results: usize, report: &Report, notes: bool, category: Option
     run.automation_details =
         category.map(|name| RunAutomationDetails::builder().id(format!("{}/", name.trim_end_matches('/'))).build());
     let log = Sarif::builder().schema(SCHEMA).version(json!(Version::V2_1_0)).runs([run]).build();
-    Ok(serde_json::to_string_pretty(&log)? + "\n")
+    formats::json::document(&log)
 }
 
 fn descriptor(rule: &Rule) -> ReportingDescriptor {

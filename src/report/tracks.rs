@@ -10,6 +10,7 @@ use super::table::Table;
 use crate::audits::tracks::Layout;
 use crate::audits::tracks::health::{Dimension, Health, Tally, Verdict};
 use crate::finding::{Finding, Report, Safety, Severity};
+use crate::formats;
 use crate::wording::{counted, printable, printable_lines};
 
 pub struct Audited<'a> {
@@ -162,5 +163,5 @@ pub fn json(audited: &Audited) -> Result<String> {
         escalations: audited.escalations(),
         verdict: *verdict,
     };
-    Ok(serde_json::to_string_pretty(&json)? + "\n")
+    formats::json::document(&json)
 }

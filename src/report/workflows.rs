@@ -9,6 +9,7 @@ use super::json::JsonReport;
 use super::text;
 use crate::audits::workflows::{Standing, is_inconsistency, rules};
 use crate::finding::{Finding, Report, Safety};
+use crate::formats;
 use crate::repo_path::to_lossy;
 use crate::wording::{counted, printable};
 
@@ -75,5 +76,5 @@ pub fn json(report: &Report, standings: &BTreeMap<String, Standing>) -> Result<S
         consistent: standing.is_consistent,
     });
     let json = Json { report: report.into(), consistent: consistent(standings), workflows: workflows.collect() };
-    Ok(serde_json::to_string_pretty(&json)? + "\n")
+    formats::json::document(&json)
 }

@@ -8,6 +8,7 @@ use super::{Part, asked_for, commits};
 use crate::config::Config;
 use crate::finding::{Finding, Rule, Severity};
 use crate::formats::markdown::{Block, BlockKind, Document};
+use crate::formats::single_spaced;
 use crate::formats::text::Text;
 use crate::git::Unreadable;
 use crate::git::log::earlier_bases;
@@ -117,7 +118,7 @@ fn check_entry(inspection: &mut Inspection, source: &Source, document: &Document
 fn entries(document: &Document, text: &str) -> FxHashSet<String> {
     let entry = |block: &Block| match block.kind {
         BlockKind::Item if document.headings_above(block).any(is_unreleased) => {
-            Some(text[block.span.clone()].split_whitespace().collect::<Vec<_>>().join(" "))
+            Some(single_spaced(&text[block.span.clone()]))
         }
         _ => title_at(2, block).filter(|_| !is_unreleased(block)).map(str::to_owned),
     };

@@ -273,8 +273,7 @@ impl Skill {
 }
 
 fn field<'a>(fields: &'a Node, key: &str) -> Option<(&'a str, Span)> {
-    let node = fields.get(key)?;
-    node.as_str().map(str::trim).filter(|text| !text.is_empty()).map(|text| (text, node.span.clone()))
+    fields.text_field(key).map(|(node, text)| (text.trim(), node.span.clone()))
 }
 
 /// What is left of a name without its case, separators and form of accents.

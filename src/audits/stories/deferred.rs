@@ -3,10 +3,10 @@
 use jiff::civil::Date;
 
 use super::Settings;
-use super::lines::{self, Field, Place};
 use crate::finding::{Finding, Location, Rule, Severity};
+use crate::formats::loose_yaml::{self, Field, Place};
 use crate::formats::text::Text;
-use crate::formats::{span_of, yaml};
+use crate::formats::{date, span_of, yaml};
 use crate::git::Snapshot;
 use crate::repo_path;
 use crate::wording::counted;
@@ -84,12 +84,12 @@ pub fn find(
 impl Deferred {
     fn parse(path: &str, text: &Text, today: Date) -> Self {
         let source = text.as_str();
-        let fields = lines::fields(source);
-        let named = |place, keys| lines::named(&fields, place, keys);
+        let fields = loose_yaml::fields(source);
+        let named = |place, keys| loose_yaml::named(&fields, place, keys);
         let dated = named(Place::TopLevel, &DATE_KEYS)
             .chain(named(Place::Indented, &DATE_KEYS))
             .chain(named(Place::Comment, &["Generated", "Date", "Created", "Generated at"]))
-            .find_map(|field| Some((field, lines::date(&field.value()?)?)));
+            .find_map(|field| Some((field, date::read(&field.value()?)?)));
         let reason = named(Place::TopLevel, &["reason"])
             .chain(named(Place::Indented, &["reason", "failure_reason", "reason_deferred"]))
             .chain(named(Place::Comment, &["Reason"]))
@@ -159,6 +159,8 @@ mod tests {
             ("a:\n  deferred_at: 2030-01-10\nupdated: 2030-01-19", Some(1)),
             ("# Generated: 2030-01-01\nentries:\n- timestamp: 2030-01-18T00:00:00.250Z", Some(2)),
             ("generated: true\n# Date: 2030-01-17", Some(3)),
+            ("deferred_at: January 16, 2030", Some(4)),
+            ("deferred_at: 01/02/2030", None),
             ("retry_after: 2030-01-10", None),
         ] {
             assert_eq!(parse(source).age, age, "{source}");

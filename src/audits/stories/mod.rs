@@ -3,7 +3,6 @@
 mod artifacts;
 pub mod deferred;
 pub mod layout;
-mod lines;
 mod placement;
 pub mod state;
 pub mod survey;

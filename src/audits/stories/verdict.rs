@@ -4,7 +4,8 @@ use jiff::Timestamp;
 
 use super::Settings;
 use super::layout::Story;
-use super::lines::{self, Place};
+use crate::formats::date;
+use crate::formats::loose_yaml::{self, Place};
 use crate::formats::yaml::{self, Node};
 use crate::git::Snapshot;
 use crate::repo_path;
@@ -67,12 +68,12 @@ fn read(source: &str) -> Option<Verdict> {
             (word, documents.iter().find_map(|document| text_of(document, "timestamp")))
         }
         Err(_) => {
-            let fields = lines::fields(source);
-            let first = |keys| lines::named(&fields, Place::TopLevel, keys).find_map(lines::Field::value);
+            let fields = loose_yaml::fields(source);
+            let first = |keys| loose_yaml::named(&fields, Place::TopLevel, keys).find_map(loose_yaml::Field::value);
             (first(&VERDICT_KEYS)?, first(&["timestamp"]))
         }
     };
-    Some(Verdict { word, given: timestamp.as_deref().and_then(lines::moment) })
+    Some(Verdict { word, given: timestamp.as_deref().and_then(date::moment) })
 }
 
 fn verdict_in(document: &Node) -> Option<String> {
@@ -84,7 +85,7 @@ fn verdict_in(document: &Node) -> Option<String> {
 
 /// A key's value, unless it is blank or not text.
 pub fn text_of(map: &Node, key: &str) -> Option<String> {
-    Some(map.get(key)?.as_str()?.trim().to_owned()).filter(|text| !text.is_empty())
+    map.text_field(key).map(|(_, text)| text.trim().to_owned())
 }
 
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! Kiloforge's track state: the registry, dependencies, conflict pairs, branches and merge lock.
 
 mod cycles;
-mod dates;
 pub mod health;
 mod model;
 mod rules;

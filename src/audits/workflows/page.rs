@@ -4,7 +4,7 @@ use super::rules;
 use crate::finding::{Finding, Location, Outcome, Rule};
 use crate::formats::markdown::{Block, BlockKind, Document};
 use crate::formats::text::Text;
-use crate::formats::{Span, conflict};
+use crate::formats::{Span, conflict, single_spaced};
 use crate::git::{Snapshot, Unreadable};
 use crate::repo_path;
 
@@ -102,5 +102,5 @@ pub fn plain(text: &str) -> String {
     let text = text.trim_start_matches([' ', '\t', '>', '-', '+', '*']);
     let after_number = text.trim_start_matches(|next: char| next.is_ascii_digit()).strip_prefix(". ");
     let text = after_number.unwrap_or(text).replace(['*', '`', '_', '\\'], "").to_lowercase();
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    single_spaced(&text)
 }

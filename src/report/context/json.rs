@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::audits::context::{self, Assessment, Band, Category, Drift, Priority, Score, Share, SubjectKind};
 use crate::finding::Report;
+use crate::formats;
 use crate::repo_path::to_lossy;
 use crate::report::json::JsonReport;
 
@@ -66,7 +67,7 @@ pub fn json(assessment: &Assessment, report: &Report) -> Result<String> {
         outdated_subsystems: assessment.outdated.iter().map(subsystem).collect(),
         notes: assessment.gaps.iter().map(|gap| to_lossy(gap)).collect(),
     };
-    Ok(serde_json::to_string_pretty(&json)? + "\n")
+    formats::json::document(&json)
 }
 
 fn rating(score: Option<Score>) -> Rating {

@@ -13,6 +13,7 @@ use crate::audits::stories::state::{Mismatch, Need};
 use crate::audits::stories::survey::{self, EpicSurvey, Survey};
 use crate::audits::stories::verdict;
 use crate::audits::stories::worktrees::{Health, Pairing};
+use crate::formats;
 use crate::repo_path::{self, to_lossy};
 
 #[derive(Serialize)]
@@ -171,7 +172,7 @@ impl StoriesReport {
     }
 
     pub fn json(&self) -> anyhow::Result<String> {
-        Ok(serde_json::to_string_pretty(self)? + "\n")
+        formats::json::document(self)
     }
 
     fn duplicated(&self) -> impl Iterator<Item = &StoryRow> {

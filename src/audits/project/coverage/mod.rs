@@ -12,8 +12,8 @@ use super::inspection::Inspection;
 use super::{Part, wazir};
 use crate::audits::Context;
 use crate::finding::{Basis, Finding, Location, Rule, Severity};
-use crate::formats::span_of;
 use crate::formats::text::Text;
+use crate::formats::{single_spaced, span_of};
 use crate::git::log::CommitRange;
 use crate::services::wazir_run::{self, WazirRun};
 use crate::{git, repo_path};
@@ -145,7 +145,7 @@ impl Coverage {
             let location = Location::span(path, text, span_of(id, text.as_str()));
             self.items.push(Item {
                 id: id.to_owned(),
-                text: item.text.split_whitespace().collect::<Vec<_>>().join(" "),
+                text: single_spaced(item.text),
                 path: repo_path::to_lossy(path),
                 line: location.start.line,
                 tasks: Vec::new(),

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::file::{File, Problems, text_field};
+use super::file::{File, Problems};
 use super::{META_FILE, State};
 use crate::formats::tarball;
 use crate::formats::text::Text;
@@ -44,7 +44,7 @@ impl Compactions {
     }
 
     fn add(&mut self, index: &Node, tarball: Option<String>) {
-        let count = |name| text_field(index, name).and_then(|(_, count)| count.parse::<usize>().ok());
+        let count = |name| index.text_field(name).and_then(|(_, count)| count.parse::<usize>().ok());
         let ids = index.get("track_ids").map(Node::items).unwrap_or_default();
         let total = count("track_count").unwrap_or(ids.len());
         let all_completed = count("completed") == Some(total) && count("archived").unwrap_or(0) == 0;

@@ -134,18 +134,3 @@ impl File {
         self.fix(safety, summary, [yaml_edit::replace_scalar(self.source(), span, text)])
     }
 }
-
-/// A field that holds text, with that text.
-pub fn text_field<'a>(map: &'a Node, name: &str) -> Option<(&'a Node, &'a str)> {
-    let node = map.get(name)?;
-    node.as_str().filter(|text| !text.trim().is_empty()).map(|text| (node, text))
-}
-
-pub fn is_blank(node: &Node) -> bool {
-    match &node.value {
-        Value::Null => true,
-        Value::Scalar { text, .. } => text.trim().is_empty(),
-        Value::List(items) => items.is_empty(),
-        Value::Map(pairs) => pairs.is_empty(),
-    }
-}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::file::{File, Problems, is_blank, text_field};
+use super::file::{File, Problems};
 use super::registry::{Fields, Record};
 use crate::finding::{Fix, Location, Safety};
 use crate::formats::entries::Entry;
@@ -22,7 +22,7 @@ impl SideFile {
         let mut entries = file.entries(problems);
         // A hand-written `deps: {}` means that there are none.
         let is_heading = |key: &str| ["tracks", "deps", "dependencies", "conflicts", "pairs"].contains(&key);
-        entries.retain(|entry| !(is_heading(&entry.key) && entry.value.as_ref().is_ok_and(is_blank)));
+        entries.retain(|entry| !(is_heading(&entry.key) && entry.value.as_ref().is_ok_and(Node::is_blank)));
         Some(Arc::new(Self { file, entries }))
     }
 }
@@ -121,14 +121,14 @@ impl Links {
         let mut problems = Problems::default();
         let Some(fields) = &record.fields else { return problems };
         for (key, links) in [("deps", &mut self.dependencies), ("conflicts", &mut self.conflicts)] {
-            let Some((name, list)) = fields.map.pair(key).filter(|(_, list)| !is_blank(list)) else { continue };
+            let Some((name, list)) = fields.map.pair(key).filter(|(_, list)| !list.is_blank()) else { continue };
             if list.items().is_empty() {
                 problems.flaw(&fields.file, name.span.clone(), key, format!("`{key}` must be a list"));
             }
             for (item, node) in list.items().iter().enumerate() {
                 let (target, expected) = match key {
                     "deps" => (node.as_str().map(|id| (node, id)), "expected a track id"),
-                    _ => (text_field(node, "peer"), "expected a map with a `peer`"),
+                    _ => (node.text_field("peer"), "expected a map with a `peer`"),
                 };
                 match target {
                     Some((written, id)) => links.push(Link {
@@ -148,7 +148,7 @@ impl Links {
         for (index, entry) in side.entries.iter().enumerate() {
             let Ok(list) = &entry.value else { continue };
             let ids: Option<Vec<_>> = list.items().iter().map(Node::as_str).collect();
-            let Some(ids) = ids.filter(|ids| !ids.is_empty() || is_blank(list)) else {
+            let Some(ids) = ids.filter(|ids| !ids.is_empty() || list.is_blank()) else {
                 problems.flaw(&side.file, entry.key_span.clone(), &entry.key, "expected a list of track ids");
                 continue;
             };

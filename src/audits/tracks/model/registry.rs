@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::State;
-use super::file::{File, Problems, is_blank, text_field};
+use super::file::{File, Problems};
 use crate::finding::Location;
 use crate::formats::entries::Entry;
 use crate::formats::yaml::{Node, Value};
@@ -29,7 +29,7 @@ pub struct Fields {
 
 impl Fields {
     pub fn text(&self, name: &str) -> Option<(&Node, &str)> {
-        text_field(&self.map, name)
+        self.map.text_field(name)
     }
 }
 
@@ -103,5 +103,5 @@ impl CentralRegistry {
 
 /// A hand-written `tracks:` that holds the tracks, as opposed to a track of that name.
 fn is_wrapper(key: &str, value: &Node) -> bool {
-    key == "tracks" && (is_blank(value) || (!value.pairs().is_empty() && text_field(value, "status").is_none()))
+    key == "tracks" && (value.is_blank() || (!value.pairs().is_empty() && value.text_field("status").is_none()))
 }

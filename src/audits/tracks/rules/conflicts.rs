@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::{about_unknown, is_unused, note_if};
-use crate::audits::tracks::model::file::text_field;
 use crate::audits::tracks::model::links::Link;
 use crate::audits::tracks::model::{Model, State};
 use crate::finding::{Finding, Outcome, Rule, Safety, Severity};
@@ -112,7 +111,7 @@ fn misordered(pair: &Link) -> Option<Finding> {
 }
 
 fn invalid_risk(pair: &Link) -> Option<Finding> {
-    let (node, risk) = text_field(pair.origin.node()?, "risk").filter(|(_, risk)| !RISKS.contains(risk))?;
+    let (node, risk) = pair.origin.node()?.text_field("risk").filter(|(_, risk)| !RISKS.contains(risk))?;
     let message = format!("the pair of `{}` and `{}` has the unknown risk `{risk}`", pair.from, pair.to);
     let found = Finding { location: pair.origin.file().at(&node.span), ..finding(&INVALID_RISK, pair, message) };
     Some(found.with_help(format!("use one of `{}`", RISKS.join("`, `"))))

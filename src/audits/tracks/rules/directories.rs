@@ -5,10 +5,11 @@ use rayon::prelude::*;
 
 use super::registration::Registrar;
 use super::{note_if, parsing};
-use crate::audits::tracks::model::file::{File, Problems, is_blank};
+use crate::audits::tracks::model::file::{File, Problems};
 use crate::audits::tracks::model::registry::{CentralRegistry, Fields, Record};
 use crate::audits::tracks::model::{CENTRAL_FILE, Layout, Model, State, TRACK_FILE};
 use crate::finding::{Edit, Finding, Fix, Location, Outcome, Rule, Safety, Severity};
+use crate::formats::yaml::Node;
 use crate::wording::counted;
 
 pub static MISSING_TRACK_FILE: Rule = Rule {
@@ -147,7 +148,7 @@ fn status_mismatch(record: &Record, track: &Fields) -> Option<Finding> {
 
 fn missing_section(record: &Record, track: &Fields) -> Option<Finding> {
     let missing: Vec<_> =
-        ["spec", "plan"].into_iter().filter(|name| track.map.get(name).is_none_or(is_blank)).collect();
+        ["spec", "plan"].into_iter().filter(|name| track.map.get(name).is_none_or(Node::is_blank)).collect();
     let first = missing.first().filter(|_| record.state.is_active())?;
     let location =
         track.map.pair(first).map_or_else(|| Location::file(&track.file.path), |(key, _)| track.file.at(&key.span));

@@ -4,10 +4,10 @@ use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use crate::audits::tracks::dates;
 use crate::audits::tracks::model::registry::{CentralRegistry, Fields};
 use crate::audits::tracks::model::{Layout, META_FILE, Model, State};
 use crate::finding::{Edit, Fix, Safety};
+use crate::formats::date;
 use crate::formats::yaml_edit::scalar;
 
 pub struct Registrar<'a> {
@@ -56,14 +56,14 @@ impl<'a> Registrar<'a> {
     fn facts<'b>(&'b self, id: &'b str, track: &'b Fields) -> Facts<'b> {
         let sources = || self.former.get(id).copied().into_iter().chain([track]);
         let text = |name: &str| sources().find_map(|fields| fields.text(name)).map(|(_, text)| text.trim());
-        let in_id = || dates::read(id.rsplit_once('_')?.1);
-        let created = text("created").and_then(dates::read).or_else(in_id).unwrap_or(self.today);
+        let in_id = || date::read(id.rsplit_once('_')?.1);
+        let created = text("created").and_then(date::read).or_else(in_id).unwrap_or(self.today);
         Facts {
             title: text("title").unwrap_or(id),
             status: text("status").and_then(State::from_loose_status).unwrap_or(State::Pending).name(),
             kind: text("type").unwrap_or("feature"),
             created: created.to_string(),
-            updated: text("updated").and_then(dates::read).unwrap_or(created).to_string(),
+            updated: text("updated").and_then(date::read).unwrap_or(created).to_string(),
         }
     }
 

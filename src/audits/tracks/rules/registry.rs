@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::{note_if, unsorted};
-use crate::audits::tracks::dates;
 use crate::audits::tracks::model::registry::{CentralRegistry, Fields, Record};
 use crate::audits::tracks::model::{Layout, META_FILE, Model, State};
 use crate::config::tracks::Tracks as Settings;
 use crate::finding::{Finding, Outcome, Rule, Safety, Severity};
+use crate::formats::date;
 use crate::formats::entries::Entry;
 use crate::wording::nearest;
 
@@ -129,10 +129,10 @@ fn not_one_of(rule: &'static Rule, record: &Record, fields: &Fields, name: &str,
 }
 
 fn invalid_date(record: &Record, fields: &Fields, name: &str) -> Option<Finding> {
-    let (node, written) = fields.text(name).filter(|(_, written)| !dates::is_canonical(written))?;
+    let (node, written) = fields.text(name).filter(|(_, written)| !date::is_canonical(written))?;
     let message = format!("`{name}` of `{}` is `{written}`, not a date written YYYY-MM-DD", record.id);
     let finding = Finding::new(&INVALID_DATE, fields.file.at(&node.span), &record.id, message);
-    Some(match dates::read(written).map(|date| date.to_string()) {
+    Some(match date::read(written).map(|date| date.to_string()) {
         Some(date) => {
             finding.with_fix(fields.file.fix_scalar(Safety::Safe, format!("write `{date}`"), &node.span, &date))
         }

@@ -1,6 +1,8 @@
-//! The registry's dates, and the other spellings that mean only one day.
+//! Dates, in any spelling that can mean only one day.
 
-use jiff::civil::Date;
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime};
+use jiff::tz::TimeZone;
 
 /// Whether it is a real date, written `YYYY-MM-DD`.
 pub fn is_canonical(written: &str) -> bool {
@@ -19,9 +21,23 @@ pub fn read(written: &str) -> Option<Date> {
     spellings.filter_map(|(format, text)| Date::strptime(format, text).ok()).find(has_full_year)
 }
 
+/// A time without a zone is in UTC, and a bare date is the start of its day.
+pub fn moment(written: &str) -> Option<Timestamp> {
+    let civil = || written.parse::<DateTime>().ok().or_else(|| read(written).map(DateTime::from));
+    written.parse().ok().or_else(|| TimeZone::UTC.to_timestamp(civil()?).ok())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_day_is_the_one_written_whatever_the_zone() {
+        for written in ["2031-05-04", "2031-05-04T23:00:00.120-07:00", "2031/5/4", "2031-05-04 10:00"] {
+            assert_eq!(read(written), Some(jiff::civil::date(2031, 5, 4)), "{written}");
+        }
+        assert_eq!(["04/05/2031", "31-05-04", "2031-02-30", "soon"].map(read), [None; 4]);
+    }
 
     #[test]
     fn only_a_clear_spelling_is_read() {

@@ -1,11 +1,7 @@
 //! `key: value` lines of a file that is meant to be YAML. Agents write these files unchecked, so
 //! many do not parse, and their facts are still wanted.
 
-use jiff::Timestamp;
-use jiff::civil::{Date, DateTime};
-use jiff::tz::TimeZone;
-
-use crate::formats::yaml;
+use super::{single_spaced, span_of, yaml};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Place {
@@ -33,7 +29,7 @@ pub fn fields(source: &str) -> Vec<Field<'_>> {
             _ if lead.contains('#') => Place::Comment,
             _ => Place::Indented,
         };
-        let onward = &source[crate::formats::span_of(line, source).start..];
+        let onward = &source[span_of(line, source).start..];
         let key = key.trim_end().trim_matches(['"', '\'']);
         Some(Field { place, key, onward, written: written.trim(), key_column: lead.len() })
     };
@@ -55,34 +51,20 @@ pub fn named<'a>(fields: &'a [Field], place: Place, keys: &'a [&str]) -> impl It
 impl Field<'_> {
     /// The value on one line, without quotes or a comment. A collection has none.
     pub fn value(&self) -> Option<String> {
-        let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let is_inside = |line: &&str| line.trim().is_empty() || line.len() - line.trim_start().len() > self.key_column;
         let continuation = || self.onward.lines().skip(1).take_while(is_inside).collect::<Vec<_>>().join(" ");
-        let scalar = |text: &str| yaml::parse(text).ok().and_then(|node| node.as_str().map(words));
+        let scalar = |text: &str| yaml::parse(text).ok().and_then(|node| node.as_str().map(single_spaced));
         let value = match self.written.chars().next()? {
-            _ if self.place == Place::Comment => words(self.written),
+            _ if self.place == Place::Comment => single_spaced(self.written),
             '#' | '{' | '[' => return None,
-            '|' | '>' => words(&continuation()),
+            '|' | '>' => single_spaced(&continuation()),
             '"' | '\'' => scalar(self.written)
                 .or_else(|| scalar(&format!("{} {}", self.written, continuation())))
-                .unwrap_or_else(|| words(self.written.trim_matches(['"', '\'']))),
-            _ => words(self.written.split(" #").next()?),
+                .unwrap_or_else(|| single_spaced(self.written.trim_matches(['"', '\'']))),
+            _ => single_spaced(self.written.split(" #").next()?),
         };
         Some(value).filter(|value| !matches!(&**value, "" | "~" | "null"))
     }
-}
-
-/// The date that a value starts with, written year first.
-pub fn date(value: &str) -> Option<Date> {
-    let written = value.split(['T', 't', ' ']).next()?;
-    let [year, month, day] = written.split(['-', '/', '.']).collect::<Vec<_>>()[..] else { return None };
-    Date::new(year.parse().ok().filter(|_| year.len() == 4)?, month.parse().ok()?, day.parse().ok()?).ok()
-}
-
-/// A time without a zone is in UTC, and a bare date is the start of its day.
-pub fn moment(value: &str) -> Option<Timestamp> {
-    let civil = || value.parse::<DateTime>().ok().or_else(|| date(value).map(DateTime::from));
-    value.parse().ok().or_else(|| TimeZone::UTC.to_timestamp(civil()?).ok())
 }
 
 #[cfg(test)]
@@ -90,6 +72,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::formats::date;
 
     #[test]
     fn values_lose_their_quotes_comments_and_line_breaks() {
@@ -109,14 +92,6 @@ mod tests {
         }
     }
 
-    #[test]
-    fn only_a_date_with_the_year_first_is_read() {
-        for written in ["2031-05-04", "2031-05-04T23:00:00.120-07:00", "2031/5/4", "2031-05-04 10:00"] {
-            assert_eq!(date(written), Some(jiff::civil::date(2031, 5, 4)), "{written}");
-        }
-        assert_eq!(["04/05/2031", "31-05-04", "2031-02-30", "soon"].map(date), [None; 4]);
-    }
-
     proptest! {
         #![proptest_config(crate::property::repeatable())]
 
@@ -124,7 +99,7 @@ mod tests {
         fn any_text_gives_values_of_one_line(source in "([-#:'\"|>é \t\r\n\\[{&*]|reason: |2031-05-04){0,24}") {
             for value in fields(&source).iter().filter_map(Field::value) {
                 prop_assert!(!value.is_empty() && !value.contains(['\r', '\n']));
-                prop_assert!(date(&value).is_none() || moment(&value).is_some());
+                prop_assert!(date::read(&value).is_none() || date::moment(&value).is_some());
             }
         }
     }

@@ -1,0 +1,101 @@
+//! The tree that YAML, JSON and TOML are read into. Repeated keys are kept, and the last one wins a look-up.
+
+use std::fmt;
+
+use super::Span;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Node {
+    /// A quoted scalar's span includes its quotes.
+    pub span: Span,
+    pub value: Value,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Value {
+    Null,
+    /// `plain` scalars are unquoted, so may stand for a number, a boolean or a date.
+    Scalar {
+        text: String,
+        plain: bool,
+    },
+    List(Vec<Node>),
+    Map(Vec<(Node, Node)>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SyntaxError {
+    pub offset: usize,
+    pub message: String,
+}
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl Node {
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.value {
+            Value::Scalar { text, .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    /// A list's items; none for any other node.
+    pub fn items(&self) -> &[Node] {
+        if let Value::List(items) = &self.value { items } else { &[] }
+    }
+
+    /// A map's keys and values; none for any other node.
+    pub fn pairs(&self) -> &[(Node, Node)] {
+        if let Value::Map(pairs) = &self.value { pairs } else { &[] }
+    }
+
+    pub fn pair(&self, key: &str) -> Option<&(Node, Node)> {
+        self.pairs().iter().rfind(|(name, _)| name.as_str() == Some(key))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.pair(key).map(|(_, value)| value)
+    }
+
+    /// A key's value with its text, unless that is blank or the value is no scalar.
+    pub fn text_field(&self, key: &str) -> Option<(&Node, &str)> {
+        let node = self.get(key)?;
+        node.as_str().filter(|text| !text.trim().is_empty()).map(|text| (node, text))
+    }
+
+    pub fn is_blank(&self) -> bool {
+        match &self.value {
+            Value::Null => true,
+            Value::Scalar { text, .. } => text.trim().is_empty(),
+            Value::List(items) => items.is_empty(),
+            Value::Map(pairs) => pairs.is_empty(),
+        }
+    }
+
+    /// The value as a JSON Schema sees it, with plain scalars typed as in YAML 1.2.
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Null => serde_json::Value::Null,
+            Value::Scalar { text, plain: true } => match text.as_str() {
+                "true" | "True" | "TRUE" => true.into(),
+                "false" | "False" | "FALSE" => false.into(),
+                _ => text.parse().map_or_else(|_| text.as_str().into(), serde_json::Value::Number),
+            },
+            Value::Scalar { text, .. } => text.as_str().into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Map(pairs) => {
+                pairs.iter().map(|(key, value)| (key.as_str().unwrap_or_default(), value.to_json())).collect()
+            }
+        }
+    }
+
+    /// How many nodes it holds, and how deep they go.
+    pub(super) fn measure(&self) -> (usize, usize) {
+        let children = self.items().iter().chain(self.pairs().iter().flat_map(|(key, value)| [key, value]));
+        children.map(Self::measure).fold((1, 1), |(nodes, depth), child| (nodes + child.0, depth.max(child.1 + 1)))
+    }
+}
