@@ -2,6 +2,7 @@
 
 pub mod context;
 pub mod docs;
+pub mod lookup;
 pub mod project;
 pub mod stories;
 pub mod tracks;

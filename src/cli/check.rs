@@ -4,9 +4,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::Verdict;
 use super::common::{ChangeArgs, LiveArgs, SelectionArgs};
+use crate::audits::lookup::once_existed;
 use crate::engine::{self, Options, Policy, Run, Scope};
 use crate::finding::{Report, Severity};
-use crate::git::Repo;
+use crate::git::{Past, Repo};
 use crate::hook::ci;
 use crate::report::{self, Format, sarif, text};
 use crate::{console, repo_path};
@@ -130,14 +131,9 @@ impl Args {
 /// A mistyped path would select nothing and pass. One that was removed can still cause findings.
 fn known_path(repo: &Repo, scope: &Scope, argument: &std::path::Path) -> Result<String> {
     let path = repo.path_from_argument(argument)?;
-    let once_existed = || -> Result<bool> {
-        let past = crate::git::Past::new(&scope.snapshot, &scope.bases)?;
-        let in_history =
-            |history: &crate::git::History| history.touches(&path).chain(history.touches_below(&path)).next().is_some();
-        Ok(past.bases().iter().any(|base| base.change.touches(&path)) || past.history().is_some_and(in_history))
-    };
+    let past = || Past::new(&scope.snapshot, &scope.bases);
     ensure!(
-        scope.snapshot.contains(&path) || argument.exists() || once_existed()?,
+        scope.snapshot.contains(&path) || argument.exists() || once_existed(&past()?, &path),
         "there is no `{}` in this repository",
         repo_path::to_lossy(&path)
     );

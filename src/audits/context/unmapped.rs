@@ -7,13 +7,14 @@ use super::map::path_words;
 use super::rules;
 use crate::audits::Context;
 use crate::audits::docs::{Doc, kinds};
+use crate::audits::lookup::subdirectories;
 use crate::finding::{Finding, Location, Outcome};
 use crate::formats::markdown::{BlockKind, InlineKind};
 use crate::git::{Change, FileChange};
 
 pub fn check(map: &Doc, cx: &Context, outcome: &mut Outcome) {
     let mentioned = first_segments(map);
-    for (name, _) in cx.snapshot.children("").into_iter().filter(|(_, entry)| entry.is_none()) {
+    for name in subdirectories(cx.snapshot, "") {
         let directory = format!("{name}/");
         // A name with a space or the like is not one word.
         let is_spelled_out = || path_words(name).next() != Some(name) && map.source().contains(name);

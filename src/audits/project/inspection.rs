@@ -3,6 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::watch::Watch;
+use crate::audits::lookup::once_existed;
 use crate::audits::{Context, Focus};
 use crate::finding::{Finding, Location, Outcome, Rule};
 use crate::formats::Span;
@@ -134,20 +135,11 @@ impl<'a> Inspection<'a> {
         if !is_absent(path) || !is_absent(&path.nfc().to_string()) || !is_absent(&path.nfd().to_string()) {
             return false;
         }
-        let is_unknown = self.snapshot.is_ignored(path, true) && !self.once_existed(path);
+        let is_unknown = self.snapshot.is_ignored(path, true) && !once_existed(self.cx.past, path);
         if is_unknown {
             self.outcome.skip(rule, format!("`{path}` is ignored by git"));
         }
         !is_unknown
-    }
-
-    /// Reads history, so ask only about a path that is missing.
-    pub fn once_existed(&self, path: &str) -> bool {
-        let past = self.cx.past;
-        past.bases().iter().any(|base| base.change.touches(path))
-            || past
-                .history()
-                .is_some_and(|history| history.touches(path).chain(history.touches_below(path)).next().is_some())
     }
 
     /// Where the change being checked moved a file.

@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::inspection::{Inspection, Source};
 use super::{MANIFEST, Part};
 use crate::audits::Presence;
+use crate::audits::lookup::once_existed;
 use crate::finding::{Edit, Finding, Fix, Location, Rule, Safety, Severity};
 use crate::formats::yaml::{self, Node, SyntaxError, Value};
 use crate::formats::{Span, markdown, span_of};
@@ -176,7 +177,7 @@ fn check_folder(inspection: &mut Inspection, folder: &str, root_is_dedicated: bo
     let severity = match () {
         () if misspelt.is_some() => Severity::High,
         () if is_support || !inspection.is_missing(&file, &MISSING_FILE) => return,
-        () if inspection.snapshot.contains(MANIFEST) || inspection.once_existed(&file) => Severity::High,
+        () if inspection.snapshot.contains(MANIFEST) || once_existed(inspection.cx.past, &file) => Severity::High,
         () if root_is_dedicated => Severity::Medium,
         () => return,
     };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::Settings;
+use crate::audits::lookup::subdirectories;
 use crate::git::Snapshot;
 use crate::repo_path;
 
@@ -36,10 +37,6 @@ pub fn chosen_epics(snapshot: &Snapshot, config: &Settings) -> Vec<String> {
         None => {}
     }
     epics
-}
-
-fn subdirectories<'a>(snapshot: &'a Snapshot, directory: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    snapshot.children(directory).into_iter().filter(|(_, entry)| entry.is_none()).map(|(name, _)| name)
 }
 
 /// One of a story's directories, in a stage.

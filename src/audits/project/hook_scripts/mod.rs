@@ -10,6 +10,7 @@ use self::calls::{Call, Places};
 use super::Part;
 use super::inspection::{Inspection, SYNTAX, Source};
 use crate::audits::Presence;
+use crate::audits::lookup::subdirectories;
 use crate::finding::{Edit, Finding, Fix, Rule, Safety};
 use crate::formats::yaml::Node;
 use crate::formats::{Span, json};
@@ -62,8 +63,7 @@ pub(super) static PART: Part = Part {
 fn plugins(snapshot: &Snapshot) -> BTreeSet<String> {
     let mut candidates = vec![String::new()];
     for directory in ["", "plugins"] {
-        let folders = snapshot.children(directory).into_iter().filter(|(_, entry)| entry.is_none());
-        candidates.extend(folders.map(|(name, _)| child(directory, name)));
+        candidates.extend(subdirectories(snapshot, directory).map(|name| child(directory, name)));
     }
     if let Some(marketplace) = snapshot.text(MARKETPLACE).ok().and_then(|text| json::parse(text.as_str()).ok()) {
         let listed = marketplace.get("plugins").map_or(&[][..], Node::items);

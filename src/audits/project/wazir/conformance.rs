@@ -5,6 +5,7 @@ use jsonschema::paths::LocationSegment;
 use jsonschema::{ValidationError, Validator};
 
 use super::MANIFEST;
+use crate::audits::lookup::once_existed;
 use crate::audits::project::inspection::{Inspection, Source};
 use crate::audits::project::schemas;
 use crate::finding::{Finding, Location, Rule};
@@ -23,7 +24,7 @@ impl Schema {
         if !inspection.cx.wants(rule) {
             return None;
         }
-        if inspection.is_missing(path, rule) && inspection.once_existed(path) {
+        if inspection.is_missing(path, rule) && once_existed(inspection.cx.past, path) {
             let message = format!("the schema `{path}` no longer exists");
             inspection.report(Finding::new(rule, Location::file(MANIFEST), path, message).caused_by(path));
             return None;

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::audits::lookup::once_existed;
 use crate::audits::project::Part;
 use crate::audits::project::inspection::{Inspection, Source};
 use crate::finding::{Finding, Rule, Severity};
@@ -84,7 +85,7 @@ fn check_doc(inspection: &mut Inspection, source: &Source) {
                 }
             } else if name_after(word, SCHEMA_PREFIX).is_some_and(|name| name.ends_with(".json")) && is_absent(word) {
                 let is_reported = docs_audit_runs
-                    && (inline.in_link || (inline.kind == InlineKind::Code && inspection.once_existed(word)));
+                    && (inline.in_link || (inline.kind == InlineKind::Code && once_existed(inspection.cx.past, word)));
                 if !is_reported {
                     inspection.report(finding(&UNKNOWN_SCHEMA, format!("there is no schema `{word}`")).caused_by(word));
                 }

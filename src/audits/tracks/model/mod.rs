@@ -16,6 +16,7 @@ use self::file::Problems;
 use self::links::{Links, SideFile};
 use self::registry::{CentralRegistry, Record};
 use self::settings::Settings;
+use crate::audits::lookup::subdirectories;
 use crate::finding::Location;
 use crate::git::Snapshot;
 
@@ -204,9 +205,7 @@ impl<'a> Model<'a> {
 }
 
 fn directories_in<'a>(snapshot: &'a Snapshot, directory: &str) -> Vec<&'a str> {
-    let children = snapshot.children(directory).into_iter();
-    let directories = children.filter(|(name, entry)| entry.is_none() && !name.starts_with('_'));
-    let mut names: Vec<_> = directories.map(|(name, _)| name).collect();
+    let mut names: Vec<_> = subdirectories(snapshot, directory).filter(|name| !name.starts_with('_')).collect();
     names.sort_unstable();
     names
 }
