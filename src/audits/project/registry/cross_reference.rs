@@ -1,0 +1,113 @@
+//! Matching a list's entries with their files, in both directions.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rustc_hash::FxHashSet;
+use unicode_normalization::UnicodeNormalization;
+
+use super::entries::{Entries, Entry};
+use super::pattern::{self, Pattern};
+use crate::audits::project::inspection::{Inspection, Source};
+use crate::config::Globs;
+use crate::finding::{Edit, Finding, Fix, Rule, Safety};
+use crate::formats::markdown;
+use crate::git::Located;
+use crate::repo_path;
+
+/// A list, and the paths that its entries stand for.
+pub struct CrossReference<'a> {
+    pub source: &'a Source,
+    pub entries: &'a Entries,
+    pub pattern: Pattern,
+    pub except: &'a Globs,
+}
+
+impl CrossReference<'_> {
+    /// One finding for each path that is missing, however many entries name it.
+    pub fn missing(&self, inspection: &mut Inspection, rule: &'static Rule) -> Result<Vec<Finding>> {
+        let by_name = self.by_name();
+        let names: Vec<_> = by_name.keys().copied().collect();
+        let matched: FxHashSet<_> =
+            self.pattern.matches(inspection.snapshot, &names)?.into_iter().map(|(_, at)| names[at]).collect();
+        let mut findings = Vec::new();
+        for (name, entries) in by_name {
+            let Some(first) = entries.first().filter(|first| !self.except.matches(&first.written)) else { continue };
+            let written = &first.written;
+            let finding = |message: String| Finding::new(rule, self.source.at(first.span.clone()), written, message);
+            findings.push(match self.pattern.path_for(name) {
+                None => finding(format!("`{written}` leads out of the repository")),
+                Some(path) if self.except.matches(&path) || matched.contains(name) => continue,
+                Some(glob) if self.pattern.is_glob() => {
+                    let directory = pattern::fixed_directory(&glob);
+                    if inspection.snapshot.locate(directory) == Located::Elsewhere {
+                        continue;
+                    }
+                    finding(format!("`{written}` is listed, but nothing matches `{glob}`")).caused_by(directory)
+                }
+                Some(path) if !inspection.is_missing(&path, rule) => continue,
+                Some(path) => match inspection.renamed_to(&path) {
+                    Some(new_path) => {
+                        finding(format!("`{written}` is listed, but `{path}` was renamed to `{new_path}`"))
+                            .with_fix(self.renaming(&entries, new_path))
+                    }
+                    None if *written == path => {
+                        finding(format!("`{path}` is listed, but does not exist")).with_fix(stub(&path, written))
+                    }
+                    None => finding(format!("`{written}` is listed, but there is no `{path}`"))
+                        .with_fix(stub(&path, written)),
+                }
+                .caused_by(path),
+            });
+        }
+        Ok(findings)
+    }
+
+    pub fn unlisted(&self, inspection: &Inspection, rule: &'static Rule) -> Result<Vec<Finding>> {
+        let names: Vec<_> = self.by_name().into_keys().collect();
+        let composed = |path: &str| path.nfc().to_string();
+        let mut listed: FxHashSet<_> =
+            names.iter().filter_map(|name| self.pattern.path_for(name)).map(|path| composed(&path)).collect();
+        listed.extend(self.pattern.matches(inspection.snapshot, &names)?.into_iter().map(|(path, _)| composed(path)));
+        let is_exempt = |path: &str| {
+            let name = repo_path::file_name(path).to_lowercase();
+            name.starts_with('.')
+                || name.split('.').next() == Some("readme")
+                || path == self.source.path
+                || [Some(path), self.pattern.name_in(path)].into_iter().flatten().any(|name| self.except.matches(name))
+        };
+        let finding = |path: &str| {
+            let location = self.source.at(self.entries.label.clone().unwrap_or_default());
+            Finding::new(rule, location, path, format!("`{path}` is not listed in `{}`", self.source.path))
+                .caused_by(path)
+        };
+        let candidates = self.pattern.candidates(inspection.snapshot)?.into_iter();
+        Ok(candidates.filter(|path| !listed.contains(&composed(path)) && !is_exempt(path)).map(finding).collect())
+    }
+
+    fn by_name(&self) -> BTreeMap<&str, Vec<&Entry>> {
+        let mut by_name = BTreeMap::<_, Vec<_>>::new();
+        for entry in self.entries.list.iter().filter(|entry| !entry.name.is_empty()) {
+            by_name.entry(entry.name.as_str()).or_default().push(entry);
+        }
+        by_name
+    }
+
+    /// Renames entries that are written just as their file is named, if the new name needs no quoting.
+    fn renaming(&self, entries: &[&Entry], new_path: &str) -> Option<Fix> {
+        let is_plain =
+            |name: &&str| name.chars().all(|character| character.is_alphanumeric() || "/._-".contains(character));
+        let new_name = self.pattern.name_in(new_path).filter(is_plain)?;
+        let edit = |entry: &&Entry| {
+            let span = self.source.find(&entry.span, &entry.name).filter(|_| entry.name == entry.written)?;
+            Some(Edit::Replace { path: self.source.path.clone(), span, text: new_name.to_owned() })
+        };
+        let edits = entries.iter().map(edit).collect::<Option<_>>()?;
+        Some(Fix::edits(Safety::Safe, format!("change it to `{new_name}`"), edits))
+    }
+}
+
+fn stub(path: &str, title: &str) -> Option<Fix> {
+    let edit = Edit::Create { path: path.to_owned(), text: format!("# {title}\n") };
+    markdown::is_markdown(path).then(|| Fix::edits(Safety::Unsafe, format!("create `{path}` as a stub"), vec![edit]))
+}
