@@ -8,6 +8,7 @@ use crate::engine::{Policy, Selection, commands};
 use crate::git::{Repo, Snapshot};
 use crate::hook::status::Site;
 use crate::hook::{GitHook, claude};
+use crate::report::palette::{GOOD, WARNING};
 use crate::report::table::{Cell, Table};
 use crate::services::child;
 use crate::services::trust::Trusted;
@@ -100,6 +101,6 @@ fn programs(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Result<String>
 }
 
 fn state(is_good: bool, good: &str, bad: &str) -> Cell {
-    let (word, colour) = if is_good { (good, anstyle::AnsiColor::Green) } else { (bad, anstyle::AnsiColor::Yellow) };
-    Cell::styled(word, colour.on_default())
+    let (word, colour) = if is_good { (good, GOOD) } else { (bad, WARNING) };
+    Cell::styled(word, colour)
 }

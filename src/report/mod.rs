@@ -5,6 +5,7 @@ pub mod coverage;
 pub mod github;
 pub mod json;
 pub mod markdown;
+pub mod palette;
 pub mod project;
 pub mod rules;
 pub mod sarif;

@@ -1,10 +1,10 @@
 //! The report of `trueup audit project`.
 
-use anstyle::AnsiColor;
 use anyhow::Result;
 use serde::Serialize;
 
 use super::json::JsonReport;
+use super::palette::{BAD, GOOD, WARNING};
 use super::table::{Cell, Table};
 use super::text;
 use crate::audits::project::coverage::{self, Coverage};
@@ -28,11 +28,11 @@ fn rule_table(report: &Report) -> String {
     for check in &judged {
         let count = report.problems().filter(|found| found.rule == check.rule).count();
         let (status, colour) = match count {
-            0 => ("PASS", AnsiColor::Green),
-            _ if report.blocking().any(|finding| finding.rule == check.rule) => ("FAIL", AnsiColor::Red),
-            _ => ("WARN", AnsiColor::Yellow),
+            0 => ("PASS", GOOD),
+            _ if report.blocking().any(|finding| finding.rule == check.rule) => ("FAIL", BAD),
+            _ => ("WARN", WARNING),
         };
-        table.row([Cell::from(check.rule.id), count.to_string().into(), Cell::styled(status, colour.on_default())]);
+        table.row([Cell::from(check.rule.id), count.to_string().into(), Cell::styled(status, colour)]);
     }
     if judged.is_empty() { String::new() } else { table.render() }
 }

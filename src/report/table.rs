@@ -3,6 +3,7 @@
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
+use super::palette::BOLD;
 use crate::wording::printable;
 
 const GAP: &str = "  ";
@@ -34,7 +35,7 @@ pub struct Table {
 
 impl Table {
     pub fn new<'a>(header: impl IntoIterator<Item = &'a str>) -> Self {
-        let header = header.into_iter().map(|title| Cell::styled(title, Style::new().bold())).collect();
+        let header = header.into_iter().map(|title| Cell::styled(title, BOLD)).collect();
         Self { rows: vec![header], right_aligned: Vec::new() }
     }
 

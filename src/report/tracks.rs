@@ -1,11 +1,12 @@
 //! The report of `trueup audit tracks`.
 
-use anstyle::AnsiColor;
+use anstyle::Style;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::json::{self, JsonReport};
+use super::palette::{BAD, GOOD, NOTE, WARNING};
 use super::table::Table;
 use crate::audits::tracks::Layout;
 use crate::audits::tracks::health::{Dimension, Health, Tally, Verdict};
@@ -49,7 +50,7 @@ pub fn text(audited: &Audited, notes: bool) -> String {
     open.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.rule.number));
     let repaired = audited.repaired.iter().map(|finding| {
         let done = finding.fix.iter().map(|fix| format!("repair: {}", fix.summary));
-        entry("FIXED", AnsiColor::Green, finding, done)
+        entry("FIXED", GOOD, finding, done)
     });
     let findings: String = repaired.chain(open.into_iter().map(|finding| open_entry(audited, finding))).collect();
     let sections = [
@@ -84,9 +85,9 @@ fn table(health: &Health) -> String {
 
 fn open_entry(audited: &Audited, finding: &Finding) -> String {
     let (status, colour) = match finding.severity {
-        Severity::Critical | Severity::High => ("FAIL", AnsiColor::Red),
-        Severity::Medium | Severity::Low => ("WARN", AnsiColor::Yellow),
-        Severity::Note => ("NOTE", AnsiColor::Cyan),
+        Severity::Critical | Severity::High => ("FAIL", BAD),
+        Severity::Medium | Severity::Low => ("WARN", WARNING),
+        Severity::Note => ("NOTE", NOTE),
     };
     let repair = finding.fix.as_ref().map(|fix| match (audited.setback(finding), fix.safety) {
         (Some(cause), _) => format!("could not {}: {cause}", fix.summary),
@@ -100,8 +101,8 @@ fn open_entry(audited: &Audited, finding: &Finding) -> String {
     entry(status, colour, finding, advice)
 }
 
-fn entry(status: &str, colour: AnsiColor, finding: &Finding, advice: impl IntoIterator<Item = String>) -> String {
-    let style = colour.on_default().bold();
+fn entry(status: &str, colour: Style, finding: &Finding, advice: impl IntoIterator<Item = String>) -> String {
+    let style = colour.bold();
     let (number, location) = (finding.rule.number.unwrap_or_default(), &finding.location);
     let place = format!("{}:{}", printable(&location.path), location.start.line);
     let details = std::iter::once(finding.message.clone()).chain(advice);
@@ -123,11 +124,11 @@ fn closing(audited: &Audited, notes: bool) -> String {
         _ => {}
     }
     let (verdict, colour) = match audited.health.verdict {
-        Verdict::Healthy => ("HEALTHY", AnsiColor::Green),
-        Verdict::Degraded => ("DEGRADED", AnsiColor::Yellow),
-        Verdict::Critical => ("CRITICAL", AnsiColor::Red),
+        Verdict::Healthy => ("HEALTHY", GOOD),
+        Verdict::Degraded => ("DEGRADED", WARNING),
+        Verdict::Critical => ("CRITICAL", BAD),
     };
-    let style = colour.on_default().bold();
+    let style = colour.bold();
     format!("{}\nOverall: {style}{verdict}{style:#}\n", lines.join("\n"))
 }
 

@@ -2,9 +2,10 @@
 
 mod json;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 
 pub use self::json::json;
+use super::palette::{BAD, BOLD, GOOD, WARNING};
 use super::table::{Cell, Table};
 use crate::audits::context::{Assessment, Band, Document, RECENT_DAYS, Share, SubjectKind};
 use crate::finding::{Report, Safety};
@@ -35,10 +36,9 @@ pub fn text(assessment: &Assessment, report: &Report, edits: &str) -> String {
         ("Remediation", remediation(assessment, edits)),
         ("Not Checked", super::text::skips(report)),
     ];
-    let bold = Style::new().bold();
     let shown = sections.into_iter().filter(|(_, body)| !body.is_empty());
-    let sections: String = shown.map(|(title, body)| format!("\n{bold}{title}{bold:#}\n{body}")).collect();
-    format!("{opening}{bold}Overall Health Score{bold:#}: {overall}\n{sections}")
+    let sections: String = shown.map(|(title, body)| format!("\n{BOLD}{title}{BOLD:#}\n{body}")).collect();
+    format!("{opening}{BOLD}Overall Health Score{BOLD:#}: {overall}\n{sections}")
 }
 
 fn scores(assessment: &Assessment) -> String {
@@ -156,9 +156,9 @@ fn meaning_of(band: Band) -> &'static str {
 
 fn style_of(band: Option<Band>) -> Style {
     match band {
-        Some(Band::Green) => AnsiColor::Green.on_default(),
-        Some(Band::Yellow) => AnsiColor::Yellow.on_default(),
-        Some(Band::Red) => AnsiColor::Red.on_default(),
+        Some(Band::Green) => GOOD,
+        Some(Band::Yellow) => WARNING,
+        Some(Band::Red) => BAD,
         None => Style::new(),
     }
 }

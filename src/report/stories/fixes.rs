@@ -5,8 +5,9 @@ use std::fmt::Write as _;
 use serde::Serialize;
 
 use super::StoriesReport;
-use super::text::{BAD, GOOD, WARNING, heading, known};
+use super::text::{heading, known};
 use crate::audits::stories::worktrees::Health;
+use crate::report::palette::{BAD, GOOD, WARNING};
 use crate::services::knowledge_base::{Effect, Write};
 use crate::wording::printable;
 

@@ -2,18 +2,12 @@
 
 use std::fmt::Write;
 
-use anstyle::{AnsiColor, Style};
-
 use super::{CopyRow, DeferredRow, GapRow, MismatchRow, Section, StoriesReport, StoryRow, WorktreeRows};
 use crate::audits::stories::worktrees::Health;
 use crate::repo_path;
+use crate::report::palette::{BAD, BOLD, GOOD, WARNING};
 use crate::report::table::{Cell, Table};
 use crate::wording::{counted, printable};
-
-pub(super) const GOOD: Style = AnsiColor::Green.on_default();
-pub(super) const WARNING: Style = AnsiColor::Yellow.on_default();
-pub(super) const BAD: Style = AnsiColor::Red.on_default();
-const BOLD: Style = Style::new().bold();
 
 pub fn render(report: &StoriesReport, fixes_follow: bool) -> String {
     let sections = [
