@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::Verdict;
-use super::common::{ChangeArgs, LiveArgs, SelectionArgs};
+use super::common::{ChangeArgs, LiveArgs, SelectionArgs, write_output};
 use crate::audits::lookup::once_existed;
 use crate::engine::{self, Options, Policy, Run, Scope};
 use crate::finding::{Report, Severity};
@@ -116,7 +116,7 @@ impl Args {
     fn emit(&self, format: Format, report: &Report, for_sarif: &Report) -> Result<()> {
         let sarif = || sarif::render(for_sarif, self.notes, self.github.category.as_deref());
         if let Some(file) = &self.sarif {
-            std::fs::write(file, sarif()?).with_context(|| format!("cannot write {}", file.display()))?;
+            write_output(file, sarif()?.as_bytes())?;
         }
         console::print(&match format {
             Format::Sarif => sarif()?,

@@ -1,4 +1,6 @@
-//! Groups of flags that several subcommands share.
+//! The flags and steps that several subcommands share.
+
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use jiff::civil::Date;
@@ -6,6 +8,13 @@ use jiff::civil::Date;
 use crate::engine::{Scope, Selection};
 use crate::git::{ObjectId, Origin, Repo, Snapshot};
 use crate::services::live::Live;
+
+#[derive(Default, Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
 
 #[derive(Clone, clap::Args)]
 pub struct SelectionArgs {
@@ -70,6 +79,11 @@ pub fn snapshot(repo: &Repo, revision: Option<&str>) -> Result<Snapshot> {
         Some(revision) => repo.commit_snapshot(repo.resolve(revision)?),
         None => repo.work_tree_snapshot(),
     }
+}
+
+/// Writes in place, since the user may name a pipe or a device.
+pub fn write_output(file: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::write(file, bytes).with_context(|| format!("cannot write {}", file.display()))
 }
 
 fn merge_base(repo: &Repo, snapshot: &Snapshot, since: &str) -> Result<ObjectId> {

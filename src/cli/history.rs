@@ -2,6 +2,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Verdict;
+use super::common::TextOrJson;
 use crate::console;
 use crate::formats::json;
 use crate::git::Repo;
@@ -13,14 +14,8 @@ pub struct Args {
     /// How many runs to show
     #[arg(long, value_name = "N", default_value_t = TREND_RUNS, value_parser = clap::value_parser!(u32).range(1..))]
     last: u32,
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
 }
 
 #[derive(Serialize)]
@@ -34,8 +29,8 @@ pub fn run(args: Args) -> Result<Verdict> {
     let history = History::open_existing(&Repo::discover()?)?;
     let trend = history.map(|history| history.trend(args.last)).transpose()?.unwrap_or_default();
     console::print(&match args.format {
-        Format::Text => report::history(&trend),
-        Format::Json => json::document(&Json { version: 1, trend })?,
+        TextOrJson::Text => report::history(&trend),
+        TextOrJson::Json => json::document(&Json { version: 1, trend })?,
     })?;
     Ok(Verdict::Passed)
 }

@@ -1,9 +1,9 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Verdict;
-use super::common::{LiveArgs, SelectionArgs};
+use super::common::{LiveArgs, SelectionArgs, write_output};
 use crate::console;
 use crate::formats::json;
 use crate::git::Repo;
@@ -55,17 +55,13 @@ pub fn run(args: Args) -> Result<Verdict> {
     let record = self_audit::run(&repo, &args.live.live(&repo), &settings)?;
     let (markdown, json) = (report::markdown(&record), json::document(&record)?);
     console::print(if args.format == Format::Json { &json } else { &markdown })?;
-    args.report.iter().try_for_each(|file| write(file, markdown.as_bytes()))?;
-    args.json.iter().try_for_each(|file| write(file, json.as_bytes()))?;
+    args.report.iter().try_for_each(|file| write_output(file, markdown.as_bytes()))?;
+    args.json.iter().try_for_each(|file| write_output(file, json.as_bytes()))?;
     if let Some(file) = &args.patch {
         let commits = |branch| {
             repo.format_patch(repo.resolve(&record.run.commit)?, repo.resolve(&format!("refs/heads/{branch}"))?)
         };
-        write(file, &record.run.branch.as_ref().map(commits).transpose()?.unwrap_or_default())?;
+        write_output(file, &record.run.branch.as_ref().map(commits).transpose()?.unwrap_or_default())?;
     }
     Ok(Verdict::of(matches!(record.verdict, record::Verdict::Passed | record::Verdict::Incomplete)))
-}
-
-fn write(file: &Path, bytes: &[u8]) -> Result<()> {
-    std::fs::write(file, bytes).with_context(|| format!("cannot write {}", file.display()))
 }

@@ -1,14 +1,13 @@
 use anyhow::{Result, bail, ensure};
 
-use super::common::Format;
+use super::common::{Auditor, ReportArgs, Target};
 use crate::audits::stories::survey::{Planned, Survey};
 use crate::audits::stories::{Stories, layout};
 use crate::audits::{Audit, Focus, Presence};
 use crate::cli::Verdict;
-use crate::cli::common::{self, LiveArgs};
-use crate::engine::{Options, Policy, Run, Scope, Selection};
-use crate::finding::{Action, Severity};
-use crate::git::Repo;
+use crate::cli::common::TextOrJson;
+use crate::engine::Selection;
+use crate::finding::Action;
 use crate::report::stories::{Attempt, Fate, Fixes, StoriesReport, text};
 use crate::{console, repo_path};
 
@@ -30,26 +29,16 @@ pub struct Args {
     /// Also close the worktree records that have no worktree in this clone
     #[arg(long, requires = "writing")]
     close_orphans: bool,
-    /// Audit a commit in place of the work tree
-    #[arg(long, value_name = "REV", conflicts_with = "fix")]
-    rev: Option<String>,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// The lowest severity that fails [default: high]
-    #[arg(long, value_name = "SEVERITY")]
-    fail_on: Option<Severity>,
     #[command(flatten)]
-    live: LiveArgs,
+    report: ReportArgs,
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
-    let repo = Repo::discover()?;
-    let live = args.live.live(&repo);
-    let scope = Scope::whole(common::snapshot(&repo, args.rev.as_deref())?);
-    let policy = narrowed_policy(&scope, &args)?;
-    let options = Options { selection: Selection::only(Stories.name()), fail_on: args.fail_on, ..Options::default() };
-    let run = Run::new(&repo, &scope, &policy, &live, &options)?;
-    let (cx, is_text) = (run.context(), args.format == Format::Text);
+    let auditor = Auditor::new(&args.report)?;
+    let mut target = auditor.target()?;
+    narrow(&mut target, &args)?;
+    let run = target.run(Selection::only(Stories.name()))?;
+    let (cx, is_text) = (run.context(), args.report.format == TextOrJson::Text);
 
     let mut survey = Survey::take(&cx, &Focus::Everything);
     if let Some(story) = args.story.as_ref().filter(|_| survey.is_empty() && survey.failure().is_none()) {
@@ -81,27 +70,26 @@ pub fn run(args: Args) -> Result<Verdict> {
     if !is_text {
         console::print(&report.json()?)?;
     }
-    if let Some(cause) = survey.failure().map(str::to_owned).or_else(|| live.knowledge_base_breakdown()) {
+    if let Some(cause) = survey.failure().map(str::to_owned).or_else(|| auditor.live.knowledge_base_breakdown()) {
         bail!(cause);
     }
     Ok(Verdict::of(judged.passed() && report.fixes.is_none_or(|fixes| fixes.failures() == 0)))
 }
 
-/// The repository's policy, with `--epic` and `--story` in it.
-fn narrowed_policy(scope: &Scope, args: &Args) -> Result<Policy> {
-    let mut policy = Policy::load(&scope.snapshot)?;
-    let settings = &mut policy.config.stories;
+/// Puts `--epic` and `--story` in the config.
+fn narrow(target: &mut Target, args: &Args) -> Result<()> {
+    let settings = &mut target.policy.config.stories;
     settings.only.clone_from(&args.story);
     if let Some(epic) = &args.epic {
         settings.epics = Some(vec![epic.trim_end_matches('/').to_owned()]);
     }
-    if let Presence::Off(reason) = Stories.presence(&scope.snapshot, &policy.config) {
-        let epics = layout::all_epics(&scope.snapshot, &policy.config.stories);
+    if let Presence::Off(reason) = target.presence_of(&Stories) {
+        let epics = layout::all_epics(&target.scope.snapshot, &target.policy.config.stories);
         ensure!(!epics.is_empty(), "{reason}; `root` under `[stories]` names another place");
         let names: Vec<_> = epics.iter().map(|path| repo_path::file_name(path)).collect();
         bail!("{reason}; the epics are {}", names.join(", "));
     }
-    Ok(policy)
+    Ok(())
 }
 
 fn attempt((story, write): Planned, dry_run: bool) -> Attempt {

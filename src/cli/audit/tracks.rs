@@ -2,38 +2,30 @@ use std::io::IsTerminal;
 
 use anyhow::{Context, Result, bail};
 
-use super::common::{Format, ReportArgs};
+use super::common::{Auditor, FixArgs, ReportArgs};
+use crate::audits::Presence;
 use crate::audits::tracks::health::{Coverage, Dimension, Health};
 use crate::audits::tracks::{self, Tracks};
-use crate::audits::{Audit, Presence};
 use crate::cli::Verdict;
-use crate::cli::common;
-use crate::engine::{Options, Policy, Run, Scope, Selection};
+use crate::cli::common::{self, TextOrJson};
+use crate::engine::{Policy, Selection};
 use crate::finding::{Finding, Report, Safety};
 use crate::git::{self, Repo, Snapshot};
-use crate::repair::{self, Attempt, Consent, Fate, Request};
+use crate::repair::{Attempt, Consent, Fate, Request};
 use crate::report::tracks::Audited;
-use crate::services::live::Live;
 use crate::services::merge_lock::Lock;
 use crate::{console, report};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Apply the safe repairs without asking, then report
-    #[arg(long, conflicts_with_all = ["primary", "rev"])]
-    fix: bool,
-    /// Apply the unsafe repairs too
-    #[arg(long = "unsafe", requires = "fix")]
-    allow_unsafe: bool,
+    #[command(flatten)]
+    fixing: FixArgs,
     /// Ask about each unsafe repair
     #[arg(long, requires = "fix", conflicts_with = "allow_unsafe")]
     interactive: bool,
     /// Audit the primary branch's last commit in place of the work tree
-    #[arg(long, conflicts_with = "rev")]
+    #[arg(long, conflicts_with_all = ["fix", "rev"])]
     primary: bool,
-    /// Audit a commit in place of the work tree
-    #[arg(long, value_name = "REV")]
-    rev: Option<String>,
     /// Show notes too
     #[arg(long)]
     notes: bool,
@@ -85,17 +77,15 @@ impl Dimensions {
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
-    let repo = Repo::discover()?;
-    let session =
-        Session { live: args.report.live.live(&repo), coverage: args.dimensions.coverage(), repo, args: &args };
-    if args.fix {
+    let session = Session { auditor: Auditor::new(&args.report)?, coverage: args.dimensions.coverage(), args: &args };
+    if args.fixing.fix {
         return session.repair(if args.interactive { Consent::EachUnsafe } else { Consent::Assumed }, None);
     }
     let report = session.show(&[])?;
-    let has_safe_fix = |finding: &Finding| finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe);
+    let has_safe_fix = report.findings.iter().any(|finding| finding.has_fix(Safety::Safe));
     let can_ask =
-        args.report.format == Format::Text && std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
-    if can_ask && !args.primary && args.rev.is_none() && report.findings.iter().any(has_safe_fix) {
+        args.report.format == TextOrJson::Text && std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
+    if can_ask && !args.primary && args.report.rev.is_none() && has_safe_fix {
         console::print("\n")?;
         return session.repair(Consent::Once, Some(&report));
     }
@@ -103,8 +93,7 @@ pub fn run(args: Args) -> Result<Verdict> {
 }
 
 struct Session<'a> {
-    repo: Repo,
-    live: Live,
+    auditor: Auditor<'a>,
     coverage: Coverage,
     args: &'a Args,
 }
@@ -116,9 +105,8 @@ impl Session<'_> {
 
     /// Repairs and then reports, unless the report is already `shown` and the user declines.
     fn repair(&self, consent: Consent, shown: Option<&Report>) -> Result<Verdict> {
-        let (fail_on, allow_unsafe) = (self.args.report.fail_on, self.args.allow_unsafe);
-        let request = Request { selection: self.selection(), fail_on, allow_unsafe, consent, ..Request::default() };
-        let repair = repair::fix_audit(&self.repo, &self.live, request)?;
+        let request = Request { selection: self.selection(), consent, ..Request::default() };
+        let repair = self.auditor.repair(&self.args.fixing, request)?;
         if !repair.obstacles.is_empty() {
             console::print_error(&repair.account());
         }
@@ -131,25 +119,24 @@ impl Session<'_> {
 
     /// Audits, and prints the result with what became of these repairs.
     fn show(&self, attempts: &[Attempt]) -> Result<Report> {
-        let Self { repo, live, coverage, args } = self;
-        let (snapshot, revision) = match args.primary {
-            true => primary_snapshot(repo).map(|(snapshot, name)| (snapshot, Some(name)))?,
-            false => (common::snapshot(repo, args.rev.as_deref())?, args.rev.clone()),
+        let Self { auditor, coverage, args } = self;
+        let (mut target, revision) = if args.primary {
+            let (snapshot, name) = primary_snapshot(&auditor.repo)?;
+            (auditor.target_of(snapshot)?, Some(name))
+        } else {
+            (auditor.target()?, args.report.rev.clone())
         };
-        let scope = Scope::whole(snapshot);
-        let policy = Policy::load(&scope.snapshot)?;
-        if let Presence::Off(reason) = Tracks.presence(&scope.snapshot, &policy.config) {
+        if let Presence::Off(reason) = target.presence_of(&Tracks) {
             bail!("{reason}; `/kf-setup` sets Kiloforge up, and `directory` under `[tracks]` names another place");
         }
-        let options = Options { selection: self.selection(), fail_on: args.report.fail_on, ..Options::default() };
-        let mut report = Run::new(repo, &scope, &policy, live, &options)?.report()?;
+        let mut report = target.run(self.selection())?.report()?;
         report.findings.retain(|finding| coverage.includes(finding));
-        let (layout, tracks) = tracks::census(&scope.snapshot, &policy.config);
+        let (layout, tracks) = tracks::census(&target.scope.snapshot, &target.policy.config);
         let audited = Audited {
             layout,
             tracks,
             revision,
-            lock_holder: match live.merge_lock() {
+            lock_holder: match auditor.live.merge_lock() {
                 Ok(Lock::Held(holder)) => Some(format!("`{}` (process {})", holder.name, holder.pid)),
                 _ => None,
             },
@@ -159,8 +146,8 @@ impl Session<'_> {
             setbacks: attempts.iter().filter_map(setback).collect(),
         };
         console::print(&match args.report.format {
-            Format::Text => report::tracks::text(&audited, args.notes),
-            Format::Json => report::tracks::json(&audited)?,
+            TextOrJson::Text => report::tracks::text(&audited, args.notes),
+            TextOrJson::Json => report::tracks::json(&audited)?,
         })?;
         Ok(report)
     }
