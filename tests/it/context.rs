@@ -301,6 +301,26 @@ fn names_under_an_owner_are_looked_for_there() {
     assert_eq!(found(&repo, &[]), ["medium misplaced-file subsystem-map.md:10 tax.ts"]);
 }
 
+#[test]
+fn a_dead_reference_has_one_finding() {
+    let repo = project();
+    repo.write(TRIGGERS, "See [billing](specs/billing.md#billing).\n").write("src/mail/queue.ts", "").commit("link");
+    repo.remove(SPEC).rename("src/mail/send.ts", "src/billing/send.ts");
+    let dead = [
+        format!("high docs/dead-path {MAP}:5 specs/billing.md"),
+        format!("high docs/dead-path {MAP}:9 send.ts"),
+        format!("high docs/dead-link {TRIGGERS}:1 specs/billing.md#billing"),
+    ];
+    assert_eq!(repo.findings(&["--staged"]), dead);
+    assert_eq!(repo.findings(&["--ignore", "context/outdated-docs"]), dead);
+    let without_docs = [
+        "medium missing-spec subsystem-map.md:5 specs/billing.md",
+        "medium misplaced-file subsystem-map.md:9 send.ts",
+        "medium missing-spec trigger-tables.md:1 specs/billing.md",
+    ];
+    assert_eq!(found(&repo, &["--staged"]), without_docs);
+}
+
 #[cfg(unix)]
 #[test]
 fn at_a_terminal_only_the_approved_edits_are_made() {

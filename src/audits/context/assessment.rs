@@ -100,12 +100,6 @@ impl<'a> Assessment<'a> {
         let stale = reported().filter(|finding| *finding.rule != rules::OUTDATED_DOCS);
         let mut stale: Vec<_> =
             stale.map(|finding| Drift::new(finding, is_recent(finding, &areas, activity.as_ref()))).collect();
-        // A file that a change has just moved is both dead and misplaced.
-
-        let is_misplaced = |drift: &Drift| *drift.finding.rule == rules::MISPLACED_FILE;
-        let places: BTreeSet<_> =
-            stale.iter().filter(|drift| !is_misplaced(drift)).map(|drift| &drift.finding.location).collect();
-        stale.retain(|drift| !is_misplaced(drift) || !places.contains(&drift.finding.location));
         stale.sort_by_key(|drift| drift.priority);
 
         let scorer = Scorer::new(subject.kind, &stale, &areas, cx.snapshot);

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::activity::{Activity, RECENT_DAYS};
 use super::map::{self, Subsystem};
-use super::{layout, rules};
+use super::{layout, overlap, rules};
 use crate::audits::Context;
 use crate::audits::docs::Doc;
 use crate::finding::{Finding, Outcome};
@@ -90,20 +91,22 @@ pub fn check_subsystems(map: &Doc, cx: &Context, outcome: &mut Outcome) {
 }
 
 /// The map's generator names a spec for every subsystem before anyone writes it.
-pub fn check_specs(doc: &Doc, cx: &Context, outcome: &mut Outcome) {
+pub fn missing_specs(doc: &Doc, cx: &Context) -> Result<Vec<Finding>> {
     let prose = doc.markdown.blocks.iter().filter(|block| !matches!(block.kind, BlockKind::Code { .. }));
     let inlines = prose.flat_map(|block| &block.inlines);
     let inlines = inlines.filter(|inline| inline.kind != InlineKind::Html && !inline.struck_out && !inline.in_link);
     let links = doc.markdown.links.iter().filter(|link| !link.struck_out).map(|link| &link.span);
     let mut spans: Vec<_> = inlines.map(|inline| &inline.span).chain(links).collect();
     spans.sort_by_key(|span| span.start);
-    let mut seen = FxHashSet::default();
+    let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
     for written in spans.into_iter().flat_map(|span| map::path_words(doc.at(span))) {
         let Some(path) = layout::spec_path(written).filter(|_| !written.contains(['*', '{', '<'])) else { continue };
         if layout::find_document(cx.snapshot, written).is_none() && seen.insert(path.clone()) {
-            let location = doc.location(&span_of(written, doc.source()));
-            let finding = Finding::new(&rules::MISSING_SPEC, location, written, format!("there is no `{written}`"));
-            outcome.report(finding.with_help("write the spec, or stop naming it").caused_by(path));
+            let span = span_of(written, doc.source());
+            let finding =
+                Finding::new(&rules::MISSING_SPEC, doc.location(&span), written, format!("there is no `{written}`"));
+            found.push((span, finding.with_help("write the spec, or stop naming it").caused_by(path)));
         }
     }
+    overlap::not_in_docs(found, doc, cx)
 }

@@ -1,7 +1,9 @@
 //! Files that a subsystem's section lists, but that lie outside its directory. To the `docs` audit
 //! such a name still resolves.
 
-use super::{layout, rules};
+use anyhow::Result;
+
+use super::{layout, overlap, rules};
 use crate::audits::Context;
 use crate::audits::docs::tone::{self, Tone};
 use crate::audits::docs::{self, Doc};
@@ -9,7 +11,7 @@ use crate::finding::{Finding, Outcome};
 use crate::git::{Change, FileChange};
 use crate::repo_path;
 
-pub fn check(cx: &Context, outcome: &mut Outcome) {
+pub fn check(cx: &Context, outcome: &mut Outcome) -> Result<()> {
     let mut loaded = Vec::new();
     for path in layout::documents(cx.snapshot) {
         match layout::load(cx.snapshot, &path) {
@@ -19,14 +21,17 @@ pub fn check(cx: &Context, outcome: &mut Outcome) {
     }
     let loaded: Vec<&Doc> = loaded.iter().collect();
     for (doc, survey) in loaded.iter().zip(docs::survey(cx, &loaded)) {
+        let mut strays = Vec::new();
         for stray in survey.strays.iter().filter(|stray| tone::of(doc, &stray.span) == Tone::Current) {
             let (written, owner, found) = (doc.at(&stray.span), &stray.owner, &stray.found);
             let message = format!("`{written}` is not in `{owner}/`");
             let finding = Finding::new(&rules::MISPLACED_FILE, doc.location(&stray.span), written, message)
                 .with_help(format!("write `{found}` if that is the file meant, or list it under its own subsystem"));
-            outcome.report(finding.caused_by(repo_path::child(owner, written)).caused_by(found));
+            strays.push((stray.span.clone(), finding.caused_by(repo_path::child(owner, written)).caused_by(found)));
         }
+        outcome.findings.extend(overlap::not_in_docs(strays, doc, cx)?);
     }
+    Ok(())
 }
 
 /// Only a file that comes or goes matters, and only if a document could name it or its directory

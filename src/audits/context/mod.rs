@@ -9,6 +9,7 @@ mod layout;
 mod manifests;
 mod map;
 mod misplaced;
+mod overlap;
 pub mod rules;
 mod score;
 mod stack;
@@ -78,7 +79,9 @@ impl Audit for Health {
                     continue;
                 }
             };
-            coverage::check_specs(&doc, cx, &mut outcome);
+            if cx.wants(&rules::MISSING_SPEC) {
+                outcome.findings.extend(coverage::missing_specs(&doc, cx)?);
+            }
             if path == layout::CONSTITUTION && cx.wants(&rules::STACK_VERSION) {
                 stack::check(&doc, cx, &mut outcome);
             } else if path == layout::MAP {
@@ -87,7 +90,7 @@ impl Audit for Health {
             }
         }
         if cx.wants(&rules::MISPLACED_FILE) {
-            misplaced::check(cx, &mut outcome);
+            misplaced::check(cx, &mut outcome)?;
         }
         Ok(outcome)
     }
