@@ -5,7 +5,8 @@ use anyhow::Result;
 use crate::audits::project::MANIFEST;
 use crate::config::{self, Config, Globs};
 use crate::engine::baseline;
-use crate::git::{Located, Snapshot};
+use crate::git::{Kind, Located, Snapshot};
+use crate::repo_path;
 
 /// A Wazir repository's canonical sources and its operator's input. The manifest's own
 /// `protected_paths` is a different list: it covers the exports, which a fix must rebuild.
@@ -23,10 +24,13 @@ const WAZIR: [&str; 11] = [
     MANIFEST,
 ];
 
+/// The files that decide what passes.
+const POLICY_FILES: [&str; 2] = [config::FILE, baseline::FILE];
+
 pub struct Protected {
     globs: Globs,
-    /// The files that decide what passes, and those that they link to.
-    policy_files: Vec<String>,
+    /// The files and folders that protected links lead to.
+    behind_links: Vec<String>,
 }
 
 impl Protected {
@@ -36,18 +40,21 @@ impl Protected {
             None if snapshot.contains(MANIFEST) => Globs::try_from(WAZIR.map(str::to_owned).to_vec())?,
             None => Globs::default(),
         };
-        let mut policy_files = Vec::new();
-        for file in [config::FILE, baseline::FILE] {
-            policy_files.push(file.to_owned());
-            if let Located::File(real) = snapshot.locate(file) {
-                policy_files.push(real);
-            }
-        }
-        Ok(Self { globs, policy_files })
+        let mut protected = Self { globs, behind_links: Vec::new() };
+        let links =
+            snapshot.files_below("").filter(|(path, entry)| entry.kind == Kind::Symlink && protected.covers(path));
+        let target = |(link, _)| match snapshot.locate(link) {
+            Located::File(real) | Located::Directory(real) => Some(real).filter(|real| !real.is_empty()),
+            _ => None,
+        };
+        protected.behind_links = links.filter_map(target).collect();
+        Ok(protected)
     }
 
     pub fn covers(&self, path: &str) -> bool {
-        self.globs.matches(path) || self.policy_files.iter().any(|file| file.eq_ignore_ascii_case(path))
+        self.globs.matches(path)
+            || POLICY_FILES.iter().any(|file| file.eq_ignore_ascii_case(path))
+            || self.behind_links.iter().any(|real| repo_path::is_within(path, real))
     }
 }
 

@@ -54,6 +54,13 @@ fn a_fix_aimed_at_a_protected_path_is_manual() {
 }
 
 #[test]
+fn what_a_protected_link_leads_to_is_protected() {
+    let repo = renamed(&[("trueup.toml", "protected = [\"CLAUDE.md\"]")]);
+    repo.symlink("CLAUDE.md", "AGENTS.md").trueup(&["fix"]).exits(1).says("`AGENTS.md` is protected");
+    assert_eq!(repo.read("AGENTS.md"), STALE);
+}
+
+#[test]
 fn a_timeout() {
     let repo = renamed(&[("trueup.toml", &command("slow", "sleep 30", "timeout = \"50ms\""))]);
     assert_red(&repo, &["--trust", "--allow-existing"], "timed out");
