@@ -38,6 +38,11 @@ impl Repo {
         self.index_file().file_name().is_some_and(|name| name.to_string_lossy().starts_with("next-index-"))
     }
 
+    /// Whether this is a hook of `git commit -a`, `-i` or `PATH`, whose index is dropped if the commit stops.
+    pub fn has_a_pending_index(&self) -> bool {
+        self.index_file().extension().is_some_and(|extension| extension == "lock")
+    }
+
     /// Waits until no other run has the turn of this name, and holds it until the file is closed.
     pub fn take_turn(&self, name: &str) -> Result<File> {
         let path = self.state_dir().join(name).with_extension("lock");
@@ -106,6 +111,11 @@ impl Repo {
             self.try_resolve(&reference).is_none(),
             "the branch `{name}` exists already; delete it, or choose another name"
         );
+        let is_branch =
+            |folder: &&str| !folder.is_empty() && self.try_resolve(&format!("refs/heads/{folder}")).is_some();
+        if let Some(branch) = repo_path::ancestors(name).find(is_branch) {
+            anyhow::bail!("git cannot have `{name}` beside the branch `{branch}`; rename that, or give `--branch`");
+        }
         Ok(())
     }
 

@@ -157,7 +157,6 @@ pub fn fix_pending_commit(
     options: &Options,
     report: Report,
 ) -> Result<Repair> {
-    let has_safe_fix = |finding: &Finding| finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe);
     let repair = if report.findings.iter().any(has_safe_fix) {
         let judge = Judge::new(repo, scope, policy, live, options)?;
         repair(&judge, Sweep::of(report), &Request::default(), SystemTime::now())?
@@ -165,6 +164,10 @@ pub fn fix_pending_commit(
         unchanged(report, scope)
     };
     Ok(Repair { in_hook: true, ..repair })
+}
+
+pub fn has_safe_fix(finding: &Finding) -> bool {
+    finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe)
 }
 
 fn unchanged(report: Report, scope: &Scope) -> Repair {

@@ -68,7 +68,7 @@ impl fmt::Display for Obstacle {
                 "the fix of `{path}` conflicts with what is on disk there; stage or set aside those edits, or mend it by hand"
             ),
             Self::PartialCommit => formatter.write_str(
-                "`git commit PATH` cannot take a staged fix; run `trueup fix` and name the fixed files too, or use `git add` and a plain `git commit`",
+                "`git commit PATH` cannot take a staged fix; run `trueup fix --since HEAD` and name the fixed files too, or use `git add` and a plain `git commit`",
             ),
         }
     }

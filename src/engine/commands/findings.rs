@@ -56,10 +56,14 @@ pub(super) fn of(run: &Run, placed: &Placed) -> Outcome {
         (Some(Failure::Missing(program)), _) if !program.contains('/') => {
             Some(format!("install `{program}`, or correct the command"))
         }
-        (_, Place::Temporary(Some(path))) => Some(format!(
-            "it ran in a temporary worktree, because `{path}` on disk is not what is being checked; \
-             ignored folders and submodules are there only if its `link` names them"
-        )),
+        (_, Place::Temporary(unlike)) if run.repo.work_tree().is_some() => {
+            let because =
+                unlike.as_ref().map(|path| format!(", because `{path}` on disk is not what is being checked"));
+            Some(format!(
+                "it ran in a temporary worktree{}; ignored folders and submodules are there only if its `link` names them",
+                because.unwrap_or_default()
+            ))
+        }
         _ => None,
     };
     if command.fix.is_some() && ran.failure.as_ref().is_some_and(Failure::is_verdict) {

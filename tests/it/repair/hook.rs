@@ -91,3 +91,21 @@ fn no_other_hook_fires() {
     assert_committed_and_clean(&repo);
     assert!(!repo.beside("home/fired").exists());
 }
+
+#[test]
+fn the_fix_that_a_stopped_commit_of_everything_offers_works() {
+    let repo = renamed(&[]);
+    repo.trueup(&["install"]).exits(0);
+    repo.git(&["reset", "-q", "--", "src/login.ts"]);
+    repo.try_git(&["commit", "-qam", "rename"]).exits(1).says("run `trueup fix --since HEAD`");
+    repo.trueup(&["fix", "--since", "HEAD"]).exits(0);
+    repo.git(&["commit", "-qam", "rename"]);
+    assert_committed_and_clean(&repo);
+}
+
+#[test]
+fn a_command_that_misses_its_ignored_folder_in_the_trial_is_told_of_link() {
+    let repo = hooked(&command("test", "test -d deps", ""));
+    repo.write(".git/info/exclude", "deps/\n").write("deps/tool", "");
+    repo.try_git(&["commit", "-qm", "rename"]).exits(1).says("reverted").says("only if its `link` names them");
+}

@@ -85,6 +85,8 @@ fn bad_requests_are_refused() {
     repo.trueup(&["self-audit"]).exits(2).says("no commit to audit");
     repo.commit("start").trueup(&["self-audit", "--loops", "11"]).exits(2).says("1..=10");
     repo.trueup(&["self-audit", "--branch", "a..b"]).exits(2).says("cannot name a branch");
+    repo.git(&["branch", "trueup"]);
+    repo.trueup(&["self-audit"]).exits(2).says("beside the branch `trueup`").says("--branch");
     repo.trueup(&["history"]).exits(0).says("no self-audit has run");
 }
 
