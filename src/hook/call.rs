@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::engine::{Occasion, Options, Policy, Run, Scope, Selection, commands};
-use crate::finding::{Basis, Finding, Report, Severity};
+use crate::finding::{Basis, Finding, Report};
 use crate::git::{Repo, scratch};
 use crate::report::{self, text};
 use crate::services::live::Live;
@@ -78,7 +78,7 @@ pub(super) fn remarks(report: &Report, check: &str) -> Vec<String> {
 }
 
 pub(super) fn has_findings(report: &Report) -> bool {
-    report.findings.iter().any(|finding| finding.severity > Severity::Note)
+    report.problems().next().is_some()
 }
 
 /// The findings, worst first if there are too many to show, and the skips.
@@ -88,7 +88,7 @@ pub(super) fn details(report: &Report, fix_command: &str, check: &str) -> String
         let fix_command = if finding.rule.basis == Basis::Content { fix_command } else { "trueup fix" };
         text::findings([finding], &text::Style { notes: false, fix_command: fix_command.to_owned() })
     };
-    let mut shown: Vec<_> = report.findings.iter().filter(|finding| finding.severity > Severity::Note).collect();
+    let mut shown: Vec<_> = report.problems().collect();
     let mut more = String::new();
     if shown.len() > MOST_SHOWN {
         // A command's failure says why the rest are there, so it is never among those left out.

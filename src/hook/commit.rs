@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Answer;
 use super::call::{self, Call};
 use crate::engine::{Occasion, Policy, Run, Scope};
+use crate::finding::Safety;
 use crate::{repair, report};
 
 pub fn run() -> Result<Answer> {
@@ -32,7 +33,7 @@ pub fn run() -> Result<Answer> {
         }
         return Ok(Answer { text: account + &call::one_line(&remarks), blocks: false });
     }
-    let remedy = match (report.blocking().any(repair::has_safe_fix), is_from_disk) {
+    let remedy = match (report.blocking().any(|finding| finding.has_fix(Safety::Safe)), is_from_disk) {
         (true, true) => format!("run `{fix}`, or edit, then commit again with those files too"),
         (true, false) => format!("run `{fix}`, or edit and `git add`, then commit again"),
         (false, true) => "edit, then commit again with those files too".to_owned(),

@@ -10,7 +10,7 @@ use super::protected::Protected;
 use super::{Consent, Fate, Request, edits};
 use crate::config::commands::Command;
 use crate::engine::commands;
-use crate::finding::{Edit, Finding, Fix, Remedy, Safety, Severity};
+use crate::finding::{Edit, Finding, Fix, Remedy, Safety};
 use crate::git::{Origin, Snapshot};
 use crate::repo_path;
 
@@ -109,7 +109,7 @@ impl<'a> Candidates<'a> {
     fn fix_of<'f>(&self, finding: &'f Finding, snapshot: &Snapshot) -> Result<&'f Fix, Fate> {
         let fix = finding.fix.as_ref().ok_or(Fate::Manual(None))?;
         // Notes are hidden, so their fixes would come as a surprise to whoever did not ask for them.
-        if finding.severity == Severity::Note && !self.request.selection.asks_for(finding.rule) {
+        if finding.is_note() && !self.request.selection.asks_for(finding.rule) {
             Err(Fate::LeftOut)
         } else if let Some(objection) = self.objection(fix, snapshot) {
             Err(Fate::Manual(Some(objection)))

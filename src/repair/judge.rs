@@ -73,7 +73,7 @@ impl<'a> Judge<'a> {
 
     /// What a sweep of the unselected rules has that the scope did not.
     pub fn unselected_harm(&self, after: &Sweep) -> Result<Option<String>> {
-        if after.report.findings.iter().all(|finding| finding.severity == Severity::Note) {
+        if after.report.findings.iter().all(Finding::is_note) {
             return Ok(None);
         }
         if self.unselected_before.get().is_none()
@@ -121,7 +121,7 @@ impl Sweep {
             known.entry(identity(finding)).or_default().push(finding.severity);
         }
         known.values_mut().for_each(|severities| severities.sort());
-        let mut now: Vec<_> = self.report.findings.iter().filter(|finding| finding.severity > Severity::Note).collect();
+        let mut now: Vec<_> = self.report.problems().collect();
         now.sort_by_key(|finding| Reverse(finding.severity));
         let gained = now.into_iter().find(|finding| {
             let earlier = known.get_mut(&identity(finding)).and_then(Vec::pop);

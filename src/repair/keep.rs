@@ -11,8 +11,8 @@ use super::{Obstacle, merge};
 use crate::git::scratch::{Swap, Swaps};
 use crate::git::write::{IndexChange, Patch};
 use crate::git::{Entry, Kind, NewFile, Origin, Repo, Snapshot};
+use crate::interrupt;
 use crate::repo_path;
-use crate::services::interrupt;
 
 /// `None` if it was kept. On an obstacle or an error, everything is as it was.
 pub fn keep(repo: &Repo, snapshot: &Snapshot, patch: &Patch, started: SystemTime) -> Result<Option<Obstacle>> {

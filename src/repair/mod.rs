@@ -157,17 +157,13 @@ pub fn fix_pending_commit(
     options: &Options,
     report: Report,
 ) -> Result<Repair> {
-    let repair = if report.findings.iter().any(has_safe_fix) {
+    let repair = if report.findings.iter().any(|finding| finding.has_fix(Safety::Safe)) {
         let judge = Judge::new(repo, scope, policy, live, options)?;
         repair(&judge, Sweep::of(report), &Request::default(), SystemTime::now())?
     } else {
         unchanged(report, scope)
     };
     Ok(Repair { in_hook: true, ..repair })
-}
-
-pub fn has_safe_fix(finding: &Finding) -> bool {
-    finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe)
 }
 
 fn unchanged(report: Report, scope: &Scope) -> Repair {

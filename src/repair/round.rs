@@ -9,7 +9,7 @@ use super::protected::Violation;
 use super::trial::{Bench, Trial};
 use super::{Attempt, Fate, Obstacle, Request};
 use crate::engine::commands;
-use crate::finding::{Finding, Remedy, Severity};
+use crate::finding::{Finding, Remedy};
 use crate::git::write::Patch;
 
 pub struct Round {
@@ -110,7 +110,7 @@ fn attempts(bench: &Bench, trial: &Trial, aborted: bool) -> Vec<Attempt> {
     };
     let all = mended.chain(now.iter().map(|finding| (finding, fate(finding), false)));
     let mut attempts: Vec<_> = all
-        .filter(|(finding, ..)| finding.severity > Severity::Note || finding.fix.is_some())
+        .filter(|(finding, ..)| !finding.is_note() || finding.fix.is_some())
         .map(|(finding, fate, incidental)| Attempt { finding: finding.clone(), fate, incidental })
         .collect();
     attempts.sort_by(|a, b| (&a.finding.location, a.finding.rule.id).cmp(&(&b.finding.location, b.finding.rule.id)));

@@ -37,7 +37,7 @@ impl Repair {
             (fixed, _) => format!("fixed {}{files}", counted(fixed, "finding")),
         };
         let remaining = self.remaining();
-        if !self.in_hook && remaining.findings.iter().any(|finding| finding.severity > crate::finding::Severity::Note) {
+        if !self.in_hook && remaining.problems().next().is_some() {
             verdict += &format!("; {} left", crate::report::tally(&remaining));
         }
         if let guesses @ 1.. = count(Fate::NeedsUnsafe)

@@ -57,7 +57,6 @@ impl std::fmt::Display for TestCounts {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -79,7 +78,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn a_summary_is_read_among_any_other_lines(summary in prop::sample::select(&SUMMARIES[..]), noise in "[b-z0-9#=:|é \n]{0,40}") {

@@ -8,5 +8,3 @@ pub mod merge_lock;
 pub mod trust;
 mod upkeep;
 pub mod wazir_run;
-
-pub(crate) use crate::interrupt;

@@ -116,7 +116,6 @@ fn number(value: &Value) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -136,7 +135,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::property::repeatable())]
 
         #[test]
         fn a_written_line_is_among_its_readings(path in "[a-zé][a-z0-9é:/ ]{0,6}", line in 1_usize.., column in 1_usize.., message in "[a-z][ -~]{0,9}[a-z]") {

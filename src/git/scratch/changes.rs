@@ -12,8 +12,8 @@ use crate::git::process::Run;
 use crate::git::snapshot::read_from_disk;
 use crate::git::write::{Patch, set_executable, set_index_entries};
 use crate::git::{Entry, Kind, NewFile, ObjectId, Origin};
+use crate::interrupt;
 use crate::repo_path;
-use crate::services::interrupt;
 
 impl Scratch {
     /// Writes a patch, and gives it as the worktree then holds it.

@@ -15,8 +15,8 @@ pub use self::site::{clear_leftovers, is_temporary};
 pub use self::swap::{Swap, Swaps};
 use super::process::{Run, git_in};
 use super::{Entry, Kind, ObjectId, Origin, Snapshot, Unreadable};
+use crate::interrupt;
 use crate::repo_path;
-use crate::services::interrupt;
 
 /// Removed when dropped, on an interrupt, and after a SIGKILL by the next run.
 pub struct Scratch {

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::git::Repo;
+use crate::interrupt::{self, Registration};
 use crate::repo_path;
-use crate::services::interrupt::{self, Registration};
 
 const PREFIX: &str = "trueup-scratch-";
 /// Keeps a claim from being taken for a leftover between its creation and its locking.

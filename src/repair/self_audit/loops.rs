@@ -49,13 +49,13 @@ impl Loops {
             if number > 1 {
                 loops.state = auditor.check(loops.state.commit)?;
             }
-            let findings = loops.state.sweep.report.findings.iter().filter(|finding| finding.severity > Severity::Note);
+            let report = &loops.state.sweep.report;
             let score_before = score(&loops.state.sweep);
             let mut this = Loop {
                 number,
                 outcome: LoopOutcome::Unchanged,
-                finding_count: findings.clone().count(),
-                new_count: findings.filter(|finding| seen.insert(finding.fingerprint())).count(),
+                finding_count: report.problems().count(),
+                new_count: report.problems().filter(|finding| seen.insert(finding.fingerprint())).count(),
                 fix_count: 0,
                 score_before,
                 score_after: score_before,
@@ -132,7 +132,7 @@ impl Loops {
     fn note(&mut self, attempts: Vec<Attempt>, aborted: bool) {
         let current: FxHashSet<_> = attempts.iter().map(|attempt| identity(&attempt.finding)).collect();
         self.entries.retain(|entry| entry.status == Status::Fixed || !current.contains(&identity(&entry.finding)));
-        for Attempt { finding, fate, .. } in attempts.into_iter().filter(|it| it.finding.severity > Severity::Note) {
+        for Attempt { finding, fate, .. } in attempts.into_iter().filter(|it| !it.finding.is_note()) {
             let (status, cause) = match (fate, self.bar_to(&finding)) {
                 (Fate::Fixed, _) => (Status::Fixed, None),
                 (_, Some(violation)) => (Status::Manual, Some(violation.to_string())),
