@@ -1,6 +1,9 @@
+use anyhow::{Context, ensure};
 use globset::{GlobBuilder, GlobSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::limits;
 
 /// Patterns over repository paths. `*` stays within a directory, `**` crosses any number, and a
 /// pattern that matches a directory covers everything in it.
@@ -24,14 +27,17 @@ impl Globs {
 }
 
 impl TryFrom<Vec<String>> for Globs {
-    type Error = globset::Error;
+    type Error = anyhow::Error;
 
-    fn try_from(patterns: Vec<String>) -> Result<Self, Self::Error> {
+    fn try_from(patterns: Vec<String>) -> anyhow::Result<Self> {
         let mut set = GlobSet::builder();
         for pattern in &patterns {
+            let limit = limits::REFERENCE_BYTES;
+            ensure!(pattern.len() <= limit, "a pattern is past the limit of {limit} bytes");
             let pattern = pattern.strip_prefix("./").unwrap_or(pattern).trim_matches('/');
             set.add(GlobBuilder::new(pattern).literal_separator(true).backslash_escape(true).build()?);
         }
-        Ok(Self { set: set.build()?, patterns })
+        let set = set.build().context("these patterns are too many or too deeply nested")?;
+        Ok(Self { set, patterns })
     }
 }

@@ -19,6 +19,7 @@ use toml::Spanned;
 pub use self::globs::Globs;
 use crate::finding::{Rule, Severity};
 use crate::formats::text::Text;
+use crate::formats::toml::check_size;
 use crate::wording::nearest;
 
 pub const FILE: &str = "trueup.toml";
@@ -74,6 +75,7 @@ impl RuleSetting {
 
 impl Config {
     pub fn parse(text: Text) -> Result<Self> {
+        check_size(text.as_str()).map_err(|error| anyhow!("{FILE}: {error}"))?;
         match toml::from_str::<Self>(text.as_str()) {
             Ok(config) => match config.stories.dangling_alias() {
                 Some((offset, problem)) => Err(error_in(&text, offset, &problem)),

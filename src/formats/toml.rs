@@ -4,8 +4,19 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::node::{Node, SyntaxError, Value};
+use crate::limits;
+
+/// Call it before any other parser is given TOML.
+pub fn check_size(source: &str) -> Result<(), SyntaxError> {
+    if source.len() > limits::TOML_BYTES {
+        let message = format!("it is over the TOML size limit of {} MiB", limits::TOML_BYTES >> 20);
+        return Err(SyntaxError { offset: 0, message });
+    }
+    Ok(())
+}
 
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {
+    check_size(source)?;
     let root = DeTable::parse(source).map_err(|error| SyntaxError {
         offset: error.span().map_or(0, |span| span.start),
         message: error.message().trim().to_owned(),

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::versions::{Bare, Requirement};
+use crate::formats::toml::check_size;
 use crate::repo_path;
 
 pub struct Declared {
@@ -47,6 +48,7 @@ fn setting(manifest: &Value, pointer: &str, name: &str, bare: Bare) -> Option<De
 }
 
 fn parse_toml(source: &str) -> Result<Value> {
+    check_size(source).map_err(anyhow::Error::msg)?;
     toml::from_str(source).map_err(|error: toml::de::Error| anyhow::anyhow!("{}", error.message().trim()))
 }
 

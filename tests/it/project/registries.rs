@@ -89,7 +89,9 @@ fn a_registry_that_cannot_be_read_never_passes() {
 #[test]
 fn a_mistaken_registry_is_a_config_error_with_its_line() {
     let repo = TestRepo::new();
+    let deep = format!("key = \"a\"\npattern = \"{{entry}}{}{}\"", "{a,b".repeat(100), "}".repeat(100));
     let mistakes = [
+        (deep.as_str(), "trueup.toml:4:11: the pattern is not a valid glob"),
         ("key = \"a\"\npattern = \"roles/*.md\"", "trueup.toml:4:11: the pattern needs `{entry}`"),
         ("key = \"a\"\npattern = \"[{entry}\"", "trueup.toml:4:11: the pattern is not a valid glob"),
         ("column = \"a\"\npattern = \"{entry}\"", "trueup.toml:2:8: a registry needs either `key`"),

@@ -1,8 +1,8 @@
 //! A path with `{entry}` in it, which may be a glob.
 
 use aho_corasick::AhoCorasick;
-use anyhow::{Result, ensure};
-use globset::{GlobBuilder, GlobMatcher};
+use anyhow::{Result, anyhow, ensure};
+use globset::{GlobBuilder, GlobSet};
 
 use crate::git::Snapshot;
 use crate::repo_path;
@@ -16,7 +16,7 @@ pub struct Pattern {
     text: String,
     /// A final `/` asks for a directory.
     only_directories: bool,
-    marked_glob: Option<GlobMatcher>,
+    marked_glob: Option<GlobSet>,
 }
 
 impl Pattern {
@@ -87,7 +87,9 @@ pub fn fixed_directory(glob: &str) -> &str {
     repo_path::parent(glob.split(WILDCARDS).next().unwrap_or_default())
 }
 
-fn glob(pattern: &str) -> Result<GlobMatcher> {
+/// A set of one, since compiling a lone glob panics if it is too large or too deep.
+fn glob(pattern: &str) -> Result<GlobSet> {
     let glob = GlobBuilder::new(pattern).literal_separator(true).backslash_escape(true).build();
-    Ok(glob.map_err(|error| anyhow::anyhow!("the pattern is not a valid glob: {}", error.kind()))?.compile_matcher())
+    glob.and_then(|glob| GlobSet::new([glob]))
+        .map_err(|error| anyhow!("the pattern is not a valid glob: {}", error.kind()))
 }
