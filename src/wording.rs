@@ -21,8 +21,20 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
-/// One line of a repository's text with everything that could steer a terminal spelled out.
+/// One line of a repository's text, which can steer neither a terminal nor a GitHub Actions runner.
 pub fn printable(text: &str) -> Cow<'_, str> {
+    let mut shown = with_controls_spelled_out(text);
+    // The runner obeys `##[command]` anywhere in a line, and `::command::` at its start.
+    if shown.contains("##[") {
+        shown = shown.replace("##[", "## [").into();
+    }
+    if shown.trim_start().strip_prefix("::").is_some_and(|rest| rest.starts_with(char::is_alphabetic)) {
+        shown = shown.replacen("::", "\\::", 1).into();
+    }
+    shown
+}
+
+fn with_controls_spelled_out(text: &str) -> Cow<'_, str> {
     if !text.chars().any(steers_a_terminal) {
         return Cow::Borrowed(text);
     }
@@ -42,7 +54,7 @@ pub fn printable_lines(text: &str) -> String {
     text.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
 
-fn steers_a_terminal(character: char) -> bool {
+pub fn steers_a_terminal(character: char) -> bool {
     let reorders_text = matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     (character.is_control() && character != '\t') || reorders_text || repo_path::escaped_byte(character).is_some()
 }

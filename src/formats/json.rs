@@ -6,6 +6,7 @@
 use super::node::{Node, SyntaxError, Value};
 use super::{Span, span_of};
 use crate::limits;
+use crate::wording::steers_a_terminal;
 
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {
     validate(source)?;
@@ -62,9 +63,20 @@ pub fn parse_relaxed(source: &str) -> Result<Node, SyntaxError> {
     parse(&String::from_utf8_lossy(&strict))
 }
 
-/// A value as a file of its own: indented, and ending in a newline.
+/// A value as a file of its own: indented, and ending in a newline. It is safe to show in a
+/// terminal or a GitHub Actions log, since what those would obey is written as an escape.
 pub fn document(value: &impl serde::Serialize) -> anyhow::Result<String> {
-    Ok(serde_json::to_string_pretty(value)? + "\n")
+    let json = serde_json::to_string_pretty(value)?;
+    let mut safe = String::with_capacity(json.len() + 1);
+    for character in json.chars() {
+        // Outside its strings, the text holds only line breaks and plain ASCII.
+        if (character != '\n' && steers_a_terminal(character)) || (character == '[' && safe.ends_with("##")) {
+            safe.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            safe.push(character);
+        }
+    }
+    Ok(safe + "\n")
 }
 
 pub fn validate(source: &str) -> Result<(), SyntaxError> {
@@ -205,6 +217,14 @@ mod tests {
         let source = "{ // é\n\"a\": [\"x//y,]\", /* \" */ ],}";
         assert!(parse(source).is_err());
         assert_eq!(parse_relaxed(source).unwrap().to_json(), serde_json::json!({"a": ["x//y,]"]}));
+    }
+
+    #[test]
+    fn a_document_escapes_what_a_terminal_or_a_runner_obeys() {
+        let text = "é\u{9b}\u{202e}###[error]";
+        let written = document(&text).unwrap();
+        assert_eq!(written, "\"é\\u009b\\u202e###\\u005berror]\"\n");
+        assert_eq!(serde_json::from_str::<String>(&written).unwrap(), text);
     }
 
     #[test]

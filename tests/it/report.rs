@@ -127,6 +127,18 @@ fn markdown_lists_findings_and_what_was_not_checked() {
     ran.says("`src/session.ts`").says("### Not checked\n\n- `workflows/");
 }
 
+#[test]
+fn no_report_holds_a_command_for_the_runner() {
+    let meta = "status: \"x\\n  ::error::y ##[error]z\"\n";
+    let repo = TestRepo::with(&[(".agent/kf/tracks/a/meta.yaml", meta)]);
+    let checks = ["text", "json", "sarif", "markdown"].map(|format| ["check", "--format", format]);
+    for arguments in checks.iter().chain([&["audit", "tracks", "--notes"]]) {
+        let ran = repo.trueup(arguments);
+        ran.exits(1).says("error::y").never_says("##[");
+        assert!(ran.stdout.lines().all(|line| !line.trim_start().starts_with("::")), "{}", ran.stdout);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn an_odd_file_name_stays_text_in_every_format() {
