@@ -14,7 +14,7 @@ use crate::{console, report};
 pub struct Args {
     #[command(flatten)]
     fixing: FixArgs,
-    /// With --fix, do not ask about each edit at a terminal
+    /// Make the safe edits without asking; otherwise, at a terminal, --fix asks about each edit
     #[arg(long, requires = "fix")]
     yes: bool,
     #[command(flatten)]
