@@ -7,7 +7,7 @@ use crate::wording::{printable, printable_lines};
 /// The runner annotates only the first ten of each level, so the worst come first.
 pub fn render(report: &Report, notes: bool) -> String {
     let annotations: String = worst_first(report, notes).into_iter().map(|found| annotation(found, report)).collect();
-    format!("{annotations}{}trueup: {}\n", without_old_commands(&text::skips(report)), tally(report))
+    format!("{annotations}{}trueup: {}\n", text::skips(report), tally(report))
 }
 
 /// An annotation of the run itself.
@@ -35,7 +35,7 @@ fn annotation(finding: &Finding, report: &Report) -> String {
 }
 
 fn escape_message(text: &str) -> String {
-    escape(&without_old_commands(&printable_lines(text)))
+    escape(&printable_lines(text))
 }
 
 fn escape_property(text: &str) -> String {
