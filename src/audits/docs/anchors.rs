@@ -1,6 +1,7 @@
 //! `#fragment` links: whether the heading, id or line is there.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use percent_encoding::percent_decode_str;
 
@@ -16,6 +17,8 @@ use crate::wording::{counted, nearest};
 
 /// Headings change with most edits, so only the latest versions of a file are searched.
 const VERSIONS_SEARCHED: usize = 20;
+/// Headings compared with one doc's dead anchors. Past this, no nearest heading is offered.
+const COMPARISONS_IN_A_DOC: usize = 200_000;
 
 /// What a fragment can name in one version of a file.
 #[derive(PartialEq)]
@@ -59,6 +62,11 @@ fn line_number(fragment: &str) -> Option<usize> {
     numbers.split(['-', 'C']).next()?.parse().ok()
 }
 
+/// Other renderers make other slugs of the same letters, and a reader finds the heading anyway.
+fn letters(name: &str) -> String {
+    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 /// A link whose file exists and whose fragment does not.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Unanchored {
@@ -70,11 +78,21 @@ pub struct Anchors<'a> {
     snapshot: &'a Snapshot,
     now: Memo<String, Result<Targets, Unreadable>>,
     earlier: Memo<(ObjectId, String), Option<Targets>>,
+    /// For each target, the [`letters`] of its anchors.
+    spellings: Memo<String, BTreeSet<String>>,
+    /// For each doc, the comparisons made so far.
+    compared: Memo<String, AtomicUsize>,
 }
 
 impl<'a> Anchors<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, now: Memo::default(), earlier: Memo::default() }
+        Self {
+            snapshot,
+            now: Memo::default(),
+            earlier: Memo::default(),
+            spellings: Memo::default(),
+            compared: Memo::default(),
+        }
     }
 
     pub fn missing(&self, link: &str, target: &str) -> Result<Option<Unanchored>, Unreadable> {
@@ -141,16 +159,12 @@ impl<'a> Anchors<'a> {
                     .with_label("no such line"),
             );
         }
+        let count = anchors.as_ref().map_or(0, BTreeSet::len);
         let anchors = anchors.iter().flatten().map(String::as_str);
-        // Other renderers make other slugs, and a reader finds the heading anyway.
-        let letters = |name: &str| {
-            name.chars()
-                .filter(|character| character.is_alphanumeric())
-                .flat_map(char::to_lowercase)
-                .collect::<String>()
-        };
-        let is_nearly_right = loss.is_none() && anchors.clone().any(|anchor| letters(anchor) == letters(fragment));
-        let guess = nearest(fragment, anchors);
+        let spellings = self.spellings.get(target.clone(), || anchors.clone().map(letters).collect());
+        let is_nearly_right = loss.is_none() && spellings.contains(&letters(fragment));
+        let compared = self.compared.get(doc.path.clone(), AtomicUsize::default).fetch_add(count, Ordering::Relaxed);
+        let guess = (compared < COMPARISONS_IN_A_DOC).then(|| nearest(fragment, anchors)).flatten();
         let hint = guess.map(|guess| format!("; the nearest is `#{guess}`")).unwrap_or_default();
         let written = link.start + doc.at(link).find('#')? + 1..link.end;
         let finding = finding(format!("{file} has no heading or id `#{fragment}`{hint}"))

@@ -31,3 +31,14 @@ fn shortening_a_file_fails_a_link_to_its_last_line() {
     repo.write("src/a.rs", "1\n2\n").stage_all();
     repo.trueup(&["check", "--staged"]).exits(1).says("which has 2 lines");
 }
+
+#[test]
+fn past_many_guesses_dead_anchors_are_still_reported() {
+    let doc: String = (0..500).map(|number| format!("# h{number}\n[](#g{number})\n")).collect();
+    let report = TestRepo::with(&[("AGENTS.md", &doc)]).check(&[]);
+    assert!(report["findings"][0]["fix"].is_object());
+    assert_eq!(
+        (&report["findings"][499]["subject"], report["findings"][499]["fix"].is_null()),
+        (&"#g499".into(), true)
+    );
+}
