@@ -6,6 +6,8 @@ pub const FILE_BYTES: u64 = 16 << 20;
 pub const MARKDOWN_BYTES: usize = 4 << 20;
 /// The largest TOML file that is parsed, for the same reason.
 pub const TOML_BYTES: usize = 2 << 20;
+/// The largest YAML file or front matter that is parsed, for the same reason.
+pub const YAML_BYTES: usize = 2 << 20;
 /// Paths, links and commands that are checked in one doc.
 pub const REFERENCES_IN_A_DOC: usize = 20_000;
 /// Findings in one report.

@@ -19,7 +19,7 @@ use toml::Spanned;
 pub use self::globs::Globs;
 use crate::finding::{Rule, Severity};
 use crate::formats::text::Text;
-use crate::formats::toml::check_size;
+use crate::formats::toml::{check_size, syntax_error};
 use crate::wording::nearest;
 
 pub const FILE: &str = "trueup.toml";
@@ -82,7 +82,8 @@ impl Config {
                 None => Ok(Self { text: Some(text), ..config }),
             },
             Err(error) => {
-                Err(error_in(&text, error.span().map_or(0, |span| span.start), &with_nearest_name(error.message())))
+                let error = syntax_error(&error);
+                Err(error_in(&text, error.offset, &with_nearest_name(&error.message)))
             }
         }
     }

@@ -15,12 +15,18 @@ pub fn check_size(source: &str) -> Result<(), SyntaxError> {
     Ok(())
 }
 
+pub fn syntax_error(error: &toml::de::Error) -> SyntaxError {
+    let message = match error.message().trim() {
+        // The parser's own limit, which it does not name.
+        "cannot recurse further; max recursion depth met" => "it is past the limit of 80 levels of nesting",
+        other => other,
+    };
+    SyntaxError { offset: error.span().map_or(0, |span| span.start), message: message.to_owned() }
+}
+
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {
     check_size(source)?;
-    let root = DeTable::parse(source).map_err(|error| SyntaxError {
-        offset: error.span().map_or(0, |span| span.start),
-        message: error.message().trim().to_owned(),
-    })?;
+    let root = DeTable::parse(source).map_err(|error| syntax_error(&error))?;
     Ok(Node { span: 0..source.len(), value: map(root.get_ref(), source) })
 }
 
@@ -45,4 +51,15 @@ fn node(parsed: &Spanned<DeValue>, source: &str) -> Node {
 
 fn string(text: &str) -> Value {
     Value::Scalar { text: text.to_owned(), plain: false }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_on_nesting_is_named() {
+        let nested = |depth| parse(&format!("a = {}{}", "[".repeat(depth), "]".repeat(depth)));
+        assert!(nested(80).is_ok() && nested(81).unwrap_err().message.contains("limit of 80"));
+    }
 }

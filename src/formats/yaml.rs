@@ -27,6 +27,10 @@ struct Open {
 
 pub fn parse_documents(source: &str, part: Span) -> Result<Vec<Node>, SyntaxError> {
     let yaml = &source[part.clone()];
+    if yaml.len() > limits::YAML_BYTES {
+        let message = format!("it is over the YAML size limit of {} MiB", limits::YAML_BYTES >> 20);
+        return Err(SyntaxError { offset: part.start, message });
+    }
     // The parser counts characters.
     let starts: Option<Vec<usize>> = (!yaml.is_ascii()).then(|| yaml.char_indices().map(|(at, _)| at).collect());
     let offset = |index: usize| {
@@ -42,7 +46,10 @@ pub fn parse_documents(source: &str, part: Span) -> Result<Vec<Node>, SyntaxErro
     for event in Parser::new_from_str(yaml) {
         let (event, place) = event.map_err(|error| SyntaxError {
             offset: offset(error.marker().index()),
-            message: error.info().to_owned(),
+            message: match error.info() {
+                "recursion limit exceeded" => format!("it is past the limit of {} levels of brackets", u8::MAX),
+                other => other.to_owned(),
+            },
         })?;
         let span = offset(place.start.index())..offset(place.end.index().max(place.start.index()));
         let past_limit = |what: &str, limit: usize| SyntaxError {
@@ -141,6 +148,14 @@ mod tests {
         assert_eq!([written("é"), written("list")], ["'it''s ü'", "[a, b]"]);
         assert_eq!(&source[root.get("list2").unwrap().items()[1].span.clone()], "y");
         assert_eq!(root.get("none").unwrap().value, Value::Null);
+    }
+
+    #[test]
+    fn size_and_nesting_are_bounded() {
+        let problem = |source: String| parse(&source).unwrap_err().message;
+        assert!(problem("a".repeat(limits::YAML_BYTES + 1)).contains("size limit of 2 MiB"));
+        assert!(problem("[".repeat(1000)).contains("limit of 255 levels"));
+        assert!(problem("- ".repeat(1000)).contains("limit of 256 levels"));
     }
 
     #[test]
