@@ -8,6 +8,8 @@ pub const MARKDOWN_BYTES: usize = 4 << 20;
 pub const TOML_BYTES: usize = 2 << 20;
 /// The largest YAML file or front matter that is parsed, for the same reason.
 pub const YAML_BYTES: usize = 2 << 20;
+/// Keys and values in one JSON file.
+pub const JSON_NODES: usize = 1_000_000;
 /// Paths, links and commands that are checked in one doc.
 pub const REFERENCES_IN_A_DOC: usize = 20_000;
 /// Findings in one report.

@@ -79,24 +79,36 @@ pub fn document(value: &impl serde::Serialize) -> anyhow::Result<String> {
     Ok(safe + "\n")
 }
 
+/// For a reader that needs no spans.
+pub fn value(source: &str) -> Result<serde_json::Value, SyntaxError> {
+    validate(source)?;
+    serde_json::from_str(source).map_err(|error| syntax_error(source, &error))
+}
+
 pub fn validate(source: &str) -> Result<(), SyntaxError> {
-    serde_json::from_str::<serde::de::IgnoredAny>(source).map_err(|error| {
-        let lines_before: usize = source.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let message = error.to_string();
-        SyntaxError {
-            offset: source.floor_char_boundary(lines_before + error.column().saturating_sub(1)),
-            message: message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause).to_owned(),
-        }
-    })?;
-    let mut depth = 0_usize;
-    let too_deep = tokens(source).find(|token| {
-        depth = depth + usize::from(matches!(*token, "{" | "[")) - usize::from(matches!(*token, "}" | "]"));
-        depth > limits::NESTING
-    });
-    too_deep.map_or(Ok(()), |token| {
-        let message = format!("it is past the limit of {} levels of nesting", limits::NESTING);
-        Err(SyntaxError { offset: span_of(token, source).start, message })
-    })
+    serde_json::from_str::<serde::de::IgnoredAny>(source).map_err(|error| syntax_error(source, &error))?;
+    let (mut depth, mut nodes) = (0_usize, 0);
+    for token in tokens(source) {
+        depth = depth + usize::from(matches!(token, "{" | "[")) - usize::from(matches!(token, "}" | "]"));
+        nodes += usize::from(!matches!(token, "}" | "]" | "," | ":"));
+        let (limit, what) = match (depth > limits::NESTING, nodes > limits::JSON_NODES) {
+            (true, _) => (limits::NESTING, "levels of nesting"),
+            (_, true) => (limits::JSON_NODES, "keys and values"),
+            _ => continue,
+        };
+        let message = format!("it is past the limit of {limit} {what}");
+        return Err(SyntaxError { offset: span_of(token, source).start, message });
+    }
+    Ok(())
+}
+
+fn syntax_error(source: &str, error: &serde_json::Error) -> SyntaxError {
+    let lines_before: usize = source.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let message = error.to_string();
+    SyntaxError {
+        offset: source.floor_char_boundary(lines_before + error.column().saturating_sub(1)),
+        message: message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause).to_owned(),
+    }
 }
 
 /// Valid JSON with one member a line and two spaces a level, or `None` if that would be over the
@@ -225,6 +237,12 @@ mod tests {
         let written = document(&text).unwrap();
         assert_eq!(written, "\"é\\u009b\\u202e###\\u005berror]\"\n");
         assert_eq!(serde_json::from_str::<String>(&written).unwrap(), text);
+    }
+
+    #[test]
+    fn the_number_of_values_is_bounded() {
+        let source = format!("[{}1]", "1,".repeat(limits::JSON_NODES));
+        assert!(value(&source).unwrap_err().message.contains("limit of 1000000 keys and values"));
     }
 
     #[test]

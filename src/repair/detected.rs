@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::audits::project::{EXPORT_COMMAND, MANIFEST};
 use crate::config::Config;
 use crate::config::commands::{Arguments, Command, Link};
+use crate::formats::json;
 use crate::git::Snapshot;
 
 const PACKAGE: &str = "package.json";
@@ -52,9 +53,10 @@ fn wazir(snapshot: &Snapshot) -> Vec<Sought> {
 }
 
 fn node_tools(snapshot: &Snapshot) -> [Sought; 3] {
-    let package = snapshot.text(PACKAGE).map_err(|cause| cause.about(PACKAGE)).and_then(|text| {
-        serde_json::from_str::<Value>(text.as_str()).map_err(|error| format!("`{PACKAGE}` is not valid JSON: {error}"))
-    });
+    let package = snapshot
+        .text(PACKAGE)
+        .map_err(|cause| cause.about(PACKAGE))
+        .and_then(|text| json::value(text.as_str()).map_err(|error| format!("`{PACKAGE}` is not valid JSON: {error}")));
     let tool = |name: &str, run: &[&str], is_used: &dyn Fn(&Value) -> bool, absence: &str| {
         let found = package.as_ref().map_err(String::clone).and_then(|package| match is_used(package) {
             true => Ok(with_packages(name, run, PACKAGE)),

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::finding::Severity;
+use crate::formats::json;
 use crate::formats::text::Position;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -45,7 +46,7 @@ fn leading_number(text: &str) -> Option<(usize, &str)> {
 
 /// The open results of a SARIF log. It is read loosely, since few tools follow the schema to the letter.
 pub(super) fn sarif_problems(log: &str) -> Result<Vec<Problem>> {
-    let log: Value = serde_json::from_str(log.trim_start_matches('\u{FEFF}'))?;
+    let log = json::value(log.trim_start_matches('\u{FEFF}')).map_err(anyhow::Error::msg)?;
     let mut problems = Vec::new();
     for run in log["runs"].as_array().context("it has no `runs`")? {
         let rules: rustc_hash::FxHashMap<_, _> = items(&run["tool"]["driver"]["rules"])

@@ -1,9 +1,10 @@
 use serde_json::Value;
 
 use super::TaskFile;
+use crate::formats::json;
 
 pub fn parse(source: &str) -> Option<TaskFile> {
-    let manifest: Value = serde_json::from_str(source).ok()?;
+    let manifest = json::value(source).ok()?;
     let members = |key: &str| manifest.get(key).and_then(Value::as_object).into_iter().flatten();
     let sections = ["dependencies", "devDependencies", "optionalDependencies", "bin"];
     Some(TaskFile {
