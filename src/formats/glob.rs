@@ -1,23 +1,35 @@
 //! Globs as docs write them.
 
-use globset::{GlobBuilder, GlobMatcher};
+use std::sync::OnceLock;
 
-use crate::limits;
+use globset::{GlobBuilder, GlobMatcher};
+use memchr::memmem::Finder;
+
+use crate::{limits, repo_path};
 
 /// `*` stays within a directory and `**` crosses any number.
 pub struct Glob {
+    glob: globset::Glob,
     prefix: String,
-    matcher: GlobMatcher,
+    /// Text that every match holds. Most paths lack it, and most globs are never compiled.
+    needed: Finder<'static>,
+    matcher: OnceLock<GlobMatcher>,
 }
 
 impl Glob {
     /// `None` if the pattern is malformed.
     pub fn new(pattern: &str) -> Option<Self> {
-        let literal = &pattern[..pattern.find(['*', '?', '{', '[']).unwrap_or(pattern.len())];
-        let glob = GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build().ok()?;
-        // Compiling a matcher panics past the regex size limit, which only a huge pattern reaches.
-        (pattern.len() <= limits::REFERENCE_BYTES)
-            .then(|| Self { prefix: crate::repo_path::parent(literal).to_owned(), matcher: glob.compile_matcher() })
+        let builder = Some(GlobBuilder::new(pattern)).filter(|_| pattern.len() <= limits::REFERENCE_BYTES);
+        let glob = builder?.literal_separator(true).empty_alternates(true).build().ok()?;
+        let prefix = repo_path::parent(&pattern[..pattern.find(['*', '?', '{', '[']).unwrap_or(pattern.len())]);
+        let outside_groups = pattern[prefix.len()..].split(['{', '[', '\\']).next().unwrap_or_default();
+        let needed = outside_groups.split(['*', '?', '/']).max_by_key(|literal| literal.len()).unwrap_or_default();
+        Some(Self {
+            glob,
+            prefix: prefix.to_owned(),
+            needed: Finder::new(needed).into_owned(),
+            matcher: OnceLock::new(),
+        })
     }
 
     /// The directory that every match lies in.
@@ -26,7 +38,25 @@ impl Glob {
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        self.matcher.is_match(path)
+        self.needed.find(path.as_bytes()).is_some()
+            && self.matcher.get_or_init(|| self.glob.compile_matcher()).is_match(path)
+    }
+
+    /// The first of these sorted files that matches, or lies in a directory that does.
+    pub fn first_covered<'a>(&self, mut files: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+        let mut previous = "";
+        files.find(|file| {
+            let is_new = |path: &&str| {
+                path.len() >= self.prefix.len() && !path.is_empty() && !repo_path::is_within(previous, path)
+            };
+            let may_match = self.needed.find(file.as_bytes()).is_some();
+            let is_covered =
+                may_match && repo_path::with_ancestors(file).take_while(is_new).any(|path| self.matches(path));
+            if may_match {
+                previous = file;
+            }
+            is_covered
+        })
     }
 }
 

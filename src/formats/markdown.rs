@@ -147,7 +147,7 @@ impl Block {
 pub fn is_markdown(path: &str) -> bool {
     let has_extension =
         |extension: &str| ["md", "markdown", "mdx", "mdc"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-    path.rsplit_once('.').is_some_and(|(_, extension)| has_extension(extension))
+    path.bytes().rposition(|byte| byte == b'.').is_some_and(|dot| has_extension(&path[dot + 1..]))
 }
 
 /// The front matter's span, and where the rest of the file starts.

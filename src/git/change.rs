@@ -49,6 +49,14 @@ impl Change {
         Ok(Self::new(files, snapshot.clone()))
     }
 
+    /// Like [`Self::between`], for one directory.
+    pub fn within(directory: &str, base: ObjectId, snapshot: &Snapshot) -> Result<Self> {
+        let repo = snapshot.repo();
+        let mut files = Vec::new();
+        repo.compare_with_listing(directory, repo.subtree(base, directory)?, snapshot.listing(), &mut files)?;
+        Ok(Self::new(files, snapshot.clone()))
+    }
+
     /// What a commit did to its first parent.
     pub fn of_commit(repo: &Repo, commit: ObjectId) -> Result<Self> {
         let before = repo.parents(commit)?.first().map(|parent| repo.tree_of(*parent)).transpose()?;

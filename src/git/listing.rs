@@ -65,11 +65,24 @@ impl Listing {
 
     /// Git's order is already ours, unless a name is not UTF-8.
     pub fn sorted(mut self) -> Self {
-        if !self.paths.is_ascii() {
-            let paths = &self.paths;
-            self.rows.sort_by_key(|row| path_in(paths, row));
+        if self.paths.is_ascii() || self.rows.is_sorted_by_key(|row| path_in(&self.paths, row)) {
+            return self;
         }
-        self
+        self.rows.sort_by_key(|row| path_in(&self.paths, row));
+        // The buffer must be in the same order, for searching it.
+        self.with(&BTreeMap::new())
+    }
+
+    /// One search of the whole buffer, which is far quicker than one for each path.
+    pub fn containing<'a>(&'a self, text: &str) -> impl Iterator<Item = &'a str> {
+        let (finder, mut from) = (memchr::memmem::Finder::new(text), 0);
+        std::iter::from_fn(move || {
+            let at = from + finder.find(self.paths.as_bytes().get(from..).filter(|_| !text.is_empty())?)?;
+            let row = self.rows.get(self.rows.partition_point(|row| row.path.end as usize <= at))?;
+            from = row.path.end as usize;
+            Some(path_in(&self.paths, row))
+        })
+        .filter(move |path| path.contains(text))
     }
 
     pub fn len(&self) -> usize {
@@ -100,7 +113,14 @@ impl Listing {
             return 0..self.rows.len();
         }
         // `0` is the character after `/`.
-        self.first_at_or_after(&[directory, "/"].concat())..self.first_at_or_after(&[directory, "0"].concat())
+        let prefix = [directory, "/"].concat();
+        let start = self.first_at_or_after(&prefix);
+        match self.rows.get(start) {
+            Some(first) if path_in(&self.paths, first).starts_with(&prefix) => {
+                start..self.first_at_or_after(&[directory, "0"].concat())
+            }
+            _ => start..start,
+        }
     }
 
     /// A copy in which each of these paths has the given entry, or is gone.

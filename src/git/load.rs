@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use gix::bstr::ByteSlice;
 use gix::index::entry::Flags;
 
 use super::listing::Listing;
@@ -63,7 +64,7 @@ impl Repo {
         }
         let index = self.read_index()?;
         let mut listing = Listing::with_capacity(index.entries().len(), index.path_backing().len());
-        let mut previous = None;
+        let (mut previous, is_ascii) = (None, index.path_backing().is_ascii());
         for entry in index.entries() {
             let name = entry.path(&index);
             // A conflicted path has several entries; the first stands for it.
@@ -72,7 +73,7 @@ impl Repo {
             {
                 continue;
             }
-            let path = repo_path::from_bytes(name);
+            let path = if is_ascii { name.to_str_lossy() } else { repo_path::from_bytes(name) };
             if entry.mode.is_sparse() {
                 self.list_tree(path.trim_end_matches('/'), entry.id, &mut listing)?;
             } else {

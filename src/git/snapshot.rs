@@ -160,6 +160,11 @@ impl Snapshot {
         self.0.listing.rows(self.0.listing.below(directory))
     }
 
+    /// The files whose path holds this text, sorted.
+    pub fn paths_containing<'a>(&'a self, text: &str) -> impl Iterator<Item = &'a str> {
+        self.0.listing.containing(text)
+    }
+
     /// The names directly in a directory, each with its entry, or `None` for a subdirectory.
     pub fn children(&self, directory: &str) -> Vec<(&str, Option<Entry>)> {
         let listing = &self.0.listing;

@@ -50,6 +50,17 @@ impl Repo {
         Ok(())
     }
 
+    pub(super) fn subtree(&self, commit: ObjectId, directory: &str) -> Result<Option<ObjectId>> {
+        let mut tree = self.tree_of(commit)?;
+        for name in directory.split('/').filter(|name| !name.is_empty()) {
+            match self.children("", tree)?.into_iter().find(|(child, _)| child == name) {
+                Some((_, Node::Directory(subtree))) => tree = subtree,
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(tree))
+    }
+
     /// The file at `path` in a commit, found without listing the rest.
     pub fn entry_at(&self, commit: ObjectId, path: &str) -> Option<Entry> {
         self.with_gix(|gix| {

@@ -42,8 +42,9 @@ const FOREIGN_DIRECTORIES: [&str; 13] = [
 /// What these hold describes the project that will be made from them.
 const SCAFFOLD_DIRECTORIES: [&str; 4] = ["scaffold", "scaffolds", "template", "templates"];
 const ARCHIVE_DIRECTORIES: [&str; 6] = ["archive", "archived", "archives", "attic", "deprecated", "obsolete"];
-const RECORD_DIRECTORIES: [&str; 38] = [
+const RECORD_DIRECTORIES: [&str; 39] = [
     "bug-reports",
+    "fixes",
     "versions",
     "adr",
     "adrs",
@@ -185,9 +186,8 @@ fn is_dated(name: &str) -> bool {
 /// Spec-driven tools keep one folder for each planned feature, such as `specs/012-login/`.
 fn is_feature_spec(path: &str) -> bool {
     let feature = path.split_once("specs/").filter(|(above, _)| above.is_empty() || above.ends_with('/'));
-    feature.is_some_and(|(above, rest)| {
-        rest.starts_with(|first: char| first.is_ascii_digit()) || (above.starts_with('.') && rest.contains('/'))
-    })
+    feature
+        .is_some_and(|(above, rest)| rest.starts_with(|first: char| first.is_ascii_digit()) || above.starts_with('.'))
 }
 
 fn is_below(path: &str, directory: &str) -> bool {

@@ -79,23 +79,27 @@ impl History {
 
     /// The changes to one file, newest first.
     pub fn touches(&self, path: &str) -> impl Iterator<Item = Touch<'_>> + use<'_> {
-        let start = self.first_at_or_after(path);
-        self.rows_in(start..start + self.rows[start..].partition_point(|row| self.path_of(row) == path))
+        let rest = &self.rows[self.first_at_or_after(path)..];
+        rest[..rest.partition_point(|row| self.path_of(row) == path)].iter().map(|row| self.touch(row))
     }
 
     /// The changes to everything below a directory, by path and then newest first.
     pub fn touches_below(&self, directory: &str) -> impl Iterator<Item = Touch<'_>> + use<'_> {
-        let prefix = repo_path::child(directory, "");
-        let start = self.first_at_or_after(&prefix);
-        self.rows_in(start..start + self.rows[start..].partition_point(|row| self.path_of(row).starts_with(&prefix)))
+        self.rows_below(directory).iter().map(|row| self.touch(row))
     }
 
-    fn rows_in(&self, range: Range<usize>) -> impl Iterator<Item = Touch<'_>> {
-        self.rows[range].iter().map(|row| Touch {
-            path: self.path_of(row),
-            commit: &self.commits[row.commit as usize],
-            kind: row.kind,
-        })
+    pub fn removals_below(&self, directory: &str) -> impl Iterator<Item = Touch<'_>> + use<'_> {
+        self.rows_below(directory).iter().filter(|row| row.kind == TouchKind::Removed).map(|row| self.touch(row))
+    }
+
+    fn rows_below(&self, directory: &str) -> &[Row] {
+        let prefix = repo_path::child(directory, "");
+        let rest = &self.rows[self.first_at_or_after(&prefix)..];
+        &rest[..rest.partition_point(|row| self.path_of(row).starts_with(&prefix))]
+    }
+
+    fn touch(&self, row: &Row) -> Touch<'_> {
+        Touch { path: self.path_of(row), commit: &self.commits[row.commit as usize], kind: row.kind }
     }
 
     fn first_at_or_after(&self, path: &str) -> usize {

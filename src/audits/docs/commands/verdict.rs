@@ -10,7 +10,7 @@ use crate::audits::docs::{Doc, rules};
 use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::formats::tasks::{Runner, TaskFile};
 use crate::formats::text::Text;
-use crate::git::{self, ObjectId, Past, Touch, TouchKind};
+use crate::git::{self, ObjectId, Past, Touch};
 use crate::wording::nearest;
 use crate::{limits, repo_path};
 
@@ -164,8 +164,7 @@ impl<'a> TaskHistory<'a> {
     }
 
     fn removals(&self) -> impl Iterator<Item = Touch<'a>> {
-        let touches = self.past.history().into_iter().flat_map(|history| history.touches_below(""));
-        touches.filter(|touch| touch.kind == TouchKind::Removed)
+        self.past.history().into_iter().flat_map(|history| history.removals_below(""))
     }
 
     fn removed_manifests(&self, runner: Runner) -> impl Iterator<Item = &'a str> {

@@ -1,8 +1,41 @@
 //! Finding files and directories by the end of their path.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rustc_hash::FxHashMap;
 
+use crate::git::Snapshot;
 use crate::repo_path;
+
+/// Building the index costs about as much as this many scans of every path.
+const SCANS_BEFORE_INDEXING: usize = 48;
+
+/// Searches a snapshot. A hook asks too few questions to repay an index.
+pub struct Finder<'a> {
+    snapshot: &'a Snapshot,
+    asked: AtomicUsize,
+    index: OnceLock<Names<'a>>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self { snapshot, asked: AtomicUsize::new(0), index: OnceLock::new() }
+    }
+
+    /// See [`Names::ending_with`].
+    pub fn ending_with<'s>(&'s self, ending: &'s str) -> Box<dyn Iterator<Item = &'a str> + 's> {
+        if self.asked.fetch_add(1, Ordering::Relaxed) >= SCANS_BEFORE_INDEXING {
+            return Box::new(
+                self.index
+                    .get_or_init(|| Names::new(self.snapshot.files_below("").map(|(path, _)| path)))
+                    .ending_with(ending),
+            );
+        }
+        let few = Names::new(self.snapshot.paths_containing(ending));
+        Box::new(few.ending_with(ending).collect::<Vec<_>>().into_iter())
+    }
+}
 
 pub struct Names<'a> {
     /// For each name, the last of the paths that end in it.

@@ -1,11 +1,9 @@
 //! Where a reference leads in one snapshot. History plays no part here.
 
-use std::sync::OnceLock;
-
 use unicode_normalization::UnicodeNormalization;
 
 use super::claims;
-use super::names::Names;
+use super::names::Finder;
 use super::setting::{NamedDirectories, Setting};
 use crate::audits::docs::Doc;
 use crate::audits::docs::references::{Form, Origin, Reference, shape};
@@ -70,16 +68,16 @@ impl Standing {
 
 pub struct Resolver<'a> {
     pub snapshot: &'a Snapshot,
-    names: OnceLock<Names<'a>>,
+    names: Finder<'a>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, names: OnceLock::new() }
+        Self { snapshot, names: Finder::new(snapshot) }
     }
 
-    pub fn names(&self) -> &Names<'a> {
-        self.names.get_or_init(|| Names::new(self.snapshot.files_below("").map(|(path, _)| path)))
+    pub fn names(&self) -> &Finder<'a> {
+        &self.names
     }
 
     /// The standing of each reference, were the doc at `doc_path`.
@@ -240,12 +238,8 @@ impl<'a> Resolver<'a> {
             if self.snapshot.locate(glob.prefix()) != Located::Directory(glob.prefix().to_owned()) {
                 return self.exists(glob.prefix()).then(|| glob.prefix().to_owned());
             }
-            let matches = |path: &str| {
-                repo_path::with_ancestors(path)
-                    .take_while(|path| path.len() >= glob.prefix().len())
-                    .any(|path| glob.matches(path))
-            };
-            self.snapshot.files_below(glob.prefix()).any(|(path, _)| matches(path)).then(|| glob.prefix().to_owned())
+            glob.first_covered(self.snapshot.files_below(glob.prefix()).map(|(path, _)| path))
+                .map(|_| glob.prefix().to_owned())
         };
         if let Some(place) =
             places.iter().find_map(|place| Some(Place { path: first_match(&place.path)?, ..place.clone() }))

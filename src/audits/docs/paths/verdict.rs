@@ -232,10 +232,11 @@ fn can_match_by_ending(case: &Case) -> bool {
 /// `Node.js` is not a misspelling of `node.js`, nor "Dockerfile" in a tutorial one of ours.
 fn case_matters(case: &Case) -> bool {
     let path = &case.reference.path;
+    let is_firm = case.tone == Tone::Current || (case.tone == Tone::Example && !shape::is_bare(path));
     let is_a_name = shape::is_bare(path)
         && !path.ends_with('/')
         && (case.reference.form == Form::Prose || !shape::has_known_extension(path));
-    case.reference.form == Form::Link || (case.tone < Tone::Created && is_about_this_repository(case) && !is_a_name)
+    case.reference.form == Form::Link || (is_firm && is_about_this_repository(case) && !is_a_name)
 }
 
 /// How many of the segments that the reference itself gives are real.
@@ -251,14 +252,11 @@ fn existing_depth(resolver: &Resolver, place: &Place) -> usize {
 /// The newest commit that removed this file, anything in this directory, or a match of this glob.
 fn last_removal(history: &History, path: &str) -> Option<PastCommit> {
     let glob = if glob::has_wildcard(path) { Some(Glob::new(path)?) } else { None };
-    let touches = history.touches(path).chain(history.touches_below(glob.as_ref().map_or(path, Glob::prefix)));
-    let matches =
-        |path: &str| glob.as_ref().is_none_or(|glob| repo_path::with_ancestors(path).any(|path| glob.matches(path)));
-    let removals =
-        touches.filter(|touch| touch.kind == TouchKind::Removed && matches(touch.path)).map(|touch| *touch.commit);
-    removals.max()
+    let touches = history.touches(path).chain(history.removals_below(glob.as_ref().map_or(path, Glob::prefix)));
+    let matches = |path| glob.as_ref().is_none_or(|glob| glob.first_covered(std::iter::once(path)).is_some());
+    touches.filter(|touch| touch.kind == TouchKind::Removed && matches(touch.path)).map(|touch| *touch.commit).max()
 }
 
 fn removed_names(history: &History) -> Names<'_> {
-    Names::new(history.touches_below("").filter(|touch| touch.kind == TouchKind::Removed).map(|touch| touch.path))
+    Names::new(history.removals_below("").map(|touch| touch.path))
 }

@@ -11,6 +11,7 @@ use super::Suspect;
 use super::meaning::{could_be_meant, is_meant, is_own_code};
 use super::sources::{Names, searchable};
 use super::standing::Standing;
+use crate::audits::docs::Doc;
 use crate::audits::{Context, Focus};
 use crate::formats::symbols::cited::{Claim, Form};
 use crate::formats::symbols::outline::{Definition, Outline};
@@ -18,6 +19,7 @@ use crate::formats::symbols::signature::{self, Fit};
 use crate::formats::symbols::{Language, words};
 use crate::formats::text::Text;
 use crate::git::{Cache, Change, ObjectId, Past, Snapshot, TouchKind};
+use crate::repo_path;
 
 const COMMITS_AT_ONCE: usize = 8;
 
@@ -38,6 +40,8 @@ pub struct Question {
     /// The name lives on elsewhere, so a supertype from a library may supply it.
     may_be_inherited: bool,
     in_sample: bool,
+    /// The directory whose files are searched.
+    within: String,
 }
 
 /// An earlier commit.
@@ -72,7 +76,13 @@ impl Question {
             _ => claim.clone(),
         };
         let better_than = if let Standing::Misfit(closest) = standing { closest.fit } else { Fit::Nothing };
-        Self { claim, better_than, may_be_inherited: *standing == Standing::NotOnType, in_sample }
+        Self {
+            claim,
+            better_than,
+            may_be_inherited: *standing == Standing::NotOnType,
+            in_sample,
+            within: String::new(),
+        }
     }
 
     fn answer(&self, commit: ObjectId, path: &str, outline: &Outline) -> Option<Proof> {
@@ -90,7 +100,8 @@ impl Question {
     /// Whether a file is worth parsing, given the names found in it.
     fn could_be_answered_by(&self, path: &str, found: &FxHashMap<&str, bool>) -> bool {
         let claim = &self.claim;
-        could_be_meant(claim, path, self.in_sample)
+        repo_path::is_within(path, &self.within)
+            && could_be_meant(claim, path, self.in_sample)
             && match claim.owner() {
                 Some(owner) => found.contains_key(owner),
                 None => found.get(claim.name.as_str()) == Some(&true),
@@ -142,8 +153,13 @@ fn prove_at(
     for of_one_doc in suspects.chunk_by_mut(|a, b| a.doc.path == b.doc.path) {
         let is_open = of_one_doc.iter().any(|suspect| suspect.proof.is_none());
         let Some((then, doc)) = is_open.then(|| version_of(&of_one_doc[0].doc.path)).flatten() else { continue };
+        let is_a_base = cx.past.bases().iter().any(|base| base.commit == then.commit);
+        let within =
+            if is_a_base || then.child.is_some() { "" } else { searched_directory(cx.snapshot, of_one_doc[0].doc) };
         let open = of_one_doc.iter_mut().filter(|suspect| suspect.proof.is_none());
-        asked.extend(open.map(|suspect| ((then, suspect.question()), doc.clone(), suspect)));
+        asked.extend(open.map(|suspect| {
+            ((then, Question { within: within.to_owned(), ..suspect.question() }), doc.clone(), suspect)
+        }));
     }
     let mut answers = FxHashMap::<_, Option<Proof>>::default();
     let mut unanswered = FxHashSet::default();
@@ -173,6 +189,20 @@ fn prove_at(
         suspect.proof = earlier.contains(&key.1.claim.name).then(|| proof.clone());
     }
     gap
+}
+
+/// A package's own guide is about that package. Searching the rest of a monorepo as it once was
+/// costs seconds, and finds mostly namesakes.
+fn searched_directory<'d>(snapshot: &Snapshot, doc: &'d Doc) -> &'d str {
+    const MANIFESTS: [&str; 6] = ["package.json", "Cargo.toml", "pyproject.toml", "go.mod", "pom.xml", "build.gradle"];
+    let is_a_package =
+        |directory: &&str| MANIFESTS.iter().any(|name| snapshot.entry(&repo_path::child(directory, name)).is_some());
+    let is_a_site =
+        |directory: &&str| directory.split('/').any(|name| matches!(name, "docs" | "site" | "website" | "www"));
+    repo_path::ancestors(&doc.path)
+        .find(is_a_package)
+        .filter(|package| !doc.is_for_agents() && !is_a_site(package))
+        .unwrap_or_default()
 }
 
 type Key = (Then, Question);
@@ -213,12 +243,14 @@ fn old_files(
     past: &Past,
     keys: &FxHashSet<&Key>,
 ) -> (BTreeMap<OldFile, Vec<Then>>, Option<String>) {
-    let mut languages = FxHashMap::<Then, FxHashSet<Option<Language>>>::default();
-    keys.iter().for_each(|(then, question)| _ = languages.entry(*then).or_default().insert(question.claim.language));
-    let changed_since = |(then, languages): &(Then, FxHashSet<_>)| {
+    let mut languages = FxHashMap::<(Then, &str), FxHashSet<Option<Language>>>::default();
+    for (then, question) in keys {
+        languages.entry((*then, &question.within)).or_default().insert(question.claim.language);
+    }
+    let changed_since = |((then, within), languages): &((Then, &str), FxHashSet<_>)| {
         let change = match then.child {
             Some(child) => past.change_of(child)?,
-            None => Change::between(Some(then.commit), snapshot).ok()?.into(),
+            None => Change::within(within, then.commit, snapshot).ok()?.into(),
         };
         let is_cited = |language| languages.contains(&None) || languages.contains(&Some(language));
         let files = change
