@@ -107,6 +107,14 @@ impl Listing {
         self.index_of(path).map(|index| self.rows[index].entry)
     }
 
+    pub fn has_prefix(&self, prefix: &str) -> bool {
+        self.rows.get(self.first_at_or_after(prefix)).is_some_and(|row| path_in(&self.paths, row).starts_with(prefix))
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = &str> {
+        self.rows.iter().filter(|row| !row.entry.kind.is_file()).map(|row| path_in(&self.paths, row))
+    }
+
     /// The rows below a directory.
     pub fn below(&self, directory: &str) -> Range<usize> {
         if directory.is_empty() {

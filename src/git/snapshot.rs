@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::disk_reads::DiskReads;
 use super::ignore::IgnoreRules;
@@ -80,6 +80,7 @@ struct Files {
     listing: Listing,
     overlay: FxHashMap<String, Arc<[u8]>>,
     ignore_rules: IgnoreRules,
+    links: OnceLock<FxHashSet<String>>,
     /// Shared with every overlaid copy.
     disk_reads: Arc<OnceLock<DiskReads>>,
 }
@@ -87,7 +88,15 @@ struct Files {
 impl Snapshot {
     pub(super) fn new(repo: &Repo, origin: Origin, listing: Listing) -> Self {
         let (overlay, ignore_rules, disk_reads) = Default::default();
-        Self(Arc::new(Files { repo: repo.clone(), origin, listing, overlay, ignore_rules, disk_reads }))
+        Self(Arc::new(Files {
+            links: OnceLock::new(),
+            repo: repo.clone(),
+            origin,
+            listing,
+            overlay,
+            ignore_rules,
+            disk_reads,
+        }))
     }
 
     /// A copy in which each of these paths has new content, or is gone.
@@ -104,6 +113,7 @@ impl Snapshot {
             listing: self.0.listing.with(&entries.collect()),
             overlay,
             ignore_rules: IgnoreRules::default(),
+            links: OnceLock::new(),
             disk_reads: self.0.disk_reads.clone(),
         }))
     }
@@ -190,14 +200,17 @@ impl Snapshot {
             if self.is_directory(&path) {
                 return Located::Directory(path);
             }
-            let found = repo_path::with_ancestors(&path).find_map(|prefix| Some((prefix, self.entry(prefix)?)));
+            let link_above = || repo_path::ancestors(&path).find(|prefix| self.links().contains(*prefix));
+            let found = self
+                .entry(&path)
+                .map(|entry| (path.as_str(), entry))
+                .or_else(|| link_above().and_then(|link| Some((link, self.entry(link)?))));
             let Some((prefix, entry)) = found else {
                 return Located::Missing;
             };
             path = match entry.kind {
                 Kind::Submodule => return Located::Elsewhere,
-                Kind::File | Kind::Executable if prefix == path => return Located::File(path),
-                Kind::File | Kind::Executable => return Located::Missing,
+                Kind::File | Kind::Executable => return Located::File(path),
                 Kind::Symlink => {
                     let target = self.read(prefix).ok().filter(|target| !target.starts_with(b"/"));
                     let onward =
@@ -221,6 +234,20 @@ impl Snapshot {
     pub fn has_links_in(&self, directory: &str) -> bool {
         let on_the_way = repo_path::with_ancestors(directory).filter_map(|path| self.entry(path));
         on_the_way.chain(self.files_below(directory).map(|(_, entry)| entry)).any(|entry| entry.kind == Kind::Symlink)
+    }
+
+    /// The symbolic links and submodules: all that a path can pass through besides directories.
+    fn links(&self) -> &FxHashSet<String> {
+        self.0.links.get_or_init(|| self.0.listing.links().map(str::to_owned).collect())
+    }
+
+    pub fn is_link(&self, path: &str) -> bool {
+        self.links().contains(path)
+    }
+
+    /// Whether any file's path starts with this text.
+    pub fn has_path_starting(&self, start: &str) -> bool {
+        self.0.listing.has_prefix(start)
     }
 
     /// Whether this snapshot's own `.gitignore` files cover a path, which need not exist. A user's

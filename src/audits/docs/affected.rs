@@ -22,8 +22,10 @@ pub struct Impact {
     pub docs: BTreeSet<String>,
     /// Text that an affected doc must hold as a whole word.
     words: BTreeSet<String>,
-    /// Files that came or went, which a glob may match.
-    moved: Vec<String>,
+    /// Files that went, which may have been a glob's last match.
+    removed: Vec<String>,
+    /// The last file that came or went.
+    previous: String,
     affects_all: bool,
 }
 
@@ -88,8 +90,7 @@ impl Impact {
                         && changed.iter().filter(|file| file.is_addition()).take(now).count() == now))
         };
         // Each directory is judged once, with the first of its files that came or went.
-        let is_first =
-            |directory: &&str| self.moved.last().is_none_or(|previous| !repo_path::is_within(previous, directory));
+        let is_first = |directory: &&str| !repo_path::is_within(&self.previous, directory);
         let directories: Vec<_> = repo_path::ancestors(&file.path).take_while(is_first).filter(came_or_went).collect();
         directories.into_iter().for_each(|directory| self.add_name(repo_path::file_name(directory), ""));
         if let Some(runner) =
@@ -101,7 +102,8 @@ impl Impact {
         self.affects_all |=
             [file.old, file.new].into_iter().flatten().any(|entry| entry.kind == crate::git::Kind::Symlink)
                 || name == "SKILL.md";
-        self.moved.push(file.path.clone());
+        self.removed.extend(file.is_removal().then(|| file.path.clone()));
+        self.previous.clone_from(&file.path);
     }
 
     fn add_runner(&mut self, runner: Runner) {
@@ -144,8 +146,11 @@ pub struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
-    pub fn could_affect(&self, source: &str) -> bool {
-        let Some(words) = self.words.as_ref().filter(|_| !self.impact.affects_all) else { return true };
+    pub fn could_affect(&self, doc: &str, source: &str) -> bool {
+        let Some(words) = self.words.as_ref().filter(|_| !self.impact.affects_all && !self.impact.docs.contains(doc))
+        else {
+            return true;
+        };
         let is_inside_a_word = |neighbour: Option<&u8>| neighbour.is_some_and(u8::is_ascii_alphanumeric);
         let bytes = source.as_bytes();
         let is_whole = |found: aho_corasick::Match| {
@@ -154,7 +159,7 @@ impl Matcher<'_> {
                 && (is_open_ended || !is_inside_a_word(bytes.get(found.end())))
         };
         words.find_overlapping_iter(source).any(is_whole)
-            || (!self.impact.moved.is_empty() && self.has_affected_glob(source))
+            || (!self.impact.removed.is_empty() && self.has_affected_glob(source))
     }
 
     fn has_affected_glob(&self, source: &str) -> bool {
@@ -168,7 +173,11 @@ impl Matcher<'_> {
             let start = source[..at].rfind(is_boundary).map_or(0, |before| source.ceil_char_boundary(before + 1));
             next = source[at..].find(is_boundary).map_or(source.len(), |len| at + len);
             let word = &source[start..next];
-            (word.contains(['/', '{']) || at < front_matter_end) && self.might_match(word, at < front_matter_end)
+            let is_a_set = word.contains('{') && word.contains(',') && word.contains(['/', '.']);
+            let is_a_glob = word.contains(['*', '?']) && (word.contains('/') || at < front_matter_end);
+            (is_a_set || is_a_glob)
+                && word.contains(char::is_alphanumeric)
+                && self.might_match(word, at < front_matter_end)
         })
     }
 
@@ -180,7 +189,7 @@ impl Matcher<'_> {
             .map(|segment| &segment[segment[..segment.len() - 1].trim_end_matches(is_plain).len()..])
             .filter(|name| name.contains(char::is_alphanumeric))
             .collect();
-        self.impact.moved.len() > 1000
-            || self.impact.moved.iter().any(|path| needed.iter().all(|name| path.contains(name)))
+        self.impact.removed.len() > 1000
+            || self.impact.removed.iter().any(|path| needed.iter().all(|name| path.contains(name)))
     }
 }

@@ -23,7 +23,7 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::property::repeatable())]
 
     #[test]
     fn every_reference_lies_in_its_doc(source in text()) {

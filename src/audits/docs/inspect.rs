@@ -134,7 +134,7 @@ impl<'a> Inspector<'a> {
     pub fn check(&self, doc: &Doc, subjects: Option<&BTreeSet<String>>, since: Option<&Base>) -> Outcome {
         let mut outcome = Outcome::default();
         let references = self.now.references(doc);
-        references.limits_met.iter().for_each(|reason| outcome.skip(&rules::DEAD_PATH, reason));
+        references.limits_met.iter().for_each(|reason| outcome.skip_all(&rules::ON_REFERENCES, reason));
         let mut doubts = self.now.doubts(doc, &references, &mut outcome);
         doubts.retain(|doubt| subjects.is_none_or(|subjects| subjects.contains(doc.at(&doubt.subject))));
         if let Some(base) = since.filter(|_| !doubts.is_empty()) {

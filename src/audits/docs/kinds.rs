@@ -157,6 +157,12 @@ pub fn is_foreign(path: &str) -> bool {
     is_in(path, &FOREIGN_DIRECTORIES)
 }
 
+/// Whether a directory holds work items, which move between its folders as they progress.
+pub fn holds_records(directory: &str) -> bool {
+    let inside = repo_path::child(directory, "");
+    is_in(&inside, &["backlog", "epics", "plans", "stories"]) || RECORD_TREES.iter().any(|tree| is_below(&inside, tree))
+}
+
 fn is_agent_doc(path: &str) -> bool {
     is_memory_file(path)
         || repo_path::file_name(path) == "SKILL.md"

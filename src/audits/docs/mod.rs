@@ -59,61 +59,49 @@ impl Audit for Docs {
     }
 
     fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
-        let (reference_rules, symbol_rules) = RULES.split_at(4);
         let wants_any = |rules: &[&Rule]| rules.iter().any(|rule| cx.wants(rule));
         let mut outcome =
-            if wants_any(reference_rules) { check_references(cx, focus, reference_rules) } else { Outcome::default() };
-        if wants_any(symbol_rules)
-            && !matches!(focus, Focus::NewSince(base) if !symbols::is_affected_by(&base.change, cx))
-        {
+            if wants_any(&rules::ON_REFERENCES) { check_references(cx, focus) } else { Outcome::default() };
+        let is_unaffected = matches!(focus, Focus::NewSince(base) if !symbols::is_affected_by(&base.change, cx));
+        if wants_any(&[&symbols::DEAD_SYMBOL, &symbols::SIGNATURE]) && !is_unaffected {
             outcome.absorb(symbols::check(cx, focus));
         }
-        if let Some(gap) =
-            cx.past.history_gap().filter(|_| cx.past.history_was_needed() || matches!(focus, Focus::Everything))
-        {
-            reference_rules.iter().for_each(|rule| outcome.skip(rule, &gap));
+        let history_matters = cx.past.history_was_needed() || matches!(focus, Focus::Everything);
+        if let Some(gap) = cx.past.history_gap().filter(|_| history_matters) {
+            outcome.skip_all(&rules::ON_REFERENCES, &gap);
         }
         Ok(outcome)
     }
 }
 
-fn check_references(cx: &Context, focus: &Focus, rules: &[&'static Rule]) -> Outcome {
+fn check_references(cx: &Context, focus: &Focus) -> Outcome {
     let since = if let Focus::NewSince(base) = focus { Some(*base) } else { None };
+    let subjects = if let Focus::Subjects(subjects) = focus { Some(*subjects) } else { None };
     let impact = since.map(|base| Impact::of(&base.change, cx.snapshot));
     if impact.as_ref().is_some_and(|impact| impact.docs.is_empty() && !impact.reaches_other_docs()) {
         return Outcome::default();
     }
     let mut docs = kinds::list(cx.snapshot, cx.config);
-    let subjects = if let Focus::Subjects(subjects) = focus { Some(*subjects) } else { None };
     docs.retain(|(path, _)| subjects.is_none_or(|subjects| subjects.contains_key(*path)));
     docs.retain(|(path, _)| {
         impact.as_ref().is_none_or(|impact| impact.reaches_other_docs() || impact.docs.contains(*path))
     });
-    let matcher = impact.as_ref().map(|impact| (&impact.docs, impact.matcher()));
-    let inspector = Inspector::new(cx);
-    let check = |(path, kind): &(&str, DocKind)| match cx.snapshot.text(path) {
-        Ok(text)
-            if matcher
-                .as_ref()
-                .is_some_and(|(changed, matcher)| !changed.contains(*path) && !matcher.could_affect(text.as_str())) =>
-        {
-            Outcome::default()
+    let (matcher, inspector) = (impact.as_ref().map(Impact::matcher), Inspector::new(cx));
+    let check = |(path, kind): &(&str, DocKind)| {
+        let mut outcome = Outcome::default();
+        match cx.snapshot.text(path) {
+            Ok(text) if matcher.as_ref().is_none_or(|matcher| matcher.could_affect(path, text.as_str())) => {
+                outcome = inspector.check(&Doc::new(path, *kind, text), subjects.and_then(|all| all.get(*path)), since);
+            }
+            Ok(_) => {}
+            Err(unreadable) => outcome.skip_all(&rules::ON_REFERENCES, &unreadable.about(path)),
         }
-        Ok(text) => {
-            inspector.check(&Doc::new(path, *kind, text), subjects.and_then(|subjects| subjects.get(*path)), since)
-        }
-        Err(unreadable) => {
-            let mut outcome = Outcome::default();
-            rules.iter().for_each(|rule| outcome.skip(rule, unreadable.about(path)));
-            outcome
-        }
+        outcome
     };
     // Starting the thread pool costs more than checking a few docs.
     let outcomes: Vec<_> =
         if docs.len() < 8 { docs.iter().map(check).collect() } else { docs.par_iter().map(check).collect() };
-    let mut all = Outcome::default();
-    outcomes.into_iter().for_each(|outcome| all.absorb(outcome));
-    all
+    outcomes.into_iter().collect()
 }
 
 /// The references of one doc that hold.

@@ -58,3 +58,5 @@ Correct the command or restore the task. The safe fix follows a task that was re
     example: "Run `npm run test:unit` before you push.    (after package.json renamed it to `test:fast`)",
     ..Rule::DEFAULTS
 };
+
+pub static ON_REFERENCES: [&Rule; 4] = [&DEAD_PATH, &DEAD_LINK, &DEAD_ANCHOR, &DEAD_COMMAND];

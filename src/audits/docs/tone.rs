@@ -36,7 +36,8 @@ const PAST_AFTER: &str = "was removed|was deleted|was renamed|was moved|was repl
 const STATUS_LABELS: &str =
     "removed|deleted|deprecated|obsolete|retired|optional|planned|future|todo|tbd|proposed|wrong|bad|❌";
 const CONDITIONS: &str = "if present|if it exists|if exists|if they exist|if missing|if absent|if available|if any|if needed|when present|\
-    is optional|is planned|not yet|to be created|to be added|will be|coming soon|not committed|not tracked|gitignored|untracked";
+    is optional|is planned|not yet|to be created|to be added|will be|coming soon|not committed|not tracked|gitignored|untracked|\
+    that repo|that repository";
 const CREATION: &str = "create|creates|created|creating|generate|generates|generated|write|writes|written|save|saves|saved|\
     output|outputs|produces|emits|scaffolds|stored|persisted|new file|new directory|add a|add an|your|their|user's|mkdir|touch";
 const EXAMPLES: &str = "e.g|eg|example|examples|such as|for instance|like|say|suppose|imagine|sample|template|pattern|patterns|\
@@ -225,12 +226,15 @@ impl Words {
 
     /// Where each of the `|`-separated phrases ends, wherever it occurs.
     fn ends_of<'a>(&'a self, phrases: &'a str) -> impl Iterator<Item = usize> + 'a {
-        phrases.split('|').flat_map(move |phrase| {
-            let len = phrase.split(' ').count();
-            let places = self.0.windows(len).enumerate();
-            places
-                .filter(move |(_, words)| phrase.starts_with(&words[0]) && phrase.split(' ').eq(words.iter()))
-                .map(move |(at, _)| at + len)
+        self.0.iter().enumerate().flat_map(move |(index, word)| {
+            let starts = memchr::memchr_iter(word.as_bytes()[0], phrases.as_bytes());
+            let starts = starts
+                .filter(move |at| (*at == 0 || phrases.as_bytes()[at - 1] == b'|') && phrases[*at..].starts_with(word));
+            starts.filter_map(move |at| {
+                let phrase = phrases[at..].split('|').next()?.split(' ');
+                let end = index + phrase.clone().count();
+                phrase.eq(self.0.get(index..end)?).then_some(end)
+            })
         })
     }
 

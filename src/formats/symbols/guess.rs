@@ -43,6 +43,21 @@ pub fn may_define(source: &str, word: Span, language: Language) -> bool {
     }
 }
 
+/// Whether its line alone shows that this word is code, and no comment or string. It errs towards no.
+pub fn is_plainly_code(source: &str, word: Span) -> bool {
+    let near = |range: Span| &source[source.ceil_char_boundary(range.start)..source.floor_char_boundary(range.end)];
+    let (Some((_, before)), Some((after, _))) = (
+        near(word.start.saturating_sub(GUESS_BYTES)..word.start).rsplit_once('\n'),
+        near(word.end..word.end + GUESS_BYTES).split_once('\n'),
+    ) else {
+        return false;
+    };
+    let opens_a_definition =
+        ["def ", "class "].iter().any(|keyword| before.trim_start() == *keyword) && after.starts_with(['(', ':']);
+    !before.contains(['/', '#', '*', '"', '\'', '`'])
+        && (opens_a_definition || after.trim_end().ends_with(['{', '(']) || after.trim_end().ends_with(");"))
+}
+
 /// Whether what follows an opening parenthesis is not plainly a list of arguments.
 fn could_be_parameters(list: &str) -> bool {
     let Some(rest) = list.find(['(', ')', '"', '\'', '`', ':', '=', '\n']).map(|at| &list[at..]) else { return true };

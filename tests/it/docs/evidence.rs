@@ -67,6 +67,17 @@ fn a_file_that_git_now_ignores_is_not_dead() {
 }
 
 #[test]
+fn a_stage_folder_may_be_empty_for_a_while() {
+    let repo = repo_with(
+        ("AGENTS.md", "Plans go in `plans/active/`, then `plans/done/`.\n"),
+        &["plans/active/a.txt", "plans/done/b.txt"],
+    );
+    repo.rename("plans/active/a.txt", "plans/done/a.txt");
+    assert_eq!(repo.findings(&["--staged"]), NONE);
+    assert_eq!(subjects(repo.remove("plans"), &["--staged"]), ["plans/active/", "plans/done/"]);
+}
+
+#[test]
 fn a_forbidden_file_is_not_dead_and_no_fix_rewrites_it() {
     let doc = "Never add `src/utils.ts`. Never edit `src/gen.ts`.\n";
     let repo = repo_with(("AGENTS.md", doc), &["src/utils.ts", "src/gen.ts"]);

@@ -15,6 +15,17 @@ fn a_rename_is_followed_in_each_style() {
 }
 
 #[test]
+fn a_rename_that_might_change_the_meaning_is_only_offered() {
+    let doc = "```\nci/\n├── new.yml\n└── old.yml  # legacy\n```\n\n```sh\n./bin/up.sh\n```\n";
+    let repo = repo_with(("ops/notes/README.md", doc), &["ci/old.yml", "ci/keep.yml", "ops/bin/up.sh"]);
+    repo.rename("ci/old.yml", "ci/new.yml").rename("ops/bin/up.sh", "tools/up.sh");
+    let report = repo.check(&[]);
+    let safeties: Vec<_> =
+        report["findings"].as_array().unwrap().iter().map(|finding| &finding["fix"]["safety"]).collect();
+    assert_eq!(safeties, ["unsafe", "unsafe"]);
+}
+
+#[test]
 fn a_glob_follows_its_directory() {
     let repo =
         repo_with((".claude/rules/api.md", "---\npaths:\n  - \"api/**/*.ts\"\n---\n"), &["api/a.ts", "api/b/c.ts"]);

@@ -36,7 +36,8 @@ impl Case<'_> {
             Verdict::Gone { place, fate: Fate::Renamed { to, is_certain }, is_unique }
                 if !self.is_glob() || !resolver.exists(&place.path) =>
             {
-                let safety = if is_certain && is_unique { Safety::Safe } else { Safety::Unsafe };
+                let safety =
+                    if is_certain && is_unique && self.can_follow(&place, &to) { Safety::Safe } else { Safety::Unsafe };
                 let old = if self.is_glob() { &place.path } else { shown };
                 finding(format!("`{old}` was renamed to `{to}`"), &format!("now `{to}`"))
                     .with_fix(self.repoint(&place, &to, safety))
@@ -78,6 +79,22 @@ impl Case<'_> {
                 finding.with_severity(self.severity_without_history(resolver))
             }
         }
+    }
+
+    /// Whether putting the new name in the old one's place is sure to say what was meant.
+    fn can_follow(&self, place: &Place, target: &str) -> bool {
+        // A command works only from one directory, and this one's is a guess.
+        let is_run = matches!(self.reference.form, Form::Program | Form::Argument) && self.reference.after_cd.is_none();
+        let leaves_its_directory =
+            is_run && place.base != self.doc.directory() && !repo_path::is_within(target, &place.base);
+        // A tree that draws both names is telling them apart.
+        let name = repo_path::file_name(target);
+        let tree = self.reference.block.filter(|_| matches!(self.reference.form, Form::TreeEntry { .. }));
+        let draws_both = name != repo_path::file_name(&place.path)
+            && tree.is_some_and(|block| {
+                self.doc.at(&self.doc.markdown.blocks[block].span).split_whitespace().any(|word| word == name)
+            });
+        !leaves_its_directory && !draws_both
     }
 
     fn severity_without_history(&self, resolver: &Resolver) -> Severity {
@@ -180,7 +197,7 @@ impl Case<'_> {
         };
         if written.starts_with('/') {
             text.insert(0, '/');
-        } else if (written.starts_with("./") && !text.starts_with("../"))
+        } else if (written.starts_with("./") && text != ".." && !text.starts_with("../"))
             || (self.reference.form == Form::Program && !text.contains('/'))
         {
             text.insert_str(0, "./");

@@ -5,8 +5,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::claims;
 use super::names::Finder;
 use super::setting::{NamedDirectories, Setting};
-use crate::audits::docs::Doc;
 use crate::audits::docs::references::{Form, Origin, Reference, shape};
+use crate::audits::docs::{Doc, kinds};
 use crate::formats::glob::{self, Glob};
 use crate::git::{Located, Snapshot};
 use crate::repo_path;
@@ -142,7 +142,12 @@ impl<'a> Resolver<'a> {
             Some((place, real)) if real.nfc().eq(place.path.nfc()) => {
                 Standing::Exact(Place { path: real, ..place.clone() })
             }
-            _ if places.is_empty() || self.could_be_ignored(&places) => Standing::Unknowable,
+            _ if places.is_empty()
+                || places.iter().any(|place| self.is_an_empty_stage(place))
+                || self.could_be_ignored(&places) =>
+            {
+                Standing::Unknowable
+            }
             _ => Standing::Missing {
                 other_case: other_case.map(|(place, path)| Place { path, ..place.clone() }),
                 places,
@@ -152,12 +157,21 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn exists(&self, path: &str) -> bool {
-        self.snapshot.entry(path).is_some() || self.snapshot.locate(path) != Located::Missing
+        self.snapshot.locate(path) != Located::Missing || self.snapshot.is_link(path)
     }
 
     pub fn is_ignored(&self, path: &str) -> bool {
         self.snapshot.is_ignored(path, !shape::has_known_extension(path))
             || path.split('/').any(|name| matches!(name, ".git" | "node_modules"))
+    }
+
+    /// Records move between folders such as `plans/active/`, and git forgets one while it is empty.
+    fn is_an_empty_stage(&self, place: &Place) -> bool {
+        let is_below_its_base = repo_path::parent(&place.path).len() > place.base.len();
+        is_below_its_base
+            && !repo_path::file_name(&place.path).contains('.')
+            && kinds::holds_records(repo_path::parent(&place.path))
+            && self.snapshot.is_directory(repo_path::parent(&place.path))
     }
 
     fn could_be_ignored(&self, places: &[Place]) -> bool {
@@ -204,14 +218,16 @@ impl<'a> Resolver<'a> {
 
     fn with_implied_extension(&self, places: &[Place]) -> Option<(Place, bool)> {
         let with_extension = |place: &Place| {
-            // TypeScript is imported as `.js`, and a site's `.html` is made from Markdown.
-            let stem = place.path.strip_suffix(".js").or_else(|| place.path.strip_suffix(".html"));
+            // A site's `.html` is made from Markdown.
+            let stem = place.path.strip_suffix(".html");
             let extensions: &[&str] = match stem {
-                Some(_) if place.path.ends_with(".html") => &["md", "mdx"],
-                None if !shape::has_known_extension(&place.path) => &shape::IMPLIED_EXTENSIONS,
-                _ => &[],
+                Some(_) => &["md", "mdx"],
+                None if shape::has_known_extension(&place.path) => return None,
+                None => &shape::IMPLIED_EXTENSIONS,
             };
-            let mut paths = extensions.iter().map(|extension| format!("{}.{extension}", stem.unwrap_or(&place.path)));
+            let stem = Some([stem.unwrap_or(&place.path), "."].concat())
+                .filter(|stem| self.snapshot.has_path_starting(stem))?;
+            let mut paths = extensions.iter().map(|extension| [&stem, *extension].concat());
             Some(Place { path: paths.find(|path| self.snapshot.entry(path).is_some())?, ..place.clone() })
         };
         places.iter().find_map(with_extension).map(|place| (place, false))

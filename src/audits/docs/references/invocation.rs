@@ -1,5 +1,6 @@
 //! Reading a command line for the script, target, recipe or crate that it asks a runner for.
 
+use super::shape::is_one_of;
 use crate::formats::Span;
 use crate::formats::shell::{Word, is_assignment};
 use crate::formats::tasks::Runner;
@@ -75,13 +76,9 @@ pub fn parse(words: &[Word], offset: usize, directory: Option<(String, bool)>) -
 impl Request {
     /// Whether the name is of the kind that examples use.
     pub fn is_made_up(&self) -> bool {
-        is_listed(&self.name, PLACEHOLDERS)
+        is_one_of(&self.name, PLACEHOLDERS)
             || ["my-", "your-", "my_", "some-"].iter().any(|stock| self.name.starts_with(stock))
     }
-}
-
-fn is_listed(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }
 
 fn is_real_name(name: &str) -> bool {
@@ -130,7 +127,7 @@ impl Line {
             (_, "run") => (Wanted::TaskOrProgram, operands.get(1)?),
             ("npm", "test" | "start") => (Wanted::TaskOrProgram, &operands[0]),
             ("npm", _) | ("bun", "test" | "build") => return None,
-            (_, name) if is_listed(name, BUILT_INS) => return None,
+            (_, name) if is_one_of(name, BUILT_INS) => return None,
             _ => (Wanted::TaskOrProgram, &operands[0]),
         };
         // No program has a colon in its name.
@@ -149,7 +146,7 @@ impl Line {
                     return (!self.names.is_empty() && !matches!(flag, "-f" | "--file")).then_some(());
                 }
                 _ if is_assignment(&word.text) || word.text.parse::<u32>().is_ok() => {}
-                name if is_listed(name, ENGLISH) && name != "all" => return None,
+                name if is_one_of(name, ENGLISH) && name != "all" => return None,
                 name if !is_real_name(name) => break,
                 _ => self.names.push((Wanted::Task, word.clone())),
             }
@@ -162,7 +159,7 @@ impl Line {
             arguments.iter().take_while(|word| word.text != "--").skip_while(|word| word.text.starts_with(['+', '-']));
         // Other subcommands take the name of any crate at all.
         words.next().filter(|subcommand| {
-            is_listed(&subcommand.text, "build b run r test t check c clippy bench fmt nextest publish")
+            is_one_of(&subcommand.text, "build b run r test t check c clippy bench fmt nextest publish")
         })?;
         while let Some(word) = words.next() {
             match word.text.split('=').next()? {

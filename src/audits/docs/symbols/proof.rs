@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Suspect;
 use super::meaning::{could_be_meant, is_meant, is_own_code};
-use super::sources::{Names, searchable};
+use super::sources::{Names, Sighting, searchable};
 use super::standing::Standing;
 use crate::audits::docs::Doc;
 use crate::audits::{Context, Focus};
@@ -98,13 +98,13 @@ impl Question {
     }
 
     /// Whether a file is worth parsing, given the names found in it.
-    fn could_be_answered_by(&self, path: &str, found: &FxHashMap<&str, bool>) -> bool {
+    fn could_be_answered_by(&self, path: &str, found: &FxHashMap<&str, Sighting>) -> bool {
         let claim = &self.claim;
         repo_path::is_within(path, &self.within)
             && could_be_meant(claim, path, self.in_sample)
             && match claim.owner() {
                 Some(owner) => found.contains_key(owner),
-                None => found.get(claim.name.as_str()) == Some(&true),
+                None => found.get(claim.name.as_str()).is_some_and(|seen| seen.may_define),
             }
     }
 }

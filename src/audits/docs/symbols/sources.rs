@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::formats::symbols::outline::Outline;
-use crate::formats::symbols::{Language, is_code, may_define};
+use crate::formats::symbols::{Language, is_code, is_plainly_code, may_define};
 use crate::formats::text::Text;
 use crate::git::{Entry, Snapshot, Unreadable};
 
@@ -34,6 +34,14 @@ pub struct Holder {
     pub file: u32,
     len: u32,
     pub may_define: bool,
+    pub is_plainly_code: bool,
+}
+
+/// What the lines that hold a name suggest, without parsing.
+#[derive(Clone, Copy, Default)]
+pub struct Sighting {
+    pub may_define: bool,
+    is_plainly_code: bool,
 }
 
 impl<'a> Sources<'a> {
@@ -56,7 +64,11 @@ impl<'a> Sources<'a> {
             let text = searchable(self.snapshot.read(file.path)).map_err(|cause| cause.about(file.path))?;
             let len = text.as_str().len() as u32;
             let found = names.found_in(file.path, text.as_str()).into_iter();
-            Ok(found.map(|(name, may_define)| (name, Holder { file: index, len, may_define })).collect())
+            Ok(found
+                .map(|(name, Sighting { may_define, is_plainly_code })| {
+                    (name, Holder { file: index, len, may_define, is_plainly_code })
+                })
+                .collect())
         };
         let searched: Vec<Result<Vec<_>, String>> =
             self.files.par_iter().zip(0..self.files.len() as u32).map(search_file).collect();
@@ -76,8 +88,12 @@ impl<'a> Sources<'a> {
         self.holders.get(name).map(Vec::as_slice)
     }
 
+    pub fn file(&self, holder: &Holder) -> &File<'a> {
+        &self.files[holder.file as usize]
+    }
+
     pub fn open(&self, holder: &Holder) -> (&File<'a>, &Outline) {
-        let file = &self.files[holder.file as usize];
+        let file = self.file(holder);
         (file, file.outline.get_or_init(|| Box::new(outline_of(file.path, self.snapshot.read(file.path)))))
     }
 }
@@ -114,9 +130,9 @@ impl<'n> Names<'n> {
         Self { all, lengths }
     }
 
-    /// Those that the source holds, each with whether it may be defined there.
-    pub fn found_in(&self, path: &str, source: &str) -> FxHashMap<&'n str, bool> {
-        let (bytes, mut found) = (source.as_bytes(), FxHashMap::<&str, bool>::default());
+    /// Those that the source holds.
+    pub fn found_in(&self, path: &str, source: &str) -> FxHashMap<&'n str, Sighting> {
+        let (bytes, mut found) = (source.as_bytes(), FxHashMap::<&str, Sighting>::default());
         if self.all.len() <= FEW_NAMES
             && !self.all.iter().any(|name| memchr::memmem::find(bytes, name.as_bytes()).is_some())
         {
@@ -133,8 +149,10 @@ impl<'n> Names<'n> {
                 && self.lengths[bytes[start] as usize] >> ((end - start) % 64) & 1 == 1
                 && let Some(name) = self.all.get(&source[start..end])
             {
-                let defines = found.entry(name).or_default();
-                *defines = *defines || language.is_some_and(|language| may_define(source, start..end, language));
+                let seen = found.entry(name).or_default();
+                seen.may_define =
+                    seen.may_define || language.is_some_and(|language| may_define(source, start..end, language));
+                seen.is_plainly_code = seen.is_plainly_code || is_plainly_code(source, start..end);
             }
             end += 1;
         }

@@ -280,10 +280,9 @@ impl<'a> Case<'a> {
 
     /// A file whose code has the name.
     fn user_of(&self, name: &str) -> Option<&'a File<'a>> {
-        self.holders(name)
-            .map(|holder| self.sources.open(holder))
-            .find(|(_, outline)| outline.names.contains(name))
-            .map(|(file, _)| file)
+        let plain = self.holders(name).find(|holder| holder.is_plainly_code);
+        let parsed = || self.holders(name).find(|holder| self.sources.open(holder).1.names.contains(name));
+        plain.or_else(parsed).map(|holder| self.sources.file(holder))
     }
 
     fn holders(&self, name: &str) -> impl Iterator<Item = &'a Holder> + use<'a> {
