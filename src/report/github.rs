@@ -45,8 +45,3 @@ fn escape_property(text: &str) -> String {
 fn escape(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
-
-/// The runner still obeys `##[command]`, anywhere in a line.
-pub fn without_old_commands(text: &str) -> String {
-    text.replace("##[", "## [")
-}

@@ -103,7 +103,7 @@ impl Step {
     fn remark(&mut self, text: String) {
         // Git's errors run over several lines.
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        console::print_error(&format!("trueup: {}\n", github::without_old_commands(&printable(&text))));
+        console::print_error(&format!("trueup: {}\n", printable(&text)));
         self.remarks.push(text);
     }
 
