@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 use memchr::memmem::Finder;
 
 use crate::{limits, repo_path};
@@ -13,7 +13,8 @@ pub struct Glob {
     prefix: String,
     /// Text that every match holds. Most paths lack it, and most globs are never compiled.
     needed: Finder<'static>,
-    matcher: OnceLock<GlobMatcher>,
+    /// A set of one, since compiling a lone matcher panics on a pattern that is too complex.
+    matcher: OnceLock<GlobSet>,
 }
 
 impl Glob {
@@ -39,7 +40,7 @@ impl Glob {
 
     pub fn matches(&self, path: &str) -> bool {
         self.needed.find(path.as_bytes()).is_some()
-            && self.matcher.get_or_init(|| self.glob.compile_matcher()).is_match(path)
+            && self.matcher.get_or_init(|| GlobSet::new([&self.glob]).unwrap_or_default()).is_match(path)
     }
 
     /// The first of these sorted files that matches, or lies in a directory that does.

@@ -220,6 +220,14 @@ fn a_doc_too_large_to_check_is_skipped_by_name() {
 }
 
 #[test]
+fn a_registry_too_large_to_check_is_skipped_by_name() {
+    let repo = TestRepo::new();
+    repo.write(".agent/kf/tracks.yaml", "a: 1\n".repeat(1 << 19));
+    repo.trueup(&["check", "--select", "tracks"])
+        .says("tracks.yaml` was not read: it is over the YAML size limit of 2 MiB");
+}
+
+#[test]
 fn init_explain_and_completions_serve_a_new_user() {
     let repo = TestRepo::new();
     repo.trueup(&["init"]).exits(0);

@@ -53,7 +53,7 @@ fn parse_toml(source: &str) -> Result<Value> {
 }
 
 fn package_json(_: &str, source: &str) -> Result<Vec<Declared>> {
-    let manifest: Value = serde_json::from_str(source)?;
+    let manifest = crate::formats::json::value(source).map_err(anyhow::Error::msg)?;
     let maps = ["/dependencies", "/devDependencies", "/engines", "/volta", "/require", "/require-dev"];
     let mut found = entries(&manifest, &maps, Bare::Prefix);
     let manager = manifest["packageManager"].as_str().and_then(|pin| pin.split('+').next()?.split_once('@'));

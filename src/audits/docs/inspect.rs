@@ -149,6 +149,13 @@ impl<'a> Inspector<'a> {
         outcome
     }
 
+    /// What could not be checked in any doc.
+    pub fn skips(&self) -> Outcome {
+        let mut outcome = Outcome::default();
+        self.now.manifests.unread().into_iter().for_each(|reason| outcome.skip(&rules::DEAD_COMMAND, reason));
+        outcome
+    }
+
     pub fn survey(&self, doc: &Doc) -> Survey {
         let references = self.now.references(doc);
         let standings = self.now.paths.standings(doc, &doc.path, &references.paths);

@@ -150,7 +150,11 @@ pub fn kind_of(path: &str, config: &Config) -> Option<DocKind> {
 
 /// Whether an agent loads this file's `@path` imports, relative to it.
 pub fn is_memory_file(path: &str) -> bool {
-    MEMORY_FILES.contains(&repo_path::file_name(path)) || is_below(path, ".claude/rules/")
+    // On macOS and Windows any letter case is loaded. Deeper down, `agents.md` is a page about agents.
+    let is_in_any_case = |name: &&str| path.trim_start_matches(".claude/").eq_ignore_ascii_case(name);
+    MEMORY_FILES.contains(&repo_path::file_name(path))
+        || MEMORY_FILES.iter().any(is_in_any_case)
+        || is_below(path, ".claude/rules/")
 }
 
 pub fn is_foreign(path: &str) -> bool {
@@ -217,9 +221,14 @@ mod tests {
 
     #[test]
     fn files_fall_into_three_groups() {
-        let agent =
-            ["web/AGENTS.md", ".claude/commands/changelog.md", "skills/plans/SKILL.md", "app/.cursor/rules/a.mdc"];
-        let other = ["README.md", "docs/planets.md", "templates/app/CLAUDE.md", "docs/specs/api.md"];
+        let agent = [
+            "web/AGENTS.md",
+            "Claude.MD",
+            ".claude/commands/changelog.md",
+            "skills/plans/SKILL.md",
+            "app/.cursor/rules/a.mdc",
+        ];
+        let other = ["README.md", "docs/planets.md", "docs/agents.md", "templates/app/CLAUDE.md", "docs/specs/api.md"];
         let left_out = [
             "CHANGELOG.md",
             "docs/adr/0001-queue.md",

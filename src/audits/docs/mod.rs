@@ -101,7 +101,7 @@ fn check_references(cx: &Context, focus: &Focus) -> Outcome {
     // Starting the thread pool costs more than checking a few docs.
     let outcomes: Vec<_> =
         if docs.len() < 8 { docs.iter().map(check).collect() } else { docs.par_iter().map(check).collect() };
-    outcomes.into_iter().collect()
+    outcomes.into_iter().chain([inspector.skips()]).collect()
 }
 
 /// The references of one doc that hold.

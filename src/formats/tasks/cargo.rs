@@ -1,9 +1,10 @@
 use toml::{Table, Value};
 
-use super::TaskFile;
+use super::{SyntaxError, TaskFile};
 
-pub fn parse(source: &str) -> Option<TaskFile> {
-    let manifest = Value::Table(source.parse::<Table>().ok()?);
+pub fn parse(source: &str) -> Result<TaskFile, SyntaxError> {
+    crate::formats::toml::check_size(source)?;
+    let manifest = Value::Table(source.parse::<Table>().map_err(|error| crate::formats::toml::syntax_error(&error))?);
     let text = |table: &Value, key: &str| table.get(key).and_then(Value::as_str).map(str::to_owned);
     let binaries = manifest.get("bin").and_then(Value::as_array).into_iter().flatten();
     let holders = [Some(&manifest), manifest.get("workspace")].into_iter().flatten();
@@ -13,7 +14,7 @@ pub fn parse(source: &str) -> Option<TaskFile> {
         })
         .flatten()
         .flatten();
-    Some(TaskFile {
+    Ok(TaskFile {
         package: manifest.get("package").and_then(|package| text(package, "name")),
         tasks: binaries
             .filter_map(|binary| Some((text(binary, "name")?, text(binary, "path").unwrap_or_default())))

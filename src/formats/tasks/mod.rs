@@ -8,6 +8,7 @@ mod taskfile;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::yaml::SyntaxError;
 use crate::repo_path;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,15 +61,18 @@ impl Runner {
         }
     }
 
-    pub fn parse(self, source: &str) -> TaskFile {
-        let parsed = match self {
+    pub fn try_parse(self, source: &str) -> Result<TaskFile, SyntaxError> {
+        match self {
             Self::Node => package_json::parse(source),
-            Self::Make => Some(make::parse(source)),
-            Self::Just => Some(just::parse(source)),
+            Self::Make => Ok(make::parse(source)),
+            Self::Just => Ok(just::parse(source)),
             Self::Task => taskfile::parse(source),
             Self::Cargo => cargo::parse(source),
-        };
-        parsed.unwrap_or_else(TaskFile::unknowable)
+        }
+    }
+
+    pub fn parse(self, source: &str) -> TaskFile {
+        self.try_parse(source).unwrap_or_else(|_| TaskFile::unknowable())
     }
 }
 

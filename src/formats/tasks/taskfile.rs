@@ -1,8 +1,8 @@
-use super::TaskFile;
+use super::{SyntaxError, TaskFile};
 use crate::formats::yaml::{self, Node};
 
-pub fn parse(source: &str) -> Option<TaskFile> {
-    let root = yaml::parse(source).ok()?;
+pub fn parse(source: &str) -> Result<TaskFile, SyntaxError> {
+    let root = yaml::parse(source)?;
     let mut file = TaskFile::default();
     for (name, task) in named(&root, "tasks") {
         if name.contains('*') {
@@ -16,7 +16,7 @@ pub fn parse(source: &str) -> Option<TaskFile> {
         file.patterns.push(if is_flat { "%".to_owned() } else { format!("{namespace}:%") });
         file.tasks.insert(namespace.to_owned(), String::new());
     }
-    Some(file)
+    Ok(file)
 }
 
 /// The entries of a section, each under its own name and under its aliases.

@@ -47,7 +47,9 @@ impl Server {
             return Ok(None);
         }
         // Only a syntax error is certain to quote none of the file, which may hold secrets.
-        let root: Value = serde_json::from_str(text.as_str()).with_context(|| format!("`{file}` is not valid JSON"))?;
+        let root = crate::formats::json::value(text.as_str())
+            .map_err(anyhow::Error::msg)
+            .with_context(|| format!("`{file}` is not valid JSON"))?;
         let project = repo.work_tree().and_then(Path::to_str).map(|path| &root["projects"][path]);
         let Some(entry) = project.into_iter().chain([&root]).find_map(|scope| scope["mcpServers"].get(name)) else {
             ensure!(!is_asked_for, "`{file}` has no server named `{name}` in `mcpServers`");

@@ -13,6 +13,12 @@ fn only_a_script_that_no_package_defines_is_reported() {
 }
 
 #[test]
+fn a_manifest_that_does_not_parse_is_skipped_by_name() {
+    let repo = TestRepo::with(&[("AGENTS.md", "`npm run build`\n"), ("package.json", "{ broken")]);
+    repo.trueup(&["check"]).exits(0).says("skipped (docs/dead-command): `package.json` was not read");
+}
+
+#[test]
 fn a_workspace_or_a_directory_decides_which_package_is_asked() {
     let doc = "```sh\npnpm --filter @acme/web e2e\npnpm --filter web run build\nnpm run e2e -w web\nyarn workspace @acme/api test\ncd web && npm run build\n```\n";
     let web = r#"{"name": "@acme/web", "scripts": {"e2e": "y"}}"#;

@@ -1,7 +1,9 @@
 //! Looking a task up in the manifests of one snapshot.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use crate::audits::docs::kinds;
 use crate::audits::docs::memo::Memo;
 use crate::audits::docs::references::invocation::{Request, Wanted};
 use crate::formats::glob::Glob;
@@ -33,11 +35,12 @@ pub struct Manifests<'a> {
     snapshot: &'a Snapshot,
     all: OnceLock<Vec<(&'a str, Runner)>>,
     parsed: Memo<String, TaskFile>,
+    unread: Mutex<BTreeSet<String>>,
 }
 
 impl<'a> Manifests<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, all: OnceLock::new(), parsed: Memo::default() }
+        Self { snapshot, all: OnceLock::new(), parsed: Memo::default(), unread: Mutex::default() }
     }
 
     pub fn of(&self, runner: Runner) -> impl Iterator<Item = &'a str> + Clone + use<'a, '_> {
@@ -48,8 +51,29 @@ impl<'a> Manifests<'a> {
     }
 
     pub fn parsed(&self, path: &str) -> Arc<TaskFile> {
-        let parse = || Some(Runner::of_file(path)?.parse(self.snapshot.text(path).ok()?.as_str()));
-        self.parsed.get(path.to_owned(), || parse().unwrap_or_else(TaskFile::unknowable))
+        self.parsed.get(path.to_owned(), || {
+            // An include that is not there may be one that the build makes.
+            let Some(runner) = Runner::of_file(path).filter(|_| self.snapshot.contains(path)) else {
+                return TaskFile::unknowable();
+            };
+            let text = self.snapshot.text(path).map_err(|cause| cause.to_string());
+            text.and_then(|text| runner.try_parse(text.as_str()).map_err(|error| error.message)).unwrap_or_else(
+                |cause| {
+                    if !kinds::is_foreign(path) && !path.contains("template") {
+                        self.unread
+                            .lock()
+                            .unwrap_or_else(PoisonError::into_inner)
+                            .insert(format!("`{path}` was not read: {cause}"));
+                    }
+                    TaskFile::unknowable()
+                },
+            )
+        })
+    }
+
+    /// Why each manifest that was asked about, and could not answer, was not read.
+    pub fn unread(&self) -> BTreeSet<String> {
+        self.unread.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn look_up(&self, request: &Request, doc_path: &str) -> Lookup {
@@ -208,9 +232,7 @@ impl<'a> Manifests<'a> {
         };
         let might_define = |manifest: &str| {
             let file = self.parsed(manifest);
-            file.has_pattern_for(name)
-                && !crate::audits::docs::kinds::is_foreign(manifest)
-                && !manifest.contains("template")
+            file.has_pattern_for(name) && !kinds::is_foreign(manifest) && !manifest.contains("template")
                 || file.dependencies.contains(name)
         };
         match self.of(Runner::Cargo).find(defines) {

@@ -9,6 +9,7 @@ use crate::formats::yaml::{self, Node, SyntaxError, Value};
 use crate::formats::yaml_edit::{self, Splice};
 use crate::formats::{Span, conflict};
 use crate::git::{Kind, Snapshot, Unreadable};
+use crate::limits;
 
 pub struct File {
     pub path: String,
@@ -74,6 +75,10 @@ impl File {
             Kind::Symlink => Err(Unreadable::Failed("it is a symbolic link".to_owned())),
             _ => snapshot.read(&path),
         };
+        // The line-based files are parsed entry by entry, so the parser's own limit would not apply.
+        let too_large =
+            || Unreadable::Failed(format!("it is over the YAML size limit of {} MiB", limits::YAML_BYTES >> 20));
+        let bytes = bytes.and_then(|bytes| if bytes.len() > limits::YAML_BYTES { Err(too_large()) } else { Ok(bytes) });
         let text = Text::decode(bytes.map_err(|cause| problems.unread.push(cause.about(&path))).ok()?);
         let is_conflicted = conflict::first_marker(text.as_str()).is_some();
         Some(Arc::new(Self { path, newline: text.newline(), is_conflicted, text }))
