@@ -15,6 +15,10 @@ pub struct Args {
     hook: Hook,
 }
 
+impl Args {
+    pub const PRE_COMMIT: Self = Self { hook: Hook::PreCommit };
+}
+
 #[derive(clap::Subcommand)]
 enum Hook {
     /// Check what is being committed

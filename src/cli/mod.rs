@@ -83,6 +83,10 @@ impl Verdict {
 }
 
 pub fn run() -> Result<Verdict> {
+    // Every commit waits for this call, which has no use for the description of all the others.
+    if std::env::args_os().skip(1).eq(["hook", "pre-commit"]) {
+        return hook::run(hook::Args::PRE_COMMIT);
+    }
     let cli = Cli::parse();
     if let Some(directory) = &cli.directory {
         std::env::set_current_dir(directory).with_context(|| format!("cannot enter {}", directory.display()))?;

@@ -147,7 +147,8 @@ impl Block {
 pub fn is_markdown(path: &str) -> bool {
     let has_extension =
         |extension: &str| ["md", "markdown", "mdx", "mdc"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-    path.bytes().rposition(|byte| byte == b'.').is_some_and(|dot| has_extension(&path[dot + 1..]))
+    path.bytes().last().is_some_and(|last| matches!(last.to_ascii_lowercase(), b'd' | b'n' | b'x' | b'c'))
+        && path.bytes().rposition(|byte| byte == b'.').is_some_and(|dot| has_extension(&path[dot + 1..]))
 }
 
 /// The front matter's span, and where the rest of the file starts.

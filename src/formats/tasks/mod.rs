@@ -37,6 +37,8 @@ pub struct TaskFile {
 impl Runner {
     /// The runner that reads this file by itself, without its being included.
     pub fn of_manifest(path: &str) -> Option<Self> {
+        // This runs for every file, and the last letter turns most away.
+        path.bytes().last().filter(|last| matches!(last, b'n' | b'e' | b'E' | b'l'))?;
         match repo_path::file_name(path) {
             "package.json" => Some(Self::Node),
             "Makefile" | "makefile" | "GNUmakefile" => Some(Self::Make),

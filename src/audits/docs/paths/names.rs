@@ -1,17 +1,18 @@
 //! Finding files and directories by the end of their path.
 
+use std::hash::BuildHasher;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 use crate::git::Snapshot;
 use crate::repo_path;
 
 /// Building the index costs about as much as this many scans of every path.
-const SCANS_BEFORE_INDEXING: usize = 48;
+const SCANS_BEFORE_INDEXING: usize = 4;
 
-/// Searches a snapshot. A hook asks too few questions to repay an index.
+/// Searches a snapshot. A hook often asks too few questions to repay an index.
 pub struct Finder<'a> {
     snapshot: &'a Snapshot,
     asked: AtomicUsize,
@@ -37,39 +38,44 @@ impl<'a> Finder<'a> {
     }
 }
 
+/// A hash table of last segments, kept in flat arrays: for 100,000 files a general map takes
+/// several times as long to fill.
 pub struct Names<'a> {
-    /// For each name, the last of the paths that end in it.
-    last: FxHashMap<&'a str, usize>,
-    /// Each path, with the one before it that has the same name.
-    paths: Vec<(&'a str, Option<usize>)>,
+    paths: Vec<&'a str>,
+    /// For each bucket, the last of its paths. Paths count from 1, so that 0 is none.
+    last: Vec<u32>,
+    /// For each path, the one before it in its bucket.
+    earlier: Vec<u32>,
 }
 
 impl<'a> Names<'a> {
     /// `files` must be sorted, so that those of one directory come together.
     pub fn new(files: impl Iterator<Item = &'a str>) -> Self {
-        let expected = files.size_hint().0;
-        let mut names = Self {
-            last: FxHashMap::with_capacity_and_hasher(expected, Default::default()),
-            paths: Vec::with_capacity(expected),
-        };
+        let mut paths = Vec::with_capacity(files.size_hint().0 * 5 / 4);
         let mut previous = "";
         for file in files {
-            let is_new = |path: &&str| !path.is_empty() && !repo_path::is_within(previous, path);
-            for path in repo_path::with_ancestors(file).take_while(is_new) {
-                let earlier = names.last.insert(repo_path::file_name(path), names.paths.len());
-                names.paths.push((path, earlier));
-            }
+            paths.extend(repo_path::with_ancestors(file).take_while(|path| !repo_path::is_within(previous, path)));
             previous = file;
         }
-        names
+        let mut last = vec![0; paths.len().next_power_of_two()];
+        let buckets = last.len();
+        let numbered = paths.iter().zip(1..);
+        let earlier =
+            numbered.map(|(path, number)| std::mem::replace(&mut last[bucket(path, buckets)], number)).collect();
+        Self { paths, last, earlier }
     }
 
     /// The paths whose last segments are `ending`, in reverse order.
     pub fn ending_with<'s>(&'s self, ending: &'s str) -> impl Iterator<Item = &'a str> + 's {
-        let chain =
-            std::iter::successors(self.last.get(repo_path::file_name(ending)).copied(), |index| self.paths[*index].1);
-        chain
-            .map(|index| self.paths[index].0)
+        let index = |number: u32| (number as usize).checked_sub(1);
+        let first = index(self.last[bucket(ending, self.last.len())]);
+        std::iter::successors(first, move |at| index(self.earlier[*at]))
+            .map(|at| self.paths[at])
             .filter(move |path| path.strip_suffix(ending).is_some_and(|above| above.is_empty() || above.ends_with('/')))
     }
+}
+
+/// `buckets` is a power of two.
+fn bucket(path: &str, buckets: usize) -> usize {
+    FxBuildHasher.hash_one(repo_path::file_name(path)) as usize & (buckets - 1)
 }
