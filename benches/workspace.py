@@ -42,6 +42,11 @@ class Repository:
     def git(self, *arguments: str) -> str:
         return self.run("git", *arguments).strip()
 
+    def settle_index(self) -> None:
+        """Git reads again every file that is as new as the index, until some command rewrites the index."""
+        time.sleep(1.1)
+        self.git("update-index", "-q", "--refresh", "--force-write-index")
+
     def drop_cache(self) -> None:
         shutil.rmtree(self.root / ".git/trueup", ignore_errors=True)
 
@@ -110,8 +115,10 @@ class Workspace:
             shutil.rmtree(unfinished, ignore_errors=True)
             subprocess.run(["git", "clone", "--quiet", "--no-checkout", "--", source, unfinished], check=True)
             # A copy that lacks its largest blobs still checks out the rest.
-            Repository(unfinished, self.environment).run("git", "read-tree", "HEAD")
-            Repository(unfinished, self.environment).run("git", "checkout-index", "--all", "--index", codes=(0, 1))
+            clone = Repository(unfinished, self.environment)
+            clone.git("read-tree", "HEAD")
+            clone.run("git", "checkout-index", "--all", "--index", codes=(0, 1))
+            clone.settle_index()
             unfinished.rename(repository.root)
         return repository
 
@@ -144,6 +151,4 @@ def _generate(repository: Repository, shape: generate.Shape) -> None:
     # fast-import's packs are slower to read than those of a clone.
     repository.git("repack", "-adfq")
     repository.git("reset", "--quiet", "--hard")
-    # Git reads again every file that is as new as the index.
-    time.sleep(1.1)
-    repository.git("update-index", "--refresh", "--force-write-index")
+    repository.settle_index()
