@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use super::ObjectId;
-use crate::repo_path;
+use super::known_trees::KnownTrees;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -48,13 +46,12 @@ struct Row {
 pub(super) struct Listing {
     paths: String,
     rows: Vec<Row>,
-    /// Directories known to equal a stored tree, which a comparison can skip whole.
-    pub trees: FxHashMap<String, ObjectId>,
+    pub trees: KnownTrees,
 }
 
 impl Listing {
     pub fn with_capacity(files: usize, path_bytes: usize) -> Self {
-        Self { paths: String::with_capacity(path_bytes), rows: Vec::with_capacity(files), trees: FxHashMap::default() }
+        Self { paths: String::with_capacity(path_bytes), rows: Vec::with_capacity(files), trees: KnownTrees::default() }
     }
 
     pub fn push(&mut self, path: &str, entry: Entry) {
@@ -70,7 +67,9 @@ impl Listing {
         }
         self.rows.sort_by_key(|row| path_in(&self.paths, row));
         // The buffer must be in the same order, for searching it.
-        self.with(&BTreeMap::new())
+        let mut copy = Self::with_capacity(self.len(), self.paths.len());
+        self.rows(0..self.len()).for_each(|(path, entry)| copy.push(path, entry));
+        Self { trees: self.trees, ..copy }
     }
 
     /// One search of the whole buffer, which is far quicker than one for each path.
@@ -133,22 +132,32 @@ impl Listing {
 
     /// A copy in which each of these paths has the given entry, or is gone.
     pub fn with(&self, changes: &BTreeMap<&str, Option<Entry>>) -> Self {
-        let mut changed = Self::with_capacity(self.len() + changes.len(), self.paths.len());
+        let mut changed = Self::with_capacity(
+            self.len() + changes.len(),
+            self.paths.len() + changes.keys().map(|path| path.len()).sum::<usize>(),
+        );
         let mut next = 0;
         for (path, entry) in changes {
             let at = self.first_at_or_after(path);
-            self.rows(next..at).for_each(|(path, entry)| changed.push(path, entry));
+            changed.copy_from(self, next..at);
             next = at + usize::from(self.get(path).is_some());
             if let Some(entry) = entry {
                 changed.push(path, *entry);
             }
         }
-        self.rows(next..self.len()).for_each(|(path, entry)| changed.push(path, entry));
-        changed.trees = self.trees.clone();
-        for directory in changes.keys().flat_map(|path| repo_path::ancestors(path)) {
-            changed.trees.remove(directory);
-        }
+        changed.copy_from(self, next..self.len());
+        changed.trees = self.trees.after_changes_to(changes.keys().copied());
         changed
+    }
+
+    fn copy_from(&mut self, other: &Self, rows: Range<usize>) {
+        let rows = &other.rows[rows];
+        let Some((first, last)) = rows.first().zip(rows.last()) else { return };
+        let start = self.paths.len() as u32;
+        let moved = |at: u32| at - first.path.start + start;
+        self.paths.push_str(&other.paths[first.path.start as usize..last.path.end as usize]);
+        self.rows
+            .extend(rows.iter().map(|row| Row { path: moved(row.path.start)..moved(row.path.end), entry: row.entry }));
     }
 
     fn first_at_or_after(&self, path: &str) -> usize {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use gix::bstr::ByteSlice;
 use gix::index::entry::Flags;
 
+use super::known_trees::KnownTrees;
 use super::listing::Listing;
 use super::process::Run;
 use super::{Entry, Kind, ObjectId, Origin, Repo, Snapshot};
@@ -15,7 +16,7 @@ use crate::repo_path;
 impl Repo {
     pub fn commit_snapshot(&self, commit: ObjectId) -> Result<Snapshot> {
         let mut listing = Listing::default();
-        self.list_tree("", self.tree_of(commit)?, &mut listing)?;
+        listing.trees = KnownTrees::new(Some(self.list_tree("", self.tree_of(commit)?, &mut listing)?));
         Ok(Snapshot::new(self, Origin::Commit(commit), listing.sorted()))
     }
 
@@ -62,7 +63,7 @@ impl Repo {
         if !self.index_file().exists() {
             return Ok(Listing::default());
         }
-        let index = self.read_index()?;
+        let mut index = self.read_index()?;
         let mut listing = Listing::with_capacity(index.entries().len(), index.path_backing().len());
         let (mut previous, is_ascii) = (None, index.path_backing().is_ascii());
         for entry in index.entries() {
@@ -80,17 +81,7 @@ impl Repo {
                 listing.push(&path, Entry { kind: Kind::from_mode(entry.mode.bits()), id: Some(entry.id) });
             }
         }
-        let mut cached: Vec<_> = index.tree().map(|root| (String::new(), root)).into_iter().collect();
-        while let Some((directory, tree)) = cached.pop() {
-            cached.extend(
-                tree.children
-                    .iter()
-                    .map(|child| (repo_path::child(&directory, &repo_path::from_bytes(&child.name)), child)),
-            );
-            if tree.num_entries.is_some() {
-                listing.trees.insert(directory, tree.id);
-            }
-        }
+        listing.trees = KnownTrees::new(index.remove_tree());
         Ok(listing.sorted())
     }
 }

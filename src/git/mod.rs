@@ -7,6 +7,7 @@ mod disk;
 mod disk_reads;
 mod history;
 mod ignore;
+mod known_trees;
 mod listing;
 mod load;
 mod past;

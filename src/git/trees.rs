@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
+use gix::index::extension::Tree;
 
+use super::known_trees::KnownTrees;
 use super::listing::Listing;
 use super::{Entry, FileChange, Kind, ObjectId, Repo};
 use crate::{limits, repo_path};
@@ -39,15 +41,15 @@ impl Repo {
             .with_context(|| format!("cannot read the tree of `{directory}/` ({tree}); is this clone complete?"))
     }
 
-    pub(super) fn list_tree(&self, directory: &str, tree: ObjectId, listing: &mut Listing) -> Result<()> {
-        listing.trees.insert(directory.to_owned(), tree);
+    pub(super) fn list_tree(&self, directory: &str, tree: ObjectId, listing: &mut Listing) -> Result<Tree> {
+        let (files_before, mut subtrees) = (listing.len(), Vec::new());
         for (path, node) in self.children(directory, tree)? {
             match node {
-                Node::Directory(subtree) => self.list_tree(&path, subtree, listing)?,
+                Node::Directory(subtree) => subtrees.push(self.list_tree(&path, subtree, listing)?),
                 Node::Leaf(entry) => listing.push(&path, entry),
             }
         }
-        Ok(())
+        Ok(KnownTrees::node(repo_path::file_name(directory), tree, listing.len() - files_before, subtrees))
     }
 
     pub(super) fn subtree(&self, commit: ObjectId, directory: &str) -> Result<Option<ObjectId>> {
@@ -79,7 +81,7 @@ impl Repo {
         listing: &Listing,
         changes: &mut Vec<FileChange>,
     ) -> Result<()> {
-        if tree.is_some() && listing.trees.get(directory) == tree.as_ref() {
+        if tree.is_some() && listing.trees.get(directory) == tree {
             return Ok(());
         }
         let below = listing.below(directory);

@@ -9,8 +9,8 @@ const GUESS_BYTES: usize = 80;
 /// A guess from its line alone at whether this word is being defined as a function or a type. It
 /// decides which files are parsed first, and errs towards yes.
 pub fn may_define(source: &str, word: Span, language: Language) -> bool {
-    let before = &source[source.ceil_char_boundary(word.start.saturating_sub(GUESS_BYTES))..word.start];
-    let before = before.rsplit('\n').next().unwrap_or_default().trim_end();
+    let near = || &source[source.ceil_char_boundary(word.start.saturating_sub(GUESS_BYTES))..word.start];
+    let before = line_before(source, word.start).unwrap_or_else(near).trim_end();
     let after = source[word.end..source.floor_char_boundary(word.end + GUESS_BYTES)].trim_start();
     let previous = &before[before.trim_end_matches(is_word_character).len()..];
     let is_assigned = after.starts_with('=') && !after.starts_with("==");
@@ -43,19 +43,44 @@ pub fn may_define(source: &str, word: Span, language: Language) -> bool {
     }
 }
 
-/// Whether its line alone shows that this word is code, and no comment or string. It errs towards no.
-pub fn is_plainly_code(source: &str, word: Span) -> bool {
-    let near = |range: Span| &source[source.ceil_char_boundary(range.start)..source.floor_char_boundary(range.end)];
-    let (Some((_, before)), Some((after, _))) = (
-        near(word.start.saturating_sub(GUESS_BYTES)..word.start).rsplit_once('\n'),
-        near(word.end..word.end + GUESS_BYTES).split_once('\n'),
-    ) else {
-        return false;
-    };
-    let opens_a_definition =
-        ["def ", "class "].iter().any(|keyword| before.trim_start() == *keyword) && after.starts_with(['(', ':']);
-    !before.contains(['/', '#', '*', '"', '\'', '`'])
-        && (opens_a_definition || after.trim_end().ends_with(['{', '(']) || after.trim_end().ends_with(");"))
+/// What its line alone shows of a word.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Setting {
+    #[default]
+    Comment,
+    Unclear,
+    /// It is in no comment or string.
+    Code,
+}
+
+impl Setting {
+    pub fn of(source: &str, word: Span, language: Option<Language>) -> Self {
+        let before = line_before(source, word.start);
+        let comment_mark = if language == Some(Language::Python) { "#" } else { "//" };
+        if language.is_some() && before.is_some_and(|before| before.trim_ascii_start().starts_with(comment_mark)) {
+            return Self::Comment;
+        }
+        let Some(before) = before.filter(|before| !before.bytes().any(|byte| b"/#*\"'`".contains(&byte))) else {
+            return Self::Unclear;
+        };
+        let near = &source[word.end..source.floor_char_boundary(word.end + GUESS_BYTES)];
+        let Some(after) = memchr::memchr(b'\n', near.as_bytes()).map(|end| near[..end].trim_end()) else {
+            return Self::Unclear;
+        };
+        let opens_a_definition =
+            ["def ", "class "].contains(&before.trim_ascii_start()) && after.starts_with(['(', ':']);
+        if opens_a_definition || after.ends_with(['{', '(']) || after.ends_with(");") {
+            Self::Code
+        } else {
+            Self::Unclear
+        }
+    }
+}
+
+/// `None` if the line starts too far back.
+fn line_before(source: &str, at: usize) -> Option<&str> {
+    let from = at.saturating_sub(GUESS_BYTES);
+    Some(&source[from + memchr::memrchr(b'\n', &source.as_bytes()[from..at])? + 1..at])
 }
 
 /// Whether what follows an opening parenthesis is not plainly a list of arguments.

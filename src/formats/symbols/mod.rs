@@ -8,7 +8,7 @@ mod tokens;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::guess::{is_plainly_code, may_define};
+pub use self::guess::{Setting, may_define};
 
 /// JavaScript and TypeScript are one language here, since docs mix them freely.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

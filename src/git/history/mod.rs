@@ -141,22 +141,21 @@ impl History {
             .touches_below("")
             .filter(|touch| !replaced.contains(&touch.commit.id))
             .map(|touch| (touch.path, touch.commit.id, touch.kind));
-        let mut touches: Vec<(&str, u32, TouchKind)> = kept
-            .chain(logs.iter().flat_map(|log| walk::parse_log(log)))
-            .filter_map(|(path, id, kind)| Some((path, *numbers.get(&id)?, kind)))
-            .collect();
-        touches.sort_by_key(|(path, commit, _)| (*path, *commit));
+        // Grouped first, since comparing long paths is most of the cost of a sort.
+        let mut by_path = FxHashMap::<&str, Vec<(u32, TouchKind)>>::default();
+        for (path, id, kind) in kept.chain(logs.iter().flat_map(|log| walk::parse_log(log))) {
+            by_path.entry(path).or_default().extend(numbers.get(&id).map(|number| (*number, kind)));
+        }
+        let mut by_path = Vec::from_iter(by_path);
+        by_path.sort_unstable_by_key(|(path, _)| *path);
 
         let mut history = Self { tips: tips.to_vec(), commits, ..Self::default() };
-        for same_path in touches.chunk_by(|a, b| a.0 == b.0) {
+        for (path, mut touches) in by_path {
             let start = history.paths.len() as u32;
-            history.paths.push_str(same_path[0].0);
+            history.paths.push_str(path);
             let path = start..history.paths.len() as u32;
-            history.rows.extend(same_path.iter().map(|(_, commit, kind)| Row {
-                path: path.clone(),
-                commit: *commit,
-                kind: *kind,
-            }));
+            touches.sort_by_key(|(commit, _)| *commit);
+            history.rows.extend(touches.into_iter().map(|(commit, kind)| Row { path: path.clone(), commit, kind }));
         }
         Ok(history)
     }

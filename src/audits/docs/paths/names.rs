@@ -6,34 +6,39 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxBuildHasher;
 
+use crate::audits::docs::memo::Memo;
 use crate::git::Snapshot;
 use crate::repo_path;
 
 /// Building the index costs about as much as this many scans of every path.
-const SCANS_BEFORE_INDEXING: usize = 4;
+const SCANS_BEFORE_INDEXING: usize = 5;
 
 /// Searches a snapshot. A hook often asks too few questions to repay an index.
 pub struct Finder<'a> {
     snapshot: &'a Snapshot,
-    asked: AtomicUsize,
+    scans: AtomicUsize,
+    /// For some text, the paths that hold it.
+    scanned: Memo<String, Names<'a>>,
     index: OnceLock<Names<'a>>,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, asked: AtomicUsize::new(0), index: OnceLock::new() }
+        Self { snapshot, scans: AtomicUsize::new(0), scanned: Memo::default(), index: OnceLock::new() }
     }
 
     /// See [`Names::ending_with`].
     pub fn ending_with<'s>(&'s self, ending: &'s str) -> Box<dyn Iterator<Item = &'a str> + 's> {
-        if self.asked.fetch_add(1, Ordering::Relaxed) >= SCANS_BEFORE_INDEXING {
-            return Box::new(
-                self.index
-                    .get_or_init(|| Names::new(self.snapshot.files_below("").map(|(path, _)| path)))
-                    .ending_with(ending),
-            );
+        if self.scans.load(Ordering::Relaxed) > SCANS_BEFORE_INDEXING {
+            let index = self.index.get_or_init(|| Names::new(self.snapshot.files_below("").map(|(path, _)| path)));
+            return Box::new(index.ending_with(ending));
         }
-        let few = Names::new(self.snapshot.paths_containing(ending));
+        // One scan then serves every extension that a path may have left off.
+        let stem = ending.rsplit_once('.').filter(|(stem, _)| stem.contains('/')).map_or(ending, |(stem, _)| stem);
+        let few = self.scanned.get(stem.to_owned(), || {
+            self.scans.fetch_add(1, Ordering::Relaxed);
+            Names::new(self.snapshot.paths_containing(stem))
+        });
         Box::new(few.ending_with(ending).collect::<Vec<_>>().into_iter())
     }
 }

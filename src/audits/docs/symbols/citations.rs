@@ -13,6 +13,8 @@ use crate::formats::symbols::{Language, is_capitalised, is_compound, words};
 /// Near a plain word such as `open`, these say that it names a function.
 const FUNCTION_CUES: [&str; 9] =
     ["call", "called", "calling", "calls", "function", "functions", "helper", "method", "methods"];
+/// Without their class, these could be any class's.
+const CONSTRUCTORS: [&str; 2] = ["__init__", "constructor"];
 const SPEC_LABELS: [&str; 2] = ["signature:", "interface:"];
 /// How much text on each side of a span is read for a cue or a label.
 const NEARBY_BYTES: usize = 40;
@@ -90,6 +92,7 @@ impl Cited {
         let Citation { claim, has_body, span, .. } = &self.citation;
         let is_plain = !is_compound(&claim.name);
         match (claim.form, claim.qualifier.as_deref()) {
+            (_, None) if CONSTRUCTORS.contains(&claim.name.as_str()) => false,
             (Form::Name, None) if is_plain && !is_capitalised(&claim.name) => {
                 words(nearby(doc, span)).any(|word| FUNCTION_CUES.iter().any(|cue| cue.eq_ignore_ascii_case(word)))
             }

@@ -7,6 +7,7 @@
 mod citations;
 mod drift;
 mod meaning;
+mod names;
 mod proof;
 mod rules;
 mod sources;

@@ -1,15 +1,14 @@
 //! Evidence that a citation once stood better: a definition in a base, or on either side of the
 //! commit that last changed the doc. That definition is in a file that has changed since.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Suspect;
 use super::meaning::{could_be_meant, is_meant, is_own_code};
-use super::sources::{Names, Sighting, searchable};
+use super::names::{Names, Sighting};
+use super::sources::searchable;
 use super::standing::Standing;
 use crate::audits::docs::Doc;
 use crate::audits::{Context, Focus};
@@ -215,7 +214,7 @@ fn search<'k>(cx: &Context, keys: &FxHashSet<&'k Key>) -> (FxHashMap<&'k Key, Pr
     let mut by_name = FxHashMap::<&str, Vec<&Key>>::default();
     keys.iter().for_each(|key| by_name.entry(&key.1.claim.name).or_default().push(key));
     let (past, names) = (cx.past, Names::new(keys.iter().flat_map(|key| key.1.claim.names())));
-    let answers_in = |((path, blob), times): (&OldFile, &Vec<Then>)| {
+    let answers_in = |((path, blob), times): &(OldFile, Vec<Then>)| {
         let text =
             searchable(past.blob(*blob)).map_err(|cause| format!("an earlier version of {}", cause.about(path)))?;
         let found = names.found_in(path, text.as_str());
@@ -238,11 +237,7 @@ fn search<'k>(cx: &Context, keys: &FxHashSet<&'k Key>) -> (FxHashMap<&'k Key, Pr
 }
 
 /// The files that could hold an answer, each with the commits that have it.
-fn old_files(
-    snapshot: &Snapshot,
-    past: &Past,
-    keys: &FxHashSet<&Key>,
-) -> (BTreeMap<OldFile, Vec<Then>>, Option<String>) {
+fn old_files(snapshot: &Snapshot, past: &Past, keys: &FxHashSet<&Key>) -> (Vec<(OldFile, Vec<Then>)>, Option<String>) {
     let mut languages = FxHashMap::<(Then, &str), FxHashSet<Option<Language>>>::default();
     for (then, question) in keys {
         languages.entry((*then, &question.within)).or_default().insert(question.claim.language);
@@ -253,17 +248,14 @@ fn old_files(
             None => Change::within(within, then.commit, snapshot).ok()?.into(),
         };
         let is_cited = |language| languages.contains(&None) || languages.contains(&Some(language));
-        let files = change
-            .files()
-            .iter()
-            .filter(|file| Language::of_file(&file.path).is_some_and(is_cited) && is_own_code(&file.path));
+        let files = change.files().iter().filter(|file| Language::of_file(&file.path).is_some_and(is_cited));
         Some(
             files
                 .filter_map(|file| Some(((file.path.clone(), file.old.filter(|old| old.kind.is_file())?.id?), *then)))
                 .collect::<Vec<_>>(),
         )
     };
-    let (mut files, mut gap) = (BTreeMap::<_, Vec<_>>::new(), None);
+    let (mut files, mut gap) = (FxHashMap::<OldFile, Vec<_>>::default(), None);
     // A few at a time, since each list can be as long as the repository.
     for some in Vec::from_iter(languages).chunks(COMMITS_AT_ONCE) {
         for listed in some.par_iter().map(changed_since).collect::<Vec<_>>() {
@@ -275,5 +267,7 @@ fn old_files(
             }
         }
     }
+    let mut files: Vec<_> = files.into_iter().filter(|((path, _), _)| is_own_code(path)).collect();
+    files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     (files, gap)
 }

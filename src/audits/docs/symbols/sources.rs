@@ -3,15 +3,13 @@
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::names::{Names, Sighting};
+use crate::formats::symbols::is_code;
 use crate::formats::symbols::outline::Outline;
-use crate::formats::symbols::{Language, is_code, is_plainly_code, may_define};
 use crate::formats::text::Text;
 use crate::git::{Entry, Snapshot, Unreadable};
-
-/// Up to this many names, looking for each is quicker than cutting a file into words.
-const FEW_NAMES: usize = 8;
 
 /// Some files of a snapshot, searched for more names as they are needed.
 pub struct Sources<'a> {
@@ -33,15 +31,7 @@ pub struct File<'a> {
 pub struct Holder {
     pub file: u32,
     len: u32,
-    pub may_define: bool,
-    pub is_plainly_code: bool,
-}
-
-/// What the lines that hold a name suggest, without parsing.
-#[derive(Clone, Copy, Default)]
-pub struct Sighting {
-    pub may_define: bool,
-    is_plainly_code: bool,
+    pub seen: Sighting,
 }
 
 impl<'a> Sources<'a> {
@@ -64,11 +54,7 @@ impl<'a> Sources<'a> {
             let text = searchable(self.snapshot.read(file.path)).map_err(|cause| cause.about(file.path))?;
             let len = text.as_str().len() as u32;
             let found = names.found_in(file.path, text.as_str()).into_iter();
-            Ok(found
-                .map(|(name, Sighting { may_define, is_plainly_code })| {
-                    (name, Holder { file: index, len, may_define, is_plainly_code })
-                })
-                .collect())
+            Ok(found.map(|(name, seen)| (name, Holder { file: index, len, seen })).collect())
         };
         let searched: Vec<Result<Vec<_>, String>> =
             self.files.par_iter().zip(0..self.files.len() as u32).map(search_file).collect();
@@ -94,6 +80,7 @@ impl<'a> Sources<'a> {
 
     pub fn open(&self, holder: &Holder) -> (&File<'a>, &Outline) {
         let file = self.file(holder);
+
         (file, file.outline.get_or_init(|| Box::new(outline_of(file.path, self.snapshot.read(file.path)))))
     }
 }
@@ -111,51 +98,5 @@ pub fn searchable(content: Result<Vec<u8>, Unreadable>) -> Result<Text, Unreadab
     match content {
         Err(Unreadable::TooLarge) => Ok(Text::from("")),
         read => read.map(Text::decode),
-    }
-}
-
-/// Names to look for as whole words.
-pub struct Names<'n> {
-    pub all: FxHashSet<&'n str>,
-    /// For each first byte, a bit for each length. Most words are turned away without being hashed.
-    lengths: [u64; 256],
-}
-
-impl<'n> Names<'n> {
-    pub fn new(names: impl Iterator<Item = &'n str>) -> Self {
-        let (all, mut lengths) = (names.collect::<FxHashSet<_>>(), [0; 256]);
-        all.iter()
-            .filter_map(|name| Some((name.bytes().next()?, name.len())))
-            .for_each(|(first, len)| lengths[usize::from(first)] |= 1 << (len % 64));
-        Self { all, lengths }
-    }
-
-    /// Those that the source holds.
-    pub fn found_in(&self, path: &str, source: &str) -> FxHashMap<&'n str, Sighting> {
-        let (bytes, mut found) = (source.as_bytes(), FxHashMap::<&str, Sighting>::default());
-        if self.all.len() <= FEW_NAMES
-            && !self.all.iter().any(|name| memchr::memmem::find(bytes, name.as_bytes()).is_some())
-        {
-            return found;
-        }
-        let (language, len) = (Language::of_file(path), bytes.len());
-        let mut end = 0;
-        while end < len {
-            let start = end;
-            while end < len && matches!(bytes[end], b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80..) {
-                end += 1;
-            }
-            if end > start
-                && self.lengths[bytes[start] as usize] >> ((end - start) % 64) & 1 == 1
-                && let Some(name) = self.all.get(&source[start..end])
-            {
-                let seen = found.entry(name).or_default();
-                seen.may_define =
-                    seen.may_define || language.is_some_and(|language| may_define(source, start..end, language));
-                seen.is_plainly_code = seen.is_plainly_code || is_plainly_code(source, start..end);
-            }
-            end += 1;
-        }
-        found
     }
 }

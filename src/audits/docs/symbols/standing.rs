@@ -7,12 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::meaning;
+use super::names::Sighting;
 use super::sources::{File, Holder, Sources, is_source};
 use crate::audits::Context;
 use crate::formats::symbols::cited::Claim;
-use crate::formats::symbols::is_capitalised;
 use crate::formats::symbols::outline::{ANY, Definition, Kind};
 use crate::formats::symbols::signature::{self, Fit};
+use crate::formats::symbols::{Language, Setting, is_capitalised};
 use crate::git::{Cache, Snapshot, digest};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -39,7 +40,7 @@ pub struct Closest {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Care {
-    /// Parses the files that look as if they define the name, and ignores supertypes.
+    /// Parses the files that could be meant and look as if they define the name, and ignores supertypes.
     Quick,
     Thorough,
 }
@@ -217,9 +218,12 @@ impl<'a> Case<'a> {
             Care::Quick => FxHashSet::from_iter([owner]),
             Care::Thorough => self.with_supertypes(owner)?,
         };
-        let has_owner: FxHashSet<_> = self.holders(owner).map(|holder| holder.file).collect();
-        let holders =
-            self.holders(name).filter(|holder| self.care == Care::Thorough || has_owner.contains(&holder.file));
+        let owners: FxHashMap<_, _> = self.holders(owner).map(|holder| (holder.file, holder.seen)).collect();
+        let holders = self.holders(name).filter(|holder| {
+            let defines_either = |owner: &Sighting| owner.may_define || holder.seen.may_define;
+            self.care == Care::Thorough
+                || (owners.get(&holder.file).is_some_and(defines_either) && self.could_be_meant(holder))
+        });
         let is_member = |(_, definition): &(&File, &Definition)| {
             definition.owner.as_deref().is_some_and(|own| own == ANY || family.contains(own))
         };
@@ -241,7 +245,7 @@ impl<'a> Case<'a> {
             if self.sources.holders(name).is_none() {
                 unsearched.push(name.to_owned());
             }
-            let holders = self.holders(name).filter(|holder| name == owner || holder.may_define);
+            let holders = self.holders(name).filter(|holder| name == owner || holder.seen.may_define);
             let supertypes = self.definitions(name, holders).flat_map(|(_, definition)| &definition.supertypes);
             next.extend(
                 supertypes.map(String::as_str).filter(|supertype| family.insert(supertype) && *supertype != ANY),
@@ -280,8 +284,10 @@ impl<'a> Case<'a> {
 
     /// A file whose code has the name.
     fn user_of(&self, name: &str) -> Option<&'a File<'a>> {
-        let plain = self.holders(name).find(|holder| holder.is_plainly_code);
-        let parsed = || self.holders(name).find(|holder| self.sources.open(holder).1.names.contains(name));
+        let plain = self.holders(name).find(|holder| holder.seen.setting == Setting::Code);
+        let mut unclear =
+            self.holders(name).filter(|holder| self.care == Care::Thorough || holder.seen.setting == Setting::Unclear);
+        let parsed = || unclear.find(|holder| self.sources.open(holder).1.names.contains(name));
         plain.or_else(parsed).map(|holder| self.sources.file(holder))
     }
 
@@ -289,9 +295,13 @@ impl<'a> Case<'a> {
         self.sources.holders(name).unwrap_or_default().iter()
     }
 
-    fn likely_holders(&self, name: &str) -> impl Iterator<Item = &'a Holder> + use<'a> {
-        let care = self.care;
-        self.holders(name).filter(move |holder| holder.may_define || care == Care::Thorough)
+    fn likely_holders(&self, name: &str) -> impl Iterator<Item = &'a Holder> {
+        self.holders(name)
+            .filter(|holder| self.care == Care::Thorough || (holder.seen.may_define && self.could_be_meant(holder)))
+    }
+
+    fn could_be_meant(&self, holder: &Holder) -> bool {
+        meaning::could_be_meant(self.claim, self.sources.file(holder).path, false)
     }
 
     fn definitions(
@@ -304,8 +314,8 @@ impl<'a> Case<'a> {
             let (file, outline) = sources.open(holder);
             outline.named(name).map(move |definition| (file, definition))
         };
-        holders
-            .flat_map(in_file)
-            .filter(move |(_, definition)| language.is_none_or(|language| language == definition.language))
+        let is_in_language =
+            move |holder: &&Holder| language.is_none() || language == Language::of_file(sources.file(holder).path);
+        holders.filter(is_in_language).flat_map(in_file)
     }
 }

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::citations::{self, Authority, Cited};
-use super::sources::{Names, is_source, searchable};
+use super::names::Names;
+use super::sources::{is_source, searchable};
 use super::standing::{Care, Judge, Standing};
 use crate::audits::Context;
 use crate::audits::docs::{Doc, DocKind, kinds};

@@ -1,0 +1,120 @@
+//! Searching a source file for many names at once, without parsing it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::formats::Span;
+use crate::formats::symbols::{Language, Setting, may_define};
+
+/// Up to this many names, looking for each is quicker than cutting a file into words.
+const FEW_NAMES: usize = 8;
+const SIEVE_BITS: usize = 1 << 16;
+
+/// What the lines that hold a name suggest.
+#[derive(Clone, Copy, Default)]
+pub struct Sighting {
+    pub may_define: bool,
+    /// The nearest that any of them comes to being code.
+    pub setting: Setting,
+}
+
+/// Names to look for as whole words.
+pub struct Names<'n> {
+    pub all: FxHashSet<&'n str>,
+    /// Turns most words away before they are hashed.
+    sieve: Vec<u64>,
+}
+
+impl<'n> Names<'n> {
+    pub fn new(names: impl Iterator<Item = &'n str>) -> Self {
+        let (all, mut sieve) =
+            (names.filter(|name| !name.is_empty()).collect::<FxHashSet<_>>(), vec![0; SIEVE_BITS / 64]);
+        all.iter().map(|name| sieve_bit(name.as_bytes())).for_each(|bit| sieve[bit / 64] |= 1 << (bit % 64));
+        Self { all, sieve }
+    }
+
+    /// Those that the source holds.
+    pub fn found_in(&self, path: &str, source: &str) -> FxHashMap<&'n str, Sighting> {
+        let (bytes, mut found) = (source.as_bytes(), FxHashMap::<&str, Sighting>::default());
+        if self.all.len() <= FEW_NAMES
+            && !self.all.iter().any(|name| memchr::memmem::find(bytes, name.as_bytes()).is_some())
+        {
+            return found;
+        }
+        let language = Language::of_file(path);
+        each_word(bytes, |word| {
+            let bit = sieve_bit(&bytes[word.clone()]);
+            if self.sieve[bit / 64] >> (bit % 64) & 1 == 1
+                && let Some(name) = self.all.get(&source[word.clone()])
+            {
+                let seen = found.entry(name).or_default();
+                seen.may_define =
+                    seen.may_define || language.is_some_and(|language| may_define(source, word.clone(), language));
+                if seen.setting != Setting::Code {
+                    seen.setting = seen.setting.max(Setting::of(source, word, language));
+                }
+            }
+        });
+        found
+    }
+}
+
+fn sieve_bit(word: &[u8]) -> usize {
+    let len = word.len();
+    let sample = u32::from_le_bytes([word[0], word[len / 2], word[len - 1], len as u8]);
+    (sample.wrapping_mul(0x9e37_79b1) >> 16) as usize % SIEVE_BITS
+}
+
+/// Classes 64 bytes at a time and then steps from edge to edge, which spares a branch for each byte.
+fn each_word(bytes: &[u8], mut visit: impl FnMut(Span)) {
+    let (blocks, rest) = bytes.as_chunks::<64>();
+    let mut last = [b' '; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    let (mut open, mut carry) = (0, 0);
+    for (block, offset) in blocks.iter().chain([&last]).zip((0..).step_by(64)) {
+        let inside = word_bits(block);
+        let after_inside = inside << 1 | carry;
+        let (mut starts, mut ends) = (inside & !after_inside, !inside & after_inside);
+        let take_lowest =
+            |bits: &mut u64| offset + std::mem::replace(bits, *bits & (*bits - 1)).trailing_zeros() as usize;
+        if carry == 1 && ends != 0 {
+            visit(open..take_lowest(&mut ends));
+        }
+        while ends != 0 {
+            visit(take_lowest(&mut starts)..take_lowest(&mut ends));
+        }
+        if starts != 0 {
+            open = take_lowest(&mut starts);
+        }
+        carry = inside >> 63;
+    }
+}
+
+/// A bit for each byte that can be part of a name. The compiler turns this into vector code.
+fn word_bits(block: &[u8; 64]) -> u64 {
+    let flags = block.map(|byte| {
+        let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
+        u8::from(is_letter | (byte.wrapping_sub(b'0') < 10) | (byte == b'_') | (byte == b'$') | (byte >= 0x80))
+    });
+    // The product gathers the lowest bit of each of eight bytes in its top byte.
+    let gathered = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gathered(eight))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::formats::symbols::words;
+
+    proptest! {
+        #![proptest_config(crate::property::repeatable())]
+
+        #[test]
+        fn words_are_cut_as_a_plain_split_cuts_them(source in "([a-zA-Z0-9_$é]{0,70}[ -~\n]{0,3}){0,8}") {
+            let mut cut = Vec::new();
+            each_word(source.as_bytes(), |word| cut.push(&source[word]));
+            prop_assert_eq!(cut, Vec::from_iter(words(&source)));
+        }
+    }
+}
