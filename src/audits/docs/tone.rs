@@ -31,7 +31,8 @@ const VERBS_OF_MAKING: &str =
 const PAST_BEFORE: &str = "formerly|former|previously|used to|no longer|originally|removed|deleted|dropped|renamed|replaces|replaced|\
     supersedes|moved from|migrated from|ported from|extracted from|split from|split out of|lived in|was|were|old|deprecated|retired|obsolete";
 const PAST_AFTER: &str = "was removed|was deleted|was renamed|was moved|was replaced|was dropped|was split|was merged|were removed|were deleted|\
-    were renamed|were moved|were replaced|been removed|been deleted|been renamed|been moved|been replaced|been retired|is gone|are gone|no longer|\
+    were renamed|were moved|were replaced|was archived|were archived|been archived|\
+    been removed|been deleted|been renamed|been moved|been replaced|been retired|is gone|are gone|no longer|\
     used to be|used to live|used to hold|is now §|moved to|renamed to|replaced by|superseded by|not exist|doesn't exist|don't exist|is deprecated|is obsolete";
 const STATUS_LABELS: &str =
     "removed|deleted|deprecated|obsolete|retired|optional|planned|future|todo|tbd|proposed|wrong|bad|❌";
@@ -48,7 +49,7 @@ const DENYING_HEADINGS: &str = "removed|deleted|deprecated|changelog|change log|
 /// The tone of the reference at `span`.
 pub fn of(doc: &Doc, span: &Span) -> Tone {
     let Some(block) = doc.block_at(span.start).filter(|block| span.end <= block.span.end) else { return Tone::Current };
-    if block.inline_at(span.start).is_some_and(|inline| inline.struck_out) {
+    if block.inline_at(span.start).is_some_and(|inline| inline.struck_out) || is_probed(doc, block, span) {
         return Tone::Denied;
     }
     let (before, after) = surroundings(doc, block, span);
@@ -136,6 +137,19 @@ fn of_heading(heading: &Block) -> Tone {
     }
 }
 
+/// A shell line that tests for a file, or hides that it is missing, allows for its absence.
+fn is_probed(doc: &Doc, block: &Block, span: &Span) -> bool {
+    let ends_command = |character| matches!(character, '\n' | '`' | ';' | '|' | '&');
+    let before = tail(&doc.source()[block.span.start..span.start]).rsplit(ends_command).next().unwrap_or_default();
+    let after = || head(&doc.source()[span.end..block.span.end]).split(ends_command).next().unwrap_or_default();
+    let mut words = before.split_whitespace().skip_while(|word| matches!(*word, "$" | "if" | "elif" | "!"));
+    match words.next() {
+        Some("[" | "[[" | "test") => words.any(|word| matches!(word, "-d" | "-e" | "-f")),
+        Some("cat" | "ls") => after().replace(' ', "").contains("2>/dev/null"),
+        _ => false,
+    }
+}
+
 /// As in "Workflow (`ci.yml`):" above the file's content, which a guide gives for the reader to save.
 fn is_a_caption(doc: &Doc, block: &Block, span: &Span) -> bool {
     let next =
@@ -166,7 +180,7 @@ fn column_heading(doc: &Doc, block: &Block, span: &Span) -> Option<Tone> {
 fn surroundings(doc: &Doc, block: &Block, span: &Span) -> (Words, Words) {
     let source = doc.source();
     let before = tail(&source[block.span.start..span.start]);
-    let after = &source[span.end..source.floor_char_boundary(span.end + REACH_BYTES).min(block.span.end)];
+    let after = head(&source[span.end..block.span.end]);
     if matches!(block.kind, BlockKind::Code { .. }) {
         let comment_above = before.rsplit('\n').nth(1).filter(|line| line.trim_start().starts_with('#'));
         let line_end = after.lines().next().unwrap_or_default();
@@ -183,6 +197,10 @@ fn surroundings(doc: &Doc, block: &Block, span: &Span) -> (Words, Words) {
         Some(_) => (before, after),
     };
     (Words::new(last_sentence(before)), Words::new(&after[..sentence_ends(after).next().unwrap_or(after.len())]))
+}
+
+fn head(text: &str) -> &str {
+    &text[..text.floor_char_boundary(REACH_BYTES)]
 }
 
 fn tail(text: &str) -> &str {
@@ -284,6 +302,8 @@ mod tests {
             (Tone::Current, "`x/y.ts` was renamed to `a/b.ts`."),
             (Tone::Current, "- `a/b.ts` - removed items are purged here"),
             (Tone::Current, "## Before you commit\nRead `a/b.ts`."),
+            (Tone::Current, "```sh\nbun a/b.ts 2>/dev/null\n```"),
+            (Tone::Current, "```sh\n[ -f x/y.ts ] && cat a/b.ts\n```"),
             (Tone::Example, "One file a route, e.g. `a/b.ts`."),
             (Tone::Example, "Config (`a/b.ts`):\n```ts\nlet x\n```"),
             (Tone::Created, "The daemon writes `a/b.ts`."),
@@ -293,6 +313,9 @@ mod tests {
             (Tone::Denied, "`a/b.ts` was removed last spring."),
             (Tone::Denied, "Read `a/b.ts` if it exists."),
             (Tone::Denied, "It moved (formerly `a/b.ts`)."),
+            (Tone::Denied, "The notes in `a/b.ts` were archived."),
+            (Tone::Denied, "```sh\nif [ ! -f a/b.ts ]; then exit; fi\n```"),
+            (Tone::Denied, "Try `cat a/b.ts 2> /dev/null` first."),
             (Tone::Denied, "~~`a/b.ts`~~"),
             (Tone::Denied, "Do not create files like these:\n- a/b.ts"),
             (Tone::Denied, "## Removed\n- `a/b.ts`"),

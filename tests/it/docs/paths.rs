@@ -177,3 +177,21 @@ fn every_saved_form_gives_the_same_finding() {
         assert_eq!(std::fs::read(repo.path("AGENTS.md")).unwrap().iter().zip(&form).filter(|(a, b)| a != b).count(), 3);
     }
 }
+
+#[test]
+fn another_letter_case_is_not_always_a_misspelling() {
+    let repo = TestRepo::with(&[
+        ("docs/faq.md", ""),
+        ("AGENTS.md", "Read `docs/faq.md` or `docs/FAQ.md`.\n\nAnswers are in `docs/Faq.md`.\n"),
+        (".claude/commands/notes.md", "Read `NOTES.md` and go on.\n"),
+    ]);
+    assert_eq!(repo.findings(&["--select", "docs"]), ["high docs/dead-path AGENTS.md:3 docs/Faq.md"]);
+}
+
+#[test]
+fn a_bare_name_that_only_shows_a_convention_outlives_its_file() {
+    let doc = "Name tests after their module, e.g. `ledger.test.ts`.\n\nStart with `refund.test.ts`.\n";
+    let repo = repo_with(("AGENTS.md", doc), &["src/a.ts", "src/ledger.test.ts", "src/refund.test.ts"]);
+    repo.remove("src/ledger.test.ts").remove("src/refund.test.ts");
+    assert_eq!(subjects(&repo, &["--staged"]), ["refund.test.ts"]);
+}

@@ -65,7 +65,11 @@ impl<'a> Evidence<'a> {
             }
             Standing::Exact(_) | Standing::Unknowable => return None,
         };
-        let wrong_case = || other_case.clone().filter(|_| case_matters(case)).map(|real| Verdict::WrongCase { real });
+        if other_case.as_ref().is_some_and(|real| is_one_of_several_spellings(case, real)) {
+            return None;
+        }
+        let wrong_case =
+            || other_case.clone().filter(|real| case_matters(case, real)).map(|real| Verdict::WrongCase { real });
         let unfounded = || {
             let is_explicit = case.reference.form.is_relative_to_its_file() || case.reference.form == Form::Scope;
             let is_firm = if is_explicit {
@@ -218,7 +222,10 @@ fn is_about_this_repository(case: &Case) -> bool {
 fn can_match_by_ending(case: &Case) -> bool {
     let path = ending(&case.reference.path);
     let is_telling = !shape::is_bare(path)
-        || (shape::is_unmistakable(&case.reference.path) && !shape::is_common(path) && !shape::is_made_up(path));
+        || (case.tone == Tone::Current
+            && shape::is_unmistakable(&case.reference.path)
+            && !shape::is_common(path)
+            && !shape::is_made_up(path));
     let is_named_in_passing =
         matches!(case.reference.form, Form::Argument | Form::TreeEntry { .. }) && shape::is_bare(path);
     case.doc.is_for_agents()
@@ -229,14 +236,23 @@ fn can_match_by_ending(case: &Case) -> bool {
         && !case.reference.form.is_relative_to_its_file()
 }
 
+/// As in "read `docs/faq.md` or `docs/FAQ.md`, whichever there is".
+fn is_one_of_several_spellings(case: &Case, real: &Place) -> bool {
+    let spelling = repo_path::strip_directory(&real.path, &real.base).map(|spelling| format!("`{spelling}`"));
+    let block = case.doc.block_at(case.reference.subject.start).filter(|_| case.reference.form == Form::CodeSpan);
+    block.zip(spelling).is_some_and(|(block, spelling)| case.doc.at(&block.span).contains(&spelling))
+}
+
 /// `Node.js` is not a misspelling of `node.js`, nor "Dockerfile" in a tutorial one of ours.
-fn case_matters(case: &Case) -> bool {
+fn case_matters(case: &Case, real: &Place) -> bool {
     let path = &case.reference.path;
     let is_firm = case.tone == Tone::Current || (case.tone == Tone::Example && !shape::is_bare(path));
     let is_a_name = shape::is_bare(path)
         && !path.ends_with('/')
         && (case.reference.form == Form::Prose || !shape::has_known_extension(path));
-    case.reference.form == Form::Link || (is_firm && is_about_this_repository(case) && !is_a_name)
+    // A command is often named after the file that it writes: `plan.md` makes `PLAN.md`.
+    let is_a_prompt = shape::is_bare(path) && matches!(repo_path::file_name(&real.base), "commands" | "agents");
+    case.reference.form == Form::Link || (is_firm && is_about_this_repository(case) && !is_a_name && !is_a_prompt)
 }
 
 /// How many of the segments that the reference itself gives are real.
