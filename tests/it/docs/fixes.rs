@@ -26,6 +26,14 @@ fn a_rename_that_might_change_the_meaning_is_only_offered() {
 }
 
 #[test]
+fn a_script_follows_a_rename_only_from_a_directory_that_cd_really_entered() {
+    let doc = "```sh\ncd ops\n./bin/up.sh\n```\n\n```sh\ncd /srv/checkout\n./bin/up.sh\n```\n";
+    let repo = repo_with(("ops/notes/README.md", doc), &["ops/bin/up.sh"]);
+    repo.rename("ops/bin/up.sh", "tools/up.sh").trueup(&["fix", "--allow-existing"]).exits(1);
+    assert_eq!(repo.read("ops/notes/README.md"), doc.replacen("./bin/", "../tools/", 1));
+}
+
+#[test]
 fn a_glob_follows_its_directory() {
     let repo =
         repo_with((".claude/rules/api.md", "---\npaths:\n  - \"api/**/*.ts\"\n---\n"), &["api/a.ts", "api/b/c.ts"]);

@@ -195,3 +195,12 @@ fn a_bare_name_that_only_shows_a_convention_outlives_its_file() {
     repo.remove("src/ledger.test.ts").remove("src/refund.test.ts");
     assert_eq!(subjects(&repo, &["--staged"]), ["refund.test.ts"]);
 }
+
+#[test]
+fn a_tree_in_a_sample_document_is_not_about_this_repository() {
+    let tree = "docs/\n├── setup.md\n└── faq.md\n";
+    let doc = format!("```markdown\n{tree}```\n\n````markdown\n# A prompt\n```\n{tree}```\n````\n");
+    let repo = repo_with(("guide.md", &doc), &["docs/setup.md", "docs/faq.md"]);
+    repo.remove("docs/faq.md");
+    assert_eq!(repo.findings(&["--staged"]), ["high docs/dead-path guide.md:4 faq.md"]);
+}

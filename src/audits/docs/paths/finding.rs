@@ -83,8 +83,10 @@ impl Case<'_> {
 
     /// Whether putting the new name in the old one's place is sure to say what was meant.
     fn can_follow(&self, place: &Place, target: &str) -> bool {
-        // A command works only from one directory, and this one's is a guess.
-        let is_run = matches!(self.reference.form, Form::Program | Form::Argument) && self.reference.after_cd.is_none();
+        // A command works only from one directory, which is a guess unless a `cd` led there.
+        let led_there = |directory: &str| format!("/{}", place.base).ends_with(&format!("/{}", ending(directory)));
+        let is_run = matches!(self.reference.form, Form::Program | Form::Argument)
+            && !self.reference.after_cd.as_deref().is_some_and(led_there);
         let leaves_its_directory =
             is_run && place.base != self.doc.directory() && !repo_path::is_within(target, &place.base);
         // A tree that draws both names is telling them apart.

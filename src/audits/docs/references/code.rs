@@ -33,7 +33,11 @@ impl<'a> Collector<'a> {
     pub(super) fn code_block(&mut self, block: &Block, language: &str) {
         let is_shell = SHELLS.contains(&language);
         let is_plain = PLAIN_TEXT.contains(&language);
-        if !is_shell && !is_plain && !self.doc.at(&block.span).contains('└') {
+        let lines = block.inlines.iter().map(|line| self.doc.at(&line.span).trim());
+        // Markdown with fences of its own is a sample of some other document.
+        let is_a_sample = matches!(language, "markdown" | "md")
+            && lines.clone().any(|line| line.starts_with("```") || line.starts_with("~~~"));
+        if is_a_sample || (!is_shell && !is_plain && !self.doc.at(&block.span).contains('└')) {
             return;
         }
         let entries = diagram::parse(self.doc.source(), block.inlines.iter().map(|line| line.span.clone()));
@@ -44,7 +48,6 @@ impl<'a> Collector<'a> {
         } else if !is_shell && !is_plain {
             return;
         }
-        let lines = block.inlines.iter().map(|line| self.doc.at(&line.span).trim());
         // Where commands follow a prompt, the other lines are their output.
         let has_prompts = lines.clone().any(|line| line.starts_with("$ "));
         let (mut is_continued, mut heredoc_end) = (false, None);
