@@ -128,6 +128,11 @@ pub fn is_within(path: &str, directory: &str) -> bool {
     strip_directory(path, directory).is_some()
 }
 
+/// Whether the last segments of `path` are `ending`.
+pub fn ends_with(path: &str, ending: &str) -> bool {
+    path.strip_suffix(ending).is_some_and(|above| above.is_empty() || above.ends_with('/'))
+}
+
 /// How to write `target` when standing in `directory`.
 pub fn relative_to(target: &str, directory: &str) -> String {
     let mut climbed = String::new();

@@ -151,6 +151,10 @@ pub fn is_markdown(path: &str) -> bool {
         && path.bytes().rposition(|byte| byte == b'.').is_some_and(|dot| has_extension(&path[dot + 1..]))
 }
 
+pub fn starts_with_fence(text: &str) -> bool {
+    ["```", "~~~"].iter().any(|fence| text.trim_start().starts_with(fence))
+}
+
 /// The front matter's span, and where the rest of the file starts.
 pub fn split_front_matter(source: &str) -> Option<(Span, usize)> {
     let mut lines = source.split_inclusive('\n');

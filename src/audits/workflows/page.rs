@@ -2,7 +2,7 @@
 
 use super::rules;
 use crate::finding::{Finding, Location, Outcome, Rule};
-use crate::formats::markdown::{Block, BlockKind, Document};
+use crate::formats::markdown::{Block, BlockKind, Document, starts_with_fence};
 use crate::formats::text::Text;
 use crate::formats::{Span, conflict, single_spaced};
 use crate::git::{Snapshot, Unreadable};
@@ -66,8 +66,7 @@ impl Page {
         let source = text.as_str();
         let document = Document::parse(source);
         let is_fence = |block: &&Block| {
-            let start = source[block.span.clone()].trim_start();
-            matches!(block.kind, BlockKind::Code { .. }) && (start.starts_with("```") || start.starts_with("~~~"))
+            matches!(block.kind, BlockKind::Code { .. }) && starts_with_fence(&source[block.span.clone()])
         };
         let fences = document.blocks.iter().filter(is_fence).map(|block| block.span.clone());
         let mut prose = source.as_bytes().to_vec();

@@ -84,7 +84,7 @@ impl Case<'_> {
     /// Whether putting the new name in the old one's place is sure to say what was meant.
     fn can_follow(&self, place: &Place, target: &str) -> bool {
         // A command works only from one directory, which is a guess unless a `cd` led there.
-        let led_there = |directory: &str| format!("/{}", place.base).ends_with(&format!("/{}", ending(directory)));
+        let led_there = |directory: &str| repo_path::ends_with(&place.base, ending(directory));
         let is_run = matches!(self.reference.form, Form::Program | Form::Argument)
             && !self.reference.after_cd.as_deref().is_some_and(led_there);
         let leaves_its_directory =

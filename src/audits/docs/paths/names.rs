@@ -76,7 +76,7 @@ impl<'a> Names<'a> {
         let first = index(self.last[bucket(ending, self.last.len())]);
         std::iter::successors(first, move |at| index(self.earlier[*at]))
             .map(|at| self.paths[at])
-            .filter(move |path| path.strip_suffix(ending).is_some_and(|above| above.is_empty() || above.ends_with('/')))
+            .filter(move |path| repo_path::ends_with(path, ending))
     }
 }
 

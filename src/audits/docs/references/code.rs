@@ -1,7 +1,7 @@
 //! Code spans and code blocks: paths, command lines and directory trees.
 
 use super::{Collector, Form, invocation, shape};
-use crate::formats::markdown::Block;
+use crate::formats::markdown::{Block, starts_with_fence};
 use crate::formats::shell::{self, SimpleCommand, Word};
 use crate::formats::{diagram, span_of};
 
@@ -35,8 +35,7 @@ impl<'a> Collector<'a> {
         let is_plain = PLAIN_TEXT.contains(&language);
         let lines = block.inlines.iter().map(|line| self.doc.at(&line.span).trim());
         // Markdown with fences of its own is a sample of some other document.
-        let is_a_sample = matches!(language, "markdown" | "md")
-            && lines.clone().any(|line| line.starts_with("```") || line.starts_with("~~~"));
+        let is_a_sample = matches!(language, "markdown" | "md") && lines.clone().any(starts_with_fence);
         if is_a_sample || (!is_shell && !is_plain && !self.doc.at(&block.span).contains('└')) {
             return;
         }

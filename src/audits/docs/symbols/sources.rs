@@ -80,7 +80,6 @@ impl<'a> Sources<'a> {
 
     pub fn open(&self, holder: &Holder) -> (&File<'a>, &Outline) {
         let file = self.file(holder);
-
         (file, file.outline.get_or_init(|| Box::new(outline_of(file.path, self.snapshot.read(file.path)))))
     }
 }
