@@ -55,6 +55,10 @@ pub enum Edit {
 
 /// A change to live state, which cannot be tried in a worktree. A service makes it.
 pub trait Action: std::fmt::Debug + Send + Sync {
+    /// The work that would be gone for good, as a phrase such as "the changes staged in `x`". The repair
+    /// engine performs no action that names any, or that cannot tell.
+    fn would_destroy(&self) -> anyhow::Result<Option<String>>;
+
     /// Checks that it is still called for, acts, and confirms the effect.
     fn perform(&self) -> anyhow::Result<()>;
 }

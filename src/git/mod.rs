@@ -16,6 +16,7 @@ mod refs;
 mod renames;
 mod repo;
 mod snapshot;
+mod state_files;
 mod trees;
 mod upkeep;
 

@@ -47,8 +47,9 @@ impl Repo {
     pub fn take_turn(&self, name: &str) -> Result<File> {
         let path = self.state_dir().join(name).with_extension("lock");
         let lock = || -> std::io::Result<File> {
-            std::fs::create_dir_all(self.state_dir())?;
+            self.create_state_folder(&self.state_dir())?;
             let file = File::options().create(true).append(true).read(true).open(&path)?;
+            self.share(&path);
             file.lock().map(|()| file)
         };
         lock().with_context(|| format!("cannot lock {}", path.display()))
@@ -60,6 +61,18 @@ impl Repo {
 
     pub fn store(&self, file: &NewFile) -> Result<Entry> {
         Ok(Entry { kind: file.kind, id: Some(self.store_blob(&file.bytes)?) })
+    }
+
+    /// Stores these files of the work tree as `git add` would, but in no index. Git keeps such content
+    /// until it prunes unreachable objects.
+    pub fn store_copies(&self, paths: &[&str]) -> Result<()> {
+        const PATHS_PER_CALL: usize = 64;
+        for paths in paths.chunks(PATHS_PER_CALL) {
+            let mut git = self.git();
+            git.args(["-c", "core.safecrlf=false", "hash-object", "-w", "--"]);
+            git.args(paths.iter().map(|path| repo_path::to_os(path))).bytes()?;
+        }
+        Ok(())
     }
 
     /// Stored content with the line endings and filters that a checkout would give it.
@@ -134,7 +147,12 @@ impl Repo {
     }
 
     fn store_blob(&self, bytes: &[u8]) -> Result<ObjectId> {
-        self.with_gix(|gix| Ok(gix.write_blob(bytes)?.detach()))
+        let id = self.with_gix(|gix| gix.write_blob(bytes).map(gix::Id::detach))?;
+        let name = id.to_string();
+        let folder = self.common_dir().join("objects").join(&name[..2]);
+        self.share(&folder);
+        self.share(&folder.join(&name[2..]));
+        Ok(id)
     }
 }
 

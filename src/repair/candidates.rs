@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::ask::{self, Answer};
 use super::judge::{Identity, Judge, identity};
+use super::only_copy::{OnlyCopies, objection_to_action};
 use super::protected::Protected;
 use super::{Consent, Fate, Request, edits};
 use crate::config::commands::Command;
@@ -26,6 +27,7 @@ pub struct Candidates<'a> {
     judge: &'a Judge<'a>,
     request: &'a Request<'a>,
     pub protected: Protected,
+    pub only_copies: OnlyCopies<'a>,
     /// Read only if a fix names a command that the config lacks.
     detected: std::cell::OnceCell<Vec<Command>>,
     /// For each candidate, why it is out of the running.
@@ -41,6 +43,7 @@ impl<'a> Candidates<'a> {
             judge,
             request,
             protected: Protected::new(&judge.scope.snapshot, &judge.policy.config)?,
+            only_copies: OnlyCopies::new(judge.repo, &judge.scope.snapshot),
             detected: std::cell::OnceCell::new(),
             dropped: Vec::new(),
             by_finding: FxHashMap::default(),
@@ -125,12 +128,13 @@ impl<'a> Candidates<'a> {
     fn objection(&self, fix: &Fix, snapshot: &Snapshot) -> Option<String> {
         match &fix.remedy {
             Remedy::Edits(edits) => {
-                let objection = |path| match path {
+                let objection = |edit: &Edit| match edit.path() {
                     path if self.protected.covers(path) => Some(format!("`{path}` is protected")),
                     path if self.is_off_disk(path) => Some(format!("`{path}` is not checked out")),
+                    path if matches!(edit, Edit::Delete { .. }) => self.only_copies.objection_to_deleting(path),
                     _ => None,
                 };
-                edits::first_objection(edits, snapshot).or_else(|| edits.iter().map(Edit::path).find_map(objection))
+                edits::first_objection(edits, snapshot).or_else(|| edits.iter().find_map(objection))
             }
             Remedy::Command(name) => {
                 match self.command(name).filter(|command| command.fix.is_some()).map(commands::program) {
@@ -141,7 +145,7 @@ impl<'a> Candidates<'a> {
             Remedy::Action(_) if matches!(snapshot.origin(), Origin::Commit(_)) => {
                 Some("it changes this clone, not a commit; `trueup fix` does it".to_owned())
             }
-            Remedy::Action(_) => None,
+            Remedy::Action(action) => objection_to_action(action.as_ref()),
         }
     }
 

@@ -33,6 +33,9 @@ pub fn keep(repo: &Repo, snapshot: &Snapshot, patch: &Patch, started: SystemTime
         }
     }
     let index_changes = keeper.index_changes(patch).context("cannot store the fixes; nothing was changed")?;
+    // An edit may take out lines that were never committed.
+    let replaced: Vec<_> = swaps.iter().filter(|swap| swap.old.is_some()).map(|swap| swap.path.as_str()).collect();
+    repo.store_copies(&replaced).context("cannot keep a copy of the files to be fixed; nothing was changed")?;
     let swaps = Swaps::prepare(repo, swaps).context("nothing was changed")?;
     interrupt::uninterrupted(|| {
         let staging = match repo.prepare_staging(&index_changes)? {
@@ -120,10 +123,15 @@ impl Keeper<'_> {
             [&|bytes| Some(bytes.to_vec()), &|bytes| self.repo.as_checked_out(path, bytes).ok(), &|bytes| {
                 Some(merge::with_crlf(bytes))
             }];
-        Ok(forms.into_iter().find_map(|form| match fixed {
+        let merged = forms.into_iter().find_map(|form| match fixed {
             Some(fixed) => merge::three_way(&form(&base)?, &form(&fixed.bytes)?, disk).map(Some),
             None => (form(&base)? == disk).then_some(None),
-        }))
+        });
+        if merged.is_none() {
+            // A filter that fails is no conflict.
+            self.repo.as_checked_out(path, &base).context("its smudge filter failed")?;
+        }
+        Ok(merged)
     }
 
     fn index_changes(&self, patch: &Patch) -> Result<Vec<IndexChange>> {

@@ -5,9 +5,11 @@ mod candidates;
 mod detected;
 mod diff;
 mod edits;
+mod fixer;
 mod judge;
 mod keep;
 mod merge;
+mod only_copy;
 mod protected;
 mod round;
 pub mod self_audit;
@@ -215,7 +217,13 @@ fn perform_actions(attempts: &mut [Attempt]) -> bool {
     pending.sort_by_key(|(_, attempt)| std::cmp::Reverse(attempt.finding.severity));
     let mut results = rustc_hash::FxHashMap::default();
     for (action, attempt) in &mut pending {
-        let perform = || action.perform().map_or_else(|cause| Fate::Refused(format!("{cause:#}")), |()| Fate::Fixed);
+        let perform = || {
+            // Asked again, since the commands may have run for minutes.
+            if let Some(objection) = only_copy::objection_to_action(action.as_ref()) {
+                return Fate::Refused(objection);
+            }
+            action.perform().map_or_else(|cause| Fate::Refused(format!("{cause:#}")), |()| Fate::Fixed)
+        };
         attempt.fate = results.entry(Arc::as_ptr(action).cast::<()>()).or_insert_with(perform).clone();
     }
     !pending.is_empty()

@@ -5,16 +5,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidates::{Candidates, Id};
 use super::edits::Batch;
+use super::fixer::{self, FixerResult};
 use super::judge::{Depth, Judge, Sweep, identity};
-use super::protected::Violation;
 use crate::config::commands::Command;
 use crate::engine::Selection;
 use crate::engine::commands::{self, Job};
 use crate::finding::{Finding, Fix, Remedy};
+use crate::git::Snapshot;
 use crate::git::scratch::Scratch;
 use crate::git::write::Patch;
-use crate::git::{Kind, Located, Snapshot};
-use crate::{limits, repo_path};
+use crate::limits;
 
 type Pending<'f> = (Id, &'f Finding, &'f Fix);
 
@@ -158,60 +158,44 @@ impl<'a> Bench<'a> {
             else {
                 continue;
             };
-            let (ran, changes) = self.run_fix(command, &trial.snapshot)?;
+            let result = self.run_fix(command, &trial.snapshot)?;
             self.command_runs += 1;
-            let failure = ran.as_ref().and_then(|ran| Some((ran.failure.as_ref()?, ran.output.trim())));
-            let complaint =
-                failure.map(|(failure, output)| format!("the fix of `{name}` {failure}\n{}", last_lines(output)));
-            let link = changes.iter().find(|(_, file)| file.as_ref().is_some_and(|file| !file.kind.is_file()));
-            // Many fixers exit with a failure when they change something, so verification decides.
-            if failure.is_some_and(|(failure, _)| !failure.is_verdict()) {
-                self.candidates.revert(*id, complaint.unwrap_or_default());
-            } else if let Some((path, _)) = link {
-                self.candidates.revert(*id, format!("it makes or changes the symbolic link `{path}`"));
-            } else {
-                if self.absorb(trial, changes) {
-                    trial.applied.insert(*id);
-                    moved = true;
+            match result {
+                FixerResult::Rejected(cause) => self.candidates.revert(*id, cause),
+                FixerResult::Failed(complaint) => {
+                    trial.fixes_run.insert(*id, (trial.patch.clone(), Some(complaint)));
                 }
-                trial.fixes_run.insert(*id, (trial.patch.clone(), complaint));
+                FixerResult::Finished(changes) => {
+                    if let Some(objection) = self.objection_to(&changes) {
+                        self.candidates.revert(*id, objection);
+                        continue;
+                    }
+                    if self.absorb(trial, changes) {
+                        trial.applied.insert(*id);
+                        moved = true;
+                    }
+                    trial.fixes_run.insert(*id, (trial.patch.clone(), None));
+                }
             }
         }
         Ok(moved)
     }
 
-    fn run_fix(&self, command: &Command, snapshot: &Snapshot) -> Result<(Option<commands::Ran>, Patch)> {
-        let protected = &self.candidates.protected;
-        let mut files = match command.fix.as_ref().is_some_and(|fix| fix.takes_files()) {
+    fn objection_to(&self, changes: &Patch) -> Option<String> {
+        match changes.iter().find(|(_, file)| file.as_ref().is_some_and(|file| !file.kind.is_file())) {
+            Some((path, _)) => Some(format!("it makes or changes the symbolic link `{path}`")),
+            None => self.candidates.only_copies.objection_to(changes),
+        }
+    }
+
+    fn run_fix(&self, command: &Command, snapshot: &Snapshot) -> Result<FixerResult> {
+        let files = match command.fix.as_ref().is_some_and(|fix| fix.takes_files()) {
             true => self.judge.with_run(snapshot, Selection::only(commands::rule(command).id), |run| {
                 Ok(commands::plan(run).into_iter().flat_map(|job| job.files).collect())
             })?,
             false => Vec::new(),
         };
-        files.retain(|path| !protected.covers(path));
-        let worktree = Scratch::new(snapshot)?;
-        // A fixer would write through a link that leads outside, perhaps into the user's own files.
-        let leads_outside = |path: &str| {
-            let mut on_the_way = repo_path::with_ancestors(path).filter_map(|path| snapshot.entry(path));
-            on_the_way.any(|entry| entry.kind == Kind::Symlink) && snapshot.locate(path) == Located::Elsewhere
-        };
-        let inside =
-            snapshot.files_below("").filter(|(path, entry)| entry.kind != Kind::Symlink || !leads_outside(path));
-        worktree.write(inside.map(|(path, _)| path))?;
-        command.link.iter().try_for_each(|link| worktree.link(&link.0))?;
-        let (ran, mut changes) =
-            worktree.changes_made_by(|| commands::fix_in(worktree.root(), &Job { command, files }))?;
-        let paths: Vec<_> = changes.keys().filter(|path| protected.covers(path)).cloned().collect();
-        if !paths.is_empty() {
-            return Err(Violation { command: command.name().to_owned(), paths }.into());
-        }
-        changes.retain(|path, _| match snapshot.entry(path) {
-            _ if leads_outside(path) => false,
-            Some(entry) => entry.kind != Kind::Submodule,
-            // A new file that the command does not even check is its cache or its log.
-            None => command.covers(path),
-        });
-        Ok((ran, changes))
+        fixer::run(Job { command, files }, snapshot, &self.candidates.protected)
     }
 
     /// Adds changes to the trial, and says whether they changed it.
@@ -246,10 +230,4 @@ impl<'a> Bench<'a> {
         }
         Ok(())
     }
-}
-
-fn last_lines(output: &str) -> &str {
-    const QUOTED: usize = 10;
-    let start = output.rmatch_indices('\n').nth(QUOTED - 1).map_or(0, |(at, _)| at + 1);
-    &output[output.ceil_char_boundary(start.max(output.len().saturating_sub(limits::QUOTED_LINE_BYTES)))..]
 }

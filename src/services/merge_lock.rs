@@ -112,6 +112,12 @@ struct Release {
 }
 
 impl Action for Release {
+    fn would_destroy(&self) -> Result<Option<String>> {
+        let mut entries = path_in(&self.repo).read_dir().into_iter().flatten().flatten();
+        let foreign = entries.find(|entry| entry.file_name() != "info" || entry.path().is_dir());
+        Ok(foreign.map(|entry| format!("`{}`, which is no part of a lock", entry.path().display())))
+    }
+
     fn perform(&self) -> Result<()> {
         // The real clock, since a date given with `--now` must not age a lock that is in use.
         let lock = inspect(&self.repo, Timestamp::now())?;

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::atomic;
 use super::live::Live;
 use crate::finding::hex;
 use crate::git::Repo;
@@ -72,7 +71,8 @@ impl Trusted {
         let file = file(repo);
         ensure!(self.version == FORMAT_VERSION, "{} was written by a newer trueup; upgrade this one", file.display());
         self.programs.extend(programs.iter().map(|program| (program.hash(), program.name.clone())));
-        atomic::write(&file, &serde_json::to_vec_pretty(&self)?)
+        repo.write_state_file(&file, &serde_json::to_vec_pretty(&self)?)
+            .with_context(|| format!("cannot write {}", file.display()))
     }
 
     pub fn revoke_all(repo: &Repo) -> Result<()> {

@@ -25,12 +25,17 @@ struct PruneWorktree {
 }
 
 impl Action for PruneWorktree {
+    fn would_destroy(&self) -> Result<Option<String>> {
+        let held = self.repo.work_held_by_worktree_record(&self.path)?;
+        Ok(held.map(|work| format!("{work}; if the worktree was moved, run `git worktree repair` in it")))
+    }
+
     fn perform(&self) -> Result<()> {
         let is_dead = || -> Result<bool> {
             Ok(self.repo.worktrees()?.iter().any(|worktree| worktree.path == self.path && worktree.prunable))
         };
         if is_dead()? {
-            self.repo.prune_worktrees()?;
+            self.repo.remove_worktree_record(&self.path)?;
             ensure!(!is_dead()?, "git kept its record of {}", self.path.display());
         }
         Ok(())
@@ -44,6 +49,11 @@ struct DeleteBranch {
 }
 
 impl Action for DeleteBranch {
+    /// Git itself refuses to delete a branch that holds unmerged commits.
+    fn would_destroy(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     fn perform(&self) -> Result<()> {
         let name = &self.branch.name;
         let tip = || self.repo.try_resolve(&format!("refs/heads/{name}"));

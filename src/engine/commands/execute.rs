@@ -41,6 +41,13 @@ impl Failure {
     pub fn is_verdict(&self) -> bool {
         matches!(self, Self::Exited(_))
     }
+
+    /// Whether it chose its own exit status, and was not killed.
+    pub fn is_ordinary_exit(&self) -> bool {
+        let Self::Exited(status) = self else { return false };
+        // A shell reports a killed child as 128 plus the signal, and Windows a crash as a negative number.
+        status.code().is_some_and(|code| code >= 0 && !(129..=192).contains(&code))
+    }
 }
 
 /// Completes a sentence that starts with the command's name.
@@ -127,8 +134,14 @@ fn execute(arguments: &Arguments, job: &Job, directory: &Path, streams: Streams)
         ran.keep(&finished, streams);
         match finished.status {
             None => return Ran { failure: Some(Failure::TimedOut(timeout)), ..ran },
-            Some(status) if !status.success() => drop(ran.failure.get_or_insert(Failure::Exited(status))),
-            Some(_) => {}
+            Some(status) if status.success() => {}
+            Some(status) => {
+                // An earlier batch's ordinary failure must not hide that this one was killed.
+                let failure = Failure::Exited(status);
+                if ran.failure.is_none() || !failure.is_ordinary_exit() {
+                    ran.failure = Some(failure);
+                }
+            }
         }
     }
     ran

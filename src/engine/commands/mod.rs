@@ -12,6 +12,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 
 pub use self::execute::{Failure, Ran, fix_in};
+use self::place::Coverage;
 use super::{Occasion, Run};
 use crate::config::commands::{Command, CommandHook};
 use crate::config::{self, Config};
@@ -146,6 +147,14 @@ pub(super) fn run(run: &Run) -> Result<(Vec<&'static Rule>, Outcome)> {
     }
     let mut results = BTreeMap::new();
     for placed in place::run_on_snapshot(run, jobs)? {
+        match &placed.coverage {
+            Coverage::Full => {}
+            Coverage::Partial(reason) => outcome.skip(rule(placed.job.command), reason),
+            Coverage::NoVerdict(reason) => {
+                outcome.skip(rule(placed.job.command), reason);
+                continue;
+            }
+        }
         outcome.absorb(findings::of(run, &placed));
         results.insert(placed.job.command.name().to_owned(), placed.ran);
     }

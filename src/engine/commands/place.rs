@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::execute::run_each;
 use super::{Failure, Job, Ran};
 use crate::engine::Run;
-use crate::git::scratch::Scratch;
+use crate::git::scratch::{Gaps, Scratch, Uncovered};
 use crate::git::{Located, Snapshot};
 use crate::repo_path;
 
@@ -20,6 +20,25 @@ pub(super) struct Placed<'a> {
     pub job: Job<'a>,
     pub place: Place,
     pub ran: Ran,
+    pub coverage: Coverage,
+}
+
+/// Whether the command had the files that it needs.
+pub(super) enum Coverage {
+    Full,
+    /// Some that it covers were absent, for this reason. What it found in the others counts.
+    Partial(String),
+    /// It did not run, or it failed over an absent file, for this reason.
+    NoVerdict(String),
+}
+
+/// How much of the snapshot a temporary worktree holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    /// The files handed over or named, and their neighbours in every folder above them, which is where
+    /// tools look for their settings.
+    Nearby,
+    Whole,
 }
 
 #[derive(PartialEq)]
@@ -38,24 +57,87 @@ pub(super) fn run_on_snapshot<'a>(run: &Run, jobs: Vec<Job<'a>>) -> Result<Vec<P
     let is_partial = !moved.is_empty()
         && moved.iter().all(|job| job.command.run.takes_files())
         && snapshot.files_below("").len() > SMALL_SNAPSHOT;
-    let scratch = (!moved.is_empty()).then(|| worktree_for(snapshot, &moved, is_partial)).transpose()?;
-    let directory = |place: &Place| if *place == Place::WorkTree { root } else { scratch.as_ref().map(Scratch::root) };
-    let located: Vec<_> = jobs.iter().zip(&places).filter_map(|(job, place)| Some((job, directory(place)?))).collect();
-    let results = run_each(&located);
-    let mut placed: Vec<_> =
-        jobs.into_iter().zip(places).zip(results).map(|((job, place), ran)| Placed { job, place, ran }).collect();
-
-    // A failure may come of a file that was left out, so it counts only if it recurs with all of them.
-    let is_in_doubt = |placed: &&mut Placed| {
-        is_partial && placed.place != Place::WorkTree && placed.ran.failure.as_ref().is_some_and(Failure::is_verdict)
+    let extent = if is_partial { Extent::Nearby } else { Extent::Whole };
+    let (scratch, gaps) = match moved.is_empty() {
+        true => (None, Gaps::default()),
+        false => worktree_for(snapshot, &moved, extent, Uncovered::AsStored).map(|(made, gaps)| (Some(made), gaps))?,
     };
-    let in_doubt: Vec<_> = placed.iter_mut().filter(is_in_doubt).collect();
-    if !in_doubt.is_empty() {
-        let scratch = worktree_for(snapshot, &in_doubt.iter().map(|placed| &placed.job).collect::<Vec<_>>(), false)?;
-        let again = run_each(&in_doubt.iter().map(|placed| (&placed.job, scratch.root())).collect::<Vec<_>>());
-        in_doubt.into_iter().zip(again).for_each(|(placed, ran)| placed.ran = ran);
+    let unrun = |(job, place)| Placed { job, place, ran: Ran::default(), coverage: Coverage::Full };
+    let mut placed: Vec<_> = jobs.into_iter().zip(places).map(unrun).collect();
+    run_all(snapshot, placed.iter_mut().collect(), root, scratch.as_ref(), &gaps);
+
+    // A failure may come of a file that was left out or unfiltered, so it counts only if it recurs with them.
+    if !is_partial && gaps.unfiltered.is_empty() {
+        return Ok(placed);
+    }
+    let has_failed = |placed: &&mut Placed| {
+        placed.place != Place::WorkTree && placed.ran.failure.as_ref().is_some_and(Failure::is_verdict)
+    };
+    let failed: Vec<_> = placed.iter_mut().filter(has_failed).collect();
+    if !failed.is_empty() {
+        let jobs: Vec<_> = failed.iter().map(|placed| &placed.job).collect();
+        let (scratch, gaps) = worktree_for(snapshot, &jobs, Extent::Whole, Uncovered::FromDisk)?;
+        run_all(snapshot, failed, root, Some(&scratch), &gaps);
     }
     Ok(placed)
+}
+
+/// Runs each command in its place, on the files that are there, and records the result.
+fn run_all(snapshot: &Snapshot, all: Vec<&mut Placed>, root: Option<&Path>, scratch: Option<&Scratch>, gaps: &Gaps) {
+    let mut started = Vec::new();
+    for placed in all {
+        let mut job = placed.job.clone();
+        if placed.place == Place::WorkTree {
+            started.extend(root.map(|root| (placed, job, root)));
+            continue;
+        }
+        let takes_files = job.command.run.takes_files();
+        let handed: BTreeSet<_> = job.files.iter().map(String::as_str).collect();
+        let gap = gaps.describe_absent(|path| match takes_files {
+            true => handed.contains(path),
+            false => job.command.covers(path),
+        });
+        job.files.retain(|path| !gaps.absent.contains_key(path));
+        placed.coverage = match gap {
+            None => Coverage::Full,
+            Some(gap) if takes_files && job.files.is_empty() => {
+                placed.coverage = Coverage::NoVerdict(format!("`{}` was not run, because {gap}", job.command.name()));
+                continue;
+            }
+            Some(gap) => Coverage::Partial(format!("`{}` did not see every file, because {gap}", job.command.name())),
+        };
+        started.extend(scratch.map(|scratch| (placed, job, scratch.root())));
+    }
+    let results = run_each(&started.iter().map(|(_, job, directory)| (job, *directory)).collect::<Vec<_>>());
+    for ((placed, job, _), ran) in started.into_iter().zip(results) {
+        if placed.place != Place::WorkTree
+            && let Some(gap) = gap_behind_failure(snapshot, &job, &ran, gaps)
+        {
+            placed.coverage = Coverage::NoVerdict(format!("`{}` gave no verdict, because {gap}", job.command.name()));
+        }
+        placed.ran = ran;
+    }
+}
+
+/// The absent files or folders that a failed command names, in its arguments or in what it printed.
+fn gap_behind_failure(snapshot: &Snapshot, job: &Job, ran: &Ran, gaps: &Gaps) -> Option<String> {
+    if ran.failure.is_none() || gaps.absent.is_empty() {
+        return None;
+    }
+    let root = repo_path::from_os(&ran.directory) + "/";
+    let is_separator = |character: char| character.is_whitespace() || "'\"`‘’:;,=()<>[]".contains(character);
+    let mut named = BTreeSet::new();
+    for text in job.command.run.words().iter().chain([&ran.output]) {
+        for word in text.split(is_separator) {
+            if let Some(path) = repo_path::join("", word.strip_prefix(&root).unwrap_or(word))
+                && snapshot.contains(&path)
+                && !ran.directory.join(repo_path::to_os(&path)).exists()
+            {
+                named.insert(path);
+            }
+        }
+    }
+    gaps.describe_absent(|path| repo_path::with_ancestors(path).any(|path| named.contains(path)))
 }
 
 fn places(root: Option<&Path>, snapshot: &Snapshot, jobs: &[Job]) -> Vec<Place> {
@@ -104,26 +186,28 @@ fn named_files(snapshot: &Snapshot, job: &Job) -> Vec<String> {
     files
 }
 
-/// A partial one has the files handed over or named, and their neighbours in every folder above
-/// them, which is where tools look for their settings.
-fn worktree_for(snapshot: &Snapshot, jobs: &[&Job], is_partial: bool) -> Result<Scratch> {
+fn worktree_for(snapshot: &Snapshot, jobs: &[&Job], extent: Extent, uncovered: Uncovered) -> Result<(Scratch, Gaps)> {
     let scratch = Scratch::new(snapshot)?;
-    if is_partial {
-        let wanted: Vec<_> =
-            jobs.iter().flat_map(|job| named_files(snapshot, job).into_iter().chain(job.files.clone())).collect();
+    let wanted: BTreeSet<_> =
+        jobs.iter().flat_map(|job| named_files(snapshot, job).into_iter().chain(job.files.clone())).collect();
+    let covers = |path: &str| {
+        wanted.contains(path) || jobs.iter().any(|job| !job.command.run.takes_files() && job.command.covers(path))
+    };
+    let gaps = if extent == Extent::Nearby {
         let folders: BTreeSet<_> = wanted.iter().flat_map(|path| repo_path::ancestors(path)).collect();
         let files_in = |folder| {
             let files = snapshot.children(folder).into_iter().filter(|(_, entry)| entry.is_some());
             files.map(move |(name, _)| repo_path::child(folder, name))
         };
         let files: Vec<_> = folders.into_iter().flat_map(files_in).collect();
-        scratch.write(files.iter().map(String::as_str).chain(snapshot.files_below(".config").map(|(path, _)| path)))?;
+        let settings = snapshot.files_below(".config").map(|(path, _)| path);
+        scratch.write(files.iter().map(String::as_str).chain(settings), covers, uncovered)?
     } else {
-        scratch.write_all()?;
-    }
+        scratch.write(snapshot.files_below("").map(|(path, _)| path), covers, uncovered)?
+    };
     let links: BTreeSet<_> = jobs.iter().flat_map(|job| &job.command.link).map(|link| link.0.as_str()).collect();
     // A folder inside a linked one has come with it.
     let mut outermost = links.iter().filter(|link| !repo_path::ancestors(link).any(|above| links.contains(above)));
     outermost.try_for_each(|link| scratch.link(link))?;
-    Ok(scratch)
+    Ok((scratch, gaps))
 }

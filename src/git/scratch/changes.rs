@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -38,23 +39,35 @@ impl Scratch {
         })
     }
 
-    /// Runs `work`, and gives what it did to the files that were written out, and the unignored files
-    /// that it made.
-    pub fn changes_made_by<T>(&self, work: impl FnOnce() -> T) -> Result<(T, Patch)> {
-        // A copy, since the work may run `git add`. Git judges the entries' times by the file's own.
-        let (index, copy) = (self.site().record.join("index"), self.site().record.join("index-before"));
+    /// Sets the state that [`Self::changes_since_mark`] compares with.
+    pub fn mark_unchanged(&self) -> Result<()> {
+        // A copy, since a fixer may run `git add`.
+        self.copy_index("index", "index-marked").map(drop)
+    }
+
+    /// What has happened to the files that were written out, and the unignored files that were made.
+    pub fn changes_since_mark(&self) -> Result<Patch> {
+        let changes = interrupt::uninterrupted(|| {
+            let index = self.copy_index("index-marked", "index-compared")?;
+            self.changes(|| {
+                let mut git = self.git();
+                git.env("GIT_INDEX_FILE", &index);
+                git
+            })
+        });
+        changes.context("cannot read the changes in the temporary worktree")
+    }
+
+    fn copy_index(&self, from: &str, to: &str) -> Result<PathBuf> {
+        let (index, copy) = (self.site().record.join(from), self.site().record.join(to));
         if let Ok(metadata) = index.metadata() {
             fs::copy(&index, &copy)?;
+            // Git judges the entries' times by the file's own.
             File::options().write(true).open(&copy)?.set_modified(metadata.modified()?)?;
+        } else if copy.exists() {
+            fs::remove_file(&copy)?;
         }
-        let result = work();
-        let git = || {
-            let mut git = self.git();
-            git.env("GIT_INDEX_FILE", &copy);
-            git
-        };
-        let changes = interrupt::uninterrupted(|| self.changes(git));
-        Ok((result, changes.context("cannot read the changes in the temporary worktree")?))
+        Ok(copy)
     }
 
     /// A commit of the snapshot's commit with a patch. No ref moves.

@@ -1,6 +1,8 @@
 //! A temporary git worktree that holds a snapshot, or as much of one as is needed.
 
+mod attributes;
 mod changes;
+mod fill;
 mod site;
 mod swap;
 
@@ -10,11 +12,12 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+pub use self::fill::{Gaps, Uncovered};
 use self::site::{Lease, Site};
 pub use self::site::{clear_leftovers, is_temporary};
 pub use self::swap::{Swap, Swaps};
 use super::process::{Run, git_in};
-use super::{Entry, Kind, ObjectId, Origin, Snapshot, Unreadable};
+use super::{Kind, ObjectId, Origin, Snapshot};
 use crate::interrupt;
 use crate::repo_path;
 
@@ -45,16 +48,6 @@ impl Scratch {
         &self.root
     }
 
-    /// Writes out every file of the snapshot.
-    pub fn write_all(&self) -> Result<()> {
-        self.write_entries(self.snapshot.files_below("").collect())
-    }
-
-    /// Writes out those of these files that the snapshot has.
-    pub fn write<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Result<()> {
-        self.write_entries(paths.into_iter().filter_map(|path| Some((path, self.snapshot.entry(path)?))).collect())
-    }
-
     /// Links in a folder of the user's work tree, such as `node_modules`. It does nothing if the user
     /// has no such folder or the snapshot has files there.
     pub fn link(&self, folder: &str) -> Result<()> {
@@ -70,10 +63,10 @@ impl Scratch {
         link().with_context(|| format!("cannot link `{folder}` into the temporary worktree"))
     }
 
-    /// Lays out what `git worktree add` would. That command needs a first commit, and other git
-    /// processes fail if they meet its record half written.
+    /// Lays out what `git worktree add` would, but with the record outside `worktrees/`. Other git
+    /// processes read every record there, and die if one goes away while they do.
     fn register(&self, head: Option<ObjectId>) -> Result<()> {
-        let Site { directory, record, draft_record, .. } = self.site();
+        let Site { directory, record, .. } = self.site();
         let line =
             |lead: &str, path: &Path| repo_path::to_bytes(&format!("{lead}{}\n", repo_path::from_os(path))).to_vec();
         let private = &mut fs::DirBuilder::new();
@@ -83,19 +76,17 @@ impl Scratch {
         fs::create_dir(&self.root)?;
         fs::write(self.root.join(".git"), line("gitdir: ", record))?;
 
-        let common_dir = self.snapshot.repo().common_dir();
-        let reftable = common_dir.join("reftable").is_dir();
-        fs::create_dir_all(draft_record.join(if reftable { "reftable" } else { "refs" }))?;
-        fs::write(draft_record.join("commondir"), "../..\n")?;
-        fs::write(draft_record.join("gitdir"), line("", &self.root.join(".git")))?;
+        let repo = self.snapshot.repo();
+        let reftable = repo.common_dir().join("reftable").is_dir();
+        repo.create_state_folder(&record.join(if reftable { "reftable" } else { "refs" }))?;
+        repo.write_state_file(&record.join("commondir"), b"../../..\n")?;
+        repo.write_state_file(&record.join("gitdir"), &line("", &self.root.join(".git")))?;
         let head_file = match head {
             _ if reftable => "ref: refs/heads/.invalid\n".to_owned(),
             Some(commit) => format!("{commit}\n"),
             None => "ref: refs/worktree/unborn\n".to_owned(),
         };
-        fs::write(draft_record.join("HEAD"), head_file)?;
-        fs::create_dir_all(common_dir.join("worktrees"))?;
-        fs::rename(draft_record, record)?;
+        repo.write_state_file(&record.join("HEAD"), head_file.as_bytes())?;
         match head {
             _ if !reftable => Ok(()),
             Some(commit) => {
@@ -103,48 +94,6 @@ impl Scratch {
             }
             None => self.git().args(["symbolic-ref", "HEAD", "refs/heads/unborn"]).bytes().map(drop),
         }
-    }
-
-    fn write_entries(&self, entries: Vec<(&str, Entry)>) -> Result<()> {
-        let stored: Vec<_> = entries.iter().copied().filter(|(_, entry)| entry.id.is_some()).collect();
-        let unstored = entries.iter().filter(|(_, entry)| entry.id.is_none() && entry.kind != Kind::Submodule);
-        interrupt::uninterrupted(|| -> Result<()> {
-            let hash = self.snapshot.repo().hash_kind();
-            super::write::set_index_entries(
-                self.git(),
-                hash,
-                stored.iter().map(|(path, entry)| (*path, Some(*entry))),
-            )?;
-            // Git applies the line endings and filters of a real checkout. If a filter cannot run
-            // here, the stored bytes will do.
-            let checked_out = self.snapshot.origin() != Origin::WorkTree
-                && over_paths(
-                    self.git(),
-                    &["checkout-index", "--force", "--index"],
-                    stored.iter().map(|(path, _)| *path),
-                )
-                .is_ok();
-            for (path, entry) in entries.iter().filter(|(_, entry)| !checked_out || entry.id.is_none()) {
-                self.write_file(path, entry.kind).with_context(|| format!("cannot write `{path}`"))?;
-            }
-            over_paths(self.git(), &["update-index", "--add", "--remove", "--replace"], unstored.map(|(path, _)| *path))
-        })
-        .context("cannot fill the temporary worktree")
-    }
-
-    fn write_file(&self, path: &str, kind: Kind) -> Result<()> {
-        let target = self.make_room(path)?;
-        match (kind, self.snapshot.read(path), self.snapshot.repo().work_tree()) {
-            (Kind::Submodule, ..) => return Ok(fs::create_dir(&target)?),
-            (Kind::Symlink, bytes, _) => {
-                return Ok(symlink(&repo_path::to_os(&repo_path::from_bytes(&bytes?)), &target)?);
-            }
-            (_, Err(Unreadable::TooLarge), Some(root)) if self.snapshot.origin() == Origin::WorkTree => {
-                fs::copy(root.join(repo_path::to_os(path)), &target)?;
-            }
-            (_, bytes, _) => fs::write(&target, bytes?)?,
-        }
-        Ok(super::write::set_executable(&target, kind == Kind::Executable)?)
     }
 
     /// Makes the folders above a path and clears the path itself, following no link.
@@ -170,6 +119,7 @@ impl Scratch {
     fn git(&self) -> Command {
         let mut git = git_in(&self.root);
         git.env("GIT_DIR", &self.site().record).env("GIT_WORK_TREE", &self.root);
+        git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
         for setting in [
             "core.fsmonitor",
             "core.ignoreStat",

@@ -24,10 +24,10 @@ pub(super) struct Site {
     /// Holds the worktree. It is outside the repository, since tools search parent folders for their
     /// settings and skip whatever lies under `.git`.
     pub directory: PathBuf,
-    /// Git's record of the worktree.
+    /// The worktree's own git directory, beside the claim.
     pub record: PathBuf,
-    /// Where the record is put together and taken apart, so that git never sees half of one.
-    pub draft_record: PathBuf,
+    /// Where version 0.1.0 put the record. A killed run of it may have left one.
+    listed_record: PathBuf,
     /// For files on their way into the user's work tree, which is usually on the same file system.
     pub holding: PathBuf,
 }
@@ -59,12 +59,13 @@ impl Site {
     /// A new site, which is live until the returned file is closed.
     fn claim(repo: &Repo) -> Result<(Self, File)> {
         let claims = claims_folder(repo);
-        fs::create_dir_all(&claims).with_context(|| format!("cannot create {}", claims.display()))?;
+        repo.create_state_folder(&claims).with_context(|| format!("cannot create {}", claims.display()))?;
         let _turn = repo.take_turn(TURN)?;
         clear_unlocked(repo, &claims);
         let temporary = std::path::absolute(temporary_folder())?;
         let temporary = if cfg!(windows) { temporary } else { temporary.canonicalize().unwrap_or(temporary) };
         let (mut lock, claim) = tempfile::Builder::new().prefix(PREFIX).rand_bytes(12).tempfile_in(&claims)?.keep()?;
+        repo.share(&claim);
         let site = Self::new(repo, claim, &temporary);
         lock.lock()?;
         lock.write_all(&repo_path::to_bytes(&repo_path::from_os(&temporary)))?;
@@ -75,8 +76,8 @@ impl Site {
         let name = claim.file_name().unwrap_or_default();
         Self {
             directory: temporary.join(name),
-            record: repo.common_dir().join("worktrees").join(name),
-            draft_record: claim.with_extension("record"),
+            listed_record: repo.common_dir().join("worktrees").join(name),
+            record: claim.with_extension("record"),
             holding: claim.with_extension("holding"),
             claim,
         }
@@ -100,8 +101,7 @@ impl Site {
     /// If anything is left, so is the claim, and the next run tries again.
     fn remove(&self) {
         self.remove_stray();
-        let _ = fs::rename(&self.record, &self.draft_record);
-        if [&self.record, &self.draft_record, &self.directory, &self.holding].map(|folder| remove_folder(folder))
+        if [&self.record, &self.listed_record, &self.directory, &self.holding].map(|folder| remove_folder(folder))
             == [true; 4]
         {
             let _ = fs::remove_file(&self.claim);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::attributes;
 use super::site::{Lease, Site};
 use crate::git::Repo;
 use crate::git::write::set_executable;
@@ -31,7 +32,7 @@ impl Swaps {
         // A fix that moves text to another file must not lose it if the run dies half way.
         swaps.sort_by_key(|swap| (swap.old.is_some(), swap.new.is_none()));
         let prepared = Self { swaps, lease: Lease::new(repo)? };
-        fs::create_dir(&prepared.site().holding)?;
+        repo.create_state_folder(&prepared.site().holding)?;
         for (number, swap) in prepared.swaps.iter().enumerate() {
             let [old, new] = prepared.copies(number);
             let write = || -> std::io::Result<()> {
@@ -96,7 +97,10 @@ impl Swaps {
             // A linked worktree can be on another file system than the git directory.
             Err(error) if error.kind() == ErrorKind::CrossesDevices => {
                 let beside = self.site().stray_beside(target)?;
-                write_like(copy, &beside, &fs::read(copy)?, None)?;
+                // The copy's file system may not have held the extended attributes.
+                let model = if target.exists() { target } else { copy };
+                write_like(model, &beside, &fs::read(copy)?, None)?;
+                fs::set_permissions(&beside, copy.metadata()?.permissions())?;
                 fs::rename(beside, target)
             }
             renamed => renamed,
@@ -114,7 +118,7 @@ fn shows(file: &Path, content: &Option<Vec<u8>>) -> bool {
     }
 }
 
-/// A new file with the mode and owner of `model`, if that exists.
+/// A new file with the mode, owner and extended attributes of `model`, if that exists.
 fn write_like(model: &Path, path: &Path, bytes: &[u8], executable: Option<bool>) -> std::io::Result<()> {
     let mut file = File::create_new(path)?;
     if let Ok(metadata) = model.metadata() {
@@ -124,6 +128,7 @@ fn write_like(model: &Path, path: &Path, bytes: &[u8], executable: Option<bool>)
             // Only root may give a file away.
             let _ = std::os::unix::fs::fchown(&file, Some(metadata.uid()), Some(metadata.gid()));
         }
+        attributes::copy(model, &file)?;
         file.set_permissions(metadata.permissions())?;
     }
     file.write_all(bytes)?;

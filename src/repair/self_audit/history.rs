@@ -96,7 +96,7 @@ impl History {
         // Else two runs could both find it damaged, and the second set aside the first one's new file.
         let _turn = repo.take_turn("history")?;
         if !file.exists() {
-            create(&file)?;
+            create(repo, &file)?;
         }
         if let Some(history) = Self::connect(&file)? {
             return Ok(history);
@@ -108,7 +108,7 @@ impl History {
             file.display(),
             aside.display()
         ));
-        create(&file)?;
+        create(repo, &file)?;
         Self::connect(&file)?.with_context(|| format!("cannot create {}", file.display()))
     }
 
@@ -224,10 +224,10 @@ impl History {
 }
 
 /// It appears with its tables in place, so that an empty file is known to be a damaged one.
-fn create(file: &Path) -> Result<()> {
+fn create(repo: &Repo, file: &Path) -> Result<()> {
     let attempt = || -> Result<()> {
         let draft = file.with_extension("new");
-        std::fs::write(&draft, "")?;
+        repo.write_state_file(&draft, b"")?;
         let schema =
             format!("PRAGMA journal_mode = OFF; BEGIN; {SCHEMA} PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;");
         Connection::open(&draft)?.execute_batch(&schema)?;

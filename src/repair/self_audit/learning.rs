@@ -1,6 +1,6 @@
 //! What a self-audit writes about findings that come back: learning proposals and task specs.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -12,6 +12,7 @@ use super::record::{Entry, Learning};
 use super::{Auditor, State};
 use crate::audits::project::MANIFEST;
 use crate::finding::{Edit, Safety};
+use crate::git::Repo;
 use crate::git::scratch::Scratch;
 use crate::git::write::Patch;
 use crate::git::{Kind, NewFile};
@@ -35,8 +36,11 @@ pub fn escalate(auditor: &Auditor, history: &History, entries: &mut [Entry]) -> 
         entry.recurring = entry.status.needs_a_person() && earlier.manual + 1 >= MANUAL_RUNS_FOR_A_TASK;
         if entry.recurring {
             let folder = auditor.repo.state_dir().join("tasks");
-            entry.task =
-                Some(write_once(&folder, &file_name(entry), &task(entry, auditor.run_id))?.display().to_string());
+            entry.task = Some(
+                write_once(auditor.repo, &folder, &file_name(entry), &task(entry, auditor.run_id))?
+                    .display()
+                    .to_string(),
+            );
         }
     }
     Ok(())
@@ -70,7 +74,7 @@ pub fn propose(auditor: &Auditor, loops: &mut Loops) -> Result<Vec<Learning>> {
         let path = if on_branch {
             branch_path(entry)
         } else {
-            write_once(&folder, &file_name(entry), &text(entry))?.display().to_string()
+            write_once(auditor.repo, &folder, &file_name(entry), &text(entry))?.display().to_string()
         };
         let summary = repo_path::to_lossy(summary::headline(&entry.finding.message));
         Ok(Learning { fingerprint: entry.finding.fingerprint(), path, on_branch, summary })
@@ -156,12 +160,10 @@ fn evidence(entry: &Entry) -> String {
 }
 
 /// A file that is there already may hold someone's notes, so it stays.
-fn write_once(folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
+fn write_once(repo: &Repo, folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
     let file = folder.join(name);
     let write = || -> std::io::Result<()> {
-        std::fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(text.as_bytes())?;
+        let draft = repo.draft_state_file(folder, text.as_bytes())?;
         match draft.persist_noclobber(&file) {
             Err(failed) if failed.error.kind() != ErrorKind::AlreadyExists => Err(failed.error),
             _ => Ok(()),

@@ -133,6 +133,11 @@ fn listed_values(schema: &Value) -> Vec<&str> {
 }
 
 impl Action for Write {
+    /// It adds a record, or sets a state or a path. It removes nothing.
+    fn would_destroy(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     fn perform(&self) -> Result<()> {
         self.check_still_called_for()?;
         let reply = self.base.client.write(self.tool, self.arguments.clone())?;
@@ -187,6 +192,10 @@ impl Write {
 }
 
 impl Action for Writes {
+    fn would_destroy(&self) -> Result<Option<String>> {
+        self.0.iter().find_map(|write| write.would_destroy().transpose()).transpose()
+    }
+
     fn perform(&self) -> Result<()> {
         let failures: Vec<_> =
             self.0.iter().filter_map(|write| write.perform().err()).map(|error| format!("{error:#}")).collect();

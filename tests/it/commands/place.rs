@@ -20,7 +20,7 @@ fn with_files_only_those_files_must_match_the_disk() {
     assert!(ran_in_place(&repo));
     assert!(!ran_in_place(repo.write("a.txt", "NEW")));
     assert!(!ran_in_place(repo.write_executable("a.txt", "new")));
-    assert_eq!(repo.git(&["worktree", "list"]).lines().count(), 1);
+    assert_eq!(repo.path(".git/trueup/scratch").read_dir().into_iter().flatten().count(), 0);
     assert_eq!(std::fs::read_dir(repo.beside("tmp")).unwrap().count(), 0);
 }
 

@@ -88,7 +88,11 @@ fn being_killed_in_mid_run_loses_nothing_and_leaves_nothing() {
         .write("new", "untracked");
     let state = || (repo.git(&["diff", "--cached"]), repo.git(&["diff"]), repo.read("new"), repo.head());
     let worktrees = || {
-        (repo.git(&["worktree", "list"]).lines().count() - 1, std::fs::read_dir(repo.beside("tmp")).unwrap().count())
+        let claims = repo.path(".git/trueup/scratch").read_dir().unwrap().flatten();
+        (
+            claims.filter(|entry| entry.path().join("HEAD").exists()).count(),
+            std::fs::read_dir(repo.beside("tmp")).unwrap().count(),
+        )
     };
     let before = state();
     for signal in [Signal::INT, Signal::TERM, Signal::KILL] {

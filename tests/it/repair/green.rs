@@ -152,17 +152,13 @@ fn a_commands_fix_mends_what_an_edit_uncovers() {
 fn a_commands_fix_can_make_delete_and_chmod_files() {
     let fix = shell("test -f deps/tool && mkdir out && echo made > out/new.txt && rm old/gone.txt && chmod +x run.sh");
     let build = command("build", "test -f out/new.txt", &format!("link = [\"deps\"]\nfix = {fix}"));
-    // Before the first commit.
-    let repo = TestRepo::new();
-    repo.write_all(&[
-        ("trueup.toml", &build),
-        ("old/gone.txt", "x"),
-        ("run.sh", ""),
-        (".gitignore", "deps/\n"),
-        ("deps/tool", ""),
-    ]);
+    let repo = TestRepo::with(&[("old/gone.txt", "x")]);
+    repo.write_all(&[("trueup.toml", &build), ("run.sh", ""), (".gitignore", "deps/\n"), ("deps/tool", "")]);
     repo.stage_all().trueup(&["fix", "--staged", "--trust"]).exits(0);
-    assert_eq!(repo.git(&["status", "--short"]), "A  .gitignore\nA  out/new.txt\nA  run.sh\nA  trueup.toml");
+    assert_eq!(
+        repo.git(&["status", "--short"]),
+        "A  .gitignore\nD  old/gone.txt\nA  out/new.txt\nA  run.sh\nA  trueup.toml"
+    );
     assert!(repo.git(&["ls-files", "--stage", "run.sh"]).starts_with("100755"));
     assert!(!repo.path("old").exists() && repo.path("deps/tool").exists());
 }
@@ -216,7 +212,7 @@ fn an_empty_tmpdir_counts_as_none() {
 fn commands_see_a_real_worktree_in_any_kind_of_repository() {
     let probe = command(
         "probe",
-        "git rev-parse --git-dir | grep -q worktrees/ && git cat-file -e HEAD && git ls-files | grep -q session",
+        "git rev-parse --git-dir | grep -q trueup/scratch/ && git cat-file -e HEAD && git ls-files | grep -q session",
         "",
     );
     for flag in ["--object-format=sha256", "--ref-format=reftable"] {

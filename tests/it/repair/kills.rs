@@ -154,7 +154,7 @@ fn an_interrupt_removes_the_worktree() {
     let hang_up = (cfg!(target_os = "linux") && hears_hang_ups).then_some(Signal::HUP);
     for signal in [Signal::INT, Signal::TERM].into_iter().chain(hang_up) {
         let (repo, mut child) = held_run("env");
-        assert_eq!(repo.git(&["worktree", "list"]).lines().count(), 2);
+        assert_eq!(repo.beside("tmp").read_dir().unwrap().count(), 1);
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert!(!child.wait().unwrap().success());
         assert_eq!(repo.read("AGENTS.md"), STALE);

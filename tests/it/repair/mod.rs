@@ -1,6 +1,8 @@
 //! `fix`, the hook's fixes and `self-audit`.
 #![cfg(unix)]
 
+mod clones;
+mod fixers;
 mod green;
 mod hook;
 mod kills;

@@ -93,7 +93,7 @@ fn a_dead_worktree_counts_unless_it_is_locked() {
     std::fs::remove_dir_all(&unplugged.repo.root).unwrap();
     here.finds(&[]);
     std::fs::remove_dir_all(&gone.repo.root).unwrap();
-    here.finds(&["5.5 medium config.yaml:1 safe"]);
+    here.finds(&["5.5 medium config.yaml:1 unsafe"]);
 }
 
 #[cfg(unix)]

@@ -51,7 +51,7 @@ fn an_orphan_is_registered_unapproved_before_the_leftover_registry_goes() {
         "About b",
         "'Billing: it''s late'\ntype: bug\ncreated: 2031-05-02T09:00:00Z",
     );
-    project.directory("c").put("tracks.yaml", line("c", "completed")).put(DEPS, "b:\n  - a\n");
+    project.directory("c").put("tracks.yaml", line("c", "completed")).put(DEPS, "b:\n  - a\n").repo.stage_all();
     project.audit(&["--fix"]).exits(0).says("Repairs applied: 3").says("HEALTHY");
     let expected = "title: 'Billing: it''s late'\nstatus: pending\ntype: bug\napproved: false\n\
         created: '2031-05-02'\nupdated: '2031-05-02'\ndeps:\n- a\n";
@@ -129,9 +129,9 @@ fn a_stale_lock_is_released_and_a_dead_worktree_pruned_from_any_worktree() {
     let [here, gone] = ["here", "gone"].map(|name| project.worktree(name));
     std::fs::remove_dir_all(&gone.repo.root).unwrap();
     let lock = project.stale_lock();
-    here.audit(&[]).exits(1).says("Repairs on offer: 2");
+    here.audit(&[]).exits(1).says("Repairs on offer: 1");
     assert!(lock.exists());
-    here.audit(&["--fix"]).exits(0).says("[FIXED] 7.1").says("[FIXED] 5.5").says("HEALTHY");
+    here.audit(&["--fix", "--unsafe"]).exits(0).says("[FIXED] 7.1").says("[FIXED] 5.5").says("HEALTHY");
     assert!(!lock.exists() && !project.repo.git(&["worktree", "list"]).contains("gone"));
 }
 
@@ -180,4 +180,46 @@ fn at_a_terminal_the_repairs_are_shown_and_wait_for_a_yes() {
     assert_eq!(links(), "deps:\n- gone\n");
     project.repo.converse(&["audit", "tracks", "--fix", "--interactive"], &["y"]);
     assert_eq!(links(), "deps: []\n");
+}
+
+#[test]
+fn a_leftover_registry_is_deleted_only_if_git_has_a_copy() {
+    let project = Project::committed(&[("a", "pending")]);
+    project.put("tracks.yaml", line("a", "completed")).audit(&["--fix", "--unsafe"]).says("git has no copy");
+    project.repo.commit("add it");
+    project.put("tracks.yaml", line("a", "in-progress")).audit(&["--fix"]).says("git has no copy");
+    assert!(project.has("tracks.yaml"));
+    project.repo.commit("edit it");
+    project.audit(&["--fix"]).exits(0);
+    assert!(!project.has("tracks.yaml"));
+}
+
+#[test]
+fn a_missing_worktree_is_pruned_only_on_request_and_never_with_work_in_its_record() {
+    let project = Project::committed(&[]);
+    let [clean, staged, detached] = ["clean", "staged", "detached"].map(|name| project.worktree(name).repo);
+    staged.write("work.txt", "staged\n").stage_all();
+    detached.git(&["switch", "-q", "--detach"]);
+    detached.write("work.txt", "committed\n").commit("on no branch");
+    let [clean, staged, detached] = [clean, staged, detached].map(|worktree| {
+        let moved = worktree.root.with_extension("moved");
+        std::fs::rename(&worktree.root, &moved).unwrap();
+        worktree.at(moved)
+    });
+    project.repo.trueup(&["fix"]);
+    clean.try_git(&["status"]).exits(0);
+
+    project.repo.trueup(&["fix", "--unsafe"]).says("its staged changes").says("on no branch");
+    assert!(!project.repo.path(".git/worktrees/clean").exists());
+    assert_eq!(staged.git(&["diff", "--cached", "--name-only"]), "work.txt");
+    assert_eq!(detached.git(&["log", "-1", "--format=%s"]), "on no branch");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_lock_that_holds_other_files_stays() {
+    let project = Project::committed(&[]);
+    let lock = project.stale_lock();
+    project.repo.write(".git/merge.lock/notes.txt", "mine\n").trueup(&["fix"]).exits(1).says("no part of a lock");
+    assert!(lock.join("notes.txt").exists());
 }

@@ -51,8 +51,9 @@ pub static DEAD_WORKTREE: Rule = Rule {
     severity: Severity::Medium,
     basis: Basis::Clone,
     summary: "Git lists a worktree whose directory is gone.",
-    explanation: "Its branch cannot be checked out anywhere else. The fix runs `git worktree prune`. If you moved the \
-        directory, run `git worktree repair` in it first. Locked worktrees are left alone.",
+    explanation: "Its branch cannot be checked out anywhere else. If you moved the directory, run \
+        `git worktree repair` in it. If you deleted it, `--unsafe` removes its record, unless that holds staged changes \
+        or commits that are on no branch. Locked worktrees are left alone.",
     example: "/home/ada/worker-2  4f1c2ab [worker-2] prunable",
     ..Rule::DEFAULTS
 };
@@ -97,7 +98,9 @@ pub fn check(model: &Model, live: &Live, outcome: &mut Outcome) -> Result<()> {
     for worktree in worktrees.iter().filter(|worktree| worktree.prunable && worktree.locked.is_none()) {
         let path = worktree.path.display().to_string();
         let finding = Finding::new(&DEAD_WORKTREE, home.clone(), &path, format!("the worktree `{path}` is gone"));
-        outcome.report(finding.with_fix(Fix::action(Safety::Safe, "prune its record", live.pruning_of(worktree))));
+        // A worktree that was moved, or whose disk is not mounted, looks just like one that was deleted.
+        let pruning = Fix::action(Safety::Unsafe, "prune its record", live.pruning_of(worktree));
+        outcome.report(finding.with_help("if it was moved, run `git worktree repair` in it").with_fix(pruning));
     }
     branchless_tracks(model, &branches, live, outcome);
     primary_branch(model, &branches, live, outcome)

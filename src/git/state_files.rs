@@ -1,0 +1,97 @@
+//! Creating files and folders under the git directory, with the permissions that
+//! `core.sharedRepository` asks for. Everything that trueup keeps there is made through this file.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+use super::Repo;
+
+impl Repo {
+    /// Creates the folder and any missing ones above it.
+    pub fn create_state_folder(&self, folder: &Path) -> io::Result<()> {
+        let missing: Vec<_> = folder.ancestors().take_while(|folder| !folder.is_dir()).collect();
+        for folder in missing.into_iter().rev() {
+            match fs::create_dir(folder) {
+                Ok(()) => self.share(folder),
+                Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    /// Creates or replaces the file in one step.
+    pub fn write_state_file(&self, file: &Path, bytes: &[u8]) -> io::Result<()> {
+        let folder = file.parent().ok_or(ErrorKind::InvalidInput)?;
+        self.draft_state_file(folder, bytes)?.persist(file)?;
+        Ok(())
+    }
+
+    /// A file in `folder` that is ready to be given its name.
+    pub fn draft_state_file(&self, folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+        self.create_state_folder(folder)?;
+        // Made this way it has the user's usual permissions, where a temporary file would be private.
+        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        self.share(draft.path());
+        draft.write_all(bytes)?;
+        Ok(draft)
+    }
+
+    /// Gives a file or folder the permissions that git would. One that belongs to another user stays as it is.
+    #[cfg(unix)]
+    pub(super) fn share(&self, path: &Path) {
+        use std::os::unix::fs::PermissionsExt;
+        let Some(sharing) = self.sharing() else { return };
+        let Ok(metadata) = path.metadata() else { return };
+        let old = metadata.permissions().mode() & 0o7777;
+        let mut mode = match sharing {
+            Sharing::AtLeast(bits) => old | bits,
+            Sharing::Exactly(bits) => bits,
+        };
+        if old & 0o200 == 0 {
+            mode &= !0o222;
+        }
+        if metadata.is_dir() {
+            // Whoever may read a folder may enter it, and what is made in it takes its group.
+            mode |= (mode & 0o444) >> 2;
+            if mode & 0o060 != 0 {
+                mode |= 0o2000;
+            }
+        }
+        if mode != old {
+            let _ = fs::set_permissions(path, PermissionsExt::from_mode(mode));
+        }
+    }
+
+    #[cfg(not(unix))]
+    pub(super) fn share(&self, _path: &Path) {}
+
+    /// `None` if the umask alone decides.
+    #[cfg(unix)]
+    fn sharing(&self) -> Option<Sharing> {
+        const KEY: &str = "core.sharedRepository";
+        const GROUP: Sharing = Sharing::AtLeast(0o660);
+        self.with_gix(|gix| {
+            let config = gix.config_snapshot();
+            let value = config.string(KEY).map(|value| value.to_string()).unwrap_or_default();
+            match (value.as_str(), u32::from_str_radix(&value, 8)) {
+                ("umask", _) | (_, Ok(0)) => None,
+                ("group", _) | (_, Ok(1)) => Some(GROUP),
+                ("all" | "world" | "everybody", _) | (_, Ok(2)) => Some(Sharing::AtLeast(0o664)),
+                (_, Ok(bits)) => Some(Sharing::Exactly(bits & 0o666 | 0o600)),
+                _ if config.boolean(KEY) == Some(true) => Some(GROUP),
+                _ => None,
+            }
+        })
+    }
+}
+
+/// The permission bits of a shared file.
+#[cfg(unix)]
+enum Sharing {
+    AtLeast(u32),
+    Exactly(u32),
+}

@@ -1,0 +1,91 @@
+//! Running a command's `fix`, and deciding whether what it left can be believed. Every fixer runs here.
+
+use anyhow::Result;
+
+use super::protected::{Protected, Violation};
+use crate::config::commands::Command;
+use crate::engine::commands::{self, Failure, Job};
+use crate::git::scratch::{Scratch, Uncovered};
+use crate::git::write::Patch;
+use crate::git::{Kind, Located, Snapshot};
+use crate::{limits, repo_path};
+
+pub enum FixerResult {
+    /// It ran to a good end, with these changes.
+    Finished(Patch),
+    /// It failed and changed nothing. It may do better once other fixes are in.
+    Failed(String),
+    /// What it left may be cut off or wrong, for this cause.
+    Rejected(String),
+}
+
+pub fn run(mut job: Job, snapshot: &Snapshot, protected: &Protected) -> Result<FixerResult> {
+    let command = job.command;
+    let name = command.name();
+    let worktree = Scratch::new(snapshot)?;
+    // A fixer would write through a link that leads outside, perhaps into the user's own files.
+    let inside =
+        snapshot.files_below("").filter(|(path, entry)| entry.kind != Kind::Symlink || !leads_outside(snapshot, path));
+    let gaps = worktree.write(inside.map(|(path, _)| path), |path| command.covers(path), Uncovered::FromDisk)?;
+    job.files.retain(|path| !protected.covers(path) && !gaps.absent.contains_key(path));
+    // A generator that sees only some of its sources would drop the rest from what it writes.
+    if !command.fix.as_ref().is_some_and(|fix| fix.takes_files())
+        && let Some(gap) = gaps.describe_absent(|path| command.covers(path))
+    {
+        return Ok(FixerResult::Rejected(format!("the fix of `{name}` was not run, because {gap}")));
+    }
+    command.link.iter().try_for_each(|link| worktree.link(&link.0))?;
+    worktree.mark_unchanged()?;
+
+    let Some(first) = commands::fix_in(worktree.root(), &job) else { return Ok(FixerResult::Finished(Patch::new())) };
+    let changes = changes_to_keep(&worktree, command, snapshot, protected)?;
+    let Some(failure) = &first.failure else { return Ok(FixerResult::Finished(changes)) };
+    if !failure.is_ordinary_exit() {
+        return Ok(FixerResult::Rejected(complaint(name, failure, "", &first.output)));
+    }
+    if changes.is_empty() {
+        return Ok(FixerResult::Failed(complaint(name, failure, "", &first.output)));
+    }
+
+    // Many fixers fail to say that they changed something. Such a one is content the second time.
+    let second = commands::fix_in(worktree.root(), &job).unwrap_or_default();
+    let changes_by_now = changes_to_keep(&worktree, command, snapshot, protected)?;
+    if let Some(failure) = &second.failure {
+        return Ok(FixerResult::Rejected(complaint(name, failure, " on a second run too", &second.output)));
+    }
+    if changes_by_now != changes {
+        let sequel = ", and a second run changed the files again";
+        return Ok(FixerResult::Rejected(complaint(name, failure, sequel, &first.output)));
+    }
+    Ok(FixerResult::Finished(changes))
+}
+
+fn changes_to_keep(worktree: &Scratch, command: &Command, snapshot: &Snapshot, protected: &Protected) -> Result<Patch> {
+    let mut changes = worktree.changes_since_mark()?;
+    let paths: Vec<_> = changes.keys().filter(|path| protected.covers(path)).cloned().collect();
+    if !paths.is_empty() {
+        return Err(Violation { command: command.name().to_owned(), paths }.into());
+    }
+    changes.retain(|path, _| match snapshot.entry(path) {
+        _ if leads_outside(snapshot, path) => false,
+        Some(entry) => entry.kind != Kind::Submodule,
+        // A new file that the command does not even check is its cache or its log.
+        None => command.covers(path),
+    });
+    Ok(changes)
+}
+
+fn leads_outside(snapshot: &Snapshot, path: &str) -> bool {
+    let mut on_the_way = repo_path::with_ancestors(path).filter_map(|path| snapshot.entry(path));
+    on_the_way.any(|entry| entry.kind == Kind::Symlink) && snapshot.locate(path) == Located::Elsewhere
+}
+
+fn complaint(name: &str, failure: &Failure, sequel: &str, output: &str) -> String {
+    format!("the fix of `{name}` {failure}{sequel}\n{}", last_lines(output.trim()))
+}
+
+fn last_lines(output: &str) -> &str {
+    const QUOTED: usize = 10;
+    let start = output.rmatch_indices('\n').nth(QUOTED - 1).map_or(0, |(at, _)| at + 1);
+    &output[output.ceil_char_boundary(start.max(output.len().saturating_sub(limits::QUOTED_LINE_BYTES)))..]
+}
