@@ -35,6 +35,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Verdict> {
     let repo = Repo::discover()?;
+    if args.change.staged && !args.dry_run {
+        crate::hook::runners::ensure_staging_is_safe(&repo)?;
+    }
     scratch::clear_leftovers(&repo);
     let request = Request {
         selection: args.selection.into(),

@@ -1,10 +1,11 @@
 //! What git knows about hooks: where it looks for them, and what a push would publish.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::process::{Run, clear_git_variables};
 use super::{ObjectId, Repo};
@@ -27,6 +28,41 @@ pub struct Unpublished {
     pub commits: Vec<ObjectId>,
     /// Their published parents.
     pub boundary: Vec<ObjectId>,
+}
+
+/// The commits of a whole push that no remote-tracking branch has, each with its parents.
+pub struct PushGraph {
+    parents: FxHashMap<ObjectId, Vec<ObjectId>>,
+}
+
+impl PushGraph {
+    /// `on_remote` is where the ref stands now, if this clone has that commit.
+    pub fn unpublished(&self, tip: ObjectId, on_remote: Option<ObjectId>) -> Unpublished {
+        let published = match on_remote {
+            Some(commit) => self.walk(commit, &FxHashSet::default()).commits.into_iter().collect(),
+            None => FxHashSet::default(),
+        };
+        self.walk(tip, &published)
+    }
+
+    fn walk(&self, tip: ObjectId, published: &FxHashSet<ObjectId>) -> Unpublished {
+        let mut found = Unpublished { commits: Vec::new(), boundary: Vec::new() };
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![tip];
+        while let Some(commit) = pending.pop() {
+            if !seen.insert(commit) {
+                continue;
+            }
+            match self.parents.get(&commit) {
+                Some(parents) if !published.contains(&commit) => {
+                    found.commits.push(commit);
+                    pending.extend(parents);
+                }
+                _ => found.boundary.push(commit),
+            }
+        }
+        found
+    }
 }
 
 impl Repo {
@@ -68,24 +104,45 @@ impl Repo {
         numbers.take(2).ge(CONFIGURED_HOOKS_SINCE)
     }
 
-    /// `on_remote` is where the ref stands now, if this clone has that commit.
-    pub fn unpublished(&self, tip: ObjectId, on_remote: Option<ObjectId>) -> Result<Unpublished> {
+    /// `tips` are the pushed commits, and those that their refs stand at on the remote.
+    pub fn push_graph(&self, tips: &[ObjectId]) -> Result<PushGraph> {
         let mut git = self.git();
-        git.args(["rev-list", "--boundary", &tip.to_string(), "--not", "--remotes"]);
-        let listed = git.args(on_remote.map(|commit| commit.to_string())).arg("--").line()?;
-        Ok(Unpublished {
-            commits: listed.lines().filter_map(|line| line.parse().ok()).collect(),
-            boundary: listed.lines().filter_map(|line| line.strip_prefix('-')?.parse().ok()).collect(),
-        })
+        git.args(["rev-list", "--parents", "--stdin", "--not", "--remotes", "--"]);
+        let listed = git.with_input(one_on_each_line(tips).as_bytes())?;
+        let mut parents = FxHashMap::default();
+        for line in String::from_utf8_lossy(&listed).lines() {
+            let mut ids = line.split(' ').filter_map(|word| word.parse::<ObjectId>().ok());
+            if let Some(commit) = ids.next() {
+                parents.insert(commit, ids.collect());
+            }
+        }
+        Ok(PushGraph { parents })
     }
 
-    /// The paths that these commits change, sorted. A merge changes only what differs from every parent.
-    pub fn paths_changed_by(&self, commits: &[ObjectId]) -> Result<Vec<String>> {
-        let input: String = commits.iter().map(|commit| format!("{commit}\n")).collect();
+    /// The paths that each of these commits changes. A merge changes only what differs from every parent.
+    pub fn paths_changed_by(&self, commits: &[ObjectId]) -> Result<FxHashMap<ObjectId, Vec<String>>> {
+        let mut changed = FxHashMap::<ObjectId, Vec<String>>::default();
+        if commits.is_empty() {
+            return Ok(changed);
+        }
         let mut git = self.git();
-        git.args(["diff-tree", "--stdin", "-r", "-c", "--root", "-z", "--name-only", "--no-commit-id", "--no-renames"]);
-        let listed = git.with_input(input.as_bytes())?;
-        let paths = listed.split(|byte| *byte == 0).filter(|path| !path.is_empty());
-        Ok(paths.map(|path| repo_path::from_bytes(path).into_owned()).collect::<BTreeSet<_>>().into_iter().collect())
+        git.args(["diff-tree", "--stdin", "-r", "-c", "--root", "-z", "--raw", "--always", "--no-renames"]);
+        let listed = git.with_input(one_on_each_line(commits).as_bytes())?;
+        // A commit's id, then for each file a field that starts with a colon, and the path.
+        let mut fields = listed.split(|byte| *byte == 0).map(repo_path::from_bytes);
+        let mut commit = commits[0];
+        while let Some(field) = fields.next() {
+            if field.starts_with(':') {
+                changed.entry(commit).or_default().extend(fields.next().map(String::from));
+            } else if let Ok(id) = field.parse() {
+                commit = id;
+                changed.entry(commit).or_default();
+            }
+        }
+        Ok(changed)
     }
+}
+
+fn one_on_each_line(commits: &[ObjectId]) -> String {
+    commits.iter().map(|commit| format!("{commit}\n")).collect()
 }

@@ -1,18 +1,62 @@
-//! pre-commit: the index that git names, against the parents of the commit being made.
+//! pre-commit: the index that git names, against the parents of the commit being made. A hook runner
+//! also calls it with no commit under way, for a range of commits or for all files.
 
 use anyhow::Result;
 
-use super::Answer;
 use super::call::{self, Call};
+use super::{Answer, runners};
 use crate::engine::{Occasion, Policy, Run, Scope};
 use crate::finding::Safety;
+use crate::git::{self, Change};
 use crate::{repair, report};
 
 pub fn run() -> Result<Answer> {
     let Some(call) = Call::start(Occasion::PreCommit)? else {
         return Ok(Answer::default());
     };
+    let range = runners::pre_commit_variable("FROM_REF").zip(runners::pre_commit_variable("TO_REF"));
+    if let Some((from, to)) = range
+        && !runners::is_in_git_commit()
+    {
+        return check_range(&call, &from, &to);
+    }
     let scope = Scope::staged(&call.repo)?;
+    if runners::is_run_on_request(&call.repo) && is_unchanged(&scope)? {
+        // `run --all-files` looks just like `run` from here, and with nothing staged only it makes sense.
+        let everything = Scope::whole(call.repo.work_tree_snapshot()?);
+        return check_without_commit(&call, &everything, "trueup check", "trueup fix");
+    }
+    check_commit(&call, scope)
+}
+
+fn is_unchanged(staged: &Scope) -> Result<bool> {
+    match staged.bases[..] {
+        [head] => Ok(Change::between(Some(head), &staged.snapshot)?.files().is_empty()),
+        _ => Ok(false),
+    }
+}
+
+/// As the runners do, this compares with the merge base, or with `from` itself if there is none.
+fn check_range(call: &Call, from: &str, to: &str) -> Result<Answer> {
+    let (from, to) = (call.repo.resolve(from)?, call.repo.resolve(to)?);
+    let base = call.repo.merge_base(from, to).unwrap_or(from);
+    let scope = Scope { snapshot: call.repo.commit_snapshot(to)?, bases: vec![base] };
+    let since = format!("--since {}", git::short(base));
+    let check = format!("trueup check --rev {} {since}", git::short(to));
+    check_without_commit(call, &scope, &check, &format!("trueup fix {since}"))
+}
+
+/// `check` and `fix` are the commands that have the same scope.
+fn check_without_commit(call: &Call, scope: &Scope, check: &str, fix: &str) -> Result<Answer> {
+    let report = call.check(scope)?;
+    if report.passed() {
+        return Ok(Answer { text: call::one_line(&call::remarks(&report, check)), blocks: false });
+    }
+    let verdict = format!("trueup: {}; `{check}` checks the same\n", report::tally(&report));
+    Ok(Answer { text: call::details(&report, fix, check) + &verdict, blocks: true })
+}
+
+fn check_commit(call: &Call, scope: Scope) -> Result<Answer> {
     let policy = Policy::load(&scope.snapshot)?;
     let options = call.options_under(&policy);
     let mut report = Run::new(&call.repo, &scope, &policy, &call.live, &options)?.report()?;
@@ -21,9 +65,13 @@ pub fn run() -> Result<Answer> {
     let flag = if is_from_disk { "--since HEAD" } else { "--staged" };
     let (check, fix) = (format!("trueup check {flag}"), format!("trueup fix {flag}"));
     let mut account = String::new();
-    if policy.config.hooks.fix {
-        let repair = repair::fix_pending_commit(&call.repo, &scope, &policy, &call.live, &options, report)?;
-        (account, report) = (repair.account(), repair.after);
+    if policy.config.hooks.fix && report.findings.iter().any(|finding| finding.has_fix(Safety::Safe)) {
+        if let Some(runner) = runners::hider_of_unstaged_edits(&call.repo) {
+            account = format!("trueup: {}\n", runners::why_not_staged(runner));
+        } else {
+            let repair = repair::fix_pending_commit(&call.repo, &scope, &policy, &call.live, &options, report)?;
+            (account, report) = (repair.account(), repair.after);
+        }
     }
     if report.passed() {
         let mut remarks = call::remarks(&report, &check);

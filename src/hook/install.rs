@@ -1,4 +1,8 @@
 //! Putting our scripts in the hooks directory and taking them out, losing nothing that was there.
+//!
+//! The user's hooks must run wherever this is stopped. So a hook is never moved: it is copied, one
+//! rename replaces it, and copies are removed last. Hooks may be links to each other, so each of
+//! these steps is done for all of them before the next begins.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,23 +33,31 @@ pub fn install(repo: &Repo, shared: bool) -> Result<Installed> {
         site.directory.display()
     );
     let mut installed = Installed::default();
-    let mut left = Vec::new();
+    let may_write = site.reach == Reach::ThisClone || shared;
+    let (mut ours, mut left) = (Vec::new(), Vec::new());
     for hook in GitHook::ALL {
         let file = site.directory.join(site.slot(hook));
         let is_there = shim::is_ours(&shim::read(&file));
         let is_for_the_user = matches!(site.runner(hook), Some(Runner::Husky | Runner::Lefthook));
         if let Some(caller) = site.other_caller(hook).filter(|_| !is_there) {
             installed.lines.push(format!("{hook} is already run by {caller}"));
-        } else if is_for_the_user || (site.reach != Reach::ThisClone && !shared && !is_there) {
+        } else if is_for_the_user || (!may_write && !is_there) {
             left.push(hook);
         } else {
-            if site.reach == Reach::ThisClone || shared {
-                put_in_place(&site, hook, &mut installed.lines)?;
-            }
-            installed.lines.push(format!("{hook} is installed: {}", site.status(hook).detail));
+            ours.push((hook, site.slot(hook)));
         }
     }
+    let to_write = if may_write { &ours[..] } else { &[] };
+    for (hook, slot) in to_write {
+        keep_what_is_there(&site, *hook, slot, &mut installed.lines)?;
+    }
     link_neighbours(&site);
+    for (hook, slot) in to_write {
+        write_script(&site, *hook, slot)?;
+    }
+    for (hook, _) in ours {
+        installed.lines.push(format!("{hook} is installed: {}", site.status(hook).detail));
+    }
     installed.left_to_do = left.first().map(|first| instructions(&site, site.runner(*first), &left));
     let has_lefthook = !Runner::Lefthook.configs(&site.root, &site.directory, GitHook::PreCommit).is_empty();
     if left.is_empty() && has_lefthook && GitHook::ALL.iter().all(|hook| site.runner(*hook).is_none()) {
@@ -92,37 +104,45 @@ fn why_consent_is_needed(site: &Site) -> String {
     format!("git runs hooks from {} (see `core.hooksPath`), which {why}", site.shown(&site.directory))
 }
 
-fn put_in_place(site: &Site, hook: GitHook, lines: &mut Vec<String>) -> Result<()> {
-    let slot = site.slot(hook);
-    let (file, earlier) = (site.directory.join(&slot), site.earlier(hook, &slot));
+/// Copies whatever our script is about to replace.
+fn keep_what_is_there(site: &Site, hook: GitHook, slot: &str, lines: &mut Vec<String>) -> Result<()> {
+    let (file, earlier) = (site.directory.join(slot), site.earlier(hook, slot));
+    if shim::is_ours(&shim::read(&file)) {
+        return keep_edits(site, hook, &file, lines);
+    }
+    if !is_taken(&file) {
+        return Ok(());
+    }
+    ensure!(!file.is_dir(), "{} is a directory, not a hook; move it away", file.display());
+    if is_copy(&earlier, &file) {
+        // A run that was stopped left it, and a script that it wrote may already lead there.
+        return Ok(());
+    }
+    if is_taken(&earlier) {
+        // Something replaced our script, so the hook that it used to run has not run since.
+        let aside = copy_aside(&earlier, &file)?;
+        lines.push(format!("{hook} had been replaced; the hook from before that is kept as {}", site.shown(&aside)));
+    }
+    copy_over(&file, &earlier)
+}
+
+/// `file` is a script of ours.
+fn keep_edits(site: &Site, hook: GitHook, file: &Path, lines: &mut Vec<String>) -> Result<()> {
+    if !shim::is_unedited(hook, &shim::read(file)) {
+        let aside = copy_aside(file, file)?;
+        lines.push(format!("{hook} had been edited; that version is kept as {}", site.shown(&aside)));
+    }
+    Ok(())
+}
+
+fn write_script(site: &Site, hook: GitHook, slot: &str) -> Result<()> {
+    let earlier = site.earlier(hook, slot);
     // A tracked script is for every machine, so it names no path on this one.
     let binary = std::env::current_exe().ok().filter(|_| site.reach != Reach::Tracked);
     let from_parent =
         site.directory.parent().and_then(|parent| earlier.strip_prefix(parent).ok()).map(repo_path::from_os);
     let script = shim::render(hook, binary.as_deref(), &from_parent.unwrap_or_default());
-
-    let present = shim::read(&file);
-    let displaces = is_taken(&file) && !shim::is_ours(&present);
-    if displaces {
-        ensure!(!file.is_dir(), "{} is a directory, not a hook; move it away", file.display());
-        if is_taken(&earlier) {
-            // Something replaced our script, so the hook that it used to run has not run since.
-            let aside = set_aside(&earlier, &file)?;
-            lines
-                .push(format!("{hook} had been replaced; the hook from before that is kept as {}", site.shown(&aside)));
-        }
-        fs::create_dir_all(site.earlier_folder())
-            .with_context(|| format!("cannot create {}", site.earlier_folder().display()))?;
-        rename(&file, &earlier)?;
-    } else if is_taken(&file) && !shim::is_unedited(hook, &present) {
-        lines
-            .push(format!("{hook} had been edited; that version is kept as {}", site.shown(&set_aside(&file, &file)?)));
-    }
-    atomic::write_executable(&file, &script).inspect_err(|_| {
-        if displaces {
-            let _ = fs::rename(&earlier, &file);
-        }
-    })
+    atomic::write_executable(&site.directory.join(slot), &script)
 }
 
 /// What was done, a line each.
@@ -140,6 +160,11 @@ pub fn uninstall(repo: &Repo, shared: bool) -> Result<Vec<String>> {
         for (hook, slot) in files() {
             take_out(site, hook, &slot, &mut lines)?;
         }
+        for (hook, slot) in files() {
+            if is_spare(site, hook, &slot) {
+                remove(&site.earlier_folder().join(slot))?;
+            }
+        }
         unlink_neighbours(site);
     }
     for (site, hook) in sites.last().into_iter().flat_map(|site| GitHook::ALL.map(|hook| (site, hook))) {
@@ -149,29 +174,20 @@ pub fn uninstall(repo: &Repo, shared: bool) -> Result<Vec<String>> {
 }
 
 fn take_out(site: &Site, hook: GitHook, slot: &str, lines: &mut Vec<String>) -> Result<()> {
-    let file = site.directory.join(slot);
-    let present = shim::read(&file);
-    let is_ours = shim::is_ours(&present);
-    let earlier = site.earlier(hook, slot);
-    if is_ours && !shim::is_unedited(hook, &present) {
-        lines
-            .push(format!("{hook} had been edited; that version is kept as {}", site.shown(&set_aside(&file, &file)?)));
+    let (file, earlier) = (site.directory.join(slot), site.earlier(hook, slot));
+    let is_ours = shim::is_ours(&shim::read(&file));
+    if is_ours {
+        keep_edits(site, hook, &file, lines)?;
+    } else if !is_taken(&earlier) || is_claimed(site, hook, slot) || is_spare(site, hook, slot) {
+        return Ok(());
     }
-    let is_claimed = || {
-        slots(hook)
-            .iter()
-            .map(|other| shim::read(&site.directory.join(other)))
-            .any(|script| shim::runs_earlier(&script, slot))
-    };
-    if is_taken(&earlier) && (is_ours || (!is_taken(&file) && !is_claimed())) {
-        rename(&earlier, &file)?;
-        lines.push(format!("{hook} is removed, and the earlier {} is back", site.shown(&file)));
-    } else if is_ours {
-        if is_taken(&file) {
-            fs::remove_file(&file).with_context(|| format!("cannot remove {}", file.display()))?;
-        }
+    if !is_taken(&earlier) {
+        remove(&file)?;
         lines.push(format!("{hook} is removed"));
-    } else if is_taken(&earlier) && !is_claimed() {
+    } else if is_ours || !is_taken(&file) {
+        copy_over(&earlier, &file)?;
+        lines.push(format!("{hook} is removed, and the earlier {} is back", site.shown(&file)));
+    } else {
         lines.push(format!(
             "{} is no longer ours, and was left; the hook from before trueup is {}",
             site.shown(&file),
@@ -179,6 +195,17 @@ fn take_out(site: &Site, hook: GitHook, slot: &str, lines: &mut Vec<String>) -> 
         ));
     }
     Ok(())
+}
+
+/// Whether a script of ours runs the earlier hook that is kept under this name.
+fn is_claimed(site: &Site, hook: GitHook, name: &str) -> bool {
+    slots(hook).iter().any(|slot| shim::runs_earlier(&shim::read(&site.directory.join(slot)), name))
+}
+
+/// Whether the earlier hook that is kept under this name is in the hooks directory too, and nothing runs the copy.
+fn is_spare(site: &Site, hook: GitHook, name: &str) -> bool {
+    let kept = site.earlier_folder().join(name);
+    !is_claimed(site, hook, name) && slots(hook).iter().any(|slot| is_copy(&kept, &site.directory.join(slot)))
 }
 
 /// Lets a displaced hook find the files that used to lie beside it.
@@ -226,12 +253,41 @@ fn names_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name().into())
 }
 
-/// Moves a file to a name beside `hook_file` that nothing has and git does not run.
-fn set_aside(file: &Path, hook_file: &Path) -> Result<PathBuf> {
+/// Copies a file to a name beside `hook_file` that nothing has and git does not run.
+fn copy_aside(file: &Path, hook_file: &Path) -> Result<PathBuf> {
     let mut names = (1..).map(|number| hook_file.with_added_extension(format!("kept-{number}")));
     let aside = names.find(|name| !is_taken(name)).context("no name is free")?;
-    rename(file, &aside)?;
+    copy_over(file, &aside)?;
     Ok(aside)
+}
+
+/// Replaces `to` in one step. A link is copied as a link.
+fn copy_over(from: &Path, to: &Path) -> Result<()> {
+    let make_draft = |draft: &Path| {
+        #[cfg(unix)]
+        if let Ok(target) = from.read_link() {
+            return std::os::unix::fs::symlink(target, draft);
+        }
+        // A hard link keeps the file's owner and times, but not every file system has them.
+        fs::hard_link(from, draft).or_else(|_| fs::copy(from, draft).map(drop))
+    };
+    let attempt = || -> Result<()> {
+        let folder = to.parent().context("it has no folder")?;
+        fs::create_dir_all(folder)?;
+        let draft = tempfile::Builder::new().prefix(".trueup-").make_in(folder, make_draft)?;
+        Ok(draft.into_temp_path().persist(to)?)
+    };
+    attempt().with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+}
+
+/// Whether both are links with one target, or files with the same bytes and mode.
+fn is_copy(one: &Path, other: &Path) -> bool {
+    let content = |file: &Path| Some((fs::read(file).ok()?, file.metadata().ok()?.permissions()));
+    match (one.read_link(), other.read_link()) {
+        (Ok(one), Ok(other)) => one == other,
+        (Err(_), Err(_)) => content(one).is_some_and(|one| Some(one) == content(other)),
+        _ => false,
+    }
 }
 
 /// True of a dangling link too.
@@ -239,6 +295,6 @@ fn is_taken(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-fn rename(from: &Path, to: &Path) -> Result<()> {
-    fs::rename(from, to).with_context(|| format!("cannot move {} to {}", from.display(), to.display()))
+fn remove(file: &Path) -> Result<()> {
+    fs::remove_file(file).with_context(|| format!("cannot remove {}", file.display()))
 }

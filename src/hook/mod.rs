@@ -8,7 +8,7 @@ pub mod commit;
 pub mod install;
 pub mod merge;
 pub mod push;
-mod runners;
+pub mod runners;
 mod shim;
 pub mod status;
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{GitHook, shim};
+use crate::git::Repo;
 
 const LEFTHOOK_CONFIG_STEMS: [&str; 6] =
     ["lefthook", ".lefthook", ".config/lefthook", "lefthook-local", ".lefthook-local", ".config/lefthook-local"];
@@ -69,6 +70,67 @@ impl Runner {
             shim::is_called_in(&text, hook) || (self == Self::PreCommit && text.lines().any(has_id))
         })
     }
+}
+
+/// One of the `PRE_COMMIT_*` variables in which pre-commit and prek describe a run.
+pub fn pre_commit_variable(name: &str) -> Option<String> {
+    std::env::var(format!("PRE_COMMIT_{name}")).ok().filter(|value| !value.is_empty())
+}
+
+/// True for a hook in their config, and not for a `<hook>.legacy` script.
+fn is_started_by_pre_commit() -> bool {
+    std::env::var_os("PRE_COMMIT").is_some_and(|value| value == "1")
+}
+
+/// `git commit` always names an index to its hooks. A runner that is started by hand or in CI names none.
+pub fn is_in_git_commit() -> bool {
+    std::env::var_os("GIT_INDEX_FILE").is_some()
+}
+
+/// Whether a runner's `run` command may have started us. lefthook sets no variable, so its config is the only sign.
+pub fn is_run_on_request(repo: &Repo) -> bool {
+    if is_in_git_commit() {
+        return false;
+    }
+    let has_lefthook = |root: &Path| !Runner::Lefthook.configs(root, root, GitHook::PreCommit).is_empty();
+    is_started_by_pre_commit()
+        || std::env::var_os("LEFTHOOK_CONFIG").is_some()
+        || repo.work_tree().is_some_and(has_lefthook)
+}
+
+/// The runner that may have taken the user's unstaged edits off the disk, to apply them again later.
+///
+/// If they then conflict with a fix, it undoes the fix by checking out the index. So a fix that is
+/// staged cannot be undone, and the edits do not come back.
+pub fn hider_of_unstaged_edits(repo: &Repo) -> Option<&'static str> {
+    // These keep their patch outside the repository, under a name that we cannot know.
+    if is_started_by_pre_commit() {
+        return Some(Runner::PreCommit.name());
+    }
+    let patches = [
+        (Runner::Lefthook.name(), repo.common_dir().join("info/lefthook-unstaged.patch")),
+        ("lint-staged", repo.git_dir().join("lint-staged_unstaged.patch")),
+    ];
+    // A patch may be left from an earlier commit. Git writes the message file after the pre-commit hook.
+    let modified = |file: &Path| file.metadata().and_then(|metadata| metadata.modified()).ok();
+    let last_commit = modified(&repo.git_dir().join("COMMIT_EDITMSG"));
+    let is_current = |patch: &Path| patch.exists() && modified(patch) >= last_commit;
+    patches.into_iter().find(|(_, patch)| is_current(patch)).map(|(runner, _)| runner)
+}
+
+/// For `fix --staged`, which people also put in their runner's config.
+pub fn ensure_staging_is_safe(repo: &Repo) -> anyhow::Result<()> {
+    let is_in_hook = is_in_git_commit() || is_started_by_pre_commit();
+    match hider_of_unstaged_edits(repo) {
+        Some(runner) if is_in_hook => {
+            anyhow::bail!("{}; run `trueup fix --staged` outside the hook", why_not_staged(runner))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn why_not_staged(runner: &str) -> String {
+    format!("no fix was staged, because {runner} hides unstaged edits and could then lose them")
 }
 
 fn husky_script(root: &Path, directory: &Path, hook: GitHook) -> String {

@@ -225,3 +225,42 @@ fn one_script_that_serves_many_hooks_through_links_still_does() {
     assert_eq!(files_in(&repo.path(".git/hooks")), before);
     assert!(!repo.path(".git/hooks.before-trueup").exists());
 }
+
+/// The system ends the process when it first writes to a file.
+fn stopped_at_the_first_write(repo: &TestRepo, command: &str) {
+    let status =
+        repo.command("sh").args(["-c", r#"ulimit -c 0; ulimit -f 0; exec "$0" "$1""#, BINARY, command]).output();
+    assert!(!status.unwrap().status.success());
+}
+
+#[test]
+fn a_stopped_install_leaves_the_users_hook_running_and_can_be_finished_or_undone() {
+    for commands in [&["install", "uninstall"][..], &["uninstall"]] {
+        let repo = filled();
+        repo.write_executable(".git/hooks/pre-commit", "#!/bin/sh\necho mine\n");
+        stopped_at_the_first_write(&repo, "install");
+        commit(&repo, &["--allow-empty"]).exits(0).says("mine");
+        for command in commands {
+            repo.trueup(&[command]).exits(0).never_says("kept as").never_says("no longer ours");
+            assert_eq!(commit(&repo, &["--allow-empty"]).exits(0).output(), "mine\n");
+        }
+        assert!(!repo.path(".git/hooks.before-trueup").exists());
+    }
+}
+
+#[test]
+fn an_uninstall_that_stops_half_way_leaves_linked_hooks_running() {
+    let repo = filled();
+    publish(&repo);
+    repo.write_executable(".git/hooks/pre-commit", "#!/bin/sh\necho \"mine: ${0##*/}\"\n");
+    repo.symlink(".git/hooks/pre-push", "pre-commit").trueup(&["install"]).exits(0);
+    // Nothing can be put back from a folder, so it stops after pre-commit and before pre-push.
+    repo.write(".git/hooks.before-trueup/post-merge/obstacle", "");
+    repo.trueup(&["uninstall"]).exits(2);
+    commit(&repo, &["--allow-empty"]).exits(0).says("mine: pre-commit");
+    repo.try_git(&["push", "origin", "main"]).exits(0).says("mine: pre-push");
+
+    std::fs::remove_dir_all(repo.path(".git/hooks.before-trueup/post-merge")).unwrap();
+    repo.trueup(&["uninstall"]).exits(0).never_says("no longer ours");
+    assert!(!repo.path(".git/hooks.before-trueup").exists());
+}

@@ -8,6 +8,7 @@ mod install;
 mod layouts;
 mod merge;
 mod push;
+mod runners;
 
 use crate::support::{Ran, TestRepo};
 

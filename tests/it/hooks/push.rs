@@ -147,3 +147,42 @@ fn a_command_can_be_skipped_though_another_ref_lacks_it() {
     push(&repo, &["main", "plain"]).exits(1).says("`TRUEUP_SKIP=commands/lint git push`");
     Ran::of(repo.command("git").env("TRUEUP_SKIP", "commands/lint").args(["push", "origin", "main", "plain"])).exits(0);
 }
+
+#[test]
+fn many_tags_run_a_command_once_for_each_tree_and_show_a_finding_once() {
+    let repo = published();
+    repo.remove("src/login.ts");
+    for (tree, file) in ["a.txt", "b.txt"].into_iter().enumerate() {
+        repo.write(file, "new\n");
+        for number in 0..4 {
+            repo.commit(&format!("release {number}")).git(&["tag", &format!("v{tree}.{number}")]);
+        }
+    }
+    let stopped = push(&repo, &["main", "--tags"]);
+    stopped.exits(1).says("are also in `");
+    assert_eq!(stopped.output().matches("high[docs/dead-path]").count(), 1);
+    let mut files = handed(&repo);
+    files.sort();
+    assert_eq!(files, ["a.txt", "a.txt", "b.txt"]);
+}
+
+#[test]
+fn a_tag_is_checked_though_a_later_commit_mends_it() {
+    let repo = published();
+    repo.rename("src/login.ts", "src/session.ts").commit("bad").git(&["tag", "v1"]);
+    repo.write("AGENTS.md", AGENTS.replace("login", "session")).commit("mend").git(&["tag", "v2"]);
+    push(&repo, &["main", "--tags"]).exits(1).says("`refs/tags/v1` at").never_says("v2");
+}
+
+#[test]
+fn refs_with_one_tree_hand_a_command_what_any_of_them_changed() {
+    let repo = published();
+    repo.write("a.txt", "BAD\n").commit("bad").git(&["branch", "topic"]);
+    repo.git(&["push", "-q", "--no-verify", "../origin.git", "main"]);
+    repo.commit("empty").commit("empty again");
+    push(&repo, &["main"]).exits(0);
+    repo.git(&["update-ref", "refs/remotes/origin/main", "main~3"]);
+    repo.commit("one").commit("two");
+    push(&repo, &["main", "topic"]).exits(1).says("a.txt:BAD");
+    assert_eq!(handed(&repo), ["a.txt"]);
+}

@@ -1,0 +1,108 @@
+//! What pre-push says. However many refs have a finding or a skip, it is told once.
+
+use rustc_hash::FxHashSet;
+
+use super::Pushed;
+use crate::engine::commands;
+use crate::finding::{Finding, Report, Status};
+use crate::hook::{Answer, call};
+use crate::wording::{counted, printable};
+use crate::{git, report};
+
+/// Refs are named, and remarks made, up to this number.
+const MOST_LISTED: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Account {
+    text: String,
+    /// What `text` has in full.
+    shown: Told,
+    remarks: Vec<String>,
+    /// What `remarks` has a word on.
+    remarked: Told,
+    /// One finding of each rule that stops the push.
+    blocking: Vec<Finding>,
+    /// The refs that are stopped only for what was shown of another.
+    also_stopped: Vec<String>,
+    skipped: Vec<String>,
+}
+
+#[derive(Default)]
+struct Told {
+    fingerprints: FxHashSet<String>,
+    skips: FxHashSet<(&'static str, String)>,
+}
+
+impl Told {
+    /// The part of a report that is news. From now on it is not.
+    fn news_in(&mut self, mut report: Report) -> Report {
+        report.retain(|finding| !finding.is_note() && self.fingerprints.insert(finding.fingerprint()));
+        report.checks.retain(|check| match &check.status {
+            Status::Skipped(reason) => self.skips.insert((check.rule.id, reason.clone())),
+            _ => true,
+        });
+        report
+    }
+}
+
+impl Account {
+    pub fn skip(&mut self, name: &str, reason: &str) {
+        self.skipped.push(format!("{name} ({reason})"));
+    }
+
+    pub fn add(&mut self, pushed: &Pushed, report: Report) {
+        let (name, commit) = (printable(pushed.name), git::short(pushed.commit));
+        let since = pushed.bases.first().map(|base| format!(" --since {}", git::short(*base))).unwrap_or_default();
+        let check = format!("trueup check --rev {commit}{since}");
+        // With no base, nothing shows that this push is at fault for a finding.
+        let is_first = pushed.bases.is_empty();
+        let mut is_stopped = false;
+        for finding in report.blocking().filter(|finding| !is_first || finding.rule.audit() == commands::AUDIT) {
+            is_stopped = true;
+            if !self.blocking.iter().any(|known| known.rule == finding.rule) {
+                self.blocking.push(finding.clone());
+            }
+        }
+        let is_shown_in_full = is_stopped || (is_first && call::has_findings(&report));
+        if !is_shown_in_full {
+            self.remarks.extend(call::remarks(&self.remarked.news_in(report), &check));
+            return;
+        }
+        let tally = report::tally(&report);
+        let news = self.shown.news_in(report);
+        self.text += &call::details(&news, &format!("trueup fix{since}"), &check);
+        if call::has_findings(&news) {
+            let aside = if is_first { "; in a first push, only a failing command blocks" } else { "" };
+            self.text += &format!("trueup: `{name}` at {commit} has {tally}{aside}\n");
+        } else if is_stopped {
+            self.also_stopped.push(format!("`{name}`"));
+        }
+    }
+
+    pub fn answer(self) -> Answer {
+        let Self { mut text, mut remarks, blocking, also_stopped, skipped, .. } = self;
+        if !also_stopped.is_empty() {
+            text += &format!("trueup: findings shown above are also in {}\n", list_of_refs(&also_stopped));
+        }
+        if remarks.len() > MOST_LISTED {
+            let left_out = remarks.split_off(MOST_LISTED).len();
+            remarks.push(format!("{} left out", counted(left_out, "more remark")));
+        }
+        if !skipped.is_empty() {
+            remarks.push(format!("skipped {}", list_of_refs(&skipped)));
+        }
+        text += &call::one_line(&remarks);
+        if !blocking.is_empty() {
+            let fix = "commit the correction and push again; the pushed commit is checked, not the disk";
+            text += &format!("trueup: the push was stopped\n{}", call::ways_out("push", fix, blocking.iter()));
+        }
+        Answer { text, blocks: !blocking.is_empty() }
+    }
+}
+
+fn list_of_refs(refs: &[String]) -> String {
+    if refs.len() <= MOST_LISTED {
+        return refs.join(", ");
+    }
+    format!("{} and {}", refs[0], counted(refs.len() - 1, "other ref"))
+}

@@ -1,0 +1,208 @@
+//! pre-push: every pushed commit, against what the remotes already have.
+
+mod account;
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::account::Account;
+use super::Answer;
+use super::call::Call;
+use super::runners::pre_commit_variable;
+use crate::engine::{Occasion, Options, Policy, Run, Scope};
+use crate::git::hooks::PushGraph;
+use crate::git::{ObjectId, Repo, Snapshot};
+
+/// One line of the hook's input. An id is `None` where git wrote zeros.
+#[derive(Debug, PartialEq)]
+struct Update {
+    remote_ref: String,
+    local: Option<String>,
+    remote: Option<String>,
+}
+
+/// A ref with commits that no remote has.
+struct Pushed<'a> {
+    name: &'a str,
+    commit: ObjectId,
+    /// Where the ref stands now, if this clone has that commit.
+    on_remote: Option<ObjectId>,
+    /// Empty in a first push.
+    bases: Vec<ObjectId>,
+    new_commits: usize,
+}
+
+pub fn run(input: &str) -> Result<Answer> {
+    let Some(call) = Call::start(Occasion::PrePush)? else {
+        return Ok(Answer::default());
+    };
+    let mut updates = parse(input)?;
+    updates.extend(updates.is_empty().then(update_from_runner).flatten());
+    if updates.is_empty() {
+        return Ok(Answer::default());
+    }
+
+    let ids = updates.iter().flat_map(|update| update.local.iter().chain(&update.remote));
+    let tips: Vec<_> = ids.filter_map(|id| call.repo.try_resolve(id)).collect();
+    let graph = call.repo.push_graph(&tips)?;
+    let mut account = Account::default();
+    let mut refs = Vec::new();
+    for update in &updates {
+        match update.pushed(&call.repo, &graph) {
+            Ok(pushed) => refs.push(pushed),
+            Err(reason) => account.skip(update.name(), reason),
+        }
+    }
+    let mut checker = Checker { call: &call, graph, changed_paths: FxHashMap::default(), account };
+    for same_tree in group_by_tree(&call.repo, refs)? {
+        checker.check_tree(&same_tree).with_context(|| format!("in `{}`", same_tree[0].name))?;
+    }
+    Ok(checker.account.answer())
+}
+
+/// The groups are in the order of the push. In each, a ref comes before its ancestors.
+fn group_by_tree<'a>(repo: &Repo, refs: Vec<Pushed<'a>>) -> Result<Vec<Vec<Pushed<'a>>>> {
+    let mut groups = Vec::<Vec<Pushed>>::new();
+    let mut positions = FxHashMap::default();
+    for pushed in refs {
+        let position = *positions.entry(repo.tree_of(pushed.commit)?).or_insert(groups.len());
+        if position == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[position].push(pushed);
+    }
+    for group in &mut groups {
+        group.sort_by_key(|pushed| Reverse(pushed.new_commits));
+    }
+    Ok(groups)
+}
+
+struct Checker<'a> {
+    call: &'a Call,
+    graph: PushGraph,
+    /// By commit. Tags share most of their commits, and each is read once.
+    changed_paths: FxHashMap<ObjectId, Vec<String>>,
+    account: Account,
+}
+
+impl Checker<'_> {
+    /// Checks refs that all have one tree. The commands run once, with the first of them.
+    fn check_tree(&mut self, refs: &[Pushed]) -> Result<()> {
+        let Call { repo, live, .. } = self.call;
+        // The commits that a check has covered, by the bases that it compared with.
+        let mut covered = FxHashMap::<&[ObjectId], FxHashSet<ObjectId>>::default();
+        for (position, pushed) in refs.iter().enumerate() {
+            let covered = covered.entry(&pushed.bases).or_default();
+            if covered.contains(&pushed.commit) {
+                continue;
+            }
+            let scope = Scope { snapshot: repo.commit_snapshot(pushed.commit)?, bases: pushed.bases.clone() };
+            let policy = Policy::load(&scope.snapshot)?;
+            let runs_commands = position == 0 && !policy.config.commands.is_empty();
+            let paths = if runs_commands { self.paths_for_commands(refs, &scope.snapshot)? } else { Vec::new() };
+            let options = Options { command_paths: Some(paths), ..self.call.options_under(&policy) };
+            self.account.add(pushed, Run::new(repo, &scope, &policy, live, &options)?.report()?);
+            if position + 1 < refs.len() {
+                covered.extend(self.graph.unpublished(pushed.commit, pushed.on_remote).commits);
+            }
+        }
+        Ok(())
+    }
+
+    /// What the new commits of any of these refs change. After a rebase a file may be just as the
+    /// remote has it, and its command is still due.
+    fn paths_for_commands(&mut self, refs: &[Pushed], tree: &Snapshot) -> Result<Vec<String>> {
+        let mut commits = FxHashSet::default();
+        for pushed in refs.iter().filter(|pushed| !pushed.bases.is_empty()) {
+            commits.extend(self.graph.unpublished(pushed.commit, pushed.on_remote).commits);
+        }
+        let unread: Vec<_> =
+            commits.iter().copied().filter(|commit| !self.changed_paths.contains_key(commit)).collect();
+        self.changed_paths.extend(self.call.repo.paths_changed_by(&unread)?);
+        let changed = commits.iter().filter_map(|commit| self.changed_paths.get(commit)).flatten();
+        let mut paths: BTreeSet<_> = changed.map(String::as_str).collect();
+        if refs.iter().any(|pushed| pushed.bases.is_empty()) {
+            paths.extend(tree.files_below("").map(|(path, _)| path));
+        }
+        Ok(paths.into_iter().map(str::to_owned).collect())
+    }
+}
+
+impl Update {
+    fn name(&self) -> &str {
+        self.remote_ref.strip_prefix("refs/heads/").unwrap_or(&self.remote_ref)
+    }
+
+    /// What to check, or why there is nothing.
+    fn pushed(&self, repo: &Repo, graph: &PushGraph) -> Result<Pushed<'_>, &'static str> {
+        let local = self.local.as_deref().ok_or("it is being deleted")?;
+        let commit = repo.try_resolve(local).ok_or("it is not a commit")?;
+        let on_remote = self.remote.as_deref().and_then(|remote| repo.try_resolve(remote));
+        let unpublished = graph.unpublished(commit, on_remote);
+        if unpublished.commits.is_empty() {
+            return Err("it has no new commits");
+        }
+        let mut bases = unpublished.boundary;
+        bases.extend(on_remote.filter(|commit| !bases.contains(commit)));
+        Ok(Pushed { name: self.name(), commit, on_remote, bases, new_commits: unpublished.commits.len() })
+    }
+}
+
+fn parse(input: &str) -> Result<Vec<Update>> {
+    let id = |word: &str| {
+        let is_id = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_id.then(|| word.bytes().any(|byte| byte != b'0').then(|| word.to_owned()))
+    };
+    // From the right, since the local ref is whatever the user typed, spaces and all.
+    let update = |line: &str| match line.rsplitn(4, ' ').collect::<Vec<_>>()[..] {
+        [remote, remote_ref, local, _] => {
+            Some(Update { remote_ref: remote_ref.to_owned(), local: id(local)?, remote: id(remote)? })
+        }
+        _ => None,
+    };
+    let lines = input.lines().map(str::trim).filter(|line| !line.is_empty());
+    lines
+        .map(|line| {
+            update(line).with_context(|| {
+                format!("pre-push reads lines of `LOCAL-REF LOCAL-ID REMOTE-REF REMOTE-ID`, not `{line}`")
+            })
+        })
+        .collect()
+}
+
+/// pre-commit and prek keep the hook's input, and describe one ref in variables.
+fn update_from_runner() -> Option<Update> {
+    let local = pre_commit_variable("TO_REF").or_else(|| pre_commit_variable("LOCAL_BRANCH"))?;
+    Some(Update {
+        remote_ref: pre_commit_variable("REMOTE_BRANCH").unwrap_or_else(|| local.clone()),
+        local: Some(local),
+        remote: pre_commit_variable("FROM_REF"),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::property::repeatable())]
+
+        #[test]
+        fn a_line_is_read_whatever_the_local_ref(typed in "[!-~é][ -~é]{0,12}", local in "[1-9a-f]{40}|[1-9a-f]{64}", ending in "\r?\n|") {
+            let zeros = "0".repeat(local.len());
+            let read = parse(&format!("{typed} {local} refs/heads/a {zeros}{ending}")).unwrap();
+            prop_assert_eq!(read, [Update { remote_ref: "refs/heads/a".into(), local: Some(local), remote: None }]);
+        }
+
+        #[test]
+        fn no_line_is_dropped_in_silence(input in "[0a g\né]{0,40}") {
+            let lines = input.lines().filter(|line| !line.trim().is_empty()).count();
+            prop_assert!(parse(&input).map_or(true, |updates| updates.len() == lines));
+        }
+    }
+}
