@@ -178,10 +178,8 @@ fn a_tag_is_checked_though_a_later_commit_mends_it() {
 fn refs_with_one_tree_hand_a_command_what_any_of_them_changed() {
     let repo = published();
     repo.write("a.txt", "BAD\n").commit("bad").git(&["branch", "topic"]);
+    // Pushed by URL, so only `topic` still counts that commit as new. `main` has more, which change nothing.
     repo.git(&["push", "-q", "--no-verify", "../origin.git", "main"]);
-    repo.commit("empty").commit("empty again");
-    push(&repo, &["main"]).exits(0);
-    repo.git(&["update-ref", "refs/remotes/origin/main", "main~3"]);
     repo.commit("one").commit("two");
     push(&repo, &["main", "topic"]).exits(1).says("a.txt:BAD");
     assert_eq!(handed(&repo), ["a.txt"]);
