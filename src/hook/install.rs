@@ -16,6 +16,9 @@ use crate::git::Repo;
 use crate::repo_path;
 use crate::services::atomic;
 
+/// Starts the name of a copy that is not yet in its place.
+const DRAFT_PREFIX: &str = ".trueup-";
+
 #[derive(Default)]
 pub struct Installed {
     /// What was done, a line each.
@@ -219,7 +222,7 @@ fn link_neighbours(site: &Site) {
     }
 }
 
-/// The folder stays while it holds anything but our links.
+/// The folder stays while it holds anything but our links, and the drafts of a run that was stopped.
 fn unlink_neighbours(site: &Site) {
     let folder = site.earlier_folder();
     let is_ours = |name: &PathBuf| match folder.join(name).read_link() {
@@ -230,7 +233,8 @@ fn unlink_neighbours(site: &Site) {
                     .is_ok_and(|ours| fs::read(site.directory.join(name)).is_ok_and(|theirs| ours == theirs))
         }
     };
-    for name in names_in(&folder).filter(is_ours) {
+    let is_draft = |name: &PathBuf| name.to_string_lossy().starts_with(DRAFT_PREFIX);
+    for name in names_in(&folder).filter(|name| is_ours(name) || is_draft(name)) {
         let _ = fs::remove_file(folder.join(name));
     }
     let _ = fs::remove_dir(&folder);
@@ -274,7 +278,7 @@ fn copy_over(from: &Path, to: &Path) -> Result<()> {
     let attempt = || -> Result<()> {
         let folder = to.parent().context("it has no folder")?;
         fs::create_dir_all(folder)?;
-        let draft = tempfile::Builder::new().prefix(".trueup-").make_in(folder, make_draft)?;
+        let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, make_draft)?;
         Ok(draft.into_temp_path().persist(to)?)
     };
     attempt().with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
