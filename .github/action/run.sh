@@ -41,6 +41,9 @@ check() {
 }
 
 self_audit() {
+  # It writes to the checkout, which in a container job belongs to the runner's user.
+  setting=${GIT_CONFIG_COUNT:-0}
+  export "GIT_CONFIG_KEY_$setting=safe.directory" "GIT_CONFIG_VALUE_$setting=*" "GIT_CONFIG_COUNT=$((setting + 1))"
   set -- "$@" --report="$results/report.md" --patch="$results/fixes.patch"
   if is_on allow-existing "$INPUT_ALLOW_EXISTING"; then set -- "$@" --allow-existing; fi
   [ -z "$INPUT_LOOPS" ] || set -- "$@" --loops="$INPUT_LOOPS"

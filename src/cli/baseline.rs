@@ -6,7 +6,6 @@ use crate::console;
 use crate::engine::baseline::{Baseline, FILE};
 use crate::engine::{Options, Policy, Run, Scope, Selection, commands};
 use crate::finding::Basis;
-use crate::git::Repo;
 use crate::services::atomic;
 use crate::wording::counted;
 
@@ -17,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
-    let repo = Repo::discover()?;
+    let repo = args.live.repo_for_writing()?;
     let root = repo.require_work_tree()?;
     // Without the old baseline, so that a damaged one is no obstacle and mended findings drop out.
     let scope = Scope::whole(repo.work_tree_snapshot()?.overlaid(&[(FILE.to_owned(), None)].into()));

@@ -63,7 +63,7 @@ struct CiArgs {
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
-    let repo = Repo::discover()?;
+    let repo = args.live.repo()?;
     let report = if args.github.ci { check_in_ci(&repo, &args)? } else { check(&repo, &args)? };
     Ok(Verdict::of(report.passed()))
 }

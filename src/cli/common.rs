@@ -46,6 +46,17 @@ pub struct LiveArgs {
 }
 
 impl LiveArgs {
+    pub fn repo(&self) -> Result<Repo> {
+        if self.trust { Repo::discover_trusted() } else { Repo::discover() }
+    }
+
+    /// For a command that is of no use unless it can write.
+    pub fn repo_for_writing(&self) -> Result<Repo> {
+        let repo = self.repo()?;
+        repo.require_accepted()?;
+        Ok(repo)
+    }
+
     pub fn live(&self, repo: &Repo) -> Live {
         Live::new(repo, self.now, self.trust)
     }

@@ -12,7 +12,7 @@ use crate::report::palette::{GOOD, WARNING};
 use crate::report::table::{Cell, Table};
 use crate::services::child;
 use crate::services::trust::Trusted;
-use crate::wording::counted;
+use crate::wording::{counted, printable};
 
 #[derive(clap::Args)]
 pub struct Args {}
@@ -24,6 +24,9 @@ pub fn run(_: Args) -> Result<Verdict> {
     let snapshot = repo.work_tree_snapshot()?;
     let config = Policy::load(&snapshot)?.config;
     console::print(&format!("\n{}\n{}", audits(&snapshot, &config)?, programs(&repo, &snapshot, &config)?))?;
+    if let Some(refusal) = repo.refusal() {
+        console::print(&format!("Nothing is run or written here: {}.\n", printable(&refusal.to_string())))?;
+    }
     if repo.is_shallow() {
         console::print(
             "This clone is shallow, so history is no evidence here; `git fetch --unshallow` completes it.\n",
@@ -71,13 +74,14 @@ fn audits(snapshot: &Snapshot, config: &Config) -> Result<String> {
 }
 
 fn programs(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Result<String> {
-    let programs = trust::programs(repo, snapshot, config);
-    if programs.is_empty() {
+    let permits = trust::permits(repo, snapshot, config);
+    if permits.is_empty() {
         return Ok("This repository names no programs, so there is nothing to trust.\n".to_owned());
     }
     let (trusted, root) = (Trusted::load(repo), repo.require_work_tree()?);
     let mut table = Table::new(["Program", "State", "Runs"]);
-    for program in &programs {
+    for permit in &permits {
+        let program = &permit.program;
         let words = program
             .settings
             .iter()
@@ -87,13 +91,9 @@ fn programs(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Result<String>
         let is_missing = |name: &&String| !name.contains('$') && child::find_program(name, root).is_none();
         let missing = words.first().filter(is_missing).map(|name| format!(" (`{name}` was not found)"));
         let runs = words.join(" ") + &missing.unwrap_or_default();
-        table.row([
-            program.name.as_str().into(),
-            state(trusted.contains(program), "trusted", "untrusted"),
-            runs.into(),
-        ]);
+        table.row([program.name.as_str().into(), state(trusted.covers(permit), "trusted", "untrusted"), runs.into()]);
     }
-    let verdict = match programs.iter().all(|program| trusted.contains(program)) {
+    let verdict = match permits.iter().all(|permit| trusted.covers(permit)) {
         true => "This clone is trusted.",
         false => "This clone is not trusted to run them all; `trueup trust` shows them and lets them run.",
     };

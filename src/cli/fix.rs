@@ -4,7 +4,7 @@ use super::Verdict;
 use super::common::{ChangeArgs, LiveArgs, SelectionArgs};
 use crate::console;
 use crate::finding::Severity;
-use crate::git::{Repo, scratch};
+use crate::git::scratch;
 use crate::repair::{self, Consent, Fate, Request};
 use crate::report::text;
 
@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
-    let repo = Repo::discover()?;
+    let repo = args.live.repo_for_writing()?;
     if args.change.staged && !args.dry_run {
         crate::hook::runners::ensure_staging_is_safe(&repo)?;
     }

@@ -35,7 +35,7 @@ fix = false
 "#;
 
 pub fn run() -> Result<Verdict> {
-    let path = Repo::discover()?.require_work_tree()?.join(FILE);
+    let path = Repo::discover_for_writing()?.require_work_tree()?.join(FILE);
     match std::fs::File::create_new(&path).and_then(|mut file| file.write_all(TEMPLATE.as_bytes())) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => bail!("{FILE} already exists, and was left as it is"),
         written => written.with_context(|| format!("cannot write {}", path.display()))?,

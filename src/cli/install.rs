@@ -24,7 +24,7 @@ pub enum Agent {
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
-    let repo = Repo::discover()?;
+    let repo = Repo::discover_for_writing()?;
     if let Some(Agent::Claude) = args.agent {
         return install_for_claude(&repo);
     }

@@ -6,7 +6,6 @@ use super::Verdict;
 use super::common::{LiveArgs, SelectionArgs, write_output};
 use crate::console;
 use crate::formats::json;
-use crate::git::Repo;
 use crate::repair::self_audit::{self, Settings, record, report};
 
 #[derive(clap::Args)]
@@ -44,7 +43,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
-    let repo = Repo::discover()?;
+    let repo = args.live.repo_for_writing()?;
     let settings = Settings {
         loops: args.loops,
         allow_existing: args.allow_existing,
@@ -52,7 +51,7 @@ pub fn run(args: Args) -> Result<Verdict> {
         branch: args.branch,
         on_loop: &|played| console::print_error(&report::loop_line(played)),
     };
-    let record = self_audit::run(&repo, &args.live.live(&repo), &settings)?;
+    let record = self_audit::run(&repo, &args.live.live(&repo).with_own_commits(), &settings)?;
     let (markdown, json) = (report::markdown(&record), json::document(&record)?);
     console::print(if args.format == Format::Json { &json } else { &markdown })?;
     args.report.iter().try_for_each(|file| write_output(file, markdown.as_bytes()))?;

@@ -1,13 +1,15 @@
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::{Verdict, common};
 use crate::audits::stories::Stories;
 use crate::audits::{Audit, Presence};
 use crate::config::Config;
-use crate::engine::{Policy, commands};
-use crate::git::{Repo, Snapshot};
+use crate::engine::Policy;
+use crate::git::{self, Origin, Repo, Snapshot};
 use crate::services::knowledge_base;
-use crate::services::trust::{Program, Trusted};
+use crate::services::trust::{Permit, Trusted};
 use crate::wording::{counted, printable};
 use crate::{console, repair};
 
@@ -17,7 +19,7 @@ pub struct Args {
     /// Take the config from the index in place of the work tree
     #[arg(long)]
     staged: bool,
-    /// Take the config from this commit
+    /// Take the config from this commit, and let programs run on the commit even if it was only fetched
     #[arg(long, value_name = "REV")]
     rev: Option<String>,
     /// Withdraw all the trust given in this clone
@@ -26,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Verdict> {
-    let repo = Repo::discover()?;
+    let repo = Repo::discover_for_writing()?;
     if args.revoke {
         Trusted::revoke_all(&repo)?;
         console::print("trueup: nothing is trusted in this clone now\n")?;
@@ -41,27 +43,46 @@ pub fn run(args: Args) -> Result<Verdict> {
 
 /// Gives the number of programs.
 pub(super) fn show_and_record(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Result<usize> {
-    let programs = programs(repo, snapshot, config);
-    if !programs.is_empty() {
-        Trusted::load(repo).add(repo, &programs)?;
-        console::print(&format!(
-            "trueup: this clone now trusts {}; `trueup trust --revoke` undoes that\n{}",
-            counted(programs.len(), "program"),
-            programs.iter().map(Program::describe).collect::<String>()
-        ))?;
+    let permits = permits(repo, snapshot, config);
+    if permits.is_empty() {
+        return Ok(0);
     }
-    Ok(programs.len())
+    let trusted = Trusted::load(repo);
+    let mut listing = String::new();
+    for permit in &permits {
+        listing += &permit.describe(mark(&trusted, permit));
+    }
+    let commit = if let Origin::Commit(commit) = snapshot.origin() { Some(commit) } else { None };
+    trusted.add(repo, &permits, commit)?;
+    let scripts = commit.map(|commit| format!(", and the scripts of {}", git::short(commit))).unwrap_or_default();
+    console::print(&format!(
+        "trueup: this clone now trusts {}{scripts}; `trueup trust --revoke` undoes that\n{listing}",
+        counted(permits.len(), "program")
+    ))?;
+    Ok(permits.len())
+}
+
+/// Sets what is trusted for the first time apart from what the user has seen before.
+fn mark(trusted: &Trusted, permit: &Permit) -> &'static str {
+    if trusted.covers(permit) {
+        ""
+    } else if trusted.has_program(&permit.program) {
+        " (new: it runs in more hooks)"
+    } else {
+        " (new)"
+    }
 }
 
 /// Everything that a repository can have us start.
-pub(super) fn programs(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Vec<Program> {
+pub(super) fn permits(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Vec<Permit> {
     let detected = repair::detected_commands(snapshot, config);
-    let mut programs: Vec<_> = config.commands.iter().chain(&detected).map(commands::program).collect();
+    let commands = config.commands.iter().chain(&detected);
+    let mut permits: Vec<_> = commands.map(|command| Permit::for_command(command, config)).collect();
     if config.stories.knowledge_base.is_some() || matches!(Stories.presence(snapshot, config), Presence::On(_)) {
         match knowledge_base::server_program(repo, snapshot, config) {
-            Ok(server) => programs.extend(server),
+            Ok(server) => permits.extend(server.map(|program| Permit { program, triggers: BTreeSet::new() })),
             Err(error) => console::print_error(&format!("trueup: warning: {}\n", printable(&format!("{error:#}")))),
         }
     }
-    programs
+    permits
 }

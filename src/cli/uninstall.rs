@@ -7,7 +7,7 @@ use crate::git::Repo;
 use crate::hook::{claude, install};
 
 pub fn run(args: Args) -> Result<Verdict> {
-    let repo = Repo::discover()?;
+    let repo = Repo::discover_for_writing()?;
     let mut lines = match args.agent {
         None => install::uninstall(&repo, args.shared)?,
         Some(Agent::Claude) => {

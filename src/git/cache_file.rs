@@ -13,6 +13,9 @@ pub fn read(repo: &Repo, name: &str) -> Option<Vec<u8>> {
 
 /// A read-only repository just goes without.
 pub fn write(repo: &Repo, name: &str, mut bytes: Vec<u8>) {
+    if repo.refusal().is_some() {
+        return;
+    }
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     let _ = repo.write_state_file(&repo.state_dir().join(name), &bytes);
 }

@@ -1,5 +1,6 @@
 //! The only code that knows gix or starts git.
 
+mod acceptance;
 mod cache;
 mod cache_file;
 mod change;
@@ -10,6 +11,7 @@ mod ignore;
 mod known_trees;
 mod listing;
 mod load;
+mod own_commits;
 mod past;
 pub mod process;
 mod refs;

@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 
 use super::Repo;
+use super::acceptance::Refusal;
 use crate::repo_path;
 
 /// Variables that tie git to one repository or index. A child that inherits them from a hook can
@@ -53,6 +54,40 @@ impl Repo {
     }
 
     pub(super) fn git_with_network(&self) -> Command {
+        let mut command = self.git_as_configured();
+        if let Some(refusal) = self.refusal() {
+            self.turn_off_configured_programs(&mut command);
+            // A container job's checkout belongs to the runner's user, and `--ci` must fetch the base into it.
+            let is_in_job = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
+            if !(is_in_job && matches!(refusal, Refusal::ByGit(_))) {
+                command.env("GIT_ALLOW_PROTOCOL", "");
+            }
+        }
+        command
+    }
+
+    /// Overrides each setting by which the git commands that we use for reading would start a program.
+    fn turn_off_configured_programs(&self, command: &mut Command) {
+        let mut settings = vec![("core.fsmonitor".to_owned(), ""), ("core.alternateRefsCommand".to_owned(), "true")];
+        // Git lists the filters, since only it knows for sure which files its config includes.
+        let Ok(keys) = self.git_as_configured().args(["config", "--list", "--name-only", "-z"]).line() else {
+            // With the filters unknown, git must not get as far as reading a file.
+            command.env("GIT_DIR", "");
+            return;
+        };
+        for key in keys.split('\0').filter(|key| key.starts_with("filter.")) {
+            settings.push((key.to_owned(), if key.ends_with(".required") { "false" } else { "" }));
+        }
+        // Not with `-c`, which cannot name a filter that has `=` in its name.
+        let inherited = std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0);
+        command.env("GIT_CONFIG_COUNT", (inherited + settings.len()).to_string());
+        for (number, (key, value)) in (inherited..).zip(settings) {
+            command.env(format!("GIT_CONFIG_KEY_{number}"), repo_path::to_os(&key));
+            command.env(format!("GIT_CONFIG_VALUE_{number}"), value);
+        }
+    }
+
+    fn git_as_configured(&self) -> Command {
         let mut command = git_in(self.work_tree().unwrap_or(self.git_dir()));
         command.env("GIT_DIR", self.git_dir());
         if let Some(work_tree) = self.work_tree() {

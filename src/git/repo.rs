@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::acceptance::{self, Found, Refusal};
 use super::process::Run;
 use super::{ObjectId, Unreadable};
 use crate::{limits, repo_path};
@@ -21,8 +22,9 @@ struct Shared {
     common_dir: PathBuf,
     work_tree: Option<PathBuf>,
     index_file: PathBuf,
-    /// gix reads no reftable, so the git program answers for refs there.
-    reftable: bool,
+    /// gix reads refs only as files in the git directory, so the git program answers for any other store.
+    git_reads_refs: bool,
+    refusal: Option<Refusal>,
 }
 
 impl std::fmt::Debug for Repo {
@@ -34,6 +36,23 @@ impl std::fmt::Debug for Repo {
 impl Repo {
     /// The repository that git would use from the current directory and environment.
     pub fn discover() -> Result<Self> {
+        Self::open(acceptance::refusal)
+    }
+
+    /// [`Self::discover`], for a command that is of no use unless it can write.
+    pub fn discover_for_writing() -> Result<Self> {
+        let repo = Self::discover()?;
+        repo.require_accepted()?;
+        Ok(repo)
+    }
+
+    /// [`Self::discover`] under `--trust`. To let a repository run anything is more than `safe.directory`
+    /// would allow it, so git's refusal is waived. A folder that is no clone stays refused.
+    pub fn discover_trusted() -> Result<Self> {
+        Self::open(|found| Ok(acceptance::refusal(found)?.filter(|refusal| !matches!(refusal, Refusal::ByGit(_)))))
+    }
+
+    fn open(refusal_of: impl FnOnce(&Found) -> Result<Option<Refusal>>) -> Result<Self> {
         let here = std::env::current_dir().context("cannot read the current directory")?;
         let gix = gix::ThreadSafeRepository::discover_with_environment_overrides(&here).map_err(|error| match here
             .ancestors()
@@ -57,9 +76,31 @@ impl Repo {
             Some(named) => work_tree.as_ref().unwrap_or(&here).join(named),
             None => git_dir.join("index"),
         };
-        let reftable = common_dir.join("reftable").is_dir();
+        let refusal = refusal_of(&Found {
+            start: &absolute(&here),
+            git_dir: &git_dir,
+            common_dir: &common_dir,
+            has_work_tree: work_tree.is_some(),
+            is_owned: handle.git_dir_trust() == gix::sec::Trust::Full,
+        })?;
+        // The value is a format's name, or a URI such as `files:///elsewhere`.
+        let ref_storage = handle.config_snapshot().string("extensions.refStorage").map(|value| value.to_string());
+        let git_reads_refs = ref_storage.is_some_and(|storage| storage != "files");
         let handles = Mutex::new(vec![handle]);
-        Ok(Self(Arc::new(Shared { gix, handles, git_dir, common_dir, work_tree, index_file, reftable })))
+        Ok(Self(Arc::new(Shared { gix, handles, git_dir, common_dir, work_tree, index_file, git_reads_refs, refusal })))
+    }
+
+    /// Why this repository may only be read, if that is so.
+    pub fn refusal(&self) -> Option<&Refusal> {
+        self.0.refusal.as_ref()
+    }
+
+    /// To be called before writing to the repository.
+    pub fn require_accepted(&self) -> Result<()> {
+        match self.refusal() {
+            Some(refusal) => bail!("nothing is written here: {refusal}"),
+            None => Ok(()),
+        }
     }
 
     pub fn git_dir(&self) -> &Path {
@@ -108,7 +149,7 @@ impl Repo {
 
     /// The current commit, or `None` before the first one.
     pub fn head(&self) -> Result<Option<ObjectId>> {
-        if self.0.reftable {
+        if self.0.git_reads_refs {
             return Ok(self.try_resolve("HEAD"));
         }
         self.with_gix(|gix| Ok(gix.head().context("cannot read HEAD")?.id().map(gix::Id::detach)))
@@ -138,7 +179,7 @@ impl Repo {
             let commit = format!("{revision}^{{commit}}");
             self.git().args(["rev-parse", "--quiet", "--verify", "--end-of-options", &commit]).line().ok()?.parse().ok()
         };
-        if self.0.reftable { by_git() } else { in_process().or_else(by_git) }
+        if self.0.git_reads_refs { by_git() } else { in_process().or_else(by_git) }
     }
 
     pub fn merge_base(&self, one: ObjectId, other: ObjectId) -> Option<ObjectId> {

@@ -45,6 +45,7 @@ impl Repo {
 
     /// Waits until no other run has the turn of this name, and holds it until the file is closed.
     pub fn take_turn(&self, name: &str) -> Result<File> {
+        self.require_accepted()?;
         let path = self.state_dir().join(name).with_extension("lock");
         let lock = || -> std::io::Result<File> {
             self.create_state_folder(&self.state_dir())?;
@@ -135,7 +136,7 @@ impl Repo {
     /// It never moves an existing branch.
     pub fn create_branch(&self, name: &str, commit: ObjectId) -> Result<()> {
         let mut git = self.git();
-        git.args(["update-ref", &format!("refs/heads/{name}"), &commit.to_string(), ""]);
+        git.args(["update-ref", "-m", "trueup: created", &format!("refs/heads/{name}"), &commit.to_string(), ""]);
         run_to_the_end(self, git, b"").with_context(|| format!("cannot create the branch `{name}`"))
     }
 

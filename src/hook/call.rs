@@ -32,7 +32,7 @@ impl Call {
         let repo = Repo::discover()?;
         scratch::clear_leftovers(&repo);
         let options = Options { selection: Selection { select: Vec::new(), ignore }, occasion, ..Options::default() };
-        Ok(Some(Self { live: Live::new(&repo, None, false), repo, options }))
+        Ok(Some(Self { live: Live::for_hook(&repo), repo, options }))
     }
 
     /// The variable outlives one config: it may be exported, and each pushed ref has its own commands.

@@ -138,7 +138,7 @@ impl<'a> Candidates<'a> {
             }
             Remedy::Command(name) => {
                 match self.command(name).filter(|command| command.fix.is_some()).map(commands::program) {
-                    Some(program) => (!self.judge.live.trusts(&program)).then(|| program.skip_reason()),
+                    Some(program) => self.judge.live.objection(&program, self.judge.live.repair_trigger(), snapshot),
                     None => Some(format!("no command named `{name}` has a `fix`")),
                 }
             }

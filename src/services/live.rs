@@ -13,13 +13,33 @@ pub struct Live {
     pub(super) repo: Repo,
     /// Whether `--trust` lets this run start any program that the repository names.
     pub trust_all: bool,
+    pub(super) is_in_hook: bool,
+    /// Whether the run checks only commits that the user chose to build on or to push.
+    pub(super) vouches_for_commits: bool,
     pinned_date: Option<Date>,
     pub(super) knowledge_base: knowledge_base::Slot,
 }
 
 impl Live {
     pub fn new(repo: &Repo, pinned_date: Option<Date>, trust_all: bool) -> Self {
-        Self { repo: repo.clone(), trust_all, pinned_date, knowledge_base: Default::default() }
+        Self {
+            repo: repo.clone(),
+            trust_all,
+            is_in_hook: false,
+            vouches_for_commits: false,
+            pinned_date,
+            knowledge_base: Default::default(),
+        }
+    }
+
+    /// A hook checks what the user is committing, has merged or is pushing.
+    pub fn for_hook(repo: &Repo) -> Self {
+        Self { is_in_hook: true, vouches_for_commits: true, ..Self::new(repo, None, false) }
+    }
+
+    /// For a run that checks only HEAD and commits of its own making, which no ref or reflog has yet.
+    pub fn with_own_commits(self) -> Self {
+        Self { vouches_for_commits: true, ..self }
     }
 
     /// The present moment; with `--now`, the end of that day in UTC.

@@ -3,6 +3,7 @@
 
 mod action;
 mod commands;
+mod compatibility;
 mod config;
 mod context;
 mod docs;

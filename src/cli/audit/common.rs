@@ -54,12 +54,13 @@ pub struct Target<'a> {
 
 impl<'a> Auditor<'a> {
     pub fn new(args: &'a ReportArgs) -> Result<Self> {
-        let repo = Repo::discover()?;
+        let repo = args.live.repo()?;
         Ok(Self { live: args.live.live(&repo), repo, args })
     }
 
     /// Repairs the work tree.
     pub fn repair(&self, flags: &FixArgs, request: Request) -> Result<Repair> {
+        self.repo.require_accepted()?;
         let allow_unsafe = request.allow_unsafe || flags.allow_unsafe;
         repair::fix_audit(&self.repo, &self.live, Request { fail_on: self.args.fail_on, allow_unsafe, ..request })
     }

@@ -14,12 +14,13 @@ use anyhow::Result;
 pub use self::execute::{Failure, Ran, fix_in};
 use self::place::Coverage;
 use super::{Occasion, Run};
+use crate::config::Config;
 use crate::config::commands::{Command, CommandHook};
-use crate::config::{self, Config};
 use crate::finding::{Outcome, Rule};
-use crate::git::{self, Kind, Origin};
+use crate::git::Kind;
 use crate::repo_path;
-use crate::services::trust::Program;
+use crate::services::trust::Trigger;
+pub use crate::services::trust::command_program as program;
 
 pub const AUDIT: &str = "commands";
 
@@ -64,21 +65,6 @@ pub fn rule(command: &Command) -> &'static Rule {
         }))
     };
     MADE.lock().unwrap_or_else(PoisonError::into_inner).entry(command.name().to_owned()).or_insert_with_key(make)
-}
-
-/// What the user is asked to trust: all that decides which programs start, and on what.
-pub fn program(command: &Command) -> Program {
-    let settings = [
-        ("run", command.run.words().to_vec()),
-        ("fix", command.fix.as_ref().map(|fix| fix.words().to_vec()).unwrap_or_default()),
-        ("files", command.files.as_ref().map(|files| files.patterns().to_vec()).unwrap_or_default()),
-        ("link", command.link.iter().map(|link| link.0.clone()).collect()),
-    ];
-    Program {
-        name: format!("command `{}`", command.name()),
-        settings: settings.into_iter().filter(|(_, words)| !words.is_empty()).collect(),
-        hidden: Vec::new(),
-    }
 }
 
 /// The config's commands that this run selects and that cover a path in its scope, trusted or not.
@@ -142,9 +128,20 @@ pub(super) fn run(run: &Run) -> Result<(Vec<&'static Rule>, Outcome)> {
     let mut outcome = Outcome::default();
     let mut jobs = plan(run);
     let rules = jobs.iter().map(|job| rule(job.command)).collect();
-    for untrusted in jobs.extract_if(.., |job| !run.live.trusts(&program(job.command))) {
-        outcome.skip(rule(untrusted.command), program(untrusted.command).skip_reason() + &trust_hint(run));
-    }
+    let trigger = match run.options.occasion {
+        Occasion::PreCommit => Some(Trigger::PreCommit),
+        Occasion::PrePush => Some(Trigger::PrePush),
+        Occasion::AgentStop => Some(Trigger::Agent),
+        // Within a hook, only a repair makes requests.
+        Occasion::OnRequest | Occasion::PostMerge => run.live.repair_trigger(),
+    };
+    jobs.retain(|job| match run.live.objection(&program(job.command), trigger, &run.scope.snapshot) {
+        Some(objection) => {
+            outcome.skip(rule(job.command), objection);
+            false
+        }
+        None => true,
+    });
     let mut results = BTreeMap::new();
     for placed in place::run_on_snapshot(run, jobs)? {
         match &placed.coverage {
@@ -160,16 +157,4 @@ pub(super) fn run(run: &Run) -> Result<(Vec<&'static Rule>, Outcome)> {
     }
     let _ = run.command_results.set(results);
     Ok((rules, outcome))
-}
-
-/// `trueup trust` reads the config on disk, which may not be the one being checked.
-fn trust_hint(run: &Run) -> String {
-    let snapshot = &run.scope.snapshot;
-    let config = Vec::from_iter(snapshot.entry(config::FILE).map(|entry| (config::FILE, entry)));
-    let is_on_disk = || run.repo.work_tree().is_some_and(|root| snapshot.first_unlike_disk(root, &config).is_none());
-    match snapshot.origin() {
-        Origin::Index if !is_on_disk() => ", given `--staged`".to_owned(),
-        Origin::Commit(commit) if !is_on_disk() => format!(", given `--rev {}`", git::short(commit)),
-        _ => String::new(),
-    }
 }

@@ -69,9 +69,8 @@ impl Live {
         let server = Server::find(&self.repo, snapshot, config)
             .map_err(failed)?
             .ok_or_else(|| Unavailable::NotAsked("no knowledge base is configured".to_owned()))?;
-        let program = server.program();
-        if !self.trusts(&program) {
-            return Err(Unavailable::NotAsked(program.skip_reason()));
+        if let Some(objection) = self.objection(&server.program(), None, snapshot) {
+            return Err(Unavailable::NotAsked(objection));
         }
         let client = Client::start(&server, self.repo.work_tree().unwrap_or(self.repo.git_dir())).map_err(failed)?;
         Ok(KnowledgeBase { client: Arc::new(client), repo: self.repo.clone() })

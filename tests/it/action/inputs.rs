@@ -138,3 +138,17 @@ fn a_self_audit_leaves_a_report_and_a_patch() {
     origin.git(&["am", "-q", &finished.outputs["patch"]]);
     assert!(origin.read("AGENTS.md").contains("`src/session.ts`"));
 }
+
+#[test]
+fn a_container_job_works_in_a_checkout_of_another_user() {
+    for (input, value) in [("scope", "changed"), ("self-audit", "true")] {
+        let job = super::push_that_breaks_login().input(input, value);
+        if !job.checkout.command("chown").args(["-R", "65534", "."]).output().unwrap().status.success() {
+            // Only root can give files away.
+            return;
+        }
+        let finished = job.run();
+        let output = if input == "scope" { "base" } else { "report" };
+        assert!(finished.outputs.contains_key(output), "{}", finished.ran.output());
+    }
+}

@@ -5,6 +5,7 @@ mod config;
 mod output;
 mod place;
 mod processes;
+mod refused;
 mod trust;
 
 use crate::support::TestRepo;

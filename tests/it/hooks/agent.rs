@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{LINT, filled, handed};
-use crate::support::{NONE, Ran, TestRepo};
+use crate::support::{BINARY, NONE, Ran, TestRepo};
 
 const SETTINGS: &str = ".claude/settings.json";
 
@@ -42,7 +42,53 @@ fn a_command_runs_for_an_agent_only_if_it_asks_to() {
     repo.write("a.txt", "BAD\n").trueup(&["trust"]).exits(0);
     assert_eq!(stop(&repo, false).exits(0).output(), "");
     assert_eq!(handed(&repo), NONE);
-    stop(repo.write("trueup.toml", format!("{LINT}hooks = ['agent']\n")), false).exits(0).says("a.txt:BAD");
+    repo.write("trueup.toml", format!("{LINT}hooks = ['agent']\n"));
+    assert_eq!(stop(&repo, false).exits(0).says("not trusted in the agent's hook").stdout, "");
+    assert_eq!(handed(&repo), NONE);
+    repo.trueup(&["trust"]).exits(0);
+    stop(&repo, false).exits(0).says("a.txt:BAD");
+}
+
+/// Whether this event, with the repository as the workspace, holds the agent.
+fn is_held(repo: &TestRepo, mut event: Value) -> bool {
+    event["workspace_roots"] = json!([repo.beside("tmp"), repo.root]);
+    let ran = repo.at(repo.beside("home")).trueup_with_input(&["hook", "agent"], &event.to_string());
+    !ran.exits(0).stdout.is_empty()
+}
+
+#[test]
+fn each_hosts_sign_of_a_loop_or_an_interruption_lets_the_agent_go() {
+    let repo = filled();
+    repo.remove("src/login.ts");
+    assert!(is_held(&repo, json!({"status": "completed", "loop_count": 0, "cwd": null})));
+    for sign in [json!({"loop_count": 1}), json!({"status": "error"}), json!({"stopHookActive": true})] {
+        assert!(!is_held(&repo, sign.clone()), "{sign}");
+    }
+}
+
+#[test]
+fn a_session_is_held_only_for_findings_that_it_was_not_sent() {
+    let repo = filled();
+    repo.remove("src/login.ts");
+    for field in ["session_id", "sessionId", "conversation_id"] {
+        assert!(is_held(&repo, json!({field: field})));
+        assert!(!is_held(&repo, json!({field: field})));
+    }
+    let session = || json!({"session_id": "session_id"});
+    assert!(is_held(repo.write("CLAUDE.md", "See [this](gone.md).\n"), session()));
+    assert!(!is_held(repo.write("AGENTS.md", "# Guide\n"), session()));
+    assert!(is_held(repo.write(".git/trueup/agent-sessions.json", "["), session()));
+    assert!(!is_held(&repo, session()));
+}
+
+#[test]
+fn the_project_is_checked_wherever_the_agent_has_gone() {
+    let repo = filled();
+    let elsewhere = repo.clone_to("elsewhere", &[]);
+    let mut hook = assert_cmd::Command::from_std(repo.remove("src/login.ts").command(BINARY));
+    hook.args(["hook", "agent"]).env("CLAUDE_PROJECT_DIR", &repo.root);
+    let output = hook.write_stdin(json!({"cwd": elsewhere.root}).to_string()).output().unwrap();
+    Ran::from(output).exits(0).says("src/login.ts");
 }
 
 #[test]

@@ -44,6 +44,25 @@ fn sha_256() {
 }
 
 #[test]
+fn refs_stored_at_a_uri() {
+    for format in ["files", "reftable"] {
+        let repo = TestRepo::new();
+        std::fs::remove_dir_all(repo.path(".git")).unwrap();
+        std::fs::create_dir(repo.beside("refs")).unwrap();
+        let storage = format!("{format}://{}", repo.beside("refs").display());
+        let mut init = repo.command("git");
+        init.args(["init", "-q", "--template=", "-b", "main"]).env("GIT_REFERENCE_BACKEND", &storage);
+        assert!(init.status().unwrap().success());
+        // An older git passes over the variable.
+        if repo.try_git(&["config", "extensions.refStorage"]).stdout.trim() == storage {
+            fill(&repo);
+            publish(&repo);
+            all_hooks_work(&repo);
+        }
+    }
+}
+
+#[test]
 fn reftable() {
     // Git before 2.45 cannot make one.
     if TestRepo::new().try_git(&["init", "-h"]).output().contains("ref-format") {

@@ -1,14 +1,15 @@
 //! Claude Code's `Stop` hook: an agent mends the drift that it caused before it hands back.
 
-use std::path::PathBuf;
+mod event;
+mod sessions;
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
 
-use super::call::Call;
+use self::event::Event;
+use super::call::{self, Call};
 use crate::console;
-use crate::engine::{Occasion, Scope};
-use crate::finding::Report;
+use crate::engine::{Occasion, Scope, commands};
+use crate::finding::{Finding, Report};
 use crate::report::text;
 use crate::wording::counted;
 
@@ -17,38 +18,39 @@ const REASON_BYTES: usize = 10_000;
 /// Kept free for the line that counts what did not fit.
 const LAST_LINE_BYTES: usize = 100;
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Event {
-    cwd: Option<PathBuf>,
-    /// The agent is already going on because of a `Stop` hook.
-    stop_hook_active: bool,
-}
-
 /// The JSON that holds the agent back, if there is cause.
 pub fn run(input: &str) -> Result<Option<String>> {
-    let event: Event = match input.trim_start_matches('\u{FEFF}').trim() {
-        "" => Event::default(),
-        json => serde_json::from_str(json).context("the event on standard input is not the JSON of a `Stop` hook")?,
-    };
-    if event.stop_hook_active {
+    let event = Event::parse(input)?;
+    if event.must_let_go() {
         return Ok(None);
-    }
-    if let Some(directory) = event.cwd.filter(|directory| !directory.as_os_str().is_empty()) {
-        std::env::set_current_dir(&directory).with_context(|| format!("cannot enter {}", directory.display()))?;
     }
     // An agent may work outside any repository, and has then broken nothing that we know of.
-    if !std::env::current_dir()?.ancestors().any(|directory| directory.join(".git").exists()) {
+    let Some(directory) = event.directory()? else {
         return Ok(None);
-    }
+    };
+    std::env::set_current_dir(&directory).with_context(|| format!("cannot enter {}", directory.display()))?;
     let Some(call) = Call::start(Occasion::AgentStop)? else {
         return Ok(None);
     };
     let scope = Scope { snapshot: call.repo.work_tree_snapshot()?, bases: call.repo.pending_parents()? };
     let report = call.check(&scope)?;
+    if report.passed() {
+        // Else nobody would learn that a command waits for trust.
+        if report.skips().iter().any(|(_, rules)| rules.iter().any(|rule| rule.starts_with(commands::AUDIT))) {
+            console::print_error(&call::one_line(&call::remarks(&report, "trueup check --since HEAD")));
+        }
+        return Ok(None);
+    }
+    if let Some(session) = event.session() {
+        let fingerprints = report.blocking().map(Finding::fingerprint).collect();
+        // Where nothing can be written, the host's own flags are the only guard.
+        let has_news = sessions::record(&call.repo, session, fingerprints).unwrap_or(true);
+        if !has_news {
+            return Ok(None);
+        }
+    }
     let fix_command = if scope.bases.is_empty() { "trueup fix" } else { "trueup fix --since HEAD" };
-    let decision = || serde_json::json!({"decision": "block", "reason": reason(&report, fix_command)}).to_string();
-    Ok((!report.passed()).then(decision))
+    Ok(Some(serde_json::json!({"decision": "block", "reason": reason(&report, fix_command)}).to_string()))
 }
 
 fn reason(report: &Report, fix_command: &str) -> String {
