@@ -8,7 +8,6 @@ use super::{Answer, runners};
 use crate::engine::{Occasion, Policy, Run, Scope};
 use crate::finding::Safety;
 use crate::git::{self, Change};
-use crate::services::live::Live;
 use crate::{repair, report};
 
 pub fn run() -> Result<Answer> {
@@ -19,7 +18,7 @@ pub fn run() -> Result<Answer> {
     if let Some((from, to)) = range
         && !runners::is_in_git_commit()
     {
-        return check_range(call, &from, &to);
+        return check_range(&call, &from, &to);
     }
     let scope = Scope::staged(&call.repo)?;
     if runners::is_run_on_request(&call.repo) && is_unchanged(&scope)? {
@@ -38,15 +37,13 @@ fn is_unchanged(staged: &Scope) -> Result<bool> {
 }
 
 /// As the runners do, this compares with the merge base, or with `from` itself if there is none.
-fn check_range(mut call: Call, from: &str, to: &str) -> Result<Answer> {
-    // `to` may be a commit that was only fetched, so it gets no more trust than in `check --rev`.
-    call.live = Live::new(&call.repo, None, false);
+fn check_range(call: &Call, from: &str, to: &str) -> Result<Answer> {
     let (from, to) = (call.repo.resolve(from)?, call.repo.resolve(to)?);
     let base = call.repo.merge_base(from, to).unwrap_or(from);
     let scope = Scope { snapshot: call.repo.commit_snapshot(to)?, bases: vec![base] };
     let since = format!("--since {}", git::short(base));
     let check = format!("trueup check --rev {} {since}", git::short(to));
-    check_without_commit(&call, &scope, &check, &format!("trueup fix {since}"))
+    check_without_commit(call, &scope, &check, &format!("trueup fix {since}"))
 }
 
 /// `check` and `fix` are the commands that have the same scope.

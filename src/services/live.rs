@@ -32,12 +32,11 @@ impl Live {
         }
     }
 
-    /// A hook checks what the user is committing, has merged or is pushing.
     pub fn for_hook(repo: &Repo) -> Self {
-        Self { is_in_hook: true, vouches_for_commits: true, ..Self::new(repo, None, false) }
+        Self { is_in_hook: true, ..Self::new(repo, None, false) }
     }
 
-    /// For a run that checks only HEAD and commits of its own making, which no ref or reflog has yet.
+    /// For a run that checks only what the user is pushing, or HEAD and commits of its own making.
     pub fn with_own_commits(self) -> Self {
         Self { vouches_for_commits: true, ..self }
     }

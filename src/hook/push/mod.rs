@@ -36,11 +36,16 @@ struct Pushed<'a> {
 }
 
 pub fn run(input: &str) -> Result<Answer> {
-    let Some(call) = Call::start(Occasion::PrePush)? else {
+    let Some(mut call) = Call::start(Occasion::PrePush)? else {
         return Ok(Answer::default());
     };
     let mut updates = parse(input)?;
-    updates.extend(updates.is_empty().then(update_from_runner).flatten());
+    if updates.is_empty() {
+        // A runner's `run --to-ref` sets the same variables as a push, and may name a fetched commit.
+        updates.extend(update_from_runner());
+    } else {
+        call.live = call.live.with_own_commits();
+    }
     if updates.is_empty() {
         return Ok(Answer::default());
     }

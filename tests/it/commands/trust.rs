@@ -1,6 +1,6 @@
 use super::{command, repo_with};
 use crate::hooks::{LINT, commit, handed};
-use crate::support::{NONE, TestRepo};
+use crate::support::{BINARY, NONE, Ran, TestRepo};
 
 #[test]
 fn a_command_is_skipped_visibly_until_it_is_trusted() {
@@ -122,6 +122,10 @@ fn a_commit_that_was_only_fetched_needs_its_own_trust() {
         repo.trueup(&["check", "--rev", revision]).exits(0).says("only fetched");
     }
     repo.trueup(&["check", "--ci", "--rev", "review"]).exits(0);
+    let range = [("PRE_COMMIT", "1"), ("PRE_COMMIT_FROM_REF", "main"), ("PRE_COMMIT_TO_REF", "review")];
+    for hook in ["pre-commit", "pre-push"] {
+        Ran::of(repo.command(BINARY).args(["hook", hook]).envs(range)).exits(0).says("only fetched");
+    }
     assert_eq!(handed(&repo), NONE);
     repo.trueup(&["check", "--rev", "review", "--trust"]).exits(0);
     assert_eq!(handed(&repo), ["ran"]);
