@@ -2,8 +2,8 @@
 
 use std::time::{Duration, SystemTime};
 
-use super::{AGENTS, commit, filled, installed};
-use crate::support::{BINARY, Ran, TestRepo};
+use super::{AGENTS, commit, filled, handed, installed};
+use crate::support::{BINARY, NONE, Ran, TestRepo};
 
 const PRE_COMMIT: (&str, &str) = ("PRE_COMMIT", "1");
 
@@ -84,4 +84,16 @@ fn a_real_commit_with_nothing_staged_does_not_answer_for_old_findings() {
     for flag in ["--amend", "--allow-empty"] {
         Ran::of(repo.command("git").envs(inherited).args(["commit", "-qm", "words", flag])).exits(0);
     }
+}
+
+#[test]
+fn a_range_runs_no_command_on_a_commit_that_was_only_fetched() {
+    let repo = installed();
+    repo.clone_to("theirs", &[]).write("a.txt", "theirs\n").commit("theirs");
+    repo.git(&["fetch", "-q", "../theirs", "main:refs/remotes/theirs/main"]);
+    hook_on_range(&repo, "main", "theirs/main").exits(0).says("only fetched");
+    assert_eq!(handed(&repo), NONE);
+    repo.write("b.txt", "ours\n").commit("ours");
+    hook_on_range(&repo, "HEAD^", "HEAD").exits(0);
+    assert_eq!(handed(&repo), ["b.txt"]);
 }
