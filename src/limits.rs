@@ -46,3 +46,7 @@ pub const REPAIR_COMMAND_RUNS: usize = 64;
 pub const REFERENCE_BYTES: usize = 1024;
 /// Earlier versions of one file that are searched for a task or a heading.
 pub const VERSIONS_SEARCHED: usize = 200;
+/// Findings after which the docs audit checks no further doc, since each is held in memory.
+pub const DOC_FINDINGS: usize = 200_000;
+/// Unread files that one rule lists by name, besides the docs and registries that it is about.
+pub const UNREAD_FILES_NAMED: usize = 20;

@@ -15,7 +15,9 @@ use anyhow::Result;
 use crate::config::Config;
 use crate::finding::{Outcome, Rule, Skip};
 use crate::git::{Base, Change, Past, Snapshot};
+use crate::limits;
 use crate::services::live::Live;
+use crate::wording::counted;
 
 pub const ALL: [&dyn Audit; 6] =
     [&docs::Docs, &context::Health, &tracks::Tracks, &workflows::Workflows, &stories::Stories, &project::Project];
@@ -82,6 +84,23 @@ pub struct Context<'a> {
 impl Context<'_> {
     pub fn wants(&self, rule: &Rule) -> bool {
         self.wanted.contains(&rule)
+    }
+
+    /// Skips `rules` for each read that has failed since the last call, unless `outcome` names it
+    /// already. The engine does this for all of an audit's rules; an audit that knows which of them
+    /// a file matters to may do it sooner.
+    pub fn skip_unread(&self, rules: &[&'static Rule], outcome: &mut Outcome) {
+        let mut reasons = self.snapshot.read_log().take_reasons();
+        for skip in &outcome.skips {
+            reasons.remove(&skip.reason);
+        }
+        let unnamed = reasons.len().saturating_sub(limits::UNREAD_FILES_NAMED);
+        for reason in reasons.iter().take(limits::UNREAD_FILES_NAMED) {
+            outcome.skip_all(rules, reason);
+        }
+        if unnamed > 0 {
+            outcome.skip_all(rules, &format!("{} could not be read", counted(unnamed, "more file")));
+        }
     }
 }
 

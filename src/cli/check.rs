@@ -78,7 +78,7 @@ fn check(repo: &Repo, args: &Args) -> Result<Report> {
 fn check_in_ci(repo: &Repo, args: &Args) -> Result<Report> {
     let revision = args.rev.as_deref().unwrap_or("HEAD");
     let request = ci::Request { revision, everything: args.github.all, for_upload: args.github.for_upload };
-    let (step, scope) = ci::Step::begin(repo, &request)?;
+    let (mut step, scope) = ci::Step::begin(repo, &request)?;
     let format = args.format.unwrap_or(Format::Github);
     let Some(scope) = scope else {
         let nothing = Report { findings: Vec::new(), checks: Vec::new(), fail_on: Severity::High };
@@ -91,8 +91,12 @@ fn check_in_ci(repo: &Repo, args: &Args) -> Result<Report> {
     let (live, options) = (args.live.live(repo), args.options(repo, &scope)?);
     let policy = Policy::load(&scope.snapshot)?;
     let run = Run::new(repo, &scope, &policy, &live, &options)?;
-    let report = run.report()?;
     let needs_full_scan = !scope.bases.is_empty() && (args.sarif.is_some() || format == Format::Sarif);
+    step.fetch_evidence(&run, &scope);
+    if needs_full_scan {
+        step.fetch_evidence(&run, &Scope::whole(scope.snapshot.clone()));
+    }
+    let report = run.report()?;
     let full_scan = needs_full_scan.then(|| ci::full_scan(&run, &report)).transpose()?;
     if format == Format::Github {
         console::print(step.warnings())?;

@@ -57,7 +57,12 @@ impl Policy {
 }
 
 fn read_if_present(snapshot: &Snapshot, path: &str) -> Result<Option<Text>> {
-    match snapshot.text(path) {
+    let read = match snapshot.text(path) {
+        // A filter that covers every file is likelier to tidy than to encrypt. If it does encrypt, parsing fails.
+        Err(Unreadable::Filtered(_)) => snapshot.raw_bytes(path).map(Text::decode),
+        read => read,
+    };
+    match read {
         Err(Unreadable::Absent) => Ok(None),
         read => read.map(Some).with_context(|| format!("cannot read {path}")),
     }
@@ -162,6 +167,8 @@ impl<'a> Run<'a> {
             if rules.is_empty() {
                 continue;
             }
+            // What failed before now was not read for this audit.
+            self.scope.snapshot.read_log().take_reasons();
             match audit.presence(&self.scope.snapshot, &self.policy.config) {
                 Presence::On(_) => {
                     outcome.absorb(self.run_audit(audit, &rules)?);
@@ -191,12 +198,16 @@ impl<'a> Run<'a> {
         let smallest_change = self.bases().iter().min_by_key(|base| base.change.files().len());
         let focus = match smallest_change.filter(|_| only_content && !self.options.exhaustive) {
             Some(_) if !self.bases().iter().all(|base| audit.is_affected_by(&base.change, &cx)) => {
-                return Ok(Outcome::default());
+                let mut outcome = Outcome::default();
+                cx.skip_unread(rules, &mut outcome);
+                return Ok(outcome);
             }
             Some(base) => Focus::NewSince(base),
             None => Focus::Everything,
         };
-        let mut outcome = self.settle(audit.check(&cx, &focus)?, cx.snapshot);
+        let mut outcome = audit.check(&cx, &focus)?;
+        cx.skip_unread(rules, &mut outcome);
+        let mut outcome = self.settle(outcome, cx.snapshot);
         for base in self.bases() {
             self.subtract(audit, base, &mut outcome)?;
         }

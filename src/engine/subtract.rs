@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Run;
 use crate::audits::{Audit, Context, Focus, Presence};
 use crate::finding::{Basis, Finding, Outcome};
-use crate::git::Base;
+use crate::git::{Base, FileChange};
 
 impl Run<'_> {
     pub(super) fn subtract(&self, audit: &dyn Audit, base: &Base, outcome: &mut Outcome) -> Result<()> {
@@ -32,7 +32,10 @@ impl Run<'_> {
         let wanted: Vec<_> = self.wanted.iter().copied().filter(|rule| rule.basis == Basis::Content).collect();
         let cx = Context { snapshot: base.snapshot(), wanted: &wanted, ..self.context() };
         let focus = if self.options.exhaustive { Focus::Everything } else { Focus::Subjects(&subjects) };
-        let before = self.settle(audit.check(&cx, &focus)?, base.snapshot());
+        cx.snapshot.read_log().take_reasons();
+        let mut before = audit.check(&cx, &focus)?;
+        cx.skip_unread(audit.rules(), &mut before);
+        let before = self.settle(before, base.snapshot());
         let identity =
             |finding: &Finding, path: String| (finding.rule.id, path, finding.subject.clone(), finding.occurrence);
         let known: FxHashSet<_> =
@@ -40,16 +43,27 @@ impl Run<'_> {
         outcome
             .findings
             .retain(|finding| !is_comparable(finding) || !known.contains(&identity(finding, path_in_base(finding))));
-
-        // Where the base's copy of a file cannot be read, nothing shows that the change is at fault.
-        for path in subjects.keys().filter(|path| base.snapshot().read(path) == Err(crate::git::Unreadable::NotFetched))
-        {
-            let unproven: Vec<_> = outcome.findings.extract_if(.., |finding| path_in_base(finding) == *path).collect();
-            for finding in unproven {
-                outcome
-                    .skip(finding.rule, format!("`{path}` was not compared: its earlier content is not in this clone"));
-            }
-        }
+        skip_uncompared(base, &before, outcome);
         Ok(())
+    }
+}
+
+/// Where a partial clone lacks the base's side, nothing shows that the change is at fault.
+fn skip_uncompared(base: &Base, before: &Outcome, outcome: &mut Outcome) {
+    let missing = base.snapshot().read_log().missing_objects();
+    let is_missing = |file: &&FileChange| file.old.and_then(|old| old.id).is_some_and(|id| missing.contains(&id));
+    let Some(lacked) = base.change.files().iter().find(is_missing) else { return };
+    let skipped_only_in_base: FxHashSet<_> =
+        before.skips.iter().filter(|skip| !outcome.skips.contains(skip)).map(|skip| skip.rule.id).collect();
+    let is_uncompared = |finding: &mut Finding| {
+        finding.rule.basis == Basis::Content
+            && (skipped_only_in_base.contains(finding.rule.id)
+                || base.change.may_hide_rename_to(&finding.location.path))
+    };
+    let uncompared: Vec<_> = outcome.findings.extract_if(.., is_uncompared).collect();
+    for finding in uncompared {
+        let (path, lacked) = (&finding.location.path, &lacked.path);
+        let reason = format!("`{path}` was not compared: the earlier content of `{lacked}` is not in this clone");
+        outcome.skip(finding.rule, reason);
     }
 }

@@ -1,7 +1,7 @@
 use super::{Finding, Rule};
 
 /// Something that a rule could not check.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Skip {
     pub rule: &'static Rule,
     pub reason: String,

@@ -8,14 +8,16 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Repo, Snapshot, cache_file};
+use super::{Origin, Snapshot, cache_file};
 
 /// A file that has grown past this starts afresh.
 const MOST_BYTES: usize = 16 << 20;
 
 /// New answers are written when it is dropped.
 pub struct Cache {
-    repo: Repo,
+    snapshot: Snapshot,
+    /// Part of every key: what decides, besides a blob's id, which content is read for it.
+    conditions: u64,
     name: &'static str,
     stored: Vec<u8>,
     places: FxHashMap<u64, Range<usize>>,
@@ -24,28 +26,52 @@ pub struct Cache {
 
 impl Cache {
     pub fn open(snapshot: &Snapshot, name: &'static str) -> Self {
-        let repo = snapshot.repo().clone();
-        let stored = cache_file::read(&repo, name).filter(|stored| stored.len() <= MOST_BYTES).unwrap_or_default();
+        let is_from_disk = snapshot.origin() == Origin::WorkTree;
+        let conditions = digest(snapshot.attributes().digest.map(|attributes| (attributes, is_from_disk)));
+        let stored =
+            cache_file::read(snapshot.repo(), name).filter(|stored| stored.len() <= MOST_BYTES).unwrap_or_default();
         let places = places_in(&stored).unwrap_or_default();
-        Self { repo, name, stored, places, added: Mutex::default() }
+        Self { snapshot: snapshot.clone(), conditions, name, stored, places, added: Mutex::default() }
     }
 
     /// What an earlier run answered.
     pub fn get<Answer: DeserializeOwned>(&self, question: impl Hash) -> Option<Answer> {
-        serde_json::from_slice(&self.stored[self.places.get(&digest(question))?.clone()]).ok()
+        serde_json::from_slice(&self.stored[self.places.get(&self.key(question))?.clone()]).ok()
     }
 
     pub fn put(&self, question: impl Hash, answer: &impl Serialize) {
         if let Ok(bytes) = serde_json::to_vec(answer) {
-            self.added.lock().unwrap_or_else(PoisonError::into_inner).insert(digest(question), bytes);
+            self.added.lock().unwrap_or_else(PoisonError::into_inner).insert(self.key(question), bytes);
         }
+    }
+
+    /// The earlier answer, or else a new one, which is kept unless some read failed meanwhile.
+    pub fn get_or_insert<Answer>(&self, question: impl Hash, work_out: impl FnOnce() -> Answer) -> Answer
+    where
+        Answer: Serialize + DeserializeOwned,
+    {
+        if let Some(answer) = self.get(&question) {
+            return answer;
+        }
+        let failures_before = self.snapshot.read_log().count();
+        let answer = work_out();
+        if self.snapshot.read_log().count() == failures_before {
+            self.put(question, &answer);
+        }
+        answer
+    }
+
+    fn key(&self, question: impl Hash) -> u64 {
+        digest((self.conditions, question))
     }
 }
 
 impl Drop for Cache {
     fn drop(&mut self) {
         let added = self.added.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if added.is_empty() {
+        // An answer may then be filed under the id of content that was never read.
+        let is_misfiled = self.snapshot.disk_reads().has_stale_id();
+        if added.is_empty() || is_misfiled {
             return;
         }
         let kept = self.places.iter().filter(|(key, _)| !added.contains_key(key));
@@ -56,7 +82,7 @@ impl Drop for Cache {
             bytes.extend((answer.len() as u32).to_le_bytes());
             bytes.extend(answer);
         }
-        cache_file::write(&self.repo, self.name, bytes);
+        cache_file::write(self.snapshot.repo(), self.name, bytes);
     }
 }
 

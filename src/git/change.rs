@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::listing::Listing;
 use super::renames::Renames;
-use super::{Entry, ObjectId, Origin, Repo, Snapshot, Unreadable};
+use super::{Entry, ObjectId, Snapshot, Unreadable};
 use crate::repo_path;
 
 #[derive(Debug, Clone)]
@@ -58,11 +58,12 @@ impl Change {
     }
 
     /// What a commit did to its first parent.
-    pub fn of_commit(repo: &Repo, commit: ObjectId) -> Result<Self> {
+    pub(super) fn of_commit(checked: &Snapshot, commit: ObjectId) -> Result<Self> {
+        let repo = checked.repo();
         let before = repo.parents(commit)?.first().map(|parent| repo.tree_of(*parent)).transpose()?;
         let mut files = Vec::new();
         repo.compare_trees("", [before, Some(repo.tree_of(commit)?)], &mut files)?;
-        Ok(Self::new(files, Snapshot::new(repo, Origin::Commit(commit), Listing::default())))
+        Ok(Self::new(files, checked.earlier(commit, Listing::default())))
     }
 
     fn new(mut files: Vec<FileChange>, after: Snapshot) -> Self {
@@ -90,24 +91,57 @@ impl Change {
         self.get(path).is_some() || !self.files_below(path).is_empty()
     }
 
-    pub fn old_content(&self, file: &FileChange) -> Result<Vec<u8>, Unreadable> {
-        self.after.repo().blob(file.old.and_then(|entry| entry.id).ok_or(Unreadable::Absent)?)
+    /// Both versions of a file, for deciding whether it needs a closer look. A failure is not logged,
+    /// so take it to mean that anything may have changed.
+    pub fn contents(&self, file: &FileChange) -> [Result<Vec<u8>, Unreadable>; 2] {
+        let old = file.old.and_then(|entry| entry.id).ok_or(Unreadable::Absent);
+        let new = file.new.ok_or(Unreadable::Absent);
+        [
+            old.and_then(|id| self.after.content_of_blob(&file.path, id)),
+            new.and_then(|entry| self.after.content_of(&file.path, entry)),
+        ]
     }
 
-    pub fn new_content(&self, file: &FileChange) -> Result<Vec<u8>, Unreadable> {
-        self.after.read_entry(&file.path, file.new.ok_or(Unreadable::Absent)?)
+    /// What an added or a removed file holds, as git would compare it.
+    pub(super) fn raw_bytes(&self, file: &FileChange) -> Result<Vec<u8>, Unreadable> {
+        match (file.old.and_then(|entry| entry.id), file.new) {
+            (_, Some(entry)) => Ok(self.after.raw_bytes_of(&file.path, entry)?.0),
+            (Some(id), None) => self.after.repo().blob(id),
+            (None, None) => Err(Unreadable::Absent),
+        }
     }
 
     /// The new name of a removed file.
     pub fn renamed_to(&self, old: &str) -> Option<&str> {
         self.get(old).filter(|file| file.is_removal())?;
-        self.renames().new_name(old)
+        let new = self.renames().new_name(old);
+        if new.is_none() {
+            self.log_unfetched_like(old);
+        }
+        new
     }
 
     /// The old name of an added file.
     pub fn renamed_from(&self, new: &str) -> Option<&str> {
         self.get(new).filter(|file| file.is_addition())?;
-        self.renames().old_name(new)
+        let old = self.renames().old_name(new);
+        if old.is_none() {
+            self.log_unfetched_like(new);
+        }
+        old
+    }
+
+    /// Whether this added file may be a renamed one, which this clone lacks the content to tell.
+    pub fn may_hide_rename_to(&self, new: &str) -> bool {
+        self.get(new).is_some_and(FileChange::is_addition)
+            && self.renames().old_name(new).is_none()
+            && self.renames().unfetched_like(new).next().is_some()
+    }
+
+    fn log_unfetched_like(&self, path: &str) {
+        for (other, id) in self.renames().unfetched_like(path) {
+            self.after.read_log().note_earlier(other, &Unreadable::NotFetched(id));
+        }
     }
 
     /// Where most of the files removed from a directory went, keeping their place in it, and
@@ -128,7 +162,7 @@ impl Change {
     /// The older state, made from the newer one so that no tree has to be read again.
     pub(super) fn undone(&self, base: ObjectId) -> Snapshot {
         let old_entries = self.files.iter().map(|file| (file.path.as_str(), file.old)).collect();
-        Snapshot::new(self.after.repo(), Origin::Commit(base), self.after.listing().with(&old_entries))
+        self.after.earlier(base, self.after.listing().with(&old_entries))
     }
 
     fn renames(&self) -> &Renames {

@@ -10,6 +10,8 @@ use super::{ObjectId, Repo, short};
 const REMOTE: &str = "origin";
 /// How many commits further to look for a merge base each time, before fetching all.
 const DEEPENING: [&str; 3] = ["--deepen=32", "--deepen=512", "--unshallow"];
+const FETCH_FLAGS: [&str; 5] =
+    ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"];
 
 impl Repo {
     /// Makes sure that the clone has this commit, with or without its ancestors.
@@ -44,13 +46,51 @@ impl Repo {
         self.merge_base(one, other).with_context(|| format!("{} and {} share no history", short(one), short(other)))
     }
 
-    /// Completes the history of a commit in a shallow clone.
+    /// Completes the history of a commit in a shallow clone, and its trees in a partial one.
     pub fn fetch_history(&self, commit: ObjectId) -> Result<()> {
         if self.is_shallow() {
             self.fetch(Some("--unshallow"), &[commit])?;
         }
         ensure!(!self.is_shallow(), "the clone is still shallow after `git fetch --unshallow`");
+        if self.is_partial() {
+            self.fetch_objects(&self.missing_objects(&["--filter=blob:none"], &[commit])?)?;
+        }
         Ok(())
+    }
+
+    /// Whether the clone was made with a filter, as every sparse checkout in a workflow is.
+    pub fn is_partial(&self) -> bool {
+        self.with_gix(|gix| {
+            let config = gix.config_snapshot();
+            config.boolean(&format!("remote.{REMOTE}.promisor")) == Some(true)
+                || config.string("extensions.partialClone").is_some()
+        })
+    }
+
+    /// Fetches the files of these commits that a partial clone lacks, in one request. A clone without
+    /// trees needs another for those.
+    pub fn fetch_files(&self, commits: &[ObjectId]) -> Result<()> {
+        self.fetch_objects(&self.missing_objects(&["--no-walk", "--filter=blob:none"], commits)?)?;
+        self.fetch_objects(&self.missing_objects(&["--no-walk"], commits)?)
+    }
+
+    /// Fetches blobs, or trees with all the trees below them.
+    pub fn fetch_objects(&self, objects: &[ObjectId]) -> Result<()> {
+        if objects.is_empty() {
+            return Ok(());
+        }
+        let ids: String = objects.iter().map(|id| format!("{id}\n")).collect();
+        let mut git = self.git_for_fetching();
+        // Told which commits we have, the remote would take us to have their files too.
+        git.args(["-c", "fetch.negotiationAlgorithm=noop", "fetch"]).args(FETCH_FLAGS);
+        git.args(["--filter=blob:none", "--stdin", REMOTE]).with_input(ids.as_bytes()).map(drop)
+    }
+
+    fn missing_objects(&self, flags: &[&str], commits: &[ObjectId]) -> Result<Vec<ObjectId>> {
+        let mut git = self.git();
+        git.args(["rev-list", "--objects", "--no-object-names", "--missing=print"]).args(flags);
+        let listed = git.args(commits.iter().map(ObjectId::to_string)).arg("--").line()?;
+        Ok(listed.lines().filter_map(|line| line.strip_prefix('?')?.parse().ok()).collect())
     }
 
     /// Whether the shallow boundary runs through the commits that only one of the two has. A merge
@@ -65,7 +105,7 @@ impl Repo {
 
     fn fetch(&self, depth: Option<&str>, commits: &[ObjectId]) -> Result<()> {
         let mut git = self.git_for_fetching();
-        git.args(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"]);
+        git.arg("fetch").args(FETCH_FLAGS);
         git.args(depth).arg(REMOTE).args(commits.iter().map(ObjectId::to_string)).bytes().map(drop)
     }
 

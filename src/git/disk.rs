@@ -101,7 +101,7 @@ impl Snapshot {
         if run_bit_differs && self.repo().sees_run_bits() {
             return Likeness::Different;
         }
-        let on_disk = super::snapshot::read_from_disk(&file, entry.kind);
+        let on_disk = super::read_from_disk(&file, entry.kind);
         let Some(id) = entry.id else {
             return Likeness::Different;
         };

@@ -7,19 +7,29 @@ use gix::glob::pattern::Case;
 use gix::ignore::Search;
 use rustc_hash::FxHashMap;
 
-use super::Snapshot;
+use super::{Snapshot, Unreadable};
 use crate::repo_path;
 
 #[derive(Default)]
 pub(super) struct IgnoreRules {
-    by_file: Mutex<FxHashMap<String, Arc<Search>>>,
+    by_file: Mutex<FxHashMap<String, Result<Arc<Search>, Unreadable>>>,
 }
 
 impl IgnoreRules {
     pub fn cover(&self, snapshot: &Snapshot, path: &str, is_directory: bool) -> bool {
-        let nearest_first: Vec<_> = repo_path::ancestors(path)
-            .filter_map(|directory| Some((directory, self.rules_in(snapshot, directory)?)))
-            .collect();
+        let mut nearest_first = Vec::new();
+        for directory in repo_path::ancestors(path) {
+            let file = repo_path::child(directory, ".gitignore");
+            match self.rules_in(snapshot, &file) {
+                Ok(rules) => nearest_first.push((directory, rules)),
+                Err(Unreadable::Absent) => {}
+                // It may cover the path, and a false alarm is worse than a skip.
+                Err(cause) => {
+                    snapshot.note_unread(&file, &cause);
+                    return true;
+                }
+            }
+        }
         let excluded = |path: &str, is_directory| {
             let verdict = nearest_first.iter().find_map(|(directory, rules)| {
                 let relative = repo_path::strip_directory(path, directory).filter(|relative| !relative.is_empty())?;
@@ -35,21 +45,15 @@ impl IgnoreRules {
         excluded(path, is_directory) || repo_path::ancestors(path).any(|directory| excluded(directory, true))
     }
 
-    fn rules_in(&self, snapshot: &Snapshot, directory: &str) -> Option<Arc<Search>> {
-        let file = repo_path::child(directory, ".gitignore");
-        snapshot.entry(&file)?;
-        let mut by_file = self.by_file.lock().unwrap_or_else(PoisonError::into_inner);
-        let rules = by_file.entry(file).or_insert_with_key(|file| {
+    fn rules_in(&self, snapshot: &Snapshot, file: &str) -> Result<Arc<Search>, Unreadable> {
+        snapshot.entry(file).ok_or(Unreadable::Absent)?;
+        let parse = || {
             let mut rules = Search::default();
-            // Like git, take a file that cannot be read to ignore nothing.
-            let _ = rules.add_patterns_buffer(
-                &snapshot.read(file).unwrap_or_default(),
-                ".gitignore",
-                None,
-                Default::default(),
-            );
-            Arc::new(rules)
-        });
-        Some(rules.clone())
+            // Like git, pass over what is malformed.
+            let _ = rules.add_patterns_buffer(&snapshot.raw_bytes(file)?, ".gitignore", None, Default::default());
+            Ok(Arc::new(rules))
+        };
+        let mut by_file = self.by_file.lock().unwrap_or_else(PoisonError::into_inner);
+        by_file.entry(file.to_owned()).or_insert_with(parse).clone()
     }
 }

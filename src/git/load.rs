@@ -6,12 +6,22 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use gix::bstr::ByteSlice;
 use gix::index::entry::Flags;
+use rayon::prelude::*;
 
+use super::content::{is_checkout_of, read_from_disk};
 use super::known_trees::KnownTrees;
 use super::listing::Listing;
 use super::process::Run;
 use super::{Entry, Kind, ObjectId, Origin, Repo, Snapshot};
 use crate::repo_path;
+
+#[derive(Default)]
+struct Index {
+    /// In git's order.
+    listing: Listing,
+    /// The rows that `git status` does not look at: those marked skip-worktree or assume-unchanged.
+    unwatched: Vec<usize>,
+}
 
 impl Repo {
     pub fn commit_snapshot(&self, commit: ObjectId) -> Result<Snapshot> {
@@ -23,7 +33,7 @@ impl Repo {
     /// What would be committed. It starts no process and looks at no file of the work tree.
     pub fn index_snapshot(&self) -> Result<Snapshot> {
         self.require_work_tree()?;
-        Ok(Snapshot::new(self, Origin::Index, self.list_index()?))
+        Ok(Snapshot::new(self, Origin::Index, self.list_index()?.listing.sorted()))
     }
 
     /// The tracked and unignored files, as they are on disk.
@@ -45,10 +55,12 @@ impl Repo {
                 .line()
             },
         );
-        let status = status?;
-        let differences: BTreeMap<_, _> =
+        let (Index { listing, unwatched }, status) = (index?, status?);
+        let mut differences: BTreeMap<_, _> =
             status.split('\0').filter_map(|record| difference_from_index(record, root)).collect();
-        Ok(Snapshot::new(self, Origin::WorkTree, index?.with(&differences)))
+        let hidden = hidden_edits(root, &listing, &unwatched);
+        differences.extend(hidden.iter().map(|(path, entry)| (path.as_str(), Some(*entry))));
+        Ok(Snapshot::new(self, Origin::WorkTree, listing.sorted().with(&differences)))
     }
 
     pub(super) fn read_index(&self) -> Result<gix::index::File> {
@@ -59,12 +71,13 @@ impl Repo {
             .with_context(|| format!("cannot read the index {}", file.display()))
     }
 
-    fn list_index(&self) -> Result<Listing> {
+    fn list_index(&self) -> Result<Index> {
         if !self.index_file().exists() {
-            return Ok(Listing::default());
+            return Ok(Index::default());
         }
         let mut index = self.read_index()?;
         let mut listing = Listing::with_capacity(index.entries().len(), index.path_backing().len());
+        let mut unwatched = Vec::new();
         let (mut previous, is_ascii) = (None, index.path_backing().is_ascii());
         for entry in index.entries() {
             let name = entry.path(&index);
@@ -78,12 +91,26 @@ impl Repo {
             if entry.mode.is_sparse() {
                 self.list_tree(path.trim_end_matches('/'), entry.id, &mut listing)?;
             } else {
+                if entry.flags.intersects(Flags::SKIP_WORKTREE | Flags::ASSUME_VALID) {
+                    unwatched.push(listing.len());
+                }
                 listing.push(&path, Entry { kind: Kind::from_mode(entry.mode.bits()), id: Some(entry.id) });
             }
         }
         listing.trees = KnownTrees::new(index.remove_tree());
-        Ok(listing.sorted())
+        Ok(Index { listing, unwatched })
     }
+}
+
+/// The unwatched files that were edited all the same. Such a file is read from the disk, so it must
+/// not pass for the blob that the index names.
+fn hidden_edits(root: &Path, listing: &Listing, unwatched: &[usize]) -> Vec<(String, Entry)> {
+    let edit = |row: &usize| {
+        let (path, entry) = listing.row(*row);
+        let on_disk = read_from_disk(&root.join(repo_path::to_os(path)), entry.kind).ok()?;
+        if is_checkout_of(entry.id?, &on_disk) { None } else { Some((path.to_owned(), Entry { id: None, ..entry })) }
+    };
+    if unwatched.is_empty() { Vec::new() } else { unwatched.par_iter().filter_map(edit).collect() }
 }
 
 /// Reads one record of `git status --porcelain=v2`: a path that differs on disk, and what is there.

@@ -1,9 +1,11 @@
 //! The only code that knows gix or starts git.
 
 mod acceptance;
+mod attributes;
 mod cache;
 mod cache_file;
 mod change;
+mod content;
 mod disk;
 mod disk_reads;
 mod history;
@@ -20,6 +22,7 @@ mod repo;
 mod snapshot;
 mod state_files;
 mod trees;
+mod unreadable;
 mod upkeep;
 
 pub mod ci;
@@ -32,12 +35,14 @@ pub use gix::ObjectId;
 
 pub use self::cache::{Cache, digest};
 pub use self::change::{Change, FileChange};
+pub use self::content::read_from_disk;
 pub use self::history::{History, PastCommit, Touch, TouchKind};
 pub use self::listing::{Entry, Kind};
 pub use self::past::{Base, Past};
 pub use self::refs::{Branch, Worktree};
 pub use self::repo::Repo;
-pub use self::snapshot::{Located, NewFile, Origin, Snapshot, Unreadable, read_from_disk};
+pub use self::snapshot::{Located, NewFile, Origin, Snapshot};
+pub use self::unreadable::{ReadLog, Unreadable};
 
 /// An id as people see it.
 pub fn short(id: ObjectId) -> String {

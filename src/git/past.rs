@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use rustc_hash::FxHashMap;
 
-use super::{Change, History, ObjectId, Origin, Repo, Snapshot, Unreadable};
+use super::{Change, History, Kind, ObjectId, Origin, Repo, Snapshot, Unreadable, short};
 
 /// An earlier commit, and how the checked snapshot differs from it.
 pub struct Base {
@@ -30,6 +30,8 @@ impl Base {
 /// Both sides of a comparison are judged on the same `Past`: that of the new side.
 pub struct Past {
     repo: Repo,
+    /// Its log takes every failure to read the past.
+    checked: Snapshot,
     bases: Vec<Base>,
     tips: Vec<ObjectId>,
     history: OnceLock<Result<History, String>>,
@@ -49,7 +51,7 @@ impl Past {
             }
         };
         let bases = commits.into_iter().map(|commit| Base::new(commit, checked)).collect::<Result<_>>()?;
-        Ok(Self { repo, bases, tips, history: OnceLock::new(), changes: Mutex::default() })
+        Ok(Self { repo, checked: checked.clone(), bases, tips, history: OnceLock::new(), changes: Mutex::default() })
     }
 
     /// The run's bases, then for uncommitted work its parents-to-be.
@@ -64,16 +66,16 @@ impl Past {
 
     /// Reads history on first use, which is slow without a cache: ask only when it decides something.
     pub fn history(&self) -> Option<&History> {
-        self.history
-            .get_or_init(|| History::load(&self.repo, &self.tips).map_err(|error| format!("{error:#}")))
-            .as_ref()
-            .ok()
+        let load =
+            || History::load(&self.repo, &self.tips).map_err(|error| format!("history was not available: {error:#}"));
+        let history = self.history.get_or_init(load).as_ref();
+        history.inspect_err(|reason| self.checked.read_log().note_reason((*reason).clone())).ok()
     }
 
     /// Why history is incomplete or, if it was asked for, could not be read.
     pub fn history_gap(&self) -> Option<String> {
         match self.history.get() {
-            Some(Err(cause)) => Some(format!("history was not available: {cause}")),
+            Some(Err(reason)) => Some(reason.clone()),
             _ if self.repo.is_shallow() => Some(
                 "history was not available: this clone is shallow (`git fetch --unshallow` completes it)".to_owned(),
             ),
@@ -88,7 +90,13 @@ impl Past {
     /// What a commit changed, unless this clone lacks its parent.
     pub fn change_of(&self, commit: ObjectId) -> Option<Arc<Change>> {
         let mut changes = self.changes.lock().unwrap_or_else(PoisonError::into_inner);
-        changes.entry(commit).or_insert_with(|| Change::of_commit(&self.repo, commit).ok().map(Arc::new)).clone()
+        let change =
+            changes.entry(commit).or_insert_with(|| Change::of_commit(&self.checked, commit).ok().map(Arc::new));
+        if change.is_none() {
+            let reason = || format!("history was not available: this clone lacks the files of {}", short(commit));
+            self.checked.read_log().note_reason(self.history_gap().unwrap_or_else(reason));
+        }
+        change.clone()
     }
 
     /// The day that it was for the committer.
@@ -106,11 +114,18 @@ impl Past {
         self.repo.parents(commit).ok()?.first().copied()
     }
 
-    pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>, Unreadable> {
-        self.repo.blob(id)
+    /// The content of a blob that some earlier commit has at this path.
+    pub fn read_blob(&self, path: &str, id: ObjectId) -> Result<Vec<u8>, Unreadable> {
+        self.checked.content_of_blob(path, id).inspect_err(|cause| self.checked.read_log().note_earlier(path, cause))
     }
 
+    /// What a file held in a commit.
     pub fn read_at(&self, commit: ObjectId, path: &str) -> Result<Vec<u8>, Unreadable> {
-        self.repo.blob(self.repo.entry_at(commit, path).and_then(|entry| entry.id).ok_or(Unreadable::Absent)?)
+        let entry = self.repo.entry_at(commit, path);
+        let entry = entry.inspect_err(|cause| self.checked.read_log().note_earlier(path, cause))?;
+        match entry.id {
+            Some(id) if entry.kind != Kind::Submodule => self.read_blob(path, id),
+            _ => Err(Unreadable::Absent),
+        }
     }
 }

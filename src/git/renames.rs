@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Change, FileChange, Kind, ObjectId};
+use super::{Change, FileChange, Kind, ObjectId, Unreadable};
 use crate::repo_path;
 
 const MINIMUM_SIMILARITY: usize = 50;
@@ -19,6 +19,8 @@ const PIECE_BYTES: usize = 64;
 pub(super) struct Renames {
     new_names: FxHashMap<String, String>,
     old_names: FxHashMap<String, String>,
+    /// The files that could not be compared, since a partial clone lacks their blobs.
+    unfetched: Vec<(String, ObjectId)>,
 }
 
 impl Renames {
@@ -42,6 +44,20 @@ impl Renames {
 
     pub fn old_name(&self, new: &str) -> Option<&str> {
         self.old_names.get(new).map(String::as_str)
+    }
+
+    /// The files with this one's extension that could not be compared.
+    pub fn unfetched_like(&self, path: &str) -> impl Iterator<Item = (&str, ObjectId)> {
+        let all = self.unfetched.iter().map(|(other, id)| (other.as_str(), *id));
+        all.filter(move |(other, _)| repo_path::extension(other) == repo_path::extension(path))
+    }
+
+    fn pieces_of(&mut self, change: &Change, file: &FileChange) -> FxHashMap<u64, usize> {
+        let content = change.raw_bytes(file);
+        if let Err(Unreadable::NotFetched(id)) = content {
+            self.unfetched.push((file.path.clone(), id));
+        }
+        bytes_by_piece(&content.unwrap_or_default())
     }
 
     fn pair_identical(&mut self, removed: &[&FileChange], added: &[&FileChange]) {
@@ -78,13 +94,13 @@ impl Renames {
         let mut holders = FxHashMap::<u64, Vec<(usize, usize)>>::default();
         let mut new_sizes = Vec::new();
         for (index, file) in added.iter().enumerate() {
-            let pieces = bytes_by_piece(&change.new_content(file).unwrap_or_default());
+            let pieces = self.pieces_of(change, file);
             new_sizes.push(pieces.values().sum::<usize>());
             pieces.into_iter().for_each(|(piece, bytes)| holders.entry(piece).or_default().push((index, bytes)));
         }
         let mut candidates = Vec::new();
         for old in removed {
-            let pieces = bytes_by_piece(&change.old_content(old).unwrap_or_default());
+            let pieces = self.pieces_of(change, old);
             let old_size: usize = pieces.values().sum();
             let mut shared = vec![0; added.len()];
             for (piece, bytes) in pieces {

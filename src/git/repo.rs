@@ -198,7 +198,7 @@ impl Repo {
     pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>, Unreadable> {
         let failed = |error: gix::Error| Unreadable::Failed(format!("{error:#}"));
         self.with_gix(|gix| match gix.try_find_header(id).map_err(failed)? {
-            None => Err(Unreadable::NotFetched),
+            None => Err(Unreadable::NotFetched(id)),
             Some(header) if header.size() > limits::FILE_BYTES => Err(Unreadable::TooLarge),
             Some(_) => Ok(gix.find_object(id).map_err(failed)?.detach().data),
         })

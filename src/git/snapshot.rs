@@ -1,19 +1,15 @@
 //! One state of a repository's files, whichever place it comes from.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::io::ErrorKind;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::attributes::Attributes;
 use super::disk_reads::DiskReads;
 use super::ignore::IgnoreRules;
 use super::listing::Listing;
-use super::{Entry, Kind, ObjectId, Repo};
-use crate::formats::markdown::is_markdown;
-use crate::formats::text::Text;
+use super::{Entry, Kind, ObjectId, ReadLog, Repo, Unreadable};
 use crate::{limits, repo_path};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,36 +17,6 @@ pub enum Origin {
     WorkTree,
     Index,
     Commit(ObjectId),
-}
-
-/// Why a file has no content to check.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Unreadable {
-    Absent,
-    /// A partial clone lacks the blob.
-    NotFetched,
-    TooLarge,
-    Failed(String),
-}
-
-impl fmt::Display for Unreadable {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Absent => formatter.write_str("there is no such file"),
-            Self::NotFetched => formatter.write_str("its content is not in this clone"),
-            Self::TooLarge => write!(formatter, "it is over the file size limit of {} MiB", limits::FILE_BYTES >> 20),
-            Self::Failed(cause) => formatter.write_str(cause),
-        }
-    }
-}
-
-impl std::error::Error for Unreadable {}
-
-impl Unreadable {
-    /// The reason to give when a file is skipped.
-    pub fn about(&self, path: &str) -> String {
-        format!("`{path}` was not read: {self}")
-    }
 }
 
 /// Where a path leads once symbolic links are followed.
@@ -81,22 +47,40 @@ struct Files {
     overlay: FxHashMap<String, Arc<[u8]>>,
     ignore_rules: IgnoreRules,
     links: OnceLock<FxHashSet<String>>,
+    attributes: OnceLock<Attributes>,
     /// Shared with every overlaid copy.
-    disk_reads: Arc<OnceLock<DiskReads>>,
+    disk_reads: Arc<DiskReads>,
+    /// Shared with the earlier states that are made from this one.
+    read_log: Arc<ReadLog>,
+    is_earlier: bool,
+}
+
+impl Files {
+    fn new(repo: &Repo, origin: Origin, listing: Listing) -> Self {
+        Self {
+            repo: repo.clone(),
+            origin,
+            listing,
+            overlay: FxHashMap::default(),
+            ignore_rules: IgnoreRules::default(),
+            links: OnceLock::new(),
+            attributes: OnceLock::new(),
+            disk_reads: Arc::default(),
+            read_log: Arc::default(),
+            is_earlier: false,
+        }
+    }
 }
 
 impl Snapshot {
     pub(super) fn new(repo: &Repo, origin: Origin, listing: Listing) -> Self {
-        let (overlay, ignore_rules, disk_reads) = Default::default();
-        Self(Arc::new(Files {
-            links: OnceLock::new(),
-            repo: repo.clone(),
-            origin,
-            listing,
-            overlay,
-            ignore_rules,
-            disk_reads,
-        }))
+        Self(Arc::new(Files::new(repo, origin, listing)))
+    }
+
+    /// The state of an earlier commit, whose failed reads go into this snapshot's log.
+    pub(super) fn earlier(&self, commit: ObjectId, listing: Listing) -> Self {
+        let files = Files::new(&self.0.repo, Origin::Commit(commit), listing);
+        Self(Arc::new(Files { read_log: self.0.read_log.clone(), is_earlier: true, ..files }))
     }
 
     /// A copy in which each of these paths has new content, or is gone.
@@ -107,31 +91,24 @@ impl Snapshot {
         let mut overlay = self.0.overlay.clone();
         let content = |file: &Option<NewFile>| file.as_ref().map(|file| file.bytes.clone()).unwrap_or_default();
         overlay.extend(files.iter().map(|(path, file)| (path.clone(), content(file))));
-        Self(Arc::new(Files {
-            repo: self.0.repo.clone(),
-            origin: self.0.origin,
-            listing: self.0.listing.with(&entries.collect()),
-            overlay,
-            ignore_rules: IgnoreRules::default(),
-            links: OnceLock::new(),
-            disk_reads: self.0.disk_reads.clone(),
-        }))
+        let files = Files::new(&self.0.repo, self.0.origin, self.0.listing.with(&entries.collect()));
+        Self(Arc::new(Files { overlay, disk_reads: self.0.disk_reads.clone(), ..files }))
     }
 
     /// Whether this path has exactly this content, or is absent.
     pub fn holds(&self, path: &str, file: Option<&NewFile>) -> bool {
         self.entry(path).map(|entry| entry.kind) == file.map(|file| file.kind)
-            && file.is_none_or(|file| self.read(path).is_ok_and(|bytes| *bytes == *file.bytes))
+            && file.is_none_or(|file| self.raw_bytes(path).is_ok_and(|bytes| *bytes == *file.bytes))
     }
 
     /// From now on, remembers what was read from the disk.
     pub fn watch_disk(&self) {
-        self.0.disk_reads.get_or_init(DiskReads::default);
+        self.0.disk_reads.watch();
     }
 
     /// Whether every read of this file from the disk since [`Self::watch_disk`] gave these bytes.
     pub fn always_read_as(&self, path: &str, bytes: &[u8]) -> bool {
-        self.0.disk_reads.get().is_some_and(|reads| reads.note(path, bytes))
+        self.0.disk_reads.note(path, bytes)
     }
 
     /// Whether it differs from what its origin holds.
@@ -149,6 +126,28 @@ impl Snapshot {
 
     pub(super) fn listing(&self) -> &Listing {
         &self.0.listing
+    }
+
+    pub(super) fn overlay_of(&self, path: &str) -> Option<&[u8]> {
+        self.0.overlay.get(path).map(|bytes| &**bytes)
+    }
+
+    pub(super) fn attributes(&self) -> &Attributes {
+        self.0.attributes.get_or_init(|| Attributes::of(self))
+    }
+
+    pub(super) fn disk_reads(&self) -> &DiskReads {
+        &self.0.disk_reads
+    }
+
+    /// What could not be read of this snapshot and of its past.
+    pub fn read_log(&self) -> &ReadLog {
+        &self.0.read_log
+    }
+
+    /// Puts a failure to read one of this snapshot's files into the log.
+    pub fn note_unread(&self, path: &str, cause: &Unreadable) {
+        if self.0.is_earlier { self.0.read_log.note_earlier(path, cause) } else { self.0.read_log.note(path, cause) }
     }
 
     /// The file, link or submodule at exactly this path.
@@ -254,64 +253,5 @@ impl Snapshot {
     /// private excludes do not count, so that every clone gives the same answer.
     pub fn is_ignored(&self, path: &str, is_directory: bool) -> bool {
         self.0.ignore_rules.cover(self, path, is_directory)
-    }
-
-    /// The bytes at exactly this path. For a symbolic link, that is its target.
-    pub fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
-        self.read_entry(path, self.entry(path).ok_or(Unreadable::Absent)?)
-    }
-
-    /// The text of a file, through any symbolic links.
-    pub fn text(&self, path: &str) -> Result<Text, Unreadable> {
-        match self.locate(path) {
-            Located::File(real) => match self.read(&real)? {
-                bytes if bytes.len() > limits::MARKDOWN_BYTES && is_markdown(path) => Err(Unreadable::Failed(format!(
-                    "it is over the Markdown size limit of {} MiB",
-                    limits::MARKDOWN_BYTES >> 20
-                ))),
-                bytes => Ok(Text::decode(bytes)),
-            },
-            Located::Elsewhere => Err(Unreadable::Failed("it lies outside this repository".to_owned())),
-            Located::Directory(_) | Located::Missing => Err(Unreadable::Absent),
-        }
-    }
-
-    pub(super) fn read_entry(&self, path: &str, entry: Entry) -> Result<Vec<u8>, Unreadable> {
-        if entry.kind == Kind::Submodule {
-            return Err(Unreadable::Absent);
-        }
-        if let Some(bytes) = self.0.overlay.get(path) {
-            return Ok(bytes.to_vec());
-        }
-        if let (Origin::WorkTree, Some(root)) = (self.0.origin, self.0.repo.work_tree()) {
-            match read_from_disk(&root.join(repo_path::to_os(path)), entry.kind) {
-                // A sparse checkout leaves tracked files off the disk.
-                Err(Unreadable::Absent) => {}
-                read => {
-                    if let (Ok(bytes), Some(reads)) = (&read, self.0.disk_reads.get()) {
-                        reads.note(path, bytes);
-                    }
-                    return read;
-                }
-            }
-        }
-        self.0.repo.blob(entry.id.ok_or(Unreadable::Absent)?)
-    }
-}
-
-pub fn read_from_disk(path: &Path, kind: Kind) -> Result<Vec<u8>, Unreadable> {
-    let failed = |error: std::io::Error| match error.kind() {
-        ErrorKind::NotFound | ErrorKind::NotADirectory => Unreadable::Absent,
-        _ => Unreadable::Failed(error.to_string()),
-    };
-    let metadata = path.symlink_metadata().map_err(failed)?;
-    if metadata.is_symlink() && kind == Kind::Symlink {
-        Ok(path.read_link().map_err(failed)?.into_os_string().into_encoded_bytes())
-    } else if !metadata.is_file() {
-        Err(Unreadable::Failed("it is not a regular file".to_owned()))
-    } else if metadata.len() > limits::FILE_BYTES {
-        Err(Unreadable::TooLarge)
-    } else {
-        std::fs::read(path).map_err(failed)
     }
 }

@@ -7,13 +7,22 @@ use gix::index::extension::Tree;
 
 use super::known_trees::KnownTrees;
 use super::listing::Listing;
-use super::{Entry, FileChange, Kind, ObjectId, Repo};
+use super::{Entry, FileChange, Kind, ObjectId, Repo, Unreadable};
 use crate::{limits, repo_path};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Node {
     Directory(ObjectId),
     Leaf(Entry),
+}
+
+impl Node {
+    fn new(mode: gix::object::tree::EntryMode, id: ObjectId) -> Self {
+        if mode.is_tree() {
+            return Self::Directory(id);
+        }
+        Self::Leaf(Entry { kind: Kind::from_mode(mode.value().into()), id: Some(id) })
+    }
 }
 
 impl Repo {
@@ -28,11 +37,7 @@ impl Repo {
             let tree = gix.find_tree(tree)?;
             let mut children = Vec::new();
             for child in tree.decode()?.entries {
-                let id = child.oid.to_owned();
-                let node = match child.mode.is_tree() {
-                    true => Node::Directory(id),
-                    false => Node::Leaf(Entry { kind: Kind::from_mode(child.mode.value().into()), id: Some(id) }),
-                };
+                let node = Node::new(child.mode, child.oid.to_owned());
                 children.push((repo_path::child(directory, &repo_path::from_bytes(child.filename)), node));
             }
             Ok(children)
@@ -64,13 +69,21 @@ impl Repo {
     }
 
     /// The file at `path` in a commit, found without listing the rest.
-    pub fn entry_at(&self, commit: ObjectId, path: &str) -> Option<Entry> {
-        self.with_gix(|gix| {
-            let tree = gix.find_commit(commit).ok()?.tree().ok()?;
-            let found = tree.lookup_entry(repo_path::to_bytes(path).split(|byte| *byte == b'/')).ok()??;
-            let kind = Kind::from_mode(found.mode().value().into());
-            (!found.mode().is_tree()).then(|| Entry { kind, id: Some(found.object_id()) })
-        })
+    pub(super) fn entry_at(&self, commit: ObjectId, path: &str) -> Result<Entry, Unreadable> {
+        let failed = |error: anyhow::Error| Unreadable::Failed(format!("{error:#}"));
+        let mut node = Node::Directory(self.tree_of(commit).map_err(failed)?);
+        for name in repo_path::to_bytes(path).split(|byte| *byte == b'/') {
+            let Node::Directory(tree) = node else { return Err(Unreadable::Absent) };
+            node = self.with_gix(|gix| {
+                let tree = gix.find_tree(tree).map_err(|_| Unreadable::NotFetched(tree))?;
+                let child = tree.find_entry(name).ok_or(Unreadable::Absent)?;
+                Ok(Node::new(child.mode(), child.object_id()))
+            })?;
+        }
+        match node {
+            Node::Leaf(entry) => Ok(entry),
+            Node::Directory(_) => Err(Unreadable::Absent),
+        }
     }
 
     /// Adds the differences between a stored tree and the same directory of a listing.

@@ -44,7 +44,7 @@ fn of_file(snapshot: &Snapshot, path: &str, new: Option<&NewFile>) -> String {
         (Some(old), Some(new)) if old != new => format!("old mode {old}\nnew mode {new}\n"),
         _ => String::new(),
     };
-    let old_text = readable(snapshot.read(path).unwrap_or_default());
+    let old_text = readable(snapshot.raw_bytes(path).unwrap_or_default());
     let hunks = hunks(&old_text, &readable(new.map(|file| file.bytes.to_vec()).unwrap_or_default()));
     if !hunks.is_empty() {
         let side = |exists: bool, prefix| if exists { format!("{prefix}/{name}") } else { "/dev/null".to_owned() };

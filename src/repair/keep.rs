@@ -118,7 +118,7 @@ impl Keeper<'_> {
     /// The file's new content or its deletion, or `None` for a conflict. The disk may show the staged
     /// text as it is, as git checks it out, or with the line endings of an editor.
     fn over_unstaged_edits(&self, path: &str, fixed: Option<&NewFile>, disk: &[u8]) -> Result<Option<Option<Vec<u8>>>> {
-        let base = self.snapshot.read(path)?;
+        let base = self.snapshot.raw_bytes(path)?;
         let forms: [Form; 3] =
             [&|bytes| Some(bytes.to_vec()), &|bytes| self.repo.as_checked_out(path, bytes).ok(), &|bytes| {
                 Some(merge::with_crlf(bytes))

@@ -26,7 +26,7 @@ impl<'a> OnlyCopies<'a> {
 
     /// Why a fixer's changes may not be kept. To empty a file is as bad as to delete it.
     pub fn objection_to(&self, changes: &Patch) -> Option<String> {
-        let was_blank = |path| self.snapshot.read(path).is_ok_and(|bytes| bytes.trim_ascii().is_empty());
+        let was_blank = |path| self.snapshot.raw_bytes(path).is_ok_and(|bytes| bytes.trim_ascii().is_empty());
         changes.iter().find_map(|(path, file)| match file {
             None => self.objection_to_deleting(path),
             Some(file) if file.bytes.trim_ascii().is_empty() && !was_blank(path) && self.contains(path) => {

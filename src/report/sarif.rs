@@ -119,9 +119,10 @@ fn invocation(report: &Report, left_out: usize) -> Invocation {
     Invocation::builder().execution_successful(true).tool_execution_notifications(notifications).build()
 }
 
-/// Even in a plain message, `[text](target)` is a link unless its brackets are escaped.
+/// Even in a plain message, `{0}` is a placeholder unless its braces are doubled, and `[text](target)`
+/// is a link unless its brackets are escaped.
 fn message(text: &str) -> Message {
-    let text = printable_lines(text);
+    let text = printable_lines(text).replace('{', "{{").replace('}', "}}");
     match text.contains("](") {
         true => Message::from(&text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]")),
         false => Message::from(&text),

@@ -18,4 +18,5 @@ mod stories;
 mod support;
 mod symbols;
 mod tracks;
+mod unread;
 mod workflows;

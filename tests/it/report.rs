@@ -172,3 +172,11 @@ fn a_command_s_output_stays_text_in_every_format() {
     assert!(annotations.lines().count() == 2 && !annotations.contains("##["), "{annotations}");
     assert!(!Parser::new(&output("markdown")).any(|event| matches!(event, Event::Html(_) | Event::InlineHtml(_))));
 }
+
+#[test]
+fn braces_in_a_sarif_message_are_doubled() {
+    let repo = TestRepo::with(&[("AGENTS.md", "Call `open_cart({ id })`.\n"), ("cart.js", "function open_cart(a) {}")]);
+    let log = repo.write("cart.js", "function open_cart(a, b) { a(b) }").trueup(&["check", "--format", "sarif"]).json();
+    let message = log["runs"][0]["results"][0]["message"]["text"].as_str().unwrap();
+    assert!(message.contains("open_cart({{ id }})"), "{message}");
+}

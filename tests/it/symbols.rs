@@ -2,7 +2,7 @@
 
 mod caches;
 mod cases;
-mod law;
+pub mod law;
 
 use crate::support::{NONE, TestRepo};
 

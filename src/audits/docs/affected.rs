@@ -54,10 +54,10 @@ impl Impact {
 
     fn note_edit(&mut self, change: &Change, file: &FileChange) {
         let is_few = change.files().len() <= MOST_FILES_COMPARED;
-        let versions = || {
-            Some([change.old_content(file).ok()?, change.new_content(file).ok()?].map(Text::decode)).filter(|_| is_few)
+        let versions = match is_few.then(|| change.contents(file)) {
+            Some([Ok(old), Ok(new)]) => Some([old, new].map(Text::decode)),
+            _ => None,
         };
-        let versions = is_few.then(versions).flatten();
         let differs =
             |compare: &dyn Fn(&Text, &Text) -> bool| versions.as_ref().is_none_or(|[old, new]| compare(old, new));
         if let Some(runner) = Runner::of_file(&file.path).filter(|runner| {

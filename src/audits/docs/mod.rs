@@ -16,6 +16,8 @@ pub mod rules;
 mod symbols;
 pub mod tone;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use anyhow::Result;
 use rayon::prelude::*;
 
@@ -28,6 +30,8 @@ use crate::config::Config;
 use crate::finding::{Outcome, Rule};
 use crate::formats::Span;
 use crate::git::{Change, Snapshot};
+use crate::limits;
+use crate::wording::counted;
 
 static RULES: [&Rule; 6] = [
     &rules::DEAD_PATH,
@@ -62,9 +66,12 @@ impl Audit for Docs {
         let wants_any = |rules: &[&Rule]| rules.iter().any(|rule| cx.wants(rule));
         let mut outcome =
             if wants_any(&rules::ON_REFERENCES) { check_references(cx, focus) } else { Outcome::default() };
+        cx.skip_unread(&rules::ON_REFERENCES, &mut outcome);
         let is_unaffected = matches!(focus, Focus::NewSince(base) if !symbols::is_affected_by(&base.change, cx));
         if wants_any(&[&symbols::DEAD_SYMBOL, &symbols::SIGNATURE]) && !is_unaffected {
-            outcome.absorb(symbols::check(cx, focus));
+            let mut of_symbols = symbols::check(cx, focus);
+            cx.skip_unread(&[&symbols::DEAD_SYMBOL, &symbols::SIGNATURE], &mut of_symbols);
+            outcome.absorb(of_symbols);
         }
         let history_matters = cx.past.history_was_needed() || matches!(focus, Focus::Everything);
         if let Some(gap) = cx.past.history_gap().filter(|_| history_matters) {
@@ -98,10 +105,34 @@ fn check_references(cx: &Context, focus: &Focus) -> Outcome {
         }
         outcome
     };
+    let found = AtomicUsize::new(0);
+    let check_within_limit = |doc| {
+        if found.load(Ordering::Relaxed) >= limits::DOC_FINDINGS {
+            return None;
+        }
+        let outcome = check(doc);
+        found.fetch_add(outcome.findings.len(), Ordering::Relaxed);
+        Some(outcome)
+    };
     // Starting the thread pool costs more than checking a few docs.
-    let outcomes: Vec<_> =
-        if docs.len() < 8 { docs.iter().map(check).collect() } else { docs.par_iter().map(check).collect() };
-    outcomes.into_iter().chain([inspector.skips()]).collect()
+    let checked: Vec<_> = if docs.len() < 8 {
+        docs.iter().map(check_within_limit).collect()
+    } else {
+        docs.par_iter().map(check_within_limit).collect()
+    };
+    // The threads reach the limit at no fixed place. Going through in order gives the same cut in every run.
+    let mut outcome = Outcome::default();
+    for (index, (doc, checked)) in docs.iter().zip(checked).enumerate() {
+        if outcome.findings.len() >= limits::DOC_FINDINGS {
+            let (count, limit) = (counted(docs.len() - index, "doc"), limits::DOC_FINDINGS);
+            let reason = format!("the limit of {limit} findings in docs left {count} unchecked, from `{}` on", doc.0);
+            outcome.skip_all(&rules::ON_REFERENCES, &reason);
+            break;
+        }
+        outcome.absorb(checked.unwrap_or_else(|| check(doc)));
+    }
+    outcome.absorb(inspector.skips());
+    outcome
 }
 
 /// The references of one doc that hold.

@@ -99,9 +99,6 @@ impl<'a> Inspection<'a> {
     /// `None` if the file is absent, or cannot be read, in which case `rules` are skipped.
     pub fn read(&mut self, path: &str, rules: &[&'static Rule]) -> Option<Source> {
         match (self.snapshot.text(path), self.snapshot.locate(path)) {
-            (Ok(text), _) if text.as_str().starts_with("version https://git-lfs.github.com/spec/") => {
-                self.skip(rules, &format!("`{path}` was not read: it is stored in Git LFS"));
-            }
             (Ok(text), Located::File(path)) => return Some(Source { path, text }),
             (Ok(_) | Err(Unreadable::Absent), _) => {}
             (Err(unreadable), _) => self.skip(rules, &unreadable.about(path)),

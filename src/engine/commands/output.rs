@@ -61,8 +61,6 @@ pub(super) fn sarif_problems(log: &str) -> Result<Vec<Problem>> {
             let place = &result["locations"][0]["physicalLocation"];
             let region = &place["region"];
             let line = number(&region["startLine"]).unwrap_or(1);
-            let message =
-                [&result["message"]["text"], &result["message"]["markdown"], &rule["shortDescription"]["text"]];
             let level = result["level"].as_str().or(rule["defaultConfiguration"]["level"].as_str());
             problems.push(Problem {
                 path: artifact_path(&place["artifactLocation"], run),
@@ -70,7 +68,7 @@ pub(super) fn sarif_problems(log: &str) -> Result<Vec<Problem>> {
                 end: number(&region["endColumn"])
                     .map(|column| Position { line: number(&region["endLine"]).unwrap_or(line), column }),
                 code: code.map(str::to_owned),
-                message: message.into_iter().find_map(Value::as_str).unwrap_or("reported with no message").to_owned(),
+                message: message_text(&result["message"], rule),
                 severity: Some(match level.map(|level| level.trim().to_lowercase()).as_deref() {
                     Some("error") => Severity::High,
                     Some("note") => Severity::Low,
@@ -81,6 +79,32 @@ pub(super) fn sarif_problems(log: &str) -> Result<Vec<Problem>> {
         }
     }
     Ok(problems)
+}
+
+fn message_text(message: &Value, rule: &Value) -> String {
+    let by_id = message["id"].as_str().map_or(&Value::Null, |id| &rule["messageStrings"][id]["text"]);
+    let forms = [&message["text"], &message["markdown"], by_id, &rule["shortDescription"]["text"]];
+    let text = forms.into_iter().find_map(Value::as_str).unwrap_or("reported with no message");
+    // Many tools quote code without doubling its braces. Such a text is left as it is.
+    with_arguments(text, items(&message["arguments"])).unwrap_or_else(|| text.to_owned())
+}
+
+/// Fills in `{0}` and undoubles braces. `None` if the text has any other brace.
+fn with_arguments(text: &str, arguments: &[Value]) -> Option<String> {
+    let (mut filled, mut rest) = (String::new(), text);
+    while let Some(at) = rest.find(['{', '}']) {
+        filled += &rest[..at];
+        rest = &rest[at..];
+        if rest.starts_with("{{") || rest.starts_with("}}") {
+            filled += &rest[..1];
+            rest = &rest[2..];
+        } else {
+            let (index, after) = rest.strip_prefix('{')?.split_once('}')?;
+            filled += arguments.get(index.parse::<usize>().ok()?)?.as_str()?;
+            rest = after;
+        }
+    }
+    Some(filled + rest)
 }
 
 fn is_open(result: &Value) -> bool {
@@ -133,6 +157,13 @@ mod tests {
         assert_eq!(read("a.py:3: 2 blank lines"), ["a.py|3|0|2 blank lines"]);
         assert_eq!(read(r"C:\src\a.c:1:2: no")[0], r"C:\src\a.c|1|2|no");
         assert!(read("Found 3 errors: see above").is_empty());
+    }
+
+    #[test]
+    fn a_message_is_filled_in_only_if_it_follows_the_standard() {
+        let read = |text: &str| message_text(&serde_json::json!({"text": text, "arguments": ["x"]}), &Value::Null);
+        assert_eq!(read("{0} is unused in {{a}}"), "x is unused in {a}");
+        assert_eq!(read("write {a: {b: 1}}"), "write {a: {b: 1}}");
     }
 
     proptest! {

@@ -38,16 +38,28 @@ impl Language {
     }
 }
 
-/// Languages that are not parsed, but to which a definition can move.
+/// Programming languages that are not parsed, by extension. A definition can still move to one.
 #[rustfmt::skip]
-const OTHER_CODE: [&str; 34] = [
-    "astro", "bash", "c", "capnp", "cc", "clj", "cpp", "cs", "cxx", "dart", "ex", "graphql", "groovy", "h", "hpp", "kt",
-    "kts", "lua", "m", "mm", "php", "proto", "pxd", "pyx", "rb", "scala", "sh", "sql", "svelte", "swift", "thrift", "vue",
-    "wit", "zig",
+const UNPARSED_LANGUAGES: [(&str, &str); 35] = [
+    ("astro", "Astro"), ("c", "C"), ("cc", "C++"), ("clj", "Clojure"), ("cpp", "C++"), ("cs", "C#"), ("cxx", "C++"),
+    ("dart", "Dart"), ("elm", "Elm"), ("erl", "Erlang"), ("ex", "Elixir"), ("exs", "Elixir"), ("fs", "F#"),
+    ("groovy", "Groovy"), ("h", "C"), ("hpp", "C++"), ("hs", "Haskell"), ("jl", "Julia"), ("kt", "Kotlin"),
+    ("lua", "Lua"), ("m", "Objective-C"), ("ml", "OCaml"), ("mm", "Objective-C"), ("nim", "Nim"), ("php", "PHP"),
+    ("pl", "Perl"), ("pm", "Perl"), ("pxd", "Cython"), ("pyx", "Cython"), ("rb", "Ruby"), ("scala", "Scala"),
+    ("svelte", "Svelte"), ("swift", "Swift"), ("vue", "Vue"), ("zig", "Zig"),
 ];
+/// Scripts and schemas, which also keep a name alive.
+const OTHER_CODE: [&str; 9] = ["bash", "capnp", "graphql", "kts", "proto", "sh", "sql", "thrift", "wit"];
 
 pub fn is_code(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, ending)| Language::named(ending).is_some() || OTHER_CODE.contains(&ending))
+    let Some((_, ending)) = path.rsplit_once('.') else { return false };
+    Language::named(ending).is_some() || unparsed_language_of(path).is_some() || OTHER_CODE.contains(&ending)
+}
+
+/// The name of a file's programming language, if that is one that is not parsed.
+pub fn unparsed_language_of(path: &str) -> Option<&'static str> {
+    let (_, ending) = path.rsplit_once('.')?;
+    UNPARSED_LANGUAGES.iter().find(|(known, _)| *known == ending).map(|(_, name)| *name)
 }
 
 fn is_word_character(character: char) -> bool {

@@ -1,16 +1,32 @@
 //! The history table on disk. A file that is missing, damaged or out of date is simply rebuilt.
 
 use super::{History, PastCommit, Row, TouchKind};
+use crate::git::process::Run;
 use crate::git::{ObjectId, Repo, cache_file};
 
 const FILE: &str = "history.cache";
 const MAGIC: &[u8] = b"trueup history 1\n";
 const KINDS: [TouchKind; 3] = [TouchKind::Added, TouchKind::Modified, TouchKind::Removed];
 
-/// Deepening a shallow clone gives the same tips another history, so its boundary is in the header.
+/// Deepening a shallow clone, a graft and `git replace` each give the same tips another history.
 fn header(repo: &Repo) -> Vec<u8> {
-    let boundary = std::fs::read(repo.common_dir().join("shallow")).unwrap_or_default();
-    [MAGIC, &crc32fast::hash(&boundary).to_le_bytes()].concat()
+    let read = |name| std::fs::read(repo.common_dir().join(name)).unwrap_or_default();
+    let shape = [read("shallow"), read("info/grafts"), replacements(repo)].join(&0);
+    [MAGIC, &crc32fast::hash(&shape).to_le_bytes()].concat()
+}
+
+/// The replacements that git applies. It is asked only if there may be any, which spares a process.
+fn replacements(repo: &Repo) -> Vec<u8> {
+    let directory = repo.common_dir();
+    let packed = std::fs::read(directory.join("packed-refs")).unwrap_or_default();
+    let may_have_any = memchr::memmem::find(&packed, b" refs/replace/").is_some()
+        || directory.join("refs/replace").exists()
+        || directory.join("reftable").exists();
+    let is_on = || repo.with_gix(|gix| gix.config_snapshot().boolean("core.useReplaceRefs")) != Some(false);
+    if !may_have_any || !is_on() {
+        return Vec::new();
+    }
+    repo.git().args(["for-each-ref", "refs/replace"]).bytes().unwrap_or_default()
 }
 
 pub fn read(repo: &Repo) -> Option<History> {

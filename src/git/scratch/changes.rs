@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Scratch;
 use crate::git::process::Run;
-use crate::git::snapshot::read_from_disk;
+use crate::git::read_from_disk;
 use crate::git::write::{Patch, set_executable, set_index_entries};
 use crate::git::{Entry, Kind, NewFile, ObjectId, Origin};
 use crate::interrupt;

@@ -83,7 +83,8 @@ impl Scratch {
             }
             // Each miss lists the packs again, and once is enough.
             objects.refresh_never();
-            gaps.absent.insert((*path).to_owned(), Unreadable::NotFetched.to_string());
+            gaps.absent
+                .insert((*path).to_owned(), entry.id.map_or(Unreadable::Absent, Unreadable::NotFetched).to_string());
             false
         });
         files
@@ -181,7 +182,7 @@ impl Scratch {
 
     fn write_file(&self, path: &str, kind: Kind) -> Result<()> {
         let target = self.make_room(path)?;
-        match (kind, self.snapshot.read(path)) {
+        match (kind, self.snapshot.raw_bytes(path)) {
             (Kind::Submodule, _) => return Ok(fs::create_dir(&target)?),
             (Kind::Symlink, bytes) => return Ok(symlink(&repo_path::to_os(&repo_path::from_bytes(&bytes?)), &target)?),
             (_, Ok(bytes)) => fs::write(&target, bytes)?,

@@ -1,6 +1,7 @@
 //! A check as a step of GitHub Actions: its scope from the event, then its summary and outputs.
 
 mod event;
+mod partial_clone;
 
 use std::io::Write;
 use std::path::Path;
@@ -18,6 +19,8 @@ use crate::wording::printable;
 
 /// The runner drops a larger step summary whole.
 const SUMMARY_BYTES: usize = 1 << 20;
+/// The output that lets the action upload the SARIF file.
+const UPLOAD: &str = "upload";
 
 pub struct Request<'a> {
     pub revision: &'a str,
@@ -48,7 +51,17 @@ impl Step {
             step.prepare_upload(repo, &event, head);
         }
         let bases = if request.everything { Vec::new() } else { step.find_bases(repo, &event, head) };
+        partial_clone::fetch_both_sides(repo, head, &bases)?;
         Ok((step, Some(Scope { snapshot: repo.commit_snapshot(head)?, bases })))
+    }
+
+    /// In a partial clone, fetches the earlier versions of files that a check of this scope will read.
+    pub fn fetch_evidence(&mut self, run: &Run, scope: &Scope) {
+        let Err(why) = partial_clone::fetch_evidence(run, scope) else { return };
+        let is_uploaded = self.outputs.iter().any(|(name, _)| *name == UPLOAD);
+        self.outputs.retain(|(name, _)| *name != UPLOAD);
+        let loss = if is_uploaded { "Skipping the upload to code scanning" } else { "Some checks are skipped" };
+        self.warn(format!("{loss}: earlier versions of files could not be fetched: {why:#}."));
     }
 
     /// Writes the step's summary and outputs. A run that fails sooner writes none, so nothing is uploaded.
@@ -95,7 +108,7 @@ impl Step {
         } else if let Err(why) = repo.fetch_history(head) {
             self.warn(format!("Skipping the upload to code scanning: the history could not be fetched: {why:#}."));
         } else {
-            self.outputs.push(("upload", "true".to_owned()));
+            self.outputs.push((UPLOAD, "true".to_owned()));
             self.outputs.extend(repo.work_tree().map(|root| ("root", root.display().to_string())));
         }
     }

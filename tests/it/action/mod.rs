@@ -4,6 +4,7 @@
 mod binary;
 mod events;
 mod inputs;
+mod partial;
 mod runner;
 
 use serde_json::{Value, json};

@@ -19,6 +19,13 @@ pub struct Job {
     pub context: BTreeMap<String, String>,
 }
 
+/// The inputs of actions/checkout that make a partial clone.
+#[derive(Default)]
+pub struct Checkout {
+    pub filter: Option<&'static str>,
+    pub sparse: Option<&'static str>,
+}
+
 pub struct Finished {
     /// The first failing step's status, and the whole log.
     pub ran: Ran,
@@ -31,11 +38,26 @@ pub struct Finished {
 impl Job {
     /// Fetches one commit of one ref, as actions/checkout does by default.
     pub fn new(origin: &TestRepo, event_name: &str, reference: &str, event: Value) -> Self {
+        Self::checked_out_with(&Checkout::default(), origin, event_name, reference, event)
+    }
+
+    pub fn checked_out_with(
+        how: &Checkout,
+        origin: &TestRepo,
+        event_name: &str,
+        reference: &str,
+        event: Value,
+    ) -> Self {
         let directory = tempfile::tempdir_in(origin.beside("")).unwrap().keep();
         let checkout = origin.at(directory.join("workspace"));
         origin.git(&["init", "-q", "--template=", checkout.root.to_str().unwrap()]);
         checkout.git(&["remote", "add", "origin", &format!("file://{}", origin.root.display())]);
-        checkout.git(&["fetch", "-q", "--no-tags", "--depth=1", "origin", reference]);
+        let filter = how.filter.map(|filter| format!("--filter={filter}"));
+        let filter = Vec::from_iter(filter.as_deref());
+        checkout.git(&[&["fetch", "-q", "--no-tags", "--depth=1"], &filter[..], &["origin", reference]].concat());
+        if let Some(directory) = how.sparse {
+            checkout.git(&["sparse-checkout", "set", directory]);
+        }
         checkout.git(&["checkout", "-q", "--detach", "FETCH_HEAD"]);
         std::fs::create_dir(directory.join("temp")).unwrap();
         let beside = |name| directory.join(name).display().to_string();

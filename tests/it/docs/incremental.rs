@@ -28,7 +28,7 @@ fn any_line(random: &mut Random, nested: bool) -> String {
     }
 }
 
-fn edit(repo: &TestRepo, random: &mut Random, nested: bool) {
+pub fn edit(repo: &TestRepo, random: &mut Random, nested: bool) {
     let docs = ["AGENTS.md", "README.md", "web/CLAUDE.md"];
     let steps = if repo.path("package.json").exists() { 3 } else { 24 };
     for step in 0..steps {

@@ -2,7 +2,7 @@ mod anchors;
 mod commands;
 mod evidence;
 mod fixes;
-mod incremental;
+pub mod incremental;
 mod paths;
 
 use crate::support::TestRepo;

@@ -48,5 +48,5 @@ fn the_state_of_the_clone_is_told_after_a_merge_and_stops_no_commit() {
     repo.git(&["switch", "-qc", "side"]);
     assert_eq!(super::commit(repo.write("a.txt", "new\n"), &["-a"]).exits(0).output(), "");
     repo.git(&["switch", "-q", "main"]);
-    repo.try_git(&["merge", "-q", "side"]).exits(0).says("tracks/dead-worktree").says("`trueup fix` will");
+    repo.try_git(&["merge", "-q", "side"]).exits(0).says("tracks/dead-worktree").says("`trueup fix --unsafe` would");
 }

@@ -7,12 +7,14 @@ const FUNCTIONS: [&str; 4] = ["load_user", "save_user", "send_mail", "open_db"];
 /// A full check looks back only to a doc's last change, so here no name returns once it has gone.
 #[test]
 fn an_incremental_run_equals_the_difference_of_two_full_runs() {
-    incremental::holds_for(RULES, 6, |repo, random| {
-        if !repo.path("one.py").exists() {
-            start(repo);
-        }
-        (0..2).for_each(|_| edit(repo, random));
-    });
+    incremental::holds_for(RULES, 6, step);
+}
+
+pub fn step(repo: &TestRepo, random: &mut Random) {
+    if !repo.path("one.py").exists() {
+        start(repo);
+    }
+    (0..2).for_each(|_| edit(repo, random));
 }
 
 fn start(repo: &TestRepo) {

@@ -131,17 +131,18 @@ fn live_signature(suspect: &Suspect, live: &Definition) -> Option<Fix> {
 impl Aftermath {
     fn remembered(cx: &Context, cache: &Cache, proof: &Proof, commit: ObjectId, path: &str) -> Self {
         let Some(entry) = cx.snapshot.entry(path) else { return Self::default() };
-        let key = entry.id.map(|blob| ("aftermath", proof, blob));
-        key.and_then(|key| cache.get(key)).unwrap_or_else(|| {
+        let work_out = || {
             let old = outline_of(&proof.path, cx.past.read_at(commit, &proof.path));
             let new = outline_of(path, cx.snapshot.read(path));
-            let aftermath = Self {
+            Self {
                 may_reexport: new.named(ANY).count() > old.named(ANY).count(),
                 successor: successor(&proof.definition, &old, &new).cloned(),
-            };
-            key.inspect(|key| cache.put(key, &aftermath));
-            aftermath
-        })
+            }
+        };
+        match entry.id {
+            Some(blob) => cache.get_or_insert(("aftermath", proof, blob), work_out),
+            None => work_out(),
+        }
     }
 }
 

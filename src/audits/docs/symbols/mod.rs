@@ -13,6 +13,7 @@ mod rules;
 mod sources;
 mod standing;
 mod touched;
+mod unparsed;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -54,7 +55,10 @@ pub fn check(cx: &Context, focus: &Focus) -> Outcome {
             read(cx, listed.collect(), |doc, cited| subjects[&doc.path].contains(&cited.subject))
         }
     };
-    if docs.iter().all(|(_, citations)| citations.is_empty()) {
+    if matches!(focus, Focus::Everything) {
+        unparsed::note_languages(cx);
+    }
+    if docs.is_empty() {
         return outcome;
     }
     let cache = Cache::open(cx.snapshot, CACHE);
@@ -62,20 +66,20 @@ pub fn check(cx: &Context, focus: &Focus) -> Outcome {
     let all = docs.iter().flat_map(|(doc, citations)| citations.iter().map(move |cited| (doc, cited)));
     let unjudged = all.map(|(doc, cited)| Suspect { doc, cited, standing: Standing::Holds, proof: None });
     let mut suspects = judged(unjudged.collect(), &mut judge, Care::Quick);
-    let history_gap = proof::attach(cx, focus, &cache, &mut suspects);
+    proof::attach(cx, focus, &cache, &mut suspects);
+    if let Focus::NewSince(base) = focus {
+        unparsed::note_lost_names(cx, base, &suspects);
+    }
     suspects.retain(Suspect::is_reportable);
     // Nothing is reported before every file that holds the name has been parsed.
     let suspects = judged(suspects, &mut judge, Care::Thorough);
-    if judge.gap().is_none() {
+    if !judge.has_gap() {
         outcome.findings.extend(
             suspects
                 .iter()
                 .filter(|suspect| suspect.is_reportable())
                 .filter_map(|suspect| drift::finding(cx, &cache, suspect)),
         );
-    }
-    for reason in [judge.gap(), history_gap].into_iter().flatten() {
-        [&DEAD_SYMBOL, &SIGNATURE].into_iter().for_each(|rule| outcome.skip(rule, &reason));
     }
     outcome
 }
@@ -85,8 +89,7 @@ fn changed_docs<'a>(change: &'a Change, cx: &'a Context) -> impl Iterator<Item =
     paths.filter(|path| is_markdown(path) && kinds::kind_of(path, cx.config).is_some())
 }
 
-/// Each doc with its citations of the subjects that `is_chosen` picks. The other rules of this audit
-/// report a doc that cannot be read.
+/// Each doc with its citations of the subjects that `is_chosen` picks. A doc with none is left out.
 fn read(
     cx: &Context,
     docs: Vec<(&str, DocKind)>,
@@ -99,7 +102,7 @@ fn read(
         let chosen: FxHashSet<_> =
             citations.iter().filter(|cited| is_chosen(&doc, cited)).map(|cited| cited.subject.clone()).collect();
         citations.retain(|cited| chosen.contains(&cited.subject));
-        Some((doc, citations))
+        if citations.is_empty() { None } else { Some((doc, citations)) }
     };
     docs.into_par_iter().filter_map(read_one).collect()
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Suspect;
 use super::meaning::{could_be_meant, is_meant, is_own_code};
 use super::names::{Names, Sighting};
-use super::sources::searchable;
+use super::sources::{is_too_large_to_parse, too_large_to_parse};
 use super::standing::Standing;
 use crate::audits::docs::Doc;
 use crate::audits::{Context, Focus};
@@ -108,11 +108,11 @@ impl Question {
     }
 }
 
-/// Gives each suspect the proof that there is. Says why some evidence was out of reach, if it was.
-pub fn attach(cx: &Context, focus: &Focus, cache: &Cache, suspects: &mut [Suspect]) -> Option<String> {
-    let (past, mut gap) = (cx.past, None);
-    let mut ask = |suspects: &mut [Suspect], version_of: &dyn Fn(&str) -> Option<Version>| {
-        gap = prove_at(cx, cache, suspects, version_of).or(gap.take());
+/// Gives each suspect the proof that there is.
+pub fn attach(cx: &Context, focus: &Focus, cache: &Cache, suspects: &mut [Suspect]) {
+    let past = cx.past;
+    let ask = |suspects: &mut [Suspect], version_of: &dyn Fn(&str) -> Option<Version>| {
+        prove_at(cx, cache, suspects, version_of);
     };
     for base in past.bases() {
         ask(suspects, &|doc| Some((base.commit.into(), base.change.renamed_from(doc).unwrap_or(doc).to_owned())));
@@ -129,7 +129,9 @@ pub fn attach(cx: &Context, focus: &Focus, cache: &Cache, suspects: &mut [Suspec
     ask(suspects, &|doc| Some((last_change(doc)?.0.into(), doc.to_owned())));
     ask(suspects, &|doc| last_change(doc).and_then(|(commit, kind)| version_before(past, commit, kind, doc)));
     let is_unproven = suspects.iter().any(|suspect| suspect.proof.is_none() && !is_being_edited(&suspect.doc.path));
-    past.history_gap().filter(|_| is_unproven).or(gap)
+    if is_unproven && let Some(gap) = past.history_gap() {
+        cx.snapshot.read_log().note_reason(gap);
+    }
 }
 
 fn version_before(past: &Past, commit: ObjectId, kind: TouchKind, doc: &str) -> Option<Version> {
@@ -142,12 +144,7 @@ fn version_before(past: &Past, commit: ObjectId, kind: TouchKind, doc: &str) -> 
     Some((Then { commit: past.first_parent(commit)?, child: Some(commit) }, path))
 }
 
-fn prove_at(
-    cx: &Context,
-    cache: &Cache,
-    suspects: &mut [Suspect],
-    version_of: &dyn Fn(&str) -> Option<Version>,
-) -> Option<String> {
+fn prove_at(cx: &Context, cache: &Cache, suspects: &mut [Suspect], version_of: &dyn Fn(&str) -> Option<Version>) {
     let mut asked = Vec::new();
     for of_one_doc in suspects.chunk_by_mut(|a, b| a.doc.path == b.doc.path) {
         let is_open = of_one_doc.iter().any(|suspect| suspect.proof.is_none());
@@ -168,10 +165,12 @@ fn prove_at(
             None => _ = unanswered.insert(key),
         }
     }
-    let (mut found, gap) = search(cx, &unanswered);
+    let failures_before = cx.snapshot.read_log().count();
+    let mut found = search(cx, &unanswered);
+    let is_complete = cx.snapshot.read_log().count() == failures_before;
     for key in unanswered {
         let answer = found.remove(key);
-        if gap.is_none() {
+        if is_complete {
             cache.put(("proof", key), &answer);
         }
         answers.insert(key.clone(), answer);
@@ -187,7 +186,6 @@ fn prove_at(
         });
         suspect.proof = earlier.contains(&key.1.claim.name).then(|| proof.clone());
     }
-    gap
 }
 
 /// A package's own guide is about that package. Searching the rest of a monorepo as it once was
@@ -209,35 +207,37 @@ type Key = (Then, Question);
 type OldFile = (String, ObjectId);
 
 /// Reads each earlier version of a changed file once, however many commits have it.
-fn search<'k>(cx: &Context, keys: &FxHashSet<&'k Key>) -> (FxHashMap<&'k Key, Proof>, Option<String>) {
-    let (old_files, mut gap) = old_files(cx.snapshot, cx.past, keys);
+fn search<'k>(cx: &Context, keys: &FxHashSet<&'k Key>) -> FxHashMap<&'k Key, Proof> {
+    let log = cx.snapshot.read_log();
+    let old_files = old_files(cx.snapshot, cx.past, keys);
     let mut by_name = FxHashMap::<&str, Vec<&Key>>::default();
     keys.iter().for_each(|key| by_name.entry(&key.1.claim.name).or_default().push(key));
     let (past, names) = (cx.past, Names::new(keys.iter().flat_map(|key| key.1.claim.names())));
     let answers_in = |((path, blob), times): &(OldFile, Vec<Then>)| {
-        let text =
-            searchable(past.blob(*blob)).map_err(|cause| format!("an earlier version of {}", cause.about(path)))?;
+        let Ok(text) = past.read_blob(path, *blob).map(Text::decode) else { return Vec::new() };
         let found = names.found_in(path, text.as_str());
         let candidates = found.keys().filter_map(|name| by_name.get(name)).flatten();
         let open: Vec<_> = candidates
             .filter(|(then, question)| times.contains(then) && question.could_be_answered_by(path, &found))
             .collect();
+        if !open.is_empty() && is_too_large_to_parse(path, text.as_str()) {
+            log.note_earlier(path, &too_large_to_parse());
+        }
         let outline = if open.is_empty() { Outline::default() } else { Outline::of(path, text.as_str()) };
-        Ok(open.into_iter().filter_map(|key| Some((*key, key.1.answer(key.0.commit, path, &outline)?))).collect())
+        open.into_iter().filter_map(|key| Some((*key, key.1.answer(key.0.commit, path, &outline)?))).collect()
     };
-    let answers: Vec<Result<Vec<_>, String>> = old_files.par_iter().map(answers_in).collect();
-    gap = gap.or_else(|| answers.iter().find_map(|answers| answers.as_ref().err().cloned()));
+    let answers: Vec<Vec<_>> = old_files.par_iter().map(answers_in).collect();
     let mut proofs = FxHashMap::<&Key, Proof>::default();
-    for (key, proof) in answers.into_iter().flatten().flatten() {
+    for (key, proof) in answers.into_iter().flatten() {
         if proofs.get(key).is_none_or(|best| proof.fit > best.fit) {
             proofs.insert(key, proof);
         }
     }
-    (proofs, gap)
+    proofs
 }
 
 /// The files that could hold an answer, each with the commits that have it.
-fn old_files(snapshot: &Snapshot, past: &Past, keys: &FxHashSet<&Key>) -> (Vec<(OldFile, Vec<Then>)>, Option<String>) {
+fn old_files(snapshot: &Snapshot, past: &Past, keys: &FxHashSet<&Key>) -> Vec<(OldFile, Vec<Then>)> {
     let mut languages = FxHashMap::<(Then, &str), FxHashSet<Option<Language>>>::default();
     for (then, question) in keys {
         languages.entry((*then, &question.within)).or_default().insert(question.claim.language);
@@ -255,19 +255,20 @@ fn old_files(snapshot: &Snapshot, past: &Past, keys: &FxHashSet<&Key>) -> (Vec<(
                 .collect::<Vec<_>>(),
         )
     };
-    let (mut files, mut gap) = (FxHashMap::<OldFile, Vec<_>>::default(), None);
+    let mut files = FxHashMap::<OldFile, Vec<_>>::default();
     // A few at a time, since each list can be as long as the repository.
     for some in Vec::from_iter(languages).chunks(COMMITS_AT_ONCE) {
         for listed in some.par_iter().map(changed_since).collect::<Vec<_>>() {
             match listed {
                 Some(listed) => listed.into_iter().for_each(|(file, then)| files.entry(file).or_default().push(then)),
                 None => {
-                    gap = Some("history was not available: this clone lacks the files of an earlier commit".to_owned())
+                    let reason = "history was not available: this clone lacks the files of an earlier commit";
+                    snapshot.read_log().note_reason(past.history_gap().unwrap_or_else(|| reason.to_owned()));
                 }
             }
         }
     }
     let mut files: Vec<_> = files.into_iter().filter(|((path, _), _)| is_own_code(path)).collect();
     files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    (files, gap)
+    files
 }

@@ -1,6 +1,6 @@
 //! How a claim stands in the checked snapshot.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::meaning;
 use super::names::Sighting;
-use super::sources::{File, Holder, Sources, is_source};
+use super::sources::{File, Holder, Sources, is_source, too_large_to_parse};
 use crate::audits::Context;
 use crate::formats::symbols::cited::Claim;
 use crate::formats::symbols::outline::{ANY, Definition, Kind};
 use crate::formats::symbols::signature::{self, Fit};
 use crate::formats::symbols::{Language, Setting, is_capitalised};
-use crate::git::{Cache, Snapshot, digest};
+use crate::git::{Cache, Snapshot, Unreadable, digest};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Standing {
@@ -60,6 +60,7 @@ pub struct Judge<'a> {
     /// The files that differ from a base, where a moved or edited definition is found soonest.
     changed: Sources<'a>,
     all: Option<Sources<'a>>,
+    has_logged_unread: Cell<bool>,
     code_digest: OnceCell<u64>,
 }
 
@@ -68,12 +69,16 @@ impl<'a> Judge<'a> {
         let snapshot = cx.snapshot;
         let paths = cx.past.bases().iter().take(1).flat_map(|base| base.change.files()).map(|file| file.path.as_str());
         let changed = Sources::new(snapshot, paths.filter_map(|path| Some((path, snapshot.entry(path)?))));
-        Self { snapshot, cache, changed, all: None, code_digest: OnceCell::new() }
+        Self { snapshot, cache, changed, all: None, has_logged_unread: Cell::new(false), code_digest: OnceCell::new() }
     }
 
-    /// Why the absence of a name proves nothing.
-    pub fn gap(&self) -> Option<String> {
-        self.all.as_ref()?.gap.clone()
+    /// Whether a name may live on in a file that could not be read, so that its absence proves nothing.
+    /// Nobody writes a huge file by hand, so one matters only if the change touches it.
+    pub fn has_gap(&self) -> bool {
+        let may_hold_a_name = |(path, cause): (&&str, &Unreadable)| {
+            !matches!(cause, Unreadable::TooLarge | Unreadable::InLfs) || self.changed.unread.contains_key(path)
+        };
+        self.all.iter().flat_map(|all| &all.unread).any(may_hold_a_name)
     }
 
     /// In the order of `claims`.
@@ -108,20 +113,33 @@ impl<'a> Judge<'a> {
 
     fn remember(&self, claim: &Claim, care: Care, verdict: Verdict) -> Standing {
         let support = match verdict.witness {
-            Some((path, Some(blob))) => Support::File(path, blob),
+            Some(Witness { path, is_oversized: true, .. }) => {
+                self.snapshot.note_unread(&path, &too_large_to_parse());
+                return verdict.standing;
+            }
+            Some(Witness { path, blob: Some(blob), .. }) => Support::File(path, blob),
             // An edit that git has not stored is among the changed files, which are searched first.
-            Some((_, None)) => return verdict.standing,
-            None if self.gap().is_some() => return verdict.standing,
+            Some(Witness { blob: None, .. }) => return verdict.standing,
+            None if self.log_unread() => return verdict.standing,
             None => Support::Code(self.code_digest()),
         };
         self.cache.put(("standing", claim, care), &(&verdict.standing, support));
         verdict.standing
     }
 
+    /// For a verdict that rests on all the code. Says whether some of it was not read.
+    fn log_unread(&self) -> bool {
+        let Some(all) = self.all.as_ref().filter(|all| !all.unread.is_empty()) else { return false };
+        if !self.has_logged_unread.replace(true) {
+            all.unread.iter().for_each(|(path, cause)| self.snapshot.note_unread(path, cause));
+        }
+        true
+    }
+
     fn code_digest(&self) -> u64 {
         *self.code_digest.get_or_init(|| {
             let files = self.snapshot.files_below("").filter(|(path, entry)| is_source(path, *entry));
-            let unstored = |path| self.snapshot.read(path).ok();
+            let unstored = |path| self.snapshot.read_unlogged(path).ok();
             files.fold(0, |so_far, (path, entry)| digest((so_far, path, entry.id.ok_or_else(|| unstored(path)))))
         })
     }
@@ -129,8 +147,14 @@ impl<'a> Judge<'a> {
 
 struct Verdict {
     standing: Standing,
-    /// The path and blob of a file that is enough to make it hold.
-    witness: Option<(String, Option<String>)>,
+    witness: Option<Witness>,
+}
+
+/// A file that is enough to make a claim hold.
+struct Witness {
+    path: String,
+    blob: Option<String>,
+    is_oversized: bool,
 }
 
 impl From<Standing> for Verdict {
@@ -143,7 +167,11 @@ impl Verdict {
     fn borne_out_by(file: &File) -> Self {
         Self {
             standing: Standing::Holds,
-            witness: Some((file.path.to_owned(), file.entry.id.map(|id| id.to_string()))),
+            witness: Some(Witness {
+                path: file.path.to_owned(),
+                blob: file.entry.id.map(|id| id.to_string()),
+                is_oversized: file.is_oversized(),
+            }),
         }
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::citations::{self, Authority, Cited};
 use super::names::Names;
-use super::sources::{is_source, searchable};
+use super::sources::{is_source, is_too_large_to_parse};
 use super::standing::{Care, Judge, Standing};
 use crate::audits::Context;
 use crate::audits::docs::{Doc, DocKind, kinds};
@@ -82,16 +82,17 @@ fn edits(change: &Change) -> Vec<&FileChange> {
 fn cited_names(cx: &Context, docs: &[(&str, DocKind)]) -> Vec<String> {
     let (snapshot, cache) = (cx.snapshot, Cache::open(cx.snapshot, CITED_NAMES_CACHE));
     let names_of = |(path, kind): &(&str, DocKind)| {
-        let key = snapshot.entry(path).and_then(|entry| entry.id).map(|blob| (*path, blob, *kind == DocKind::Agent));
-        key.and_then(|key| cache.get(key)).or_else(|| {
-            let citations = citations::of(&Doc::load(snapshot, path, *kind).ok()?);
+        let work_out = || {
+            let citations = Doc::load(snapshot, path, *kind).map(|doc| citations::of(&doc)).unwrap_or_default();
             let names: FxHashSet<_> = citations.iter().flat_map(|cited| cited.citation.claim.names()).collect();
-            let names = Vec::from_iter(names).join(" ");
-            key.inspect(|key| cache.put(key, &names));
-            Some(names)
-        })
+            Vec::from_iter(names).join(" ")
+        };
+        match snapshot.entry(path).and_then(|entry| entry.id) {
+            Some(blob) => cache.get_or_insert((*path, blob, *kind == DocKind::Agent), work_out),
+            None => work_out(),
+        }
     };
-    docs.par_iter().map(|doc| names_of(doc).unwrap_or_default()).collect()
+    docs.par_iter().map(names_of).collect()
 }
 
 impl Touched {
@@ -110,13 +111,16 @@ impl Touched {
     }
 
     fn by(change: &Change, file: &FileChange, is_worth_parsing: impl Fn(&str) -> bool) -> Self {
-        let texts = [change.old_content(file), change.new_content(file)].map(|read| match read {
+        let texts = change.contents(file).map(|read| match read {
             Err(Unreadable::Absent) => Ok(Text::from("")),
-            read => searchable(read),
+            read => read.map(Text::decode),
         });
         let [Ok(old), Ok(new)] = texts else { return Self { is_unknown: true, ..Self::default() } };
         if !is_worth_parsing(old.as_str()) && !is_worth_parsing(new.as_str()) {
             return Self::default();
+        }
+        if [&old, &new].iter().any(|text| is_too_large_to_parse(&file.path, text.as_str())) {
+            return Self { is_unknown: true, ..Self::default() };
         }
         let [old, new] = Outline::of_edit(&file.path, old.as_str(), new.as_str());
         let [before, after] = [&old, &new].map(|outline| outline.definitions.iter().collect::<FxHashSet<_>>());
