@@ -14,6 +14,7 @@ mod manual;
 mod project;
 mod repair;
 mod report;
+mod snapshots;
 mod stories;
 mod support;
 mod symbols;

@@ -120,14 +120,6 @@ fn annotations_come_worst_first_and_whatever_fails_is_an_error() {
 }
 
 #[test]
-fn markdown_lists_findings_and_what_was_not_checked() {
-    let repo = with_a_cited_file_renamed("AGENTS.md", CITING);
-    let ran = repo.trueup(&["check", "--format=markdown", "--select=docs,workflows"]);
-    assert!(ran.exits(1).stdout.starts_with("## trueup failed: 1 finding (1 high)\n\n- **high** `AGENTS.md:3`: "));
-    ran.says("`src/session.ts`").says("### Not checked\n\n- `workflows/");
-}
-
-#[test]
 fn no_report_holds_a_command_for_the_runner() {
     let meta = "status: \"x\\n  ::error::y ##[error]z\"\n";
     let repo = TestRepo::with(&[(".agent/kf/tracks/a/meta.yaml", meta)]);

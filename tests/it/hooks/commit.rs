@@ -8,7 +8,6 @@ fn moving_a_file_that_a_doc_names_stops_the_commit_and_says_what_to_do() {
     repo.rename("src/login.ts", "src/session.ts");
     let stopped = commit(&repo, &[]);
     stopped.exits(1).says("high[docs/dead-path]").says("AGENTS.md:3:").says("src/session.ts");
-    stopped.says("trueup fix --staged").says("<!-- trueup: ignore docs/dead-path -->").says("git commit --no-verify");
     assert_eq!(repo.head(), before);
 
     repo.write("AGENTS.md", AGENTS.replace("login", "session"));

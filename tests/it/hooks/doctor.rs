@@ -9,16 +9,8 @@ fn row(repo: &TestRepo, name: &str) -> String {
 }
 
 #[test]
-fn it_shows_the_hooks_the_audits_and_the_trust() {
-    let repo = filled();
-    assert_eq!(row(&repo, "pre-commit"), "off not installed; run `trueup install`");
-    assert!(row(&repo, "docs").starts_with("on "));
-    assert!(row(&repo, "tracks").starts_with("off there is no `.agent/kf/"));
-    assert!(row(&repo, "command `lint`").starts_with("untrusted sh -c"));
-
-    repo.trueup(&["install"]).exits(0);
-    assert_eq!(row(&repo, "pre-push"), "live .git/hooks/pre-push");
-    assert_eq!(row(&repo, "This clone"), "is trusted.");
+fn it_shows_an_audit_that_is_turned_off_and_a_missing_program() {
+    let repo = installed();
     repo.write(
         "trueup.toml",
         format!("[rules]\ndocs = 'off'\n{}", LINT.replace("\"sh\", \"-c\"", "\"no-such-shell\"")),

@@ -4,7 +4,7 @@ mod hook_scripts;
 mod incremental;
 mod registries;
 mod skills;
-mod wazir;
+pub mod wazir;
 
 use crate::support::{NONE, TestRepo};
 

@@ -47,15 +47,7 @@ fn the_result_is_a_branch_and_the_users_work_is_untouched() {
         column(&report, "checks", "before").as_array().unwrap().iter().filter(|it| it["status"] != "skipped").count()
             as f64;
     assert!((report["score_before"].as_f64().unwrap() - 100.0 * (ran - 1.0) / ran).abs() < 1e-9);
-    for part in [
-        "**PASSED.**",
-        "| `docs/dead-path` | high | **FAIL** | pass |",
-        "## Fixes made (1)",
-        "## Input coverage",
-        "- `AGENTS.md`\n",
-    ] {
-        assert!(repo.read("../report.md").contains(part), "{part} in {}", repo.read("../report.md"));
-    }
+    assert!(repo.read("../report.md").contains("**PASSED.**"), "{}", repo.read("../report.md"));
     repo.git(&["branch", "-D", branch]);
     before.still_holds(&repo);
 

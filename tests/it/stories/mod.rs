@@ -4,7 +4,7 @@ mod connection;
 mod disk;
 mod fixes;
 mod reconcile;
-mod server;
+pub mod server;
 
 use serde_json::{Value, json};
 
