@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::runner::Job;
 use super::{break_login, break_payment, origin, push, push_that_breaks_login};
-use crate::support::NONE;
+use crate::support::{NONE, Ran};
 
 /// A push that adds a config with one command, which runs `script`.
 fn push_with_command(script: &str, settings: &str) -> Job {
@@ -140,13 +140,11 @@ fn a_self_audit_leaves_a_report_and_a_patch() {
 }
 
 #[test]
+#[ignore = "only root can give files away: .ci/checks/other-owner runs it"]
 fn a_container_job_works_in_a_checkout_of_another_user() {
     for (input, value) in [("scope", "changed"), ("self-audit", "true")] {
         let job = super::push_that_breaks_login().input(input, value);
-        if !job.checkout.command("chown").args(["-R", "65534", "."]).output().unwrap().status.success() {
-            // Only root can give files away.
-            return;
-        }
+        Ran::of(job.checkout.command("chown").args(["-R", "65534", "."])).exits(0);
         let finished = job.run();
         let output = if input == "scope" { "base" } else { "report" };
         assert!(finished.outputs.contains_key(output), "{}", finished.ran.output());

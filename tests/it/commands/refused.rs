@@ -68,12 +68,25 @@ fn a_tracked_folder_brings_neither_trust_nor_programs() {
 }
 
 #[test]
+fn a_bare_repository_that_git_takes_for_another_users_runs_nothing_until_it_is_allowed() {
+    let repo = with_programs();
+    let bare = repo.clone_to("mirror.git", &["--bare"]);
+    bare.trueup(&["trust", "--rev", "HEAD"]).exits(0);
+    // Only git heeds this variable, and in a work tree that the user owns git is not asked.
+    let check =
+        || Ran::of(bare.command(BINARY).args(["check", "--rev", "HEAD"]).env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"));
+    check().exits(1).says("gone.md").says("dubious ownership");
+    assert_eq!(handed(&repo), NONE);
+    repo.git(&["config", "--global", "safe.directory", bare.root.to_str().unwrap()]);
+    check().exits(1).never_says("dubious ownership");
+    assert_eq!(handed(&repo), ["command"]);
+}
+
+#[test]
+#[ignore = "only root can give files away: .ci/checks/other-owner runs it"]
 fn another_users_repository_is_only_read_until_it_is_allowed() {
     let repo = with_programs();
-    if Ran::of(repo.command("chown").args(["-R", "65534", "."])).code != 0 {
-        // Only root can give files away.
-        return;
-    }
+    Ran::of(repo.command("chown").args(["-R", "65534", "."])).exits(0);
     assert_only_read(&repo, "safe.directory");
     repo.trueup(&["check", "--trust"]).exits(1);
     assert_all_ran(&repo);

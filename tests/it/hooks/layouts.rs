@@ -44,6 +44,7 @@ fn sha_256() {
 }
 
 #[test]
+#[ignore = "it needs a recent git: .ci/checks/recent-git runs it"]
 fn refs_stored_at_a_uri() {
     for format in ["files", "reftable"] {
         let repo = TestRepo::new();
@@ -53,21 +54,18 @@ fn refs_stored_at_a_uri() {
         let mut init = repo.command("git");
         init.args(["init", "-q", "--template=", "-b", "main"]).env("GIT_REFERENCE_BACKEND", &storage);
         assert!(init.status().unwrap().success());
-        // An older git passes over the variable.
-        if repo.try_git(&["config", "extensions.refStorage"]).stdout.trim() == storage {
-            fill(&repo);
-            publish(&repo);
-            all_hooks_work(&repo);
-        }
+        let stored = repo.try_git(&["config", "extensions.refStorage"]).stdout;
+        assert_eq!(stored.trim(), storage, "this git is too old to know GIT_REFERENCE_BACKEND");
+        fill(&repo);
+        publish(&repo);
+        all_hooks_work(&repo);
     }
 }
 
 #[test]
+#[ignore = "it needs git 2.45: .ci/checks/recent-git runs it"]
 fn reftable() {
-    // Git before 2.45 cannot make one.
-    if TestRepo::new().try_git(&["init", "-h"]).output().contains("ref-format") {
-        all_hooks_work(&published_with(&["--ref-format=reftable"]));
-    }
+    all_hooks_work(&published_with(&["--ref-format=reftable"]));
 }
 
 #[test]
