@@ -2,114 +2,14 @@
 
 pub mod context;
 pub mod docs;
-pub mod lookup;
+pub mod kit;
 pub mod project;
 pub mod stories;
 pub mod tracks;
+pub mod wazir;
 pub mod workflows;
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use anyhow::Result;
-
-use crate::config::Config;
-use crate::finding::{Outcome, Rule, Skip};
-use crate::git::{Base, Change, Past, Snapshot};
-use crate::limits;
-use crate::services::live::Live;
-use crate::wording::counted;
+use self::kit::Audit;
 
 pub const ALL: [&dyn Audit; 6] =
     [&docs::Docs, &context::Health, &tracks::Tracks, &workflows::Workflows, &stories::Stories, &project::Project];
-
-pub trait Audit: Sync {
-    fn name(&self) -> &'static str;
-
-    fn rules(&self) -> &'static [&'static Rule];
-
-    /// Whether its files are there.
-    fn presence(&self, snapshot: &Snapshot, config: &Config) -> Presence;
-
-    /// In an audit that is on, the rules with nothing to check here. They do not count as passed,
-    /// and are shown as skipped only to someone who asked for them.
-    fn idle_rules(&self, _: &Snapshot, _: &Config) -> Vec<Skip> {
-        Vec::new()
-    }
-
-    /// Whether the change could give its content rules a finding. Every commit pays for this call.
-    fn is_affected_by(&self, change: &Change, cx: &Context) -> bool;
-
-    /// Finds what is wrong in `cx.snapshot`. Findings of rules that are not wanted are dropped
-    /// afterwards, so `cx.wants` matters only for saving work.
-    fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome>;
-
-    /// Moves that git cannot see, of findings about something that has no one file. They take
-    /// precedence over the change's renames.
-    fn moves_since(&self, _: &Base, _: &Context) -> Moves {
-        Moves::new()
-    }
-}
-
-/// For a rule's id and a finding's path, the path that the same finding had in a base.
-pub type Moves = BTreeMap<(&'static str, String), String>;
-
-/// Whether an audit is on, and why, in words for the user.
-pub enum Presence {
-    On(String),
-    Off(String),
-}
-
-impl Presence {
-    /// On when this file or directory exists.
-    pub fn of(path: &str, snapshot: &Snapshot) -> Self {
-        if snapshot.contains(path.trim_end_matches('/')) {
-            Self::On(format!("`{path}` exists"))
-        } else {
-            Self::Off(format!("there is no `{path}`"))
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    /// The state being judged: the new side of a change, or a base.
-    pub snapshot: &'a Snapshot,
-    pub config: &'a Config,
-    pub past: &'a Past,
-    pub live: &'a Live,
-    /// The rules that this run reports.
-    pub wanted: &'a [&'static Rule],
-}
-
-impl Context<'_> {
-    pub fn wants(&self, rule: &Rule) -> bool {
-        self.wanted.contains(&rule)
-    }
-
-    /// Skips `rules` for each read that has failed since the last call, unless `outcome` names it
-    /// already. The engine does this for all of an audit's rules; an audit that knows which of them
-    /// a file matters to may do it sooner.
-    pub fn skip_unread(&self, rules: &[&'static Rule], outcome: &mut Outcome) {
-        let mut reasons = self.snapshot.read_log().take_reasons();
-        for skip in &outcome.skips {
-            reasons.remove(&skip.reason);
-        }
-        let unnamed = reasons.len().saturating_sub(limits::UNREAD_FILES_NAMED);
-        for reason in reasons.iter().take(limits::UNREAD_FILES_NAMED) {
-            outcome.skip_all(rules, reason);
-        }
-        if unnamed > 0 {
-            outcome.skip_all(rules, &format!("{} could not be read", counted(unnamed, "more file")));
-        }
-    }
-}
-
-/// What the caller will use. An audit may always report more, but of the findings that share a
-/// rule, path and subject it must report all or none, since they are numbered.
-pub enum Focus<'a> {
-    Everything,
-    /// The findings that this base lacks.
-    NewSince(&'a Base),
-    /// The findings with these subjects, by path.
-    Subjects(&'a BTreeMap<String, BTreeSet<String>>),
-}

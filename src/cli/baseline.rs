@@ -1,22 +1,22 @@
 use anyhow::Result;
 
-use super::Verdict;
-use super::common::LiveArgs;
-use crate::console;
+use super::Exit;
+use super::common::EnvironmentArgs;
+use crate::base::wording::counted;
+use crate::commands;
 use crate::engine::baseline::{Baseline, FILE};
-use crate::engine::{Options, Policy, Run, Scope, Selection, commands};
-use crate::finding::Basis;
-use crate::services::atomic;
-use crate::wording::counted;
+use crate::engine::{Options, Policy, Run, Scope, Selection};
+use crate::finding::RuleInput;
+use crate::os::{atomic, console};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    live: LiveArgs,
+    environment: EnvironmentArgs,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
-    let repo = args.live.repo_for_writing()?;
+pub fn run(args: Args) -> Result<Exit> {
+    let repo = args.environment.repo_for_writing()?;
     let root = repo.require_work_tree()?;
     // Without the old baseline, so that a damaged one is no obstacle and mended findings drop out.
     let scope = Scope::whole(repo.work_tree_snapshot()?.overlaid(&[(FILE.to_owned(), None)].into()));
@@ -24,17 +24,17 @@ pub fn run(args: Args) -> Result<Verdict> {
     // Accepting a failing command would hide all its later failures.
     let mut ignore = vec![commands::AUDIT.to_owned()];
     let not_content =
-        crate::engine::known_rules(&policy.config).into_iter().filter(|rule| rule.basis != Basis::Content);
+        crate::engine::known_rules(&policy.config).into_iter().filter(|rule| rule.input != RuleInput::Content);
     ignore.extend(not_content.map(|rule| rule.id.to_owned()));
     let options = Options { selection: Selection { select: Vec::new(), ignore }, ..Options::default() };
-    let mut report = Run::new(&repo, &scope, &policy, &args.live.live(&repo), &options)?.report()?;
+    let mut report = Run::new(&repo, &scope, &policy, &args.environment.environment(&repo), &options)?.report()?;
     report.findings.retain(|finding| !finding.is_note());
 
     atomic::write(&root.join(FILE), Baseline::render(&report.findings)?.as_bytes())?;
     console::print(&format!(
         "{}trueup: {FILE} accepts {}; commit it\n",
-        crate::report::text::skips(&report),
+        crate::output::text::skips(&report),
         counted(report.findings.len(), "finding")
     ))?;
-    Ok(Verdict::Passed)
+    Ok(Exit::Passed)
 }

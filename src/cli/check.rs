@@ -2,15 +2,17 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::Verdict;
-use super::common::{ChangeArgs, LiveArgs, SelectionArgs, write_output};
-use crate::audits::lookup::once_existed;
-use crate::engine::{self, Options, Policy, Run, Scope};
+use super::Exit;
+use super::common::{ChangeArgs, EnvironmentArgs, SelectionArgs, write_output};
+use crate::audits::kit::lookup::once_existed;
+use crate::base::repo_path;
+use crate::engine::{Options, Policy, Run, Scope};
 use crate::finding::{Report, Severity};
-use crate::git::{Past, Repo};
-use crate::hook::ci;
-use crate::report::{self, Format, sarif, text};
-use crate::{console, repo_path};
+use crate::git::Repo;
+use crate::os::console;
+use crate::output::{Format, sarif, text};
+use crate::snapshot::Past;
+use crate::{ci, engine, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,7 +42,7 @@ pub struct Args {
     #[arg(long)]
     exhaustive: bool,
     #[command(flatten)]
-    live: LiveArgs,
+    environment: EnvironmentArgs,
     #[command(flatten)]
     github: CiArgs,
 }
@@ -62,15 +64,15 @@ struct CiArgs {
     category: Option<String>,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
-    let repo = args.live.repo()?;
+pub fn run(args: Args) -> Result<Exit> {
+    let repo = args.environment.repo()?;
     let report = if args.github.ci { check_in_ci(&repo, &args)? } else { check(&repo, &args)? };
-    Ok(Verdict::of(report.passed()))
+    Ok(Exit::of(report.passed()))
 }
 
 fn check(repo: &Repo, args: &Args) -> Result<Report> {
     let scope = args.change.scope(repo, args.rev.as_deref())?;
-    let report = engine::check(repo, &scope, &args.live.live(repo), &args.options(repo, &scope)?)?;
+    let report = engine::check(repo, &scope, &args.environment.environment(repo), &args.options(repo, &scope)?)?;
     args.emit(args.format.unwrap_or_default(), &report, &report)?;
     Ok(report)
 }
@@ -84,13 +86,13 @@ fn check_in_ci(repo: &Repo, args: &Args) -> Result<Report> {
         let nothing = Report { findings: Vec::new(), checks: Vec::new(), fail_on: Severity::High };
         // An empty SARIF log would read as "all fixed".
         if format != Format::Sarif {
-            console::print(&report::render(&nothing, format, args.notes)?)?;
+            console::print(&output::render(&nothing, format, args.notes)?)?;
         }
         return step.finish(&nothing, args.notes, None).map(|()| nothing);
     };
-    let (live, options) = (args.live.live(repo), args.options(repo, &scope)?);
+    let (environment, options) = (args.environment.environment(repo), args.options(repo, &scope)?);
     let policy = Policy::load(&scope.snapshot)?;
-    let run = Run::new(repo, &scope, &policy, &live, &options)?;
+    let run = Run::new(repo, &scope, &policy, &environment, &options)?;
     let needs_full_scan = !scope.bases.is_empty() && (args.sarif.is_some() || format == Format::Sarif);
     step.fetch_evidence(&run, &scope);
     if needs_full_scan {
@@ -127,7 +129,7 @@ impl Args {
             Format::Text if self.change.staged => {
                 text::render(report, &text::Style { notes: self.notes, fix_command: "trueup fix --staged".to_owned() })
             }
-            format => report::render(report, format, self.notes)?,
+            format => output::render(report, format, self.notes)?,
         })
     }
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use jiff::civil::Date;
 
+use crate::audits::kit::environment::Environment;
 use crate::engine::{Scope, Selection};
-use crate::git::{ObjectId, Origin, Repo, Snapshot};
-use crate::services::live::Live;
+use crate::git::{ObjectId, Repo};
+use crate::snapshot::{Origin, Snapshot};
 
 #[derive(Default, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum TextOrJson {
@@ -36,7 +37,7 @@ impl From<SelectionArgs> for Selection {
 }
 
 #[derive(clap::Args)]
-pub struct LiveArgs {
+pub struct EnvironmentArgs {
     /// Take this as today's date
     #[arg(long, value_name = "YYYY-MM-DD")]
     now: Option<Date>,
@@ -45,7 +46,7 @@ pub struct LiveArgs {
     trust: bool,
 }
 
-impl LiveArgs {
+impl EnvironmentArgs {
     pub fn repo(&self) -> Result<Repo> {
         if self.trust { Repo::discover_trusted() } else { Repo::discover() }
     }
@@ -57,8 +58,8 @@ impl LiveArgs {
         Ok(repo)
     }
 
-    pub fn live(&self, repo: &Repo) -> Live {
-        Live::new(repo, self.now, self.trust)
+    pub fn environment(&self, repo: &Repo) -> Environment {
+        Environment::new(repo, self.now, self.trust)
     }
 }
 

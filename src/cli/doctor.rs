@@ -1,23 +1,24 @@
 use anyhow::Result;
 
-use super::{Verdict, trust};
-use crate::audits::{self, Presence};
-use crate::config::{self, Config};
-use crate::console;
-use crate::engine::{Policy, Selection, commands};
-use crate::git::{Repo, Snapshot};
+use super::{Exit, trust};
+use crate::audits::kit::Presence;
+use crate::base::wording::{counted, printable};
+use crate::commands::trust::Trusted;
+use crate::config::Config;
+use crate::engine::{Policy, Selection};
+use crate::git::Repo;
 use crate::hook::status::Site;
 use crate::hook::{GitHook, claude};
-use crate::report::palette::{GOOD, WARNING};
-use crate::report::table::{Cell, Table};
-use crate::services::child;
-use crate::services::trust::Trusted;
-use crate::wording::{counted, printable};
+use crate::os::{child, console};
+use crate::output::palette::{GOOD, WARNING};
+use crate::output::table::{Cell, Table};
+use crate::snapshot::Snapshot;
+use crate::{audits, commands, config};
 
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_: Args) -> Result<Verdict> {
+pub fn run(_: Args) -> Result<Exit> {
     let repo = Repo::discover()?;
     // Printed first, so that a bad config does not hide it.
     console::print(&hooks(&repo)?)?;
@@ -32,7 +33,7 @@ pub fn run(_: Args) -> Result<Verdict> {
             "This clone is shallow, so history is no evidence here; `git fetch --unshallow` completes it.\n",
         )?;
     }
-    Ok(Verdict::Passed)
+    Ok(Exit::Passed)
 }
 
 fn hooks(repo: &Repo) -> Result<String> {

@@ -1,12 +1,13 @@
 use anyhow::{Result, bail};
 
-use super::Verdict;
+use super::Exit;
+use crate::base::wording::printable_lines;
 use crate::config::Config;
-use crate::console;
-use crate::engine::{self, Policy};
+use crate::engine;
+use crate::engine::Policy;
 use crate::git::Repo;
-use crate::report::rules;
-use crate::wording::printable_lines;
+use crate::os::console;
+use crate::output::rules;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,7 +18,7 @@ pub struct Args {
     reference: bool,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     // Inside a repository its commands are rules too.
     let local_config = || Some(Policy::load(&Repo::discover().ok()?.work_tree_snapshot().ok()?).ok()?.config);
     let config = if args.reference { Config::default() } else { local_config().unwrap_or_default() };
@@ -39,5 +40,5 @@ pub fn run(args: Args) -> Result<Verdict> {
         }
     };
     console::print(&(printable_lines(&text) + "\n"))?;
-    Ok(Verdict::Passed)
+    Ok(Exit::Passed)
 }

@@ -1,12 +1,13 @@
 use anyhow::Result;
 
-use super::Verdict;
-use super::common::{ChangeArgs, LiveArgs, SelectionArgs};
-use crate::console;
+use super::Exit;
+use super::common::{ChangeArgs, EnvironmentArgs, SelectionArgs};
 use crate::finding::Severity;
 use crate::git::scratch;
-use crate::repair::{self, Consent, Fate, Request};
-use crate::report::text;
+use crate::os::console;
+use crate::output::text;
+use crate::repair;
+use crate::repair::{Consent, Fate, Request};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,11 +31,11 @@ pub struct Args {
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<Severity>,
     #[command(flatten)]
-    live: LiveArgs,
+    environment: EnvironmentArgs,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
-    let repo = args.live.repo_for_writing()?;
+pub fn run(args: Args) -> Result<Exit> {
+    let repo = args.environment.repo_for_writing()?;
     if args.change.staged && !args.dry_run {
         crate::hook::runners::ensure_staging_is_safe(&repo)?;
     }
@@ -48,7 +49,7 @@ pub fn run(args: Args) -> Result<Verdict> {
         allow_existing: args.allow_existing,
         consent: if args.interactive { Consent::EachUnsafe } else { Consent::Assumed },
     };
-    let repair = repair::fix(&repo, &args.change.scope(&repo, None)?, &args.live.live(&repo), &request)?;
+    let repair = repair::fix(&repo, &args.change.scope(&repo, None)?, &args.environment.environment(&repo), &request)?;
 
     let mut remaining = repair.remaining();
     // A fix that was just found wanting is not worth advertising.
@@ -73,5 +74,5 @@ pub fn run(args: Args) -> Result<Verdict> {
     } else {
         console::print(&account)?;
     }
-    Ok(Verdict::of(repair.succeeded() && remaining.passed()))
+    Ok(Exit::of(repair.succeeded() && remaining.passed()))
 }

@@ -1,13 +1,13 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Verdict;
+use super::Exit;
 use super::common::TextOrJson;
-use crate::console;
 use crate::formats::json;
 use crate::git::Repo;
-use crate::repair::self_audit::history::{History, TREND_RUNS, Trend};
-use crate::repair::self_audit::report;
+use crate::os::console;
+use crate::self_audit::history::{History, TREND_RUNS, Trend};
+use crate::self_audit::report;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,12 +25,12 @@ struct Json {
     trend: Trend,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     let history = History::open_existing(&Repo::discover()?)?;
     let trend = history.map(|history| history.trend(args.last)).transpose()?.unwrap_or_default();
     console::print(&match args.format {
         TextOrJson::Text => report::history(&trend),
         TextOrJson::Json => json::document(&Json { version: 1, trend })?,
     })?;
-    Ok(Verdict::Passed)
+    Ok(Exit::Passed)
 }

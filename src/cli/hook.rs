@@ -3,10 +3,11 @@ use std::io::{IsTerminal, Read};
 
 use anyhow::{Context, Result, anyhow};
 
-use crate::cli::Verdict;
+use super::Exit;
+use crate::base::repo_path;
+use crate::base::wording::printable_lines;
 use crate::hook::{Answer, agent, commit, merge, push};
-use crate::wording::printable_lines;
-use crate::{console, repo_path};
+use crate::os::console;
 
 #[derive(clap::Args)]
 #[command(after_help = "TRUEUP_SKIP names audits or rules to leave out, separated by commas, or is `all`.")]
@@ -39,7 +40,7 @@ enum Hook {
     Agent,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     let with_way_out = |verb: &'static str| move |error| anyhow!("{error:#}\n`git {verb} --no-verify` skips this hook");
     let answer = match args.hook {
         Hook::PreCommit => commit::run().map_err(with_way_out("commit"))?,
@@ -61,7 +62,7 @@ pub fn run(args: Args) -> Result<Verdict> {
         },
     };
     console::print_error(&answer.text);
-    Ok(Verdict::of(!answer.blocks))
+    Ok(Exit::of(!answer.blocks))
 }
 
 fn not_checked(what: &str, error: &anyhow::Error) -> Answer {

@@ -2,10 +2,10 @@ use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result, bail};
 
-use super::Verdict;
+use super::Exit;
 use crate::config::FILE;
-use crate::console;
 use crate::git::Repo;
+use crate::os::console;
 
 const TEMPLATE: &str = r#"# Settings for trueup. Every one is optional; `trueup explain` lists the rules.
 
@@ -34,12 +34,12 @@ fix = false
 # output = "lines"
 "#;
 
-pub fn run() -> Result<Verdict> {
+pub fn run() -> Result<Exit> {
     let path = Repo::discover_for_writing()?.require_work_tree()?.join(FILE);
     match std::fs::File::create_new(&path).and_then(|mut file| file.write_all(TEMPLATE.as_bytes())) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => bail!("{FILE} already exists, and was left as it is"),
         written => written.with_context(|| format!("cannot write {}", path.display()))?,
     }
     console::print(&format!("trueup: wrote {FILE}; `trueup install` adds the hooks\n"))?;
-    Ok(Verdict::Passed)
+    Ok(Exit::Passed)
 }

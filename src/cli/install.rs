@@ -1,11 +1,11 @@
 use anyhow::{Result, bail};
 
-use super::{Verdict, trust};
-use crate::console;
+use super::{Exit, trust};
+use crate::base::wording::printable;
 use crate::engine::Policy;
 use crate::git::Repo;
 use crate::hook::{claude, install};
-use crate::wording::printable;
+use crate::os::console;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +23,7 @@ pub enum Agent {
     Claude,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::discover_for_writing()?;
     if let Some(Agent::Claude) = args.agent {
         return install_for_claude(&repo);
@@ -35,11 +35,11 @@ pub fn run(args: Args) -> Result<Verdict> {
     trust::show_and_record(&repo, &snapshot, &config)?;
     match installed.left_to_do {
         Some(instructions) => bail!(instructions),
-        None => Ok(Verdict::Passed),
+        None => Ok(Exit::Passed),
     }
 }
 
-fn install_for_claude(repo: &Repo) -> Result<Verdict> {
+fn install_for_claude(repo: &Repo) -> Result<Exit> {
     let settings = claude::Settings::read(repo.require_work_tree()?)?;
     let mut lines = Vec::new();
     if settings.has_our_hook() {
@@ -52,7 +52,7 @@ fn install_for_claude(repo: &Repo) -> Result<Verdict> {
         lines.push("the agent will look for `trueup` on PATH, where it is not; put it there".to_owned());
     }
     print_lines(&lines)?;
-    Ok(Verdict::Passed)
+    Ok(Exit::Passed)
 }
 
 pub(super) fn print_lines(lines: &[String]) -> Result<()> {

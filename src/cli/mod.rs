@@ -71,18 +71,18 @@ enum Command {
     Hook(hook::Args),
 }
 
-pub enum Verdict {
+pub enum Exit {
     Passed,
     Failed,
 }
 
-impl Verdict {
+impl Exit {
     fn of(passed: bool) -> Self {
         if passed { Self::Passed } else { Self::Failed }
     }
 }
 
-pub fn run() -> Result<Verdict> {
+pub fn run() -> Result<Exit> {
     // Every commit waits for this call, which has no use for the description of all the others.
     if std::env::args_os().skip(1).eq(["hook", "pre-commit"]) {
         return hook::run(hook::Args::PRE_COMMIT);

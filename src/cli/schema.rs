@@ -1,11 +1,11 @@
 use anyhow::Result;
 
-use super::Verdict;
+use super::Exit;
 use crate::config::Config;
-use crate::console;
 use crate::formats::json;
-use crate::repair::self_audit::record::Record;
-use crate::report::json::JsonReport;
+use crate::os::console;
+use crate::output::json::JsonReport;
+use crate::self_audit::record::Record;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,12 +22,12 @@ enum Document {
     SelfAudit,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     let schema = match args.document {
         Document::Config => schemars::schema_for!(Config),
         Document::Report => schemars::schema_for!(JsonReport),
         Document::SelfAudit => schemars::schema_for!(Record),
     };
     console::print(&json::document(&schema)?)?;
-    Ok(Verdict::Passed)
+    Ok(Exit::Passed)
 }

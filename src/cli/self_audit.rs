@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Verdict;
-use super::common::{LiveArgs, SelectionArgs, write_output};
-use crate::console;
+use super::Exit;
+use super::common::{EnvironmentArgs, SelectionArgs, write_output};
 use crate::formats::json;
-use crate::repair::self_audit::{self, Settings, record, report};
+use crate::os::console;
+use crate::self_audit;
+use crate::self_audit::{Settings, record, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,7 +34,7 @@ pub struct Args {
     #[command(flatten)]
     selection: SelectionArgs,
     #[command(flatten)]
-    live: LiveArgs,
+    environment: EnvironmentArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -42,8 +43,8 @@ enum Format {
     Json,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
-    let repo = args.live.repo_for_writing()?;
+pub fn run(args: Args) -> Result<Exit> {
+    let repo = args.environment.repo_for_writing()?;
     let settings = Settings {
         loops: args.loops,
         allow_existing: args.allow_existing,
@@ -51,7 +52,7 @@ pub fn run(args: Args) -> Result<Verdict> {
         branch: args.branch,
         on_loop: &|played| console::print_error(&report::loop_line(played)),
     };
-    let record = self_audit::run(&repo, &args.live.live(&repo).with_own_commits(), &settings)?;
+    let record = self_audit::run(&repo, &args.environment.environment(&repo).with_own_commits(), &settings)?;
     let (markdown, json) = (report::markdown(&record), json::document(&record)?);
     console::print(if args.format == Format::Json { &json } else { &markdown })?;
     args.report.iter().try_for_each(|file| write_output(file, markdown.as_bytes()))?;
@@ -62,5 +63,5 @@ pub fn run(args: Args) -> Result<Verdict> {
         };
         write_output(file, &record.run.branch.as_ref().map(commits).transpose()?.unwrap_or_default())?;
     }
-    Ok(Verdict::of(matches!(record.verdict, record::Verdict::Passed | record::Verdict::Incomplete)))
+    Ok(Exit::of(matches!(record.verdict, record::Verdict::Passed | record::Verdict::Incomplete)))
 }

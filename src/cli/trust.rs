@@ -2,16 +2,17 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::{Verdict, common};
-use crate::audits::stories::Stories;
-use crate::audits::{Audit, Presence};
+use super::{Exit, common};
+use crate::audits::kit::{Audit, Presence};
+use crate::audits::stories::{Stories, knowledge_base};
+use crate::base::wording::{counted, printable};
+use crate::commands::trust::{Permit, Trusted};
 use crate::config::Config;
 use crate::engine::Policy;
-use crate::git::{self, Origin, Repo, Snapshot};
-use crate::services::knowledge_base;
-use crate::services::trust::{Permit, Trusted};
-use crate::wording::{counted, printable};
-use crate::{console, repair};
+use crate::git::Repo;
+use crate::os::console;
+use crate::snapshot::{Origin, Snapshot};
+use crate::{git, repair};
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
@@ -27,18 +28,18 @@ pub struct Args {
     revoke: bool,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::discover_for_writing()?;
     if args.revoke {
         Trusted::revoke_all(&repo)?;
         console::print("trueup: nothing is trusted in this clone now\n")?;
-        return Ok(Verdict::Passed);
+        return Ok(Exit::Passed);
     }
     let snapshot = if args.staged { repo.index_snapshot()? } else { common::snapshot(&repo, args.rev.as_deref())? };
     if show_and_record(&repo, &snapshot, &Policy::load(&snapshot)?.config)? == 0 {
         console::print("trueup: this repository names no programs, so there is nothing to trust\n")?;
     }
-    Ok(Verdict::Passed)
+    Ok(Exit::Passed)
 }
 
 /// Gives the number of programs.

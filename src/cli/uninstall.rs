@@ -1,12 +1,12 @@
 use anyhow::Result;
 
-use super::Verdict;
+use super::Exit;
 pub use super::install::Args;
 use super::install::{Agent, print_lines};
 use crate::git::Repo;
 use crate::hook::{claude, install};
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     let repo = Repo::discover_for_writing()?;
     let mut lines = match args.agent {
         None => install::uninstall(&repo, args.shared)?,
@@ -20,5 +20,5 @@ pub fn run(args: Args) -> Result<Verdict> {
         lines.push("nothing was installed".to_owned());
     }
     print_lines(&lines)?;
-    Ok(Verdict::Passed)
+    Ok(Exit::Passed)
 }

@@ -3,7 +3,7 @@ use globset::{GlobBuilder, GlobSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::limits;
+use crate::base::limits;
 
 /// Patterns over repository paths. `*` stays within a directory, `**` crosses any number, and a
 /// pattern that matches a directory covers everything in it.
@@ -21,7 +21,7 @@ impl Globs {
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        let mut candidates = crate::repo_path::with_ancestors(path).filter(|path| !path.is_empty());
+        let mut candidates = crate::base::repo_path::with_ancestors(path).filter(|path| !path.is_empty());
         !self.patterns.is_empty() && candidates.any(|path| self.set.is_match(path))
     }
 }

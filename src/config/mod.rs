@@ -1,13 +1,7 @@
 //! `trueup.toml`. Each audit's section has a file of its own.
 
-pub mod commands;
-pub mod docs;
 mod globs;
 pub mod hooks;
-pub mod project;
-pub mod stories;
-pub mod tracks;
-pub mod workflows;
 
 use std::collections::BTreeMap;
 
@@ -17,10 +11,12 @@ use serde::Deserialize;
 use toml::Spanned;
 
 pub use self::globs::Globs;
+use crate::audits::{docs, project, stories, tracks, workflows};
+use crate::base::text::Text;
+use crate::base::wording::nearest;
+use crate::commands;
 use crate::finding::{Rule, Severity};
-use crate::formats::text::Text;
 use crate::formats::toml::{check_size, syntax_error};
-use crate::wording::nearest;
 
 pub const FILE: &str = "trueup.toml";
 
@@ -38,12 +34,12 @@ pub struct Config {
     pub rules: BTreeMap<Spanned<String>, RuleSetting>,
     pub hooks: hooks::Hooks,
     #[serde(rename = "command")]
-    pub commands: Vec<commands::Command>,
-    pub docs: docs::Docs,
-    pub tracks: tracks::Tracks,
-    pub workflows: workflows::Workflows,
-    pub stories: stories::Stories,
-    pub project: project::Project,
+    pub commands: Vec<commands::config::Command>,
+    pub docs: docs::config::Docs,
+    pub tracks: tracks::config::Tracks,
+    pub workflows: workflows::config::Workflows,
+    pub stories: stories::config::Stories,
+    pub project: project::config::Project,
     /// The file's text, for locating a setting by its span.
     #[serde(skip)]
     pub text: Option<Text>,

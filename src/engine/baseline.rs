@@ -4,9 +4,9 @@ use anyhow::{Context, Result, bail};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::base::repo_path;
+use crate::base::text::Text;
 use crate::finding::Finding;
-use crate::formats::text::Text;
-use crate::repo_path;
 
 pub const FILE: &str = "trueup-baseline.json";
 const VERSION: u64 = 1;

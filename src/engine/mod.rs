@@ -1,7 +1,6 @@
 //! Chooses the rules, runs them, keeps what is new and drops what was accepted.
 
 pub mod baseline;
-pub mod commands;
 mod selection;
 mod subtract;
 mod suppress;
@@ -13,13 +12,15 @@ use anyhow::{Context as _, Result};
 
 use self::baseline::Baseline;
 pub use self::selection::{Selection, known_rules, unknown_name};
-use crate::audits::{self, Audit, Context, Focus, Presence};
-use crate::config::{self, Config};
-use crate::finding::{Basis, Check, Finding, Outcome, Report, Rule, Severity, Status};
-use crate::formats::text::Text;
-use crate::git::{Base, ObjectId, Past, Repo, Snapshot, Unreadable};
-use crate::services::live::Live;
-use crate::{limits, repo_path};
+use crate::audits::kit::environment::Environment;
+use crate::audits::kit::{Audit, Context, Focus, Presence};
+use crate::base::text::Text;
+use crate::base::{limits, repo_path};
+use crate::config::Config;
+use crate::finding::{Check, Finding, Outcome, Report, Rule, RuleInput, Severity, Status};
+use crate::git::{ObjectId, Repo};
+use crate::snapshot::{Base, Past, Snapshot, Unreadable};
+use crate::{audits, commands, config};
 
 /// What is checked, and what it is compared with.
 #[derive(Clone)]
@@ -70,7 +71,7 @@ fn read_if_present(snapshot: &Snapshot, path: &str) -> Result<Option<Text>> {
 
 /// Why a check runs, which decides what it may look at besides content.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub enum Occasion {
+pub enum Trigger {
     #[default]
     OnRequest,
     PreCommit,
@@ -79,10 +80,10 @@ pub enum Occasion {
     AgentStop,
 }
 
-impl Occasion {
-    fn covers(self, basis: Basis, has_bases: bool) -> bool {
-        match (self, basis) {
-            (_, Basis::Content) | (Self::PostMerge, Basis::Clone) => true,
+impl Trigger {
+    fn covers(self, input: RuleInput, has_bases: bool) -> bool {
+        match (self, input) {
+            (_, RuleInput::Content) | (Self::PostMerge, RuleInput::Clone) => true,
             (Self::OnRequest, _) => !has_bases,
             _ => false,
         }
@@ -94,7 +95,7 @@ pub struct Options {
     pub selection: Selection,
     /// If any, only findings in or caused by these paths are kept.
     pub paths: Vec<String>,
-    pub occasion: Occasion,
+    pub trigger: Trigger,
     pub fail_on: Option<Severity>,
     /// Compare by checking all of both sides. The result is the same, only slower.
     pub exhaustive: bool,
@@ -105,8 +106,8 @@ pub struct Options {
 }
 
 /// Checks a scope under its own config and baseline.
-pub fn check(repo: &Repo, scope: &Scope, live: &Live, options: &Options) -> Result<Report> {
-    Run::new(repo, scope, &Policy::load(&scope.snapshot)?, live, options)?.report()
+pub fn check(repo: &Repo, scope: &Scope, environment: &Environment, options: &Options) -> Result<Report> {
+    Run::new(repo, scope, &Policy::load(&scope.snapshot)?, environment, options)?.report()
 }
 
 /// One check of one scope.
@@ -114,11 +115,11 @@ pub struct Run<'a> {
     pub repo: &'a Repo,
     pub scope: &'a Scope,
     pub policy: &'a Policy,
-    pub live: &'a Live,
+    pub environment: &'a Environment,
     pub options: &'a Options,
     past: Past,
-    wanted: Vec<&'static Rule>,
-    command_results: OnceLock<BTreeMap<String, commands::Ran>>,
+    pub wanted: Vec<&'static Rule>,
+    pub command_results: OnceLock<BTreeMap<String, commands::Ran>>,
 }
 
 impl<'a> Run<'a> {
@@ -126,16 +127,16 @@ impl<'a> Run<'a> {
         repo: &'a Repo,
         scope: &'a Scope,
         policy: &'a Policy,
-        live: &'a Live,
+        environment: &'a Environment,
         options: &'a Options,
     ) -> Result<Self> {
         let mut wanted = options.selection.rules(&policy.config)?;
-        wanted.retain(|rule| options.occasion.covers(rule.basis, !scope.bases.is_empty()));
+        wanted.retain(|rule| options.trigger.covers(rule.input, !scope.bases.is_empty()));
         Ok(Self {
             repo,
             scope,
             policy,
-            live,
+            environment,
             options,
             past: Past::new(&scope.snapshot, &scope.bases)?,
             wanted,
@@ -149,7 +150,7 @@ impl<'a> Run<'a> {
             snapshot: &self.scope.snapshot,
             config: &self.policy.config,
             past: &self.past,
-            live: self.live,
+            environment: self.environment,
             wanted: &self.wanted,
         }
     }
@@ -194,7 +195,7 @@ impl<'a> Run<'a> {
 
     fn run_audit(&self, audit: &dyn Audit, rules: &[&'static Rule]) -> Result<Outcome> {
         let cx = self.context();
-        let only_content = rules.iter().all(|rule| rule.basis == Basis::Content);
+        let only_content = rules.iter().all(|rule| rule.input == RuleInput::Content);
         let smallest_change = self.bases().iter().min_by_key(|base| base.change.files().len());
         let focus = match smallest_change.filter(|_| only_content && !self.options.exhaustive) {
             Some(_) if !self.bases().iter().all(|base| audit.is_affected_by(&base.change, &cx)) => {

@@ -2,11 +2,10 @@
 
 use anyhow::{Result, bail};
 
-use super::commands;
-use crate::audits;
+use crate::base::wording::nearest;
 use crate::config::{Config, RuleSetting};
 use crate::finding::Rule;
-use crate::wording::nearest;
+use crate::{audits, commands};
 
 /// Audit names and rule ids. An empty `select` means all.
 #[derive(Debug, Default, Clone)]

@@ -6,13 +6,13 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::Run;
-use crate::audits::{Audit, Context, Focus, Presence};
-use crate::finding::{Basis, Finding, Outcome};
-use crate::git::{Base, FileChange};
+use crate::audits::kit::{Audit, Context, Focus, Presence};
+use crate::finding::{Finding, Outcome, RuleInput};
+use crate::snapshot::{Base, FileChange};
 
 impl Run<'_> {
     pub(super) fn subtract(&self, audit: &dyn Audit, base: &Base, outcome: &mut Outcome) -> Result<()> {
-        let is_comparable = |finding: &Finding| finding.rule.basis == Basis::Content;
+        let is_comparable = |finding: &Finding| finding.rule.input == RuleInput::Content;
         if !outcome.findings.iter().any(is_comparable) {
             return Ok(());
         }
@@ -29,7 +29,7 @@ impl Run<'_> {
         if matches!(audit.presence(base.snapshot(), &self.policy.config), Presence::Off(_)) {
             return Ok(());
         }
-        let wanted: Vec<_> = self.wanted.iter().copied().filter(|rule| rule.basis == Basis::Content).collect();
+        let wanted: Vec<_> = self.wanted.iter().copied().filter(|rule| rule.input == RuleInput::Content).collect();
         let cx = Context { snapshot: base.snapshot(), wanted: &wanted, ..self.context() };
         let focus = if self.options.exhaustive { Focus::Everything } else { Focus::Subjects(&subjects) };
         cx.snapshot.read_log().take_reasons();
@@ -56,7 +56,7 @@ fn skip_uncompared(base: &Base, before: &Outcome, outcome: &mut Outcome) {
     let skipped_only_in_base: FxHashSet<_> =
         before.skips.iter().filter(|skip| !outcome.skips.contains(skip)).map(|skip| skip.rule.id).collect();
     let is_uncompared = |finding: &mut Finding| {
-        finding.rule.basis == Basis::Content
+        finding.rule.input == RuleInput::Content
             && (skipped_only_in_base.contains(finding.rule.id)
                 || base.change.may_hide_rename_to(&finding.location.path))
     };

@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use crate::base::text::Text;
 use crate::finding::Finding;
-use crate::formats::markdown::{self, BlockKind, Document};
-use crate::formats::text::Text;
-use crate::formats::{Span, span_of};
-use crate::git::Snapshot;
+use crate::formats::markdown::{BlockKind, Document};
+use crate::formats::{Span, markdown, span_of};
+use crate::snapshot::Snapshot;
 
 const MARKER: &str = "trueup:";
 
@@ -30,7 +30,7 @@ pub(super) fn apply(findings: &mut Vec<Finding>, snapshot: &Snapshot) {
         finding.source_line = text
             .as_ref()
             .and_then(|text| text.line(line))
-            .filter(|line| line.len() <= crate::limits::QUOTED_LINE_BYTES)
+            .filter(|line| line.len() <= crate::base::limits::QUOTED_LINE_BYTES)
             .map(str::to_owned);
         let names_rule =
             |ignore: &Ignore| ignore.names.is_empty() || ignore.names.iter().any(|name| finding.rule.is_named_by(name));

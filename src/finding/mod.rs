@@ -10,9 +10,9 @@ use sha2::{Digest, Sha256};
 pub use self::fix::{Action, Edit, Fix, Remedy, Safety};
 pub use self::outcome::{Outcome, Skip};
 pub use self::report::{Check, Report, Status};
-pub use self::rule::{Basis, Rule, Severity};
+pub use self::rule::{Rule, RuleInput, Severity};
+use crate::base::text::{Position, Text};
 use crate::formats::Span;
-use crate::formats::text::{Position, Text};
 
 /// A place in a real file. `end` is one past the last character.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

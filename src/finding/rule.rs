@@ -37,7 +37,7 @@ impl fmt::Display for Severity {
 
 /// What a rule's findings are about. Only those about content can belong to a change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Basis {
+pub enum RuleInput {
     Content,
     /// Branches, worktrees and locks.
     Clone,
@@ -55,7 +55,7 @@ pub struct Rule {
     pub number: Option<&'static str>,
     /// The usual severity. A finding may be lower, and the config overrides both.
     pub severity: Severity,
-    pub basis: Basis,
+    pub input: RuleInput,
     /// Runs only when `[rules]` gives it a severity or `--select` names it.
     pub opt_in: bool,
     /// One sentence.
@@ -72,7 +72,7 @@ impl Rule {
         id: "",
         number: None,
         severity: Severity::High,
-        basis: Basis::Content,
+        input: RuleInput::Content,
         opt_in: false,
         summary: "",
         explanation: "",

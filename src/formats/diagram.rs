@@ -1,7 +1,7 @@
 //! Directory trees drawn in a code block, with branch characters or by indentation alone.
 
 use super::{Span, span_of};
-use crate::limits;
+use crate::base::limits;
 
 #[derive(Debug, PartialEq)]
 pub struct Entry {

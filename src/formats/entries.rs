@@ -1,8 +1,8 @@
 //! A YAML map read entry by entry, as line-based registries are. Order and repeats stay visible,
 //! and one bad entry or an unfinished merge hides nothing else.
 
-use super::yaml::{self, Node, SyntaxError, Value};
-use super::{Span, conflict, json, span_of};
+use super::yaml::{Node, SyntaxError, Value};
+use super::{Span, conflict, json, span_of, yaml};
 
 #[derive(Debug)]
 pub struct Entry {
@@ -143,7 +143,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn entries_lie_in_order_inside_any_text(

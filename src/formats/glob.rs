@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use globset::{GlobBuilder, GlobSet};
 use memchr::memmem::Finder;
 
-use crate::{limits, repo_path};
+use crate::base::{limits, repo_path};
 
 /// `*` stays within a directory and `**` crosses any number.
 pub struct Glob {

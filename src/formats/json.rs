@@ -5,8 +5,8 @@
 
 use super::node::{Node, SyntaxError, Value};
 use super::{Span, span_of};
-use crate::limits;
-use crate::wording::steers_a_terminal;
+use crate::base::limits;
+use crate::base::wording::steers_a_terminal;
 
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {
     validate(source)?;
@@ -199,7 +199,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn the_tree_and_the_layout_agree_with_serde_json(value in values()) {

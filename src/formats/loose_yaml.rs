@@ -93,7 +93,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn any_text_gives_values_of_one_line(source in "([-#:'\"|>é \t\r\n\\[{&*]|reason: |2031-05-04){0,24}") {

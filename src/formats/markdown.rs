@@ -78,7 +78,7 @@ impl Document {
     pub fn parse(source: &str) -> Self {
         // The parser's tree can be a hundred times its source, so large ones are built in turn.
         static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
-        let _turn = (source.len() > crate::limits::MARKDOWN_BYTES / 8).then(|| TURN.lock());
+        let _turn = (source.len() > crate::base::limits::MARKDOWN_BYTES / 8).then(|| TURN.lock());
         let (front_matter, body_start) = split_front_matter(source).map_or((None, 0), |(yaml, end)| (Some(yaml), end));
         let options = Options::ENABLE_TABLES
             | Options::ENABLE_STRIKETHROUGH

@@ -15,7 +15,6 @@ pub mod shell;
 pub mod symbols;
 pub mod tarball;
 pub mod tasks;
-pub mod text;
 pub mod toml;
 pub mod yaml;
 pub mod yaml_edit;

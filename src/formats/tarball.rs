@@ -4,7 +4,7 @@ use std::io::Read;
 
 use flate2::read::GzDecoder;
 
-use crate::{limits, repo_path};
+use crate::base::{limits, repo_path};
 
 /// Calls `visit` with the path and content of each member that has this file name. It stops at
 /// damage or at the size limit, so a member that was not visited may still be there.

@@ -4,7 +4,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::node::{Node, SyntaxError, Value};
-use crate::limits;
+use crate::base::limits;
 
 /// Call it before any other parser is given TOML.
 pub fn check_size(source: &str) -> Result<(), SyntaxError> {

@@ -5,7 +5,7 @@ use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::Span;
 pub use super::node::{Node, SyntaxError, Value};
-use crate::limits;
+use crate::base::limits;
 
 /// The first document of a file. An empty file is `Null`.
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {

@@ -161,9 +161,9 @@ fn next_line(source: &str, offset: usize) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::super::text::Text;
     use super::super::{entries, yaml};
     use super::*;
+    use crate::base::text::Text;
 
     fn spliced(source: &str, splices: &[Splice]) -> String {
         let splices: Vec<_> = splices.iter().map(|(span, text)| (span.clone(), text.as_str())).collect();

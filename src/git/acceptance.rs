@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 
-use crate::repo_path;
+use crate::base::repo_path;
 
 /// Why a repository is only read: nothing is written to it, and none of its programs run.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,7 +36,7 @@ impl std::fmt::Display for Refusal {
 }
 
 /// What discovery found. The paths are absolute.
-pub(super) struct Found<'a> {
+pub struct Found<'a> {
     pub start: &'a Path,
     pub git_dir: &'a Path,
     pub common_dir: &'a Path,
@@ -46,7 +46,7 @@ pub(super) struct Found<'a> {
 }
 
 /// The usual clone, owned by the user and found through `.git`, costs no process.
-pub(super) fn refusal(found: &Found) -> Result<Option<Refusal>> {
+pub fn refusal(found: &Found) -> Result<Option<Refusal>> {
     for folder in [found.git_dir, found.common_dir] {
         if is_tracked(folder) {
             return Ok(Some(Refusal::NotAClone(folder.to_owned())));

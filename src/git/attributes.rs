@@ -7,15 +7,17 @@ use gix::glob::pattern::Case;
 use gix_attributes::Search;
 use gix_attributes::search::{MetadataCollection, Outcome};
 
-use super::{Repo, Snapshot, digest};
-use crate::repo_path;
+use super::Repo;
+use crate::base::repo_path;
+use crate::cache::digest;
+use crate::snapshot::Snapshot;
 
 const FILE: &str = ".gitattributes";
 /// Without one of these words, no attribute file changes what a text says.
 const CONVERSIONS: [&str; 2] = ["filter", "working-tree-encoding"];
 
 #[derive(Default)]
-pub(super) struct Attributes {
+pub struct Attributes {
     search: Search,
     names: MetadataCollection,
     /// Of all the attribute files. `None` if none of them converts anything.
@@ -75,7 +77,7 @@ fn files_weakest_first(snapshot: &Snapshot) -> Vec<AttributeFile> {
 impl Repo {
     /// Whether this filter is set up here. In a clone that lacks the key, git-crypt's is not, and the
     /// disk holds the stored form.
-    pub(super) fn has_filter(&self, filter: &str) -> bool {
+    pub fn has_filter(&self, filter: &str) -> bool {
         self.with_gix(|gix| {
             let config = gix.config_snapshot();
             ["clean", "smudge", "process"].iter().any(|key| config.string(&format!("filter.{filter}.{key}")).is_some())

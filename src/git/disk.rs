@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::process::Run;
-use super::{Entry, Kind, Origin, Snapshot};
-use crate::repo_path;
+use crate::base::repo_path;
+use crate::snapshot::{Entry, EntryKind, Origin, Snapshot};
 
 /// Up to this many files are hashed outright, which is quicker than reading a large index again.
 const FEW_FILES: usize = 16;
@@ -82,7 +82,7 @@ impl Snapshot {
     }
 
     fn likeness(&self, root: &Path, path: &str, entry: Entry, index: Option<&gix::index::File>) -> Likeness {
-        if entry.kind == Kind::Submodule {
+        if entry.kind == EntryKind::Submodule {
             return Likeness::Same;
         }
         let file = root.join(repo_path::to_os(path));
@@ -93,21 +93,21 @@ impl Snapshot {
         if self.origin() == Origin::WorkTree || index.is_some_and(is_recorded) {
             return Likeness::Same;
         }
-        let is_right_kind = metadata.is_file() || (metadata.is_symlink() && entry.kind == Kind::Symlink);
+        let is_right_kind = metadata.is_file() || (metadata.is_symlink() && entry.kind == EntryKind::Symlink);
         if !is_right_kind {
             return Likeness::Different;
         }
-        let run_bit_differs = entry.kind.is_file() && metadata.is_executable() != (entry.kind == Kind::Executable);
+        let run_bit_differs = entry.kind.is_file() && metadata.is_executable() != (entry.kind == EntryKind::Executable);
         if run_bit_differs && self.repo().sees_run_bits() {
             return Likeness::Different;
         }
-        let on_disk = super::read_from_disk(&file, entry.kind);
+        let on_disk = crate::snapshot::read_from_disk(&file, entry.kind);
         let Some(id) = entry.id else {
             return Likeness::Different;
         };
         match on_disk.ok().and_then(|bytes| gix::objs::compute_hash(id.kind(), gix::objs::Kind::Blob, &bytes).ok()) {
             Some(hashed) if hashed == id => Likeness::Same,
-            _ if entry.kind == Kind::Symlink => Likeness::Different,
+            _ if entry.kind == EntryKind::Symlink => Likeness::Different,
             _ => Likeness::AskGit,
         }
     }
@@ -131,7 +131,7 @@ fn is_unchanged_since_staged(
     let options = stat::Options { use_nsec: true, ..stat::Options::default() };
     index.entry_by_path(repo_path::to_bytes(path).as_bstr()).is_some_and(|staged| {
         Some(staged.id) == entry.id
-            && Kind::from_mode(staged.mode.bits()) == entry.kind
+            && EntryKind::from_mode(staged.mode.bits()) == entry.kind
             && !staged.flags.contains(Flags::INTENT_TO_ADD)
             && !staged.stat.is_racy(index.timestamp(), options)
             && Stat::from_fs(metadata).is_ok_and(|now| now.matches(&staged.stat, options))

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::process::{Run, clear_git_variables};
 use super::{ObjectId, Repo};
-use crate::repo_path;
+use crate::base::repo_path;
 
 /// The first git that runs the hooks defined in its config.
 const CONFIGURED_HOOKS_SINCE: [u32; 2] = [2, 54];

@@ -7,11 +7,11 @@ use gix::glob::pattern::Case;
 use gix::ignore::Search;
 use rustc_hash::FxHashMap;
 
-use super::{Snapshot, Unreadable};
-use crate::repo_path;
+use crate::base::repo_path;
+use crate::snapshot::{Snapshot, Unreadable};
 
 #[derive(Default)]
-pub(super) struct IgnoreRules {
+pub struct IgnoreRules {
     by_file: Mutex<FxHashMap<String, Result<Arc<Search>, Unreadable>>>,
 }
 

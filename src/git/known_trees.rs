@@ -6,11 +6,11 @@ use gix::index::extension::Tree;
 use rustc_hash::FxHashSet;
 
 use super::ObjectId;
-use crate::repo_path;
+use crate::base::repo_path;
 
 /// In the form of the index's cache tree, so that a hook need not convert that.
 #[derive(Clone, Default)]
-pub(super) struct KnownTrees {
+pub struct KnownTrees {
     root: Option<Arc<Tree>>,
     changed: FxHashSet<String>,
 }

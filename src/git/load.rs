@@ -8,12 +8,13 @@ use gix::bstr::ByteSlice;
 use gix::index::entry::Flags;
 use rayon::prelude::*;
 
-use super::content::{is_checkout_of, read_from_disk};
 use super::known_trees::KnownTrees;
-use super::listing::Listing;
 use super::process::Run;
-use super::{Entry, Kind, ObjectId, Origin, Repo, Snapshot};
-use crate::repo_path;
+use super::{ObjectId, Repo};
+use crate::base::repo_path;
+use crate::snapshot::content::{is_checkout_of, read_from_disk};
+use crate::snapshot::listing::Listing;
+use crate::snapshot::{Entry, EntryKind, Origin, Snapshot};
 
 #[derive(Default)]
 struct Index {
@@ -63,7 +64,7 @@ impl Repo {
         Ok(Snapshot::new(self, Origin::WorkTree, listing.sorted().with(&differences)))
     }
 
-    pub(super) fn read_index(&self) -> Result<gix::index::File> {
+    pub fn read_index(&self) -> Result<gix::index::File> {
         let file = self.index_file();
         // Git does not verify the checksum either, and it would double the time.
         let skip_checksum = true;
@@ -94,7 +95,7 @@ impl Repo {
                 if entry.flags.intersects(Flags::SKIP_WORKTREE | Flags::ASSUME_VALID) {
                     unwatched.push(listing.len());
                 }
-                listing.push(&path, Entry { kind: Kind::from_mode(entry.mode.bits()), id: Some(entry.id) });
+                listing.push(&path, Entry { kind: EntryKind::from_mode(entry.mode.bits()), id: Some(entry.id) });
             }
         }
         listing.trees = KnownTrees::new(index.remove_tree());
@@ -118,9 +119,9 @@ fn difference_from_index<'a>(record: &'a str, root: &Path) -> Option<(&'a str, O
     let unstored = |kind| Entry { kind, id: None };
     let (mode_field, fields) = match record.split_once(' ')? {
         ("?", nested) if nested.ends_with('/') => {
-            return Some((nested.trim_end_matches('/'), Some(unstored(Kind::Submodule))));
+            return Some((nested.trim_end_matches('/'), Some(unstored(EntryKind::Submodule))));
         }
-        ("?", path) => return Some((path, Kind::on_disk(&root.join(repo_path::to_os(path))).map(unstored))),
+        ("?", path) => return Some((path, EntryKind::on_disk(&root.join(repo_path::to_os(path))).map(unstored))),
         ("1", _) => (5, record.splitn(9, ' ').collect::<Vec<_>>()),
         ("u", _) => (6, record.splitn(11, ' ').collect()),
         _ => return None,
@@ -129,10 +130,10 @@ fn difference_from_index<'a>(record: &'a str, root: &Path) -> Option<(&'a str, O
         return None;
     }
     let mode = u32::from_str_radix(fields.get(mode_field)?, 8).ok()?;
-    Some((fields.last()?, (mode != 0).then(|| unstored(Kind::from_mode(mode)))))
+    Some((fields.last()?, (mode != 0).then(|| unstored(EntryKind::from_mode(mode)))))
 }
 
-impl Kind {
+impl EntryKind {
     /// What git would record for this path. `None` for a directory or nothing at all.
     pub fn on_disk(path: &Path) -> Option<Self> {
         let metadata = path.symlink_metadata().ok()?;

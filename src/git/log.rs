@@ -1,7 +1,8 @@
 //! The commits that a piece of work adds, with their messages.
 
 use super::process::Run;
-use super::{ObjectId, Past, Repo, Snapshot};
+use super::{ObjectId, Repo};
+use crate::snapshot::{Past, Snapshot};
 
 pub struct LoggedCommit {
     pub id: ObjectId,

@@ -1,29 +1,19 @@
 //! The only code that knows gix or starts git.
 
 mod acceptance;
-mod attributes;
-mod cache;
-mod cache_file;
-mod change;
-mod content;
+pub mod attributes;
+pub mod cleanup;
 mod disk;
-mod disk_reads;
 mod history;
-mod ignore;
-mod known_trees;
-mod listing;
+pub mod ignore;
+pub mod known_trees;
 mod load;
 mod own_commits;
-mod past;
 pub mod process;
 mod refs;
-mod renames;
 mod repo;
-mod snapshot;
 mod state_files;
 mod trees;
-mod unreadable;
-mod upkeep;
 
 pub mod ci;
 pub mod hooks;
@@ -33,16 +23,9 @@ pub mod write;
 
 pub use gix::ObjectId;
 
-pub use self::cache::{Cache, digest};
-pub use self::change::{Change, FileChange};
-pub use self::content::read_from_disk;
 pub use self::history::{History, PastCommit, Touch, TouchKind};
-pub use self::listing::{Entry, Kind};
-pub use self::past::{Base, Past};
 pub use self::refs::{Branch, Worktree};
 pub use self::repo::Repo;
-pub use self::snapshot::{Located, NewFile, Origin, Snapshot};
-pub use self::unreadable::{ReadLog, Unreadable};
 
 /// An id as people see it.
 pub fn short(id: ObjectId) -> String {

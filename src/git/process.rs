@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Repo;
 use super::acceptance::Refusal;
-use crate::repo_path;
+use crate::base::repo_path;
 
 /// Variables that tie git to one repository or index. A child that inherits them from a hook can
 /// overwrite the commit being made.
@@ -47,13 +47,13 @@ pub fn git_in(directory: &Path) -> Command {
 
 impl Repo {
     /// git on this repository and its usual index. It cannot fetch, even in a partial clone.
-    pub(super) fn git(&self) -> Command {
+    pub fn git(&self) -> Command {
         let mut command = self.git_with_network();
         command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
         command
     }
 
-    pub(super) fn git_with_network(&self) -> Command {
+    pub fn git_with_network(&self) -> Command {
         let mut command = self.git_as_configured();
         if let Some(refusal) = self.refusal() {
             self.turn_off_configured_programs(&mut command);
@@ -98,7 +98,7 @@ impl Repo {
 }
 
 /// Runs git to its end. A failure carries git's own words.
-pub(super) trait Run {
+pub trait Run {
     fn with_input(&mut self, input: &[u8]) -> Result<Vec<u8>>;
 
     fn bytes(&mut self) -> Result<Vec<u8>> {

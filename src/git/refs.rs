@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::process::Run;
 use super::{ObjectId, Repo};
-use crate::repo_path;
+use crate::base::repo_path;
 
 #[derive(Debug, Clone)]
 pub struct Branch {

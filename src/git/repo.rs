@@ -5,10 +5,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::acceptance::{self, Found, Refusal};
+use super::acceptance::{Found, Refusal};
 use super::process::Run;
-use super::{ObjectId, Unreadable};
-use crate::{limits, repo_path};
+use super::{ObjectId, acceptance};
+use crate::base::{limits, repo_path};
+use crate::snapshot::Unreadable;
 
 /// A handle that is cheap to clone and can be shared between threads.
 #[derive(Clone)]
@@ -204,11 +205,11 @@ impl Repo {
         })
     }
 
-    pub(super) fn hash_kind(&self) -> gix::hash::Kind {
+    pub fn hash_kind(&self) -> gix::hash::Kind {
         self.with_gix(gix::Repository::object_hash)
     }
 
-    pub(super) fn with_gix<T>(&self, work: impl FnOnce(&gix::Repository) -> T) -> T {
+    pub fn with_gix<T>(&self, work: impl FnOnce(&gix::Repository) -> T) -> T {
         let idle = || self.0.handles.lock().unwrap_or_else(PoisonError::into_inner);
         let reused = idle().pop();
         let handle = reused.unwrap_or_else(|| self.0.gix.to_thread_local());

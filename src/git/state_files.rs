@@ -42,7 +42,7 @@ impl Repo {
 
     /// Gives a file or folder the permissions that git would. One that belongs to another user stays as it is.
     #[cfg(unix)]
-    pub(super) fn share(&self, path: &Path) {
+    pub fn share(&self, path: &Path) {
         use std::os::unix::fs::PermissionsExt;
         let Some(sharing) = self.sharing() else { return };
         let Ok(metadata) = path.metadata() else { return };
@@ -67,7 +67,7 @@ impl Repo {
     }
 
     #[cfg(not(unix))]
-    pub(super) fn share(&self, _path: &Path) {}
+    pub fn share(&self, _path: &Path) {}
 
     /// `None` if the umask alone decides.
     #[cfg(unix)]

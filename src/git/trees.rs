@@ -6,9 +6,10 @@ use anyhow::{Context, Result, ensure};
 use gix::index::extension::Tree;
 
 use super::known_trees::KnownTrees;
-use super::listing::Listing;
-use super::{Entry, FileChange, Kind, ObjectId, Repo, Unreadable};
-use crate::{limits, repo_path};
+use super::{ObjectId, Repo};
+use crate::base::{limits, repo_path};
+use crate::snapshot::listing::Listing;
+use crate::snapshot::{Entry, EntryKind, FileChange, Unreadable};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Node {
@@ -21,7 +22,7 @@ impl Node {
         if mode.is_tree() {
             return Self::Directory(id);
         }
-        Self::Leaf(Entry { kind: Kind::from_mode(mode.value().into()), id: Some(id) })
+        Self::Leaf(Entry { kind: EntryKind::from_mode(mode.value().into()), id: Some(id) })
     }
 }
 
@@ -46,7 +47,7 @@ impl Repo {
             .with_context(|| format!("cannot read the tree of `{directory}/` ({tree}); is this clone complete?"))
     }
 
-    pub(super) fn list_tree(&self, directory: &str, tree: ObjectId, listing: &mut Listing) -> Result<Tree> {
+    pub fn list_tree(&self, directory: &str, tree: ObjectId, listing: &mut Listing) -> Result<Tree> {
         let (files_before, mut subtrees) = (listing.len(), Vec::new());
         for (path, node) in self.children(directory, tree)? {
             match node {
@@ -57,7 +58,7 @@ impl Repo {
         Ok(KnownTrees::node(repo_path::file_name(directory), tree, listing.len() - files_before, subtrees))
     }
 
-    pub(super) fn subtree(&self, commit: ObjectId, directory: &str) -> Result<Option<ObjectId>> {
+    pub fn subtree(&self, commit: ObjectId, directory: &str) -> Result<Option<ObjectId>> {
         let mut tree = self.tree_of(commit)?;
         for name in directory.split('/').filter(|name| !name.is_empty()) {
             match self.children("", tree)?.into_iter().find(|(child, _)| child == name) {
@@ -69,7 +70,7 @@ impl Repo {
     }
 
     /// The file at `path` in a commit, found without listing the rest.
-    pub(super) fn entry_at(&self, commit: ObjectId, path: &str) -> Result<Entry, Unreadable> {
+    pub fn entry_at(&self, commit: ObjectId, path: &str) -> Result<Entry, Unreadable> {
         let failed = |error: anyhow::Error| Unreadable::Failed(format!("{error:#}"));
         let mut node = Node::Directory(self.tree_of(commit).map_err(failed)?);
         for name in repo_path::to_bytes(path).split(|byte| *byte == b'/') {
@@ -87,7 +88,7 @@ impl Repo {
     }
 
     /// Adds the differences between a stored tree and the same directory of a listing.
-    pub(super) fn compare_with_listing(
+    pub fn compare_with_listing(
         &self,
         directory: &str,
         tree: Option<ObjectId>,
@@ -131,7 +132,7 @@ impl Repo {
     }
 
     /// Adds the differences between two stored trees.
-    pub(super) fn compare_trees(
+    pub fn compare_trees(
         &self,
         directory: &str,
         trees: [Option<ObjectId>; 2],

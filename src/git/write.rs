@@ -11,8 +11,9 @@ use gix::bstr::ByteSlice;
 use gix::index::entry::Flags;
 
 use super::process::Run;
-use super::{Entry, Kind, NewFile, ObjectId, Repo};
-use crate::repo_path;
+use super::{ObjectId, Repo};
+use crate::base::repo_path;
+use crate::snapshot::{Entry, EntryKind, NewFile};
 
 /// For each path, its new content, or `None` to delete it.
 pub type Patch = BTreeMap<String, Option<NewFile>>;
@@ -97,7 +98,7 @@ impl Repo {
                     assumed.extend(
                         change.new.filter(|_| entry.flags.contains(Flags::ASSUME_VALID)).map(|_| &*change.path),
                     );
-                    Some(Entry { kind: Kind::from_mode(entry.mode.bits()), id: Some(entry.id) })
+                    Some(Entry { kind: EntryKind::from_mode(entry.mode.bits()), id: Some(entry.id) })
                 }
                 // A sparse index holds whole folders as one entry.
                 [] if index.as_ref().is_some_and(|index| index.is_sparse()) => {
@@ -215,7 +216,7 @@ pub fn set_executable(file: &Path, executable: bool) -> std::io::Result<()> {
 }
 
 /// Sets or removes entries, all in one write, in the index that `git` uses.
-pub(super) fn set_index_entries<'a>(
+pub fn set_index_entries<'a>(
     mut git: Command,
     hash: gix::hash::Kind,
     entries: impl Iterator<Item = (&'a str, Option<Entry>)>,
@@ -234,11 +235,11 @@ fn index_info(path: &str, entry: Option<Entry>, hash: gix::hash::Kind) -> String
     format!("{} {id}\t{path}\0", entry.map_or("0", |entry| mode_of(entry.kind)))
 }
 
-pub fn mode_of(kind: Kind) -> &'static str {
+pub fn mode_of(kind: EntryKind) -> &'static str {
     match kind {
-        Kind::File => "100644",
-        Kind::Executable => "100755",
-        Kind::Symlink => "120000",
-        Kind::Submodule => "160000",
+        EntryKind::File => "100644",
+        EntryKind::Executable => "100755",
+        EntryKind::Symlink => "120000",
+        EntryKind::Submodule => "160000",
     }
 }

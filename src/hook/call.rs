@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 
-use crate::engine::{Occasion, Options, Policy, Run, Scope, Selection, commands};
-use crate::finding::{Basis, Finding, Report};
+use crate::audits::kit::environment::Environment;
+use crate::base::wording::printable;
+use crate::engine::{Options, Policy, Run, Scope, Selection, Trigger};
+use crate::finding::{Finding, Report, RuleInput};
 use crate::git::{Repo, scratch};
-use crate::report::{self, text};
-use crate::services::live::Live;
-use crate::wording::printable;
+use crate::output::text;
+use crate::{commands, output};
 
 /// Names the audits or rules to leave out of one hook call, or `all`.
 const SKIP_VARIABLE: &str = "TRUEUP_SKIP";
@@ -16,13 +17,13 @@ const MOST_SHOWN: usize = 50;
 
 pub(super) struct Call {
     pub repo: Repo,
-    pub live: Live,
+    pub environment: Environment,
     options: Options,
 }
 
 impl Call {
     /// `None` if the user asked to skip everything.
-    pub fn start(occasion: Occasion) -> Result<Option<Self>> {
+    pub fn start(trigger: Trigger) -> Result<Option<Self>> {
         let skipped = std::env::var(SKIP_VARIABLE).unwrap_or_default();
         let ignore: Vec<_> =
             skipped.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect();
@@ -31,8 +32,8 @@ impl Call {
         }
         let repo = Repo::discover()?;
         scratch::clear_leftovers(&repo);
-        let options = Options { selection: Selection { select: Vec::new(), ignore }, occasion, ..Options::default() };
-        Ok(Some(Self { live: Live::for_hook(&repo), repo, options }))
+        let options = Options { selection: Selection { select: Vec::new(), ignore }, trigger, ..Options::default() };
+        Ok(Some(Self { environment: Environment::for_hook(&repo), repo, options }))
     }
 
     /// The variable outlives one config: it may be exported, and each pushed ref has its own commands.
@@ -48,7 +49,7 @@ impl Call {
 
     pub fn check(&self, scope: &Scope) -> Result<Report> {
         let policy = Policy::load(&scope.snapshot)?;
-        Run::new(&self.repo, scope, &policy, &self.live, &self.options_under(&policy))?.report()
+        Run::new(&self.repo, scope, &policy, &self.environment, &self.options_under(&policy))?.report()
     }
 }
 
@@ -60,7 +61,7 @@ pub(super) fn one_line(remarks: &[String]) -> String {
 /// What is worth a word about a report that passed. `check` is the command that shows it in full.
 pub(super) fn remarks(report: &Report, check: &str) -> Vec<String> {
     let minor = has_findings(report)
-        .then(|| format!("{}, below the failing severity; `{check}` has the details", report::tally(report)));
+        .then(|| format!("{}, below the failing severity; `{check}` has the details", output::tally(report)));
     let mut skips = report.skips();
     // A command that did not run matters more than a file that was not read.
     skips.sort_by_key(|(_, rules)| !rules.iter().any(|rule| rule.starts_with(commands::AUDIT)));
@@ -85,7 +86,7 @@ pub(super) fn has_findings(report: &Report) -> bool {
 pub(super) fn details(report: &Report, fix_command: &str, check: &str) -> String {
     let render = |finding: &Finding| {
         // A finding about the clone belongs to no change, so only a fix of everything sees it.
-        let fix_command = if finding.rule.basis == Basis::Content { fix_command } else { "trueup fix" };
+        let fix_command = if finding.rule.input == RuleInput::Content { fix_command } else { "trueup fix" };
         text::findings([finding], &text::Style { notes: false, fix_command: fix_command.to_owned() })
     };
     let mut shown: Vec<_> = report.problems().collect();

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::json;
 
-use crate::formats::text::Text;
+use crate::base::text::Text;
 use crate::formats::yaml::{Node, Value};
 use crate::formats::{json, json_edit};
-use crate::services::atomic;
+use crate::os::atomic;
 
 pub const SETTINGS: &str = ".claude/settings.json";
 /// The file is shared through git, so it names no path on this machine.

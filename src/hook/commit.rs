@@ -3,15 +3,15 @@
 
 use anyhow::Result;
 
-use super::call::{self, Call};
-use super::{Answer, runners};
-use crate::engine::{Occasion, Policy, Run, Scope};
+use super::call::Call;
+use super::{Answer, call, runners};
+use crate::engine::{Policy, Run, Scope, Trigger};
 use crate::finding::Safety;
-use crate::git::{self, Change};
-use crate::{repair, report};
+use crate::snapshot::Change;
+use crate::{git, output, repair};
 
 pub fn run() -> Result<Answer> {
-    let Some(call) = Call::start(Occasion::PreCommit)? else {
+    let Some(call) = Call::start(Trigger::PreCommit)? else {
         return Ok(Answer::default());
     };
     let range = runners::pre_commit_variable("FROM_REF").zip(runners::pre_commit_variable("TO_REF"));
@@ -52,14 +52,14 @@ fn check_without_commit(call: &Call, scope: &Scope, check: &str, fix: &str) -> R
     if report.passed() {
         return Ok(Answer { text: call::one_line(&call::remarks(&report, check)), blocks: false });
     }
-    let verdict = format!("trueup: {}; `{check}` checks the same\n", report::tally(&report));
+    let verdict = format!("trueup: {}; `{check}` checks the same\n", output::tally(&report));
     Ok(Answer { text: call::details(&report, fix, check) + &verdict, blocks: true })
 }
 
 fn check_commit(call: &Call, scope: Scope) -> Result<Answer> {
     let policy = Policy::load(&scope.snapshot)?;
     let options = call.options_under(&policy);
-    let mut report = Run::new(&call.repo, &scope, &policy, &call.live, &options)?.report()?;
+    let mut report = Run::new(&call.repo, &scope, &policy, &call.environment, &options)?.report()?;
     // What `git commit -a` or `git commit PATH` added is in no index once the commit has stopped.
     let is_from_disk = call.repo.has_a_pending_index() && !scope.bases.is_empty();
     let flag = if is_from_disk { "--since HEAD" } else { "--staged" };
@@ -69,7 +69,7 @@ fn check_commit(call: &Call, scope: Scope) -> Result<Answer> {
         if let Some(runner) = runners::hider_of_unstaged_edits(&call.repo) {
             account = format!("trueup: {}\n", runners::why_not_staged(runner));
         } else {
-            let repair = repair::fix_pending_commit(&call.repo, &scope, &policy, &call.live, &options, report)?;
+            let repair = repair::fix_pending_commit(&call.repo, &scope, &policy, &call.environment, &options, report)?;
             (account, report) = (repair.account(), repair.after);
         }
     }
@@ -88,7 +88,7 @@ fn check_commit(call: &Call, scope: Scope) -> Result<Answer> {
         (false, false) => "edit and `git add`, then commit again; only what is staged is checked".to_owned(),
     };
     let mut text = call::details(&report, &fix, &check) + &account;
-    text += &format!("trueup: the commit was stopped: {}\n", report::tally(&report));
+    text += &format!("trueup: the commit was stopped: {}\n", output::tally(&report));
     text += &call::ways_out("commit", &remedy, report.blocking());
     Ok(Answer { text, blocks: true })
 }

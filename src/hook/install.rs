@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::runners::{self, Runner};
+use super::runners::Runner;
 use super::status::{Reach, Site, slots};
-use super::{GitHook, shim};
+use super::{GitHook, runners, shim};
+use crate::base::repo_path;
 use crate::git::Repo;
-use crate::repo_path;
-use crate::services::atomic;
+use crate::os::atomic;
 
 /// Starts the name of a copy that is not yet in its place.
 const DRAFT_PREFIX: &str = ".trueup-";

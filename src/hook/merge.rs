@@ -2,14 +2,13 @@
 
 use anyhow::Result;
 
-use super::Answer;
-use super::call::{self, Call};
-use crate::engine::{Occasion, Scope};
-use crate::git;
-use crate::report;
+use super::call::Call;
+use super::{Answer, call};
+use crate::engine::{Scope, Trigger};
+use crate::{git, output};
 
 pub fn run(was_squashed: bool) -> Result<Answer> {
-    let Some(call) = Call::start(Occasion::PostMerge)? else {
+    let Some(call) = Call::start(Trigger::PostMerge)? else {
         return Ok(Answer::default());
     };
     let repo = &call.repo;
@@ -30,7 +29,7 @@ pub fn run(was_squashed: bool) -> Result<Answer> {
         true => format!(
             "{}trueup: the merge is done, and leaves {}\n",
             call::details(&report, &format!("trueup fix {flag}"), &check),
-            report::tally(&report)
+            output::tally(&report)
         ),
         false => call::one_line(&call::remarks(&report, &check)),
     };

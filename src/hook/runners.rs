@@ -135,7 +135,7 @@ pub fn why_not_staged(runner: &str) -> String {
 
 fn husky_script(root: &Path, directory: &Path, hook: GitHook) -> String {
     let folder = if directory.ends_with("_") { directory.parent().unwrap_or(directory) } else { directory };
-    crate::repo_path::from_os(&folder.strip_prefix(root).unwrap_or(folder).join(hook.name()))
+    crate::base::repo_path::from_os(&folder.strip_prefix(root).unwrap_or(folder).join(hook.name()))
 }
 
 /// The line that runs a hook of ours from someone's shell script.

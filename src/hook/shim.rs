@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::GitHook;
-use crate::repo_path;
+use crate::base::repo_path;
 
 /// Marks a script as ours, in this release and every later one.
 const MARKER: &str = "# Written by `trueup install`";

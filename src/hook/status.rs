@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::runners::Runner;
 use super::{GitHook, shim};
+use crate::base::repo_path;
 use crate::git::Repo;
 use crate::git::hooks::ConfiguredHook;
-use crate::repo_path;
 
 /// Added to the hooks directory's name, for the folder beside it that keeps the hooks we displace.
 /// There a hook has its own name and depth still, and so finds its way as before.

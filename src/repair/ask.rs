@@ -5,11 +5,11 @@ use std::io::IsTerminal;
 use anyhow::{Context, Result, ensure};
 
 use super::{Attempt, Fate, diff, summary};
-use crate::console;
+use crate::base::wording::{printable, printable_lines};
 use crate::finding::{Finding, Fix};
-use crate::git::Snapshot;
 use crate::git::write::Patch;
-use crate::wording::{printable, printable_lines};
+use crate::os::console;
+use crate::snapshot::Snapshot;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Answer {

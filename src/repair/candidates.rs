@@ -4,16 +4,16 @@
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::ask::{self, Answer};
+use super::ask::Answer;
 use super::judge::{Identity, Judge, identity};
 use super::only_copy::{OnlyCopies, objection_to_action};
 use super::protected::Protected;
-use super::{Consent, Fate, Request, edits};
-use crate::config::commands::Command;
-use crate::engine::commands;
+use super::{Consent, Fate, Request, ask, edits};
+use crate::base::repo_path;
+use crate::commands;
+use crate::commands::config::Command;
 use crate::finding::{Edit, Finding, Fix, Remedy, Safety};
-use crate::git::{Origin, Snapshot};
-use crate::repo_path;
+use crate::snapshot::{Origin, Snapshot};
 
 pub type Id = usize;
 
@@ -104,7 +104,8 @@ impl<'a> Candidates<'a> {
     pub fn command(&self, name: &str) -> Option<&Command> {
         let config = &self.judge.policy.config;
         config.commands.iter().find(|command| command.name() == name).or_else(|| {
-            let detected = self.detected.get_or_init(|| super::detected_commands(&self.judge.scope.snapshot, config));
+            let detected =
+                self.detected.get_or_init(|| crate::commands::detected_commands(&self.judge.scope.snapshot, config));
             detected.iter().find(|command| command.name() == name)
         })
     }
@@ -138,7 +139,9 @@ impl<'a> Candidates<'a> {
             }
             Remedy::Command(name) => {
                 match self.command(name).filter(|command| command.fix.is_some()).map(commands::program) {
-                    Some(program) => self.judge.live.objection(&program, self.judge.live.repair_trigger(), snapshot),
+                    Some(program) => {
+                        self.judge.environment.objection(&program, self.judge.environment.repair_trigger(), snapshot)
+                    }
                     None => Some(format!("no command named `{name}` has a `fix`")),
                 }
             }

@@ -7,11 +7,11 @@ use anyhow::Result;
 use similar::TextDiff;
 
 use super::edits::{Batch, first_objection};
+use crate::base::text::Text;
+use crate::base::wording::printable;
 use crate::finding::{Fix, Remedy};
-use crate::formats::text::Text;
 use crate::git::write::{Patch, mode_of};
-use crate::git::{NewFile, Snapshot};
-use crate::wording::printable;
+use crate::snapshot::{NewFile, Snapshot};
 
 /// After this long the diff is still right, but no longer the shortest.
 const SEARCH_TIME: Duration = Duration::from_secs(2);

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::FxHashSet;
 
+use crate::base::repo_path;
+use crate::base::text::Text;
 use crate::finding::Edit;
 use crate::formats::Span;
-use crate::formats::text::Text;
 use crate::git::write::{Patch, is_writable_path};
-use crate::git::{Kind, Located, NewFile, Snapshot};
-use crate::repo_path;
+use crate::snapshot::{EntryKind, Located, NewFile, Snapshot};
 
 /// Why an edit may not be made in this snapshot at all.
 fn objection(edit: &Edit, snapshot: &Snapshot) -> Option<String> {
@@ -42,7 +42,7 @@ pub struct Batch<'a> {
 #[derive(Default)]
 struct Draft<'a> {
     /// `None` for a file that is being created.
-    original: Option<(Kind, Text)>,
+    original: Option<(EntryKind, Text)>,
     /// By start, then end. They do not overlap.
     replacements: BTreeMap<(usize, usize), &'a str>,
     /// The whole of a new file, or `Some(None)` to delete it.
@@ -135,14 +135,14 @@ impl<'a> Draft<'a> {
     fn finish(self) -> Result<Option<NewFile>> {
         let (kind, bytes) = match (self.whole, self.original) {
             (Some(None), _) => return Ok(None),
-            (Some(Some(text)), _) => (Kind::File, text.into()),
+            (Some(Some(text)), _) => (EntryKind::File, text.into()),
             (None, Some((kind, original))) => {
                 let spans = self.replacements.into_iter().map(|((start, end), text)| (start..end, text));
                 (kind, original.splice(&spans.collect::<Vec<_>>())?)
             }
             (None, None) => bail!("there is no such file"),
         };
-        Ok(Some(NewFile { kind: if self.executable { Kind::Executable } else { kind }, bytes: bytes.into() }))
+        Ok(Some(NewFile { kind: if self.executable { EntryKind::Executable } else { kind }, bytes: bytes.into() }))
     }
 }
 

@@ -3,12 +3,13 @@
 use anyhow::Result;
 
 use super::protected::{Protected, Violation};
-use crate::config::commands::Command;
-use crate::engine::commands::{self, Failure, Job};
+use crate::base::{limits, repo_path};
+use crate::commands;
+use crate::commands::config::Command;
+use crate::commands::{Failure, Job};
 use crate::git::scratch::{Scratch, Uncovered};
 use crate::git::write::Patch;
-use crate::git::{Kind, Located, Snapshot};
-use crate::{limits, repo_path};
+use crate::snapshot::{EntryKind, Located, Snapshot};
 
 pub enum FixerResult {
     /// It ran to a good end, with these changes.
@@ -24,8 +25,9 @@ pub fn run(mut job: Job, snapshot: &Snapshot, protected: &Protected) -> Result<F
     let name = command.name();
     let worktree = Scratch::new(snapshot)?;
     // A fixer would write through a link that leads outside, perhaps into the user's own files.
-    let inside =
-        snapshot.files_below("").filter(|(path, entry)| entry.kind != Kind::Symlink || !leads_outside(snapshot, path));
+    let inside = snapshot
+        .files_below("")
+        .filter(|(path, entry)| entry.kind != EntryKind::Symlink || !leads_outside(snapshot, path));
     let gaps = worktree.write(inside.map(|(path, _)| path), |path| command.covers(path), Uncovered::FromDisk)?;
     job.files.retain(|path| !protected.covers(path) && !gaps.absent.contains_key(path));
     // A generator that sees only some of its sources would drop the rest from what it writes.
@@ -68,7 +70,7 @@ fn changes_to_keep(worktree: &Scratch, command: &Command, snapshot: &Snapshot, p
     }
     changes.retain(|path, _| match snapshot.entry(path) {
         _ if leads_outside(snapshot, path) => false,
-        Some(entry) => entry.kind != Kind::Submodule,
+        Some(entry) => entry.kind != EntryKind::Submodule,
         // A new file that the command does not even check is its cache or its log.
         None => command.covers(path),
     });
@@ -77,7 +79,7 @@ fn changes_to_keep(worktree: &Scratch, command: &Command, snapshot: &Snapshot, p
 
 fn leads_outside(snapshot: &Snapshot, path: &str) -> bool {
     let mut on_the_way = repo_path::with_ancestors(path).filter_map(|path| snapshot.entry(path));
-    on_the_way.any(|entry| entry.kind == Kind::Symlink) && snapshot.locate(path) == Located::Elsewhere
+    on_the_way.any(|entry| entry.kind == EntryKind::Symlink) && snapshot.locate(path) == Located::Elsewhere
 }
 
 fn complaint(name: &str, failure: &Failure, sequel: &str, output: &str) -> String {

@@ -7,11 +7,13 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::test_counts::TestCounts;
-use crate::engine::commands::{self, Ran};
+use crate::audits::kit::environment::Environment;
+use crate::commands;
+use crate::commands::Ran;
 use crate::engine::{Options, Policy, Run, Scope, Selection};
-use crate::finding::{Basis, Finding, Report, Rule, Severity, Status};
-use crate::git::{Repo, Snapshot};
-use crate::services::live::Live;
+use crate::finding::{Finding, Report, Rule, RuleInput, Severity, Status};
+use crate::git::Repo;
+use crate::snapshot::Snapshot;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Depth {
@@ -39,7 +41,7 @@ pub struct Judge<'a> {
     pub repo: &'a Repo,
     pub scope: &'a Scope,
     pub policy: &'a Policy,
-    pub live: &'a Live,
+    pub environment: &'a Environment,
     pub options: Options,
     /// The rules outside the selection, which a fix must not break either.
     unselected: Vec<&'static Rule>,
@@ -51,15 +53,15 @@ impl<'a> Judge<'a> {
         repo: &'a Repo,
         scope: &'a Scope,
         policy: &'a Policy,
-        live: &'a Live,
+        environment: &'a Environment,
         options: &Options,
     ) -> Result<Self> {
         let selected = options.selection.rules(&policy.config)?;
         let mut unselected = Selection::default().rules(&policy.config)?;
         // A server is contacted only for those who asked about it.
-        unselected.retain(|rule| !selected.contains(rule) && rule.basis != Basis::KnowledgeBase);
+        unselected.retain(|rule| !selected.contains(rule) && rule.input != RuleInput::KnowledgeBase);
         let options = Options { isolate_commands: true, ..options.clone() };
-        Ok(Self { repo, scope, policy, live, options, unselected, unselected_before: OnceCell::new() })
+        Ok(Self { repo, scope, policy, environment, options, unselected, unselected_before: OnceCell::new() })
     }
 
     pub fn selected(&self, snapshot: &Snapshot, depth: Depth) -> Result<Sweep> {
@@ -93,7 +95,7 @@ impl<'a> Judge<'a> {
     ) -> Result<T> {
         let scope = Scope { snapshot: snapshot.clone(), bases: self.scope.bases.clone() };
         let options = Options { selection, ..self.options.clone() };
-        work(&Run::new(self.repo, &scope, self.policy, self.live, &options)?)
+        work(&Run::new(self.repo, &scope, self.policy, self.environment, &options)?)
     }
 
     fn sweep(&self, snapshot: &Snapshot, mut selection: Selection, depth: Depth) -> Result<Sweep> {

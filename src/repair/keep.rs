@@ -8,11 +8,12 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 
 use super::{Obstacle, merge};
+use crate::base::repo_path;
+use crate::git::Repo;
 use crate::git::scratch::{Swap, Swaps};
 use crate::git::write::{IndexChange, Patch};
-use crate::git::{Entry, Kind, NewFile, Origin, Repo, Snapshot};
-use crate::interrupt;
-use crate::repo_path;
+use crate::os::interrupt;
+use crate::snapshot::{Entry, EntryKind, NewFile, Origin, Snapshot};
 
 /// `None` if it was kept. On an obstacle or an error, everything is as it was.
 pub fn keep(repo: &Repo, snapshot: &Snapshot, patch: &Patch, started: SystemTime) -> Result<Option<Obstacle>> {
@@ -88,7 +89,7 @@ impl Keeper<'_> {
             (Some(_), ..) => return changed(),
         };
         let new_kind = fixed.map(|fixed| fixed.kind).filter(|kind| Some(*kind) != entry.map(|entry| entry.kind));
-        let executable = new_kind.map(|kind| kind == Kind::Executable);
+        let executable = new_kind.map(|kind| kind == EntryKind::Executable);
         Ok(Ok((new != old || executable.is_some()).then(|| Swap {
             path: path.to_owned(),
             target,
@@ -156,7 +157,7 @@ impl Keeper<'_> {
             return Ok(Vec::new());
         }
         let index = self.repo.index_snapshot()?;
-        let change = |(path, kind): (String, Kind)| {
+        let change = |(path, kind): (String, EntryKind)| {
             let old = index.entry(&path)?;
             Some(IndexChange { path, old: Some(old), new: Some(Entry { kind, ..old }) })
         };

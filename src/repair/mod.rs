@@ -2,19 +2,17 @@
 
 mod ask;
 mod candidates;
-mod detected;
 mod diff;
-mod edits;
+pub mod edits;
 mod fixer;
-mod judge;
+pub mod judge;
 mod keep;
 mod merge;
 mod only_copy;
-mod protected;
-mod round;
-pub mod self_audit;
-mod summary;
-mod test_counts;
+pub mod protected;
+pub mod round;
+pub mod summary;
+pub mod test_counts;
 mod trial;
 
 use std::sync::Arc;
@@ -22,14 +20,15 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
-pub use self::detected::detected_commands;
 pub use self::diff::preview;
 use self::judge::{Depth, Judge, Sweep};
 use self::round::Round;
+use crate::audits::kit::environment::Environment;
+pub use crate::commands::detected::detected_commands;
 use crate::engine::{Options, Policy, Scope, Selection};
 use crate::finding::{Action, Finding, Remedy, Report, Safety, Severity};
-use crate::git::{Origin, Repo, scratch};
-use crate::services::live::Live;
+use crate::git::{Repo, scratch};
+use crate::snapshot::Origin;
 
 #[derive(Default, Clone)]
 pub struct Request<'a> {
@@ -134,18 +133,18 @@ impl Repair {
 }
 
 /// `audit NAME --fix`: repairs what it can in the work tree, and leaves the rest.
-pub fn fix_audit(repo: &Repo, live: &Live, request: Request) -> Result<Repair> {
+pub fn fix_audit(repo: &Repo, environment: &Environment, request: Request) -> Result<Repair> {
     scratch::clear_leftovers(repo);
-    fix(repo, &Scope::whole(repo.work_tree_snapshot()?), live, &Request { allow_existing: true, ..request })
+    fix(repo, &Scope::whole(repo.work_tree_snapshot()?), environment, &Request { allow_existing: true, ..request })
 }
 
 /// Repairs the work tree or the index.
-pub fn fix(repo: &Repo, scope: &Scope, live: &Live, request: &Request) -> Result<Repair> {
+pub fn fix(repo: &Repo, scope: &Scope, environment: &Environment, request: &Request) -> Result<Repair> {
     let started = SystemTime::now();
     scope.snapshot.watch_disk();
     let policy = Policy::load(&scope.snapshot)?;
     let options = Options { selection: request.selection.clone(), fail_on: request.fail_on, ..Options::default() };
-    let judge = Judge::new(repo, scope, &policy, live, &options)?;
+    let judge = Judge::new(repo, scope, &policy, environment, &options)?;
     let before = judge.selected(&scope.snapshot, Depth::Commands)?;
     repair(&judge, before, request, started)
 }
@@ -155,12 +154,12 @@ pub fn fix_pending_commit(
     repo: &Repo,
     scope: &Scope,
     policy: &Policy,
-    live: &Live,
+    environment: &Environment,
     options: &Options,
     report: Report,
 ) -> Result<Repair> {
     let repair = if report.findings.iter().any(|finding| finding.has_fix(Safety::Safe)) {
-        let judge = Judge::new(repo, scope, policy, live, options)?;
+        let judge = Judge::new(repo, scope, policy, environment, options)?;
         repair(&judge, Sweep::of(report), &Request::default(), SystemTime::now())?
     } else {
         unchanged(report, scope)

@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 
 use crate::finding::Action;
+use crate::git::Repo;
 use crate::git::write::Patch;
-use crate::git::{Origin, Repo, Snapshot};
+use crate::snapshot::{Origin, Snapshot};
 
 pub struct OnlyCopies<'a> {
     repo: &'a Repo,

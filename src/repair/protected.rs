@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use crate::audits::project::MANIFEST;
-use crate::config::{self, Config, Globs};
+use crate::base::repo_path;
+use crate::config;
+use crate::config::{Config, Globs};
 use crate::engine::baseline;
-use crate::git::{Kind, Located, Snapshot};
-use crate::repo_path;
+use crate::snapshot::{EntryKind, Located, Snapshot};
 
 /// A Wazir repository's canonical sources and its operator's input. The manifest's own
 /// `protected_paths` is a different list: it covers the exports, which a fix must rebuild.
@@ -42,7 +43,7 @@ impl Protected {
         };
         let mut protected = Self { globs, behind_links: Vec::new() };
         let links =
-            snapshot.files_below("").filter(|(path, entry)| entry.kind == Kind::Symlink && protected.covers(path));
+            snapshot.files_below("").filter(|(path, entry)| entry.kind == EntryKind::Symlink && protected.covers(path));
         let target = |(link, _)| match snapshot.locate(link) {
             Located::File(real) | Located::Directory(real) => Some(real).filter(|real| !real.is_empty()),
             _ => None,

@@ -8,7 +8,7 @@ use super::judge::{Identity, Judge, Sweep, identity};
 use super::protected::Violation;
 use super::trial::{Bench, Trial};
 use super::{Attempt, Fate, Obstacle, Request};
-use crate::engine::commands;
+use crate::commands;
 use crate::finding::{Finding, Remedy};
 use crate::git::write::Patch;
 

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{Attempt, Fate, Obstacle, Repair};
+use crate::base::wording::{counted, printable, printable_lines};
 use crate::finding::Finding;
-use crate::wording::{counted, printable, printable_lines};
 
 /// How many items of a list are named.
 const NAMED: usize = 5;
@@ -38,7 +38,7 @@ impl Repair {
         };
         let remaining = self.remaining();
         if !self.in_hook && remaining.problems().next().is_some() {
-            verdict += &format!("; {} left", crate::report::tally(&remaining));
+            verdict += &format!("; {} left", crate::output::tally(&remaining));
         }
         if let guesses @ 1.. = count(Fate::NeedsUnsafe)
             && !self.in_hook
@@ -75,7 +75,7 @@ impl fmt::Display for Obstacle {
 }
 
 /// What became of a fix, if there was one to try.
-pub(super) fn line(attempt: &Attempt) -> Option<String> {
+pub fn line(attempt: &Attempt) -> Option<String> {
     let (outcome, cause) = match &attempt.fate {
         _ if attempt.incidental => return None,
         Fate::Fixed => ("fixed", None),
@@ -91,16 +91,16 @@ pub(super) fn line(attempt: &Attempt) -> Option<String> {
     Some(format!("{outcome} {}\n{}", printable(&what), cause.map(|cause| indented(cause)).unwrap_or_default()))
 }
 
-pub(super) fn place(finding: &Finding) -> String {
+pub fn place(finding: &Finding) -> String {
     format!("{}[{}] at {}:{}", finding.severity, finding.rule.id, finding.location.path, finding.location.start.line)
 }
 
-pub(super) fn headline(message: &str) -> &str {
+pub fn headline(message: &str) -> &str {
     message.lines().next().unwrap_or_default()
 }
 
 /// Such as "`a`, `b` and 3 more".
-pub(super) fn some_of(paths: &[String]) -> String {
+pub fn some_of(paths: &[String]) -> String {
     let named: Vec<_> = paths.iter().take(NAMED).map(|path| format!("`{path}`")).collect();
     match paths.len() - named.len() {
         0 => named.join(", "),

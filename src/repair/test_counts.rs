@@ -78,7 +78,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn a_summary_is_read_among_any_other_lines(summary in prop::sample::select(&SUMMARIES[..]), noise in "[b-z0-9#=:|é \n]{0,40}") {

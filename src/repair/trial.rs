@@ -5,16 +5,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidates::{Candidates, Id};
 use super::edits::Batch;
-use super::fixer::{self, FixerResult};
+use super::fixer;
+use super::fixer::FixerResult;
 use super::judge::{Depth, Judge, Sweep, identity};
-use crate::config::commands::Command;
+use crate::base::limits;
+use crate::commands;
+use crate::commands::Job;
+use crate::commands::config::Command;
 use crate::engine::Selection;
-use crate::engine::commands::{self, Job};
 use crate::finding::{Finding, Fix, Remedy};
-use crate::git::Snapshot;
 use crate::git::scratch::Scratch;
 use crate::git::write::Patch;
-use crate::limits;
+use crate::snapshot::Snapshot;
 
 type Pending<'f> = (Id, &'f Finding, &'f Fix);
 

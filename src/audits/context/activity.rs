@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::audits::Context;
+use crate::audits::kit::Context;
 use crate::config::Globs;
-use crate::git::{History, Past, Touch};
+use crate::git::{History, Touch};
+use crate::snapshot::Past;
 
 pub const RECENT_DAYS: u32 = 30;
 const SECONDS_IN_A_DAY: i64 = 24 * 60 * 60;
@@ -22,7 +23,7 @@ impl<'a> Activity<'a> {
     pub fn read(cx: &Context<'a>) -> Result<Self, String> {
         let history = cx.past.history_gap().is_none().then(|| cx.past.history()).flatten();
         let history = history.ok_or_else(|| cx.past.history_gap().unwrap_or_default())?;
-        let mut activity = Self { past: cx.past, history, now: cx.live.now().as_second(), recent: Vec::new() };
+        let mut activity = Self { past: cx.past, history, now: cx.environment.now().as_second(), recent: Vec::new() };
         let recent = history.touches_below("").filter(|touch| activity.days_since(touch) <= RECENT_DAYS);
         activity.recent = recent.map(|touch| touch.path).collect();
         activity.recent.dedup();
@@ -48,7 +49,7 @@ impl<'a> Activity<'a> {
             changed.extend(self.recent_within(pattern));
             let Some(wildcard) = pattern.find(['*', '?', '{', '[']) else { continue };
             let Ok(globs) = Globs::try_from(vec![pattern.clone()]) else { continue };
-            let directory = crate::repo_path::parent(&pattern[..wildcard]);
+            let directory = crate::base::repo_path::parent(&pattern[..wildcard]);
             changed.extend(self.recent_within(directory).filter(|path| globs.matches(path)));
         }
         changed
@@ -57,7 +58,7 @@ impl<'a> Activity<'a> {
     pub fn recent_within<'b>(&'b self, directory: &'b str) -> impl Iterator<Item = &'a str> + use<'a, 'b> {
         let from_here = &self.recent[self.recent.partition_point(|path| *path < directory)..];
         let alike = from_here.iter().copied().take_while(move |path| path.starts_with(directory));
-        alike.filter(move |path| crate::repo_path::is_within(path, directory))
+        alike.filter(move |path| crate::base::repo_path::is_within(path, directory))
     }
 
     fn is_uncommitted(&self, path: &str) -> bool {

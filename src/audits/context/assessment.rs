@@ -7,13 +7,14 @@ use super::coverage::Area;
 use super::drift::{Category, Drift};
 use super::score::{Measures, Score, Share};
 use super::{layout, map, rules};
-use crate::audits::Context;
-use crate::audits::docs::{self, Doc, DocKind, Survey, kinds};
+use crate::audits::docs;
+use crate::audits::docs::{Doc, DocKind, Survey, kinds};
+use crate::audits::kit::Context;
+use crate::base::repo_path;
 use crate::config::Config;
 use crate::finding::Finding;
 use crate::formats::markdown::is_markdown;
-use crate::git::{Located, Snapshot};
-use crate::repo_path;
+use crate::snapshot::{Located, Snapshot};
 
 /// The documents that are audited.
 pub struct Subject {

@@ -6,15 +6,15 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::activity::{Activity, RECENT_DAYS};
-use super::map::{self, Subsystem};
-use super::{layout, overlap, rules};
-use crate::audits::Context;
+use super::map::Subsystem;
+use super::{layout, map, overlap, rules};
 use crate::audits::docs::Doc;
+use crate::audits::kit::Context;
+use crate::base::repo_path;
+use crate::base::wording::counted;
 use crate::finding::{Finding, Outcome};
 use crate::formats::markdown::{BlockKind, InlineKind};
 use crate::formats::span_of;
-use crate::repo_path;
-use crate::wording::counted;
 
 const FILES_NAMED: usize = 5;
 

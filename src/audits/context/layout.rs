@@ -1,9 +1,9 @@
 //! Where the documents are.
 
 use crate::audits::docs::{Doc, DocKind};
+use crate::base::repo_path;
 use crate::formats::markdown::is_markdown;
-use crate::git::{Located, Snapshot, Unreadable};
-use crate::repo_path;
+use crate::snapshot::{Located, Snapshot, Unreadable};
 
 pub const ROOT: &str = ".claude/context";
 pub const CONSTITUTION: &str = ".claude/context/constitution.md";

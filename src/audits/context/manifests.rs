@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::versions::{Bare, Requirement};
+use crate::base::repo_path;
 use crate::formats::toml::check_size;
-use crate::repo_path;
 
 pub struct Declared {
     pub name: String,

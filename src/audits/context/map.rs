@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::tables::{self, unmarked};
+use super::tables;
+use super::tables::unmarked;
 use crate::audits::docs::Doc;
 use crate::formats::markdown::{Block, BlockKind, InlineKind};
 use crate::formats::{Span, span_of};
@@ -140,7 +141,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn every_subsystem_has_a_pattern_from_the_text(body in r"(\||\n|\n\n# |Root: |`a/`|`|é|\[|\]|\*\*|- |a\.md){0,30}") {

@@ -4,12 +4,13 @@
 use anyhow::Result;
 
 use super::{layout, overlap, rules};
-use crate::audits::Context;
-use crate::audits::docs::tone::{self, Tone};
-use crate::audits::docs::{self, Doc};
+use crate::audits::docs;
+use crate::audits::docs::tone::Tone;
+use crate::audits::docs::{Doc, tone};
+use crate::audits::kit::Context;
+use crate::base::repo_path;
 use crate::finding::{Finding, Outcome};
-use crate::git::{Change, FileChange};
-use crate::repo_path;
+use crate::snapshot::{Change, FileChange};
 
 pub fn check(cx: &Context, outcome: &mut Outcome) -> Result<()> {
     let mut loaded = Vec::new();

@@ -10,6 +10,7 @@ mod manifests;
 mod map;
 mod misplaced;
 mod overlap;
+pub mod report;
 pub mod rules;
 mod score;
 mod stack;
@@ -24,10 +25,10 @@ pub use self::assessment::{Assessment, Document, Subject, SubjectKind};
 pub use self::coverage::Area;
 pub use self::drift::{Category, Drift, Priority};
 pub use self::score::{Band, Measures, Score, Share};
-use super::{Audit, Context, Focus, Presence};
+use super::kit::{Audit, Context, Focus, Presence};
 use crate::config::Config;
 use crate::finding::{Outcome, Rule, Skip};
-use crate::git::{Change, FileChange, Snapshot, Unreadable};
+use crate::snapshot::{Change, FileChange, Snapshot, Unreadable};
 
 pub struct Health;
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use crate::audits::docs::{Doc, Docs, rules};
-use crate::audits::{Audit, Context, Focus};
+use crate::audits::kit::{Audit, Context, Focus};
 use crate::config::RuleSetting;
 use crate::finding::{Finding, Location, Severity};
 use crate::formats::Span;

@@ -1,11 +1,11 @@
-use crate::finding::{Basis, Rule, Severity};
+use crate::finding::{Rule, RuleInput, Severity};
 
 pub const ALL: &[&Rule] = &[&OUTDATED_DOCS, &MISSING_SPEC, &MISPLACED_FILE, &UNMAPPED_DIRECTORY, &STACK_VERSION];
 
 pub static OUTDATED_DOCS: Rule = Rule {
     id: "context/outdated-docs",
     severity: Severity::Medium,
-    basis: Basis::Age,
+    input: RuleInput::Age,
     summary: "A subsystem's code changed in the last 30 days, and its doc did not.",
     explanation: "A subsystem's doc is the spec that the map names for it or, with no such file, the map. Review the \
         doc against the changed files. This is about age, so it never stops a commit.",

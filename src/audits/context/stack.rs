@@ -1,14 +1,14 @@
 //! The constitution's stack table against the manifests.
 
-use super::manifests::{self, Declared};
-use super::rules;
-use super::tables::{self, unmarked};
+use super::manifests::Declared;
+use super::tables::unmarked;
 use super::versions::{Bare, Requirement, leading_number};
-use crate::audits::Context;
+use super::{manifests, rules, tables};
 use crate::audits::docs::{Doc, kinds};
+use crate::audits::kit::Context;
+use crate::base::repo_path;
 use crate::finding::{Finding, Fix, Outcome, Safety, Severity};
 use crate::formats::span_of;
-use crate::repo_path;
 
 /// A package with one of these names is a client, whose version is not the product's.
 const SERVICES: &[&str] = &[

@@ -5,12 +5,12 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::map::path_words;
 use super::rules;
-use crate::audits::Context;
 use crate::audits::docs::{Doc, kinds};
-use crate::audits::lookup::subdirectories;
+use crate::audits::kit::Context;
+use crate::audits::kit::lookup::subdirectories;
 use crate::finding::{Finding, Location, Outcome};
 use crate::formats::markdown::{BlockKind, InlineKind};
-use crate::git::{Change, FileChange};
+use crate::snapshot::{Change, FileChange};
 
 pub fn check(map: &Doc, cx: &Context, outcome: &mut Outcome) {
     let mentioned = first_segments(map);

@@ -130,7 +130,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn any_text_is_read_or_refused(text in r"([0-9]{1,21}|[.^~<>=≥!,|+vx –-]){0,12}") {

@@ -6,11 +6,11 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::anchors::Targets;
 use super::imports;
+use crate::base::repo_path;
+use crate::base::text::Text;
 use crate::formats::markdown::{is_markdown, split_front_matter};
 use crate::formats::tasks::Runner;
-use crate::formats::text::Text;
-use crate::git::{Change, FileChange, Snapshot};
-use crate::repo_path;
+use crate::snapshot::{Change, FileChange, Snapshot};
 
 /// Past this many edited files, it is quicker to search the docs than to count the files' lines.
 const MOST_FILES_COMPARED: usize = 32;
@@ -100,7 +100,7 @@ impl Impact {
         }
         // A link can make a doc of any file, and lead through to any other.
         self.affects_all |=
-            [file.old, file.new].into_iter().flatten().any(|entry| entry.kind == crate::git::Kind::Symlink)
+            [file.old, file.new].into_iter().flatten().any(|entry| entry.kind == crate::snapshot::EntryKind::Symlink)
                 || name == "SKILL.md";
         self.removed.extend(file.is_removal().then(|| file.path.clone()));
         self.previous.clone_from(&file.path);

@@ -7,13 +7,14 @@ use percent_encoding::percent_decode_str;
 
 use super::memo::Memo;
 use super::{Doc, rules};
+use crate::base::text::Text;
+use crate::base::wording::{counted, nearest};
 use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::formats::markdown::{Document, is_markdown};
-use crate::formats::text::Text;
 use crate::formats::{Span, anchors};
 use crate::git;
-use crate::git::{ObjectId, Past, Snapshot, TouchKind, Unreadable};
-use crate::wording::{counted, nearest};
+use crate::git::{ObjectId, TouchKind};
+use crate::snapshot::{Past, Snapshot, Unreadable};
 
 /// Headings change with most edits, so only the latest versions of a file are searched.
 const VERSIONS_SEARCHED: usize = 20;

@@ -1,10 +1,10 @@
 use super::DocKind;
+use crate::base::repo_path;
+use crate::base::text::Text;
 use crate::finding::Location;
 use crate::formats::Span;
 use crate::formats::markdown::{Block, Document};
-use crate::formats::text::Text;
-use crate::git::{Snapshot, Unreadable};
-use crate::repo_path;
+use crate::snapshot::{Snapshot, Unreadable};
 
 /// One parsed Markdown file.
 pub struct Doc {

@@ -4,8 +4,8 @@ use proptest::prelude::*;
 
 use super::references::References;
 use super::{Doc, DocKind, tone};
+use crate::base::text::Text;
 use crate::formats::tasks::Runner;
-use crate::formats::text::Text;
 use crate::formats::{anchors, diagram, glob, shell, span_of, yaml};
 
 #[rustfmt::skip]
@@ -23,7 +23,7 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(crate::property::repeatable())]
+    #![proptest_config(crate::base::property::repeatable())]
 
     #[test]
     fn every_reference_lies_in_its_doc(source in text()) {

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 
 use super::references::{Form, References};
 use super::{Doc, DocKind, kinds};
+use crate::base::repo_path;
 use crate::config::Config;
-use crate::git::Snapshot;
-use crate::repo_path;
+use crate::snapshot::Snapshot;
 
 /// An agent follows imports this far from a memory file.
 const HOPS: usize = 4;

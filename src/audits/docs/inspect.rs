@@ -8,18 +8,18 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::anchors::{Anchors, Unanchored};
-use super::commands::{self, Lookup, Manifests, TaskHistory};
+use super::commands::{Lookup, Manifests, TaskHistory};
 use super::imports::Imported;
 use super::paths::{Case, Evidence, Resolver, Standing};
 use super::references::invocation::Request;
 use super::references::{Form, References};
-use super::tone::{self, Tone};
-use super::{Doc, Stray, Survey, kinds, rules};
-use crate::audits::Context;
+use super::tone::Tone;
+use super::{Doc, Stray, Survey, commands, kinds, rules, tone};
+use crate::audits::kit::Context;
 use crate::config::Config;
 use crate::finding::{Finding, Outcome};
 use crate::formats::Span;
-use crate::git::{Base, Snapshot};
+use crate::snapshot::{Base, Snapshot};
 
 #[derive(PartialEq)]
 enum Problem {
@@ -119,7 +119,7 @@ pub struct Inspector<'a> {
 impl<'a> Inspector<'a> {
     pub fn new(cx: &Context<'a>) -> Self {
         let differs = |base: &&Base| {
-            !base.change.files().is_empty() && cx.snapshot.origin() != crate::git::Origin::Commit(base.commit)
+            !base.change.files().is_empty() && cx.snapshot.origin() != crate::snapshot::Origin::Commit(base.commit)
         };
         Self {
             cx: *cx,

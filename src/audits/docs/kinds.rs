@@ -1,9 +1,9 @@
 //! Which Markdown files are checked, and how strictly.
 
+use crate::base::repo_path;
 use crate::config::Config;
 use crate::formats::markdown::is_markdown;
-use crate::git::Snapshot;
-use crate::repo_path;
+use crate::snapshot::Snapshot;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DocKind {
@@ -120,7 +120,7 @@ pub fn list<'a>(snapshot: &'a Snapshot, config: &Config) -> Vec<(&'a str, DocKin
         .map(|(path, _)| snapshot.locate(path))
         .collect();
     let is_agent_target = |path: &str| {
-        agent_targets.iter().any(|target| matches!(target, crate::git::Located::File(file) if file == path))
+        agent_targets.iter().any(|target| matches!(target, crate::snapshot::Located::File(file) if file == path))
     };
     let files = markdown.iter().filter(|(_, entry)| entry.kind.is_file());
     files

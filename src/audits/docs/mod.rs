@@ -3,6 +3,7 @@
 mod affected;
 mod anchors;
 mod commands;
+pub mod config;
 mod doc;
 #[cfg(test)]
 mod fuzz;
@@ -25,13 +26,13 @@ use self::affected::Impact;
 pub use self::doc::Doc;
 use self::inspect::Inspector;
 pub use self::kinds::DocKind;
-use super::{Audit, Context, Focus, Presence};
+use super::kit::{Audit, Context, Focus, Presence};
+use crate::base::limits;
+use crate::base::wording::counted;
 use crate::config::Config;
 use crate::finding::{Outcome, Rule};
 use crate::formats::Span;
-use crate::git::{Change, Snapshot};
-use crate::limits;
-use crate::wording::counted;
+use crate::snapshot::{Change, Snapshot};
 
 static RULES: [&Rule; 6] = [
     &rules::DEAD_PATH,

@@ -5,14 +5,14 @@ use rustc_hash::FxHashSet;
 
 use super::inspection::{Inspection, Source};
 use super::{Part, asked_for, commits};
+use crate::base::text::Text;
+use crate::base::wording::{counted, nearest};
 use crate::config::Config;
 use crate::finding::{Finding, Rule, Severity};
 use crate::formats::markdown::{Block, BlockKind, Document};
 use crate::formats::single_spaced;
-use crate::formats::text::Text;
-use crate::git::Unreadable;
 use crate::git::log::earlier_bases;
-use crate::wording::{counted, nearest};
+use crate::snapshot::Unreadable;
 
 const CATEGORIES: [&str; 6] = ["Added", "Changed", "Deprecated", "Removed", "Fixed", "Security"];
 
@@ -47,7 +47,7 @@ pub(super) static PART: Part = Part {
 fn path(config: &Config) -> String {
     let named =
         config.project.changelog.as_ref().and_then(|settings| settings.file.as_deref()).unwrap_or("CHANGELOG.md");
-    crate::repo_path::join("", named).unwrap_or_else(|| named.to_owned())
+    crate::base::repo_path::join("", named).unwrap_or_else(|| named.to_owned())
 }
 
 fn check(inspection: &mut Inspection) -> Result<()> {

@@ -5,8 +5,9 @@ use anyhow::Result;
 use super::inspection::Inspection;
 use super::{Part, asked_for};
 use crate::finding::{Finding, Rule};
+use crate::git;
 use crate::git::log::{CommitRange, earlier_bases};
-use crate::git::{self, Origin};
+use crate::snapshot::Origin;
 
 const TYPES: [&str; 9] = ["feat", "fix", "docs", "chore", "refactor", "test", "ci", "perf", "build"];
 
@@ -81,7 +82,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn subjects_are_read_as_the_grammar_says(subject in r"(fix|Fix|fixes)?(\([é)]{0,2}\))?!{0,2}:? {0,2}[é(:]{0,2}") {

@@ -3,14 +3,14 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::watch::Watch;
-use crate::audits::lookup::once_existed;
-use crate::audits::{Context, Focus};
+use crate::audits::kit::lookup::once_existed;
+use crate::audits::kit::{Context, Focus};
+use crate::base::repo_path;
+use crate::base::text::Text;
 use crate::finding::{Finding, Location, Outcome, Rule};
 use crate::formats::Span;
-use crate::formats::text::Text;
 use crate::formats::yaml::{Node, SyntaxError};
-use crate::git::{Located, Snapshot, Unreadable};
-use crate::repo_path;
+use crate::snapshot::{Located, Snapshot, Unreadable};
 
 pub static SYNTAX: Rule = Rule {
     id: "project/syntax",

@@ -5,15 +5,16 @@
 
 mod changelog;
 mod commits;
+pub mod config;
 pub mod coverage;
 mod hook_scripts;
-mod inspection;
-mod registry;
-mod schemas;
+pub mod inspection;
+pub mod registry;
+pub mod report;
+pub mod schemas;
 mod skills;
-mod terms;
-mod watch;
-mod wazir;
+pub mod terms;
+pub mod watch;
 
 use std::sync::LazyLock;
 
@@ -21,17 +22,18 @@ use anyhow::Result;
 
 use self::inspection::Inspection;
 use self::watch::Watch;
-pub use self::wazir::{EXPORT_COMMAND, MANIFEST};
-use super::{Audit, Context, Focus, Presence};
+use super::kit::{Audit, Context, Focus, Presence};
+use super::wazir;
+pub use super::wazir::{EXPORT_COMMAND, MANIFEST};
 use crate::config::Config;
 use crate::finding::{Outcome, Rule, Skip};
-use crate::git::{Change, Snapshot};
+use crate::snapshot::{Change, Snapshot};
 
-struct Part {
-    rules: &'static [&'static Rule],
-    presence: fn(&Snapshot, &Config) -> Presence,
-    is_affected_by: fn(&Watch) -> bool,
-    check: fn(&mut Inspection) -> Result<()>,
+pub struct Part {
+    pub rules: &'static [&'static Rule],
+    pub presence: fn(&Snapshot, &Config) -> Presence,
+    pub is_affected_by: fn(&Watch) -> bool,
+    pub check: fn(&mut Inspection) -> Result<()>,
 }
 
 /// The parts that are quickest to find present come first.

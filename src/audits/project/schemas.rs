@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::Part;
 use super::inspection::{Inspection, Source};
-use crate::audits::Presence;
+use crate::audits::kit::Presence;
+use crate::base::repo_path::child;
 use crate::finding::{Finding, Fix, Rule, Safety, Severity};
 use crate::formats::json;
-use crate::git::Snapshot;
-use crate::repo_path::child;
+use crate::snapshot::Snapshot;
 
 pub const DIRECTORY: &str = "schemas";
 
@@ -32,7 +32,7 @@ static FORMAT: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub(super) static PART: Part = Part {
+pub static PART: Part = Part {
     rules: &[&INVALID, &FORMAT],
     presence: |snapshot, _| match files(snapshot).next() {
         Some(_) => Presence::On(format!("`{DIRECTORY}/` holds JSON files")),

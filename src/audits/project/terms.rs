@@ -4,9 +4,10 @@ use anyhow::Result;
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
+use super::config::Prohibited;
 use super::inspection::{Inspection, Source};
 use super::{Part, asked_for};
-use crate::config::{self, project::Prohibited};
+use crate::config;
 use crate::finding::{Finding, Outcome, Rule};
 use crate::formats::Span;
 
@@ -19,7 +20,7 @@ pub static PROHIBITED: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub(super) static PART: Part = Part {
+pub static PART: Part = Part {
     rules: &[&PROHIBITED],
     presence: |_, config| asked_for("[[project.prohibited]]", !config.project.prohibited.is_empty(), &[], config),
     is_affected_by: |watch| {

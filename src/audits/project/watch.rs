@@ -1,7 +1,7 @@
 //! The questions that the parts ask of a change.
 
-use crate::audits::Context;
-use crate::git::{Change, FileChange, Kind, Located};
+use crate::audits::kit::Context;
+use crate::snapshot::{Change, EntryKind, FileChange, Located};
 
 pub struct Watch<'a> {
     pub change: &'a Change,
@@ -36,7 +36,7 @@ impl<'a> Watch<'a> {
     /// [`Self::touches`], also for whatever the links in a small directory lead to.
     pub fn touches_tree(&self, directory: &str) -> bool {
         let Located::Directory(real) = self.cx.snapshot.locate(directory) else { return self.touches(directory) };
-        let mut links = self.cx.snapshot.files_below(&real).filter(|(_, entry)| entry.kind == Kind::Symlink);
+        let mut links = self.cx.snapshot.files_below(&real).filter(|(_, entry)| entry.kind == EntryKind::Symlink);
         self.change.touches(&real) || links.any(|(link, _)| self.touches(link))
     }
 }

@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 
+use super::knowledge_base::KnowledgeBase;
 use super::layout::{Epic, Story};
-use crate::finding::{Basis, Finding, Location, Rule, Severity};
-use crate::git::Snapshot;
-use crate::services::knowledge_base::KnowledgeBase;
+use crate::finding::{Finding, Location, Rule, RuleInput, Severity};
+use crate::snapshot::Snapshot;
 
 pub static RULE: Rule = Rule {
     id: "stories/artifact",
     severity: Severity::Low,
-    basis: Basis::KnowledgeBase,
+    input: RuleInput::KnowledgeBase,
     summary: "A story has an artifact on disk that the knowledge base lacks.",
     explanation: "`CHECKPOINT.yaml`, `EVIDENCE.yaml` and `QA-VERIFY.yaml`, in a story's canonical directory or its \
         `_implementation/`, each need an artifact of the matching type in the knowledge base, where later steps look \

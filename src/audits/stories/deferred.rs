@@ -3,13 +3,13 @@
 use jiff::civil::Date;
 
 use super::Settings;
+use crate::base::repo_path;
+use crate::base::text::Text;
+use crate::base::wording::counted;
 use crate::finding::{Finding, Location, Rule, Severity};
-use crate::formats::loose_yaml::{self, Field, Place};
-use crate::formats::text::Text;
-use crate::formats::{date, span_of, yaml};
-use crate::git::Snapshot;
-use crate::repo_path;
-use crate::wording::counted;
+use crate::formats::loose_yaml::{Field, Place};
+use crate::formats::{date, loose_yaml, span_of, yaml};
+use crate::snapshot::Snapshot;
 
 pub static RULE: Rule = Rule {
     id: "stories/deferred-write",

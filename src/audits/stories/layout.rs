@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::Settings;
-use crate::audits::lookup::subdirectories;
-use crate::git::Snapshot;
-use crate::repo_path;
+use crate::audits::kit::lookup::subdirectories;
+use crate::base::repo_path;
+use crate::snapshot::Snapshot;
 
 const DEFAULT_EPIC: &str = "platform";
 /// How many levels below its epic a story directory lies.

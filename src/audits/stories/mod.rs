@@ -1,9 +1,12 @@
 //! Story directories, reconciled with each other, with git's worktrees and with a knowledge base.
 
 mod artifacts;
+pub mod config;
 pub mod deferred;
+pub mod knowledge_base;
 pub mod layout;
 mod placement;
+pub mod report;
 pub mod state;
 pub mod survey;
 pub mod verdict;
@@ -11,14 +14,14 @@ pub mod worktrees;
 
 use anyhow::Result;
 
+use self::config::Stories as Settings;
 use self::layout::Epic;
 use self::survey::Survey;
-use super::{Audit, Context, Focus, Moves, Presence};
+use super::kit::{Audit, Context, Focus, Moves, Presence};
+use crate::base::repo_path;
 use crate::config::Config;
-use crate::config::stories::Stories as Settings;
 use crate::finding::{Outcome, Rule};
-use crate::git::{Base, Change, Snapshot};
-use crate::repo_path;
+use crate::snapshot::{Base, Change, Snapshot};
 
 pub struct Stories;
 

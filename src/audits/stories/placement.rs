@@ -1,9 +1,9 @@
 //! Rules about where a story's directories lie.
 
 use super::layout::{Epic, Story, Unstaged};
-use crate::audits::Moves;
+use crate::audits::kit::Moves;
+use crate::base::repo_path;
 use crate::finding::{Finding, Location, Rule, Severity};
-use crate::repo_path;
 
 pub static DUPLICATE: Rule = Rule {
     id: "stories/duplicate",

@@ -2,19 +2,19 @@
 
 use anyhow::Result;
 
-use super::Settings;
+use super::knowledge_base::{Field, KnowledgeBase, NewStory, StoryRecord, Write, Writes};
 use super::layout::{Epic, Story};
-use super::verdict::{self, Expected};
-use crate::finding::{Basis, Finding, Fix, Location, Rule, Safety, Severity};
+use super::verdict::Expected;
+use super::{Settings, verdict};
+use crate::base::repo_path;
+use crate::finding::{Finding, Fix, Location, Rule, RuleInput, Safety, Severity};
 use crate::formats::{markdown, yaml};
-use crate::git::Snapshot;
-use crate::repo_path;
-use crate::services::knowledge_base::{Field, KnowledgeBase, NewStory, StoryRecord, Write, Writes};
+use crate::snapshot::Snapshot;
 
 pub static RULE: Rule = Rule {
     id: "stories/state",
     severity: Severity::Medium,
-    basis: Basis::KnowledgeBase,
+    input: RuleInput::KnowledgeBase,
     summary: "The knowledge base lacks a story, or gives it another state or directory than it has on disk.",
     explanation: "Agents choose their next story from the knowledge base, so a record that lags behind sends them to \
         finished work. The story's canonical directory decides its state. The fix moves a record forward, corrects its \

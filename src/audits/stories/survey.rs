@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-use super::artifacts::{self, Gap};
-use super::deferred::{self, Deferred};
-use super::layout::{self, Epic, Story};
-use super::placement;
-use super::state::{self, Mismatch, States};
-use super::verdict::{self, Expected};
-use super::worktrees::{self, Health, Worktrees};
-use crate::audits::{Context, Focus};
+use super::artifacts::Gap;
+use super::deferred::Deferred;
+use super::knowledge_base::{KnowledgeBase, Unavailable, Write};
+use super::layout::{Epic, Story};
+use super::state::{Mismatch, States};
+use super::verdict::Expected;
+use super::worktrees::{Health, Worktrees};
+use super::{artifacts, deferred, layout, placement, state, verdict, worktrees};
+use crate::audits::kit::{Context, Focus};
 use crate::finding::{Finding, Outcome, Rule};
-use crate::git::Base;
-use crate::services::knowledge_base::{KnowledgeBase, Unavailable, Write};
+use crate::snapshot::Base;
 
 /// A comparison with the knowledge base, or why there is none.
 pub type Section<T> = Result<T, Unavailable>;
@@ -49,7 +49,7 @@ impl Survey {
             let epic = Epic::scan(&path, snapshot, config);
             let is_wanted = |file: &str| cx.wants(&deferred::RULE) && is_in_focus(file, focus, was_checked);
             EpicSurvey {
-                deferred: deferred::find(&path, snapshot, config, cx.live.today(), is_wanted),
+                deferred: deferred::find(&path, snapshot, config, cx.environment.today(), is_wanted),
                 states: ask(cx, &state::RULE, |base| state::compare(&epic, snapshot, config, base)),
                 gaps: ask(cx, &artifacts::RULE, |base| artifacts::compare(&epic, snapshot, base)),
                 epic,
@@ -58,8 +58,8 @@ impl Survey {
         let epics = layout::chosen_epics(snapshot, config).into_iter().map(survey_epic).collect();
         let compare = |base: &KnowledgeBase| match base.active_worktrees() {
             // One failed call is borne, but a server that has gone leaves nothing to compare.
-            Err(error) if cx.live.knowledge_base_breakdown().is_some() => Err(error),
-            records => Ok(worktrees::compare(&cx.live.worktrees()?, records, config)),
+            Err(error) if cx.environment.knowledge_base_breakdown().is_some() => Err(error),
+            records => Ok(worktrees::compare(&cx.environment.worktrees()?, records, config)),
         };
         Self { epics, worktrees: ask(cx, &worktrees::RULE, compare) }
     }
@@ -154,7 +154,7 @@ impl Survey {
 
     /// The writes that close the orphaned records.
     pub fn closings(&self, cx: &Context) -> Vec<Planned<'_>> {
-        let (Ok(worktrees), Ok(base)) = (&self.worktrees, cx.live.knowledge_base(cx.snapshot, cx.config)) else {
+        let (Ok(worktrees), Ok(base)) = (&self.worktrees, cx.environment.knowledge_base(cx.snapshot, cx.config)) else {
             return Vec::new();
         };
         let (config, stories) = (&cx.config.stories, self.stories());
@@ -181,7 +181,8 @@ fn ask<T>(cx: &Context, rule: &Rule, compare: impl FnOnce(&KnowledgeBase) -> Res
     if !cx.wants(rule) {
         return Err(Unavailable::NotAsked(format!("`{}` is off", rule.id)));
     }
-    compare(&cx.live.knowledge_base(cx.snapshot, cx.config)?).map_err(|error| Unavailable::Failed(format!("{error:#}")))
+    compare(&cx.environment.knowledge_base(cx.snapshot, cx.config)?)
+        .map_err(|error| Unavailable::Failed(format!("{error:#}")))
 }
 
 fn adds_or_removes_files(base: &Base, root: &str) -> bool {

@@ -4,11 +4,11 @@ use jiff::Timestamp;
 
 use super::Settings;
 use super::layout::Story;
-use crate::formats::date;
-use crate::formats::loose_yaml::{self, Place};
-use crate::formats::yaml::{self, Node};
-use crate::git::Snapshot;
-use crate::repo_path;
+use crate::base::repo_path;
+use crate::formats::loose_yaml::Place;
+use crate::formats::yaml::Node;
+use crate::formats::{date, loose_yaml, yaml};
+use crate::snapshot::Snapshot;
 
 const VERDICT_FILES: [&str; 2] = ["QA-VERIFY.yaml", "CHECKPOINT.yaml"];
 /// Only these hold the story's verdict. Others of that name judge a code review or one sub-check.

@@ -4,14 +4,14 @@
 use std::collections::BTreeMap;
 
 use super::Settings;
-use crate::finding::{Basis, Finding, Location, Rule, Severity};
+use super::knowledge_base::WorktreeRecord;
+use crate::finding::{Finding, Location, Rule, RuleInput, Severity};
 use crate::git::Worktree;
-use crate::services::knowledge_base::WorktreeRecord;
 
 pub static RULE: Rule = Rule {
     id: "stories/worktree",
     severity: Severity::Low,
-    basis: Basis::KnowledgeBase,
+    input: RuleInput::KnowledgeBase,
     summary: "A story's worktree has no record in the knowledge base, or a record has no worktree.",
     explanation: "A worktree on a branch `story/<ID>` or `story/<ID>-…` without an active record is UNTRACKED, and an \
         active record without a worktree is ORPHANED. No worktree is ever registered or removed for you. A record does \

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::model::{CENTRAL_FILE, META_FILE, TRACK_FILE, settings};
-use super::rules::{self, directories, parsing, roll_ups};
+use super::rules;
+use super::rules::{directories, parsing, roll_ups};
+use crate::base::repo_path;
 use crate::finding::{Finding, Report, Rule, Severity, Status};
-use crate::repo_path;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -1,8 +1,12 @@
 //! Kiloforge's track state: the registry, dependencies, conflict pairs, branches and merge lock.
 
+pub mod cleanup;
+pub mod config;
 mod cycles;
 pub mod health;
+pub mod merge_lock;
 mod model;
+pub mod report;
 mod rules;
 
 use anyhow::Result;
@@ -11,11 +15,11 @@ pub use self::model::Layout;
 use self::model::file::Problems;
 use self::model::settings::Settings;
 use self::model::{CENTRAL_FILE, META_FILE, Model, TRACK_FILE};
-use super::{Audit, Context, Focus, Presence};
+use super::kit::{Audit, Context, Focus, Presence};
+use crate::base::repo_path;
 use crate::config::{Config, RuleSetting};
-use crate::finding::{Basis, Outcome, Rule, Severity};
-use crate::git::{Change, Snapshot};
-use crate::repo_path;
+use crate::finding::{Outcome, Rule, RuleInput, Severity};
+use crate::snapshot::{Change, Snapshot};
 
 pub const NAME: &str = "tracks";
 
@@ -50,8 +54,8 @@ impl Audit for Tracks {
             return Ok(outcome);
         }
         rules::check_content(&model, cx, &directories_in_focus(&model, focus), &mut outcome);
-        if rules::ALL.iter().any(|rule| rule.basis == Basis::Clone && cx.wants(rule)) {
-            rules::check_clone(&model, cx.live, &mut outcome)?;
+        if rules::ALL.iter().any(|rule| rule.input == RuleInput::Clone && cx.wants(rule)) {
+            rules::check_clone(&model, cx.environment, &mut outcome)?;
         }
         rules::roll_ups::repeat(cx, &mut outcome);
         withhold_fixes_of_notes(&mut outcome, cx.config);

@@ -1,9 +1,9 @@
 //! Each dossier's own word on its state.
 
-use super::layout::{self, Directory};
+use super::layout::Directory;
 use super::page::{Page, plain};
 use super::state::Stated;
-use super::{Checker, about, rules};
+use super::{Checker, about, layout, rules};
 use crate::finding::{Finding, Location};
 use crate::formats::{Span, span_of};
 

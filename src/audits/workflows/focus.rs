@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::page::{Page, Problem};
 use super::{Checker, about, layout, rules, state};
+use crate::base::repo_path;
 use crate::finding::Finding;
 use crate::formats::span_of;
-use crate::repo_path;
 
 /// An id may hold dots, so only these endings show that a word is a file's name.
 const FILE_EXTENSIONS: &[&str] = &[
@@ -91,7 +91,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn an_id_is_found_in_any_sentence(id in "ft_[a-z0-9]{1,5}([_-][a-z0-9]{1,5}){0,3}", around in r"[ (`~|/é.\\_-]{0,6}") {

@@ -6,7 +6,8 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::page::{Heading, Page, plain};
-use super::state::{self, Stated};
+use super::state;
+use super::state::Stated;
 use crate::formats::{Span, span_of};
 
 pub struct Row {
@@ -150,7 +151,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn every_span_is_where_its_text_is(body in r"(\||\n|\r\n|\\|ft_a|done|é|~~|`|\[|\]| |-|<!--|-->|```|# ){0,40}") {

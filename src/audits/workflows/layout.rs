@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::state;
+use crate::base::repo_path;
 use crate::finding::Location;
-use crate::git::{Located, Snapshot};
-use crate::repo_path;
+use crate::snapshot::{Located, Snapshot};
 
 pub const ROOT: &str = ".agents";
 pub const STATE: &str = ".agents/state";

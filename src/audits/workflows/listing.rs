@@ -4,10 +4,10 @@ use std::ops::Bound;
 
 use rustc_hash::FxHashMap;
 
-use super::index::{self, Row};
-use super::layout::{self, Directory, Layout};
+use super::index::Row;
+use super::layout::{Directory, Layout};
 use super::page::Page;
-use super::{Checker, about, rules, state};
+use super::{Checker, about, index, layout, rules, state};
 use crate::finding::{Finding, Location, Outcome, Severity};
 
 /// Where each id is first listed.

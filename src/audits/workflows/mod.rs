@@ -1,6 +1,7 @@
 //! Workflows in `.agents/`. The directory that holds a workflow is the truth about its state; the
 //! index, its dossier and the focus page must agree.
 
+pub mod config;
 mod dossier;
 mod focus;
 mod index;
@@ -8,6 +9,7 @@ mod layout;
 mod listing;
 mod page;
 mod progress;
+pub mod report;
 pub mod rules;
 mod state;
 mod summary;
@@ -17,11 +19,11 @@ use anyhow::Result;
 use self::layout::{Directory, Layout};
 use self::page::{Page, Problem};
 pub use self::summary::{Standing, is_inconsistency, standings};
-use super::{Audit, Context, Focus, Presence};
+use super::kit::{Audit, Context, Focus, Presence};
+use crate::base::repo_path;
 use crate::config::Config;
 use crate::finding::{Finding, Location, Outcome, Rule};
-use crate::git::{Change, Entry, Located, Snapshot};
-use crate::repo_path;
+use crate::snapshot::{Change, Entry, Located, Snapshot};
 
 pub const NO_INDEX: &str = "No active-workflows.md found. Cannot perform state check.";
 

@@ -1,12 +1,12 @@
 //! A Markdown file with its fences and comments blanked out, so that it can be read line by line.
 
 use super::rules;
+use crate::base::repo_path;
+use crate::base::text::Text;
 use crate::finding::{Finding, Location, Outcome, Rule};
 use crate::formats::markdown::{Block, BlockKind, Document, starts_with_fence};
-use crate::formats::text::Text;
 use crate::formats::{Span, conflict, single_spaced};
-use crate::git::{Snapshot, Unreadable};
-use crate::repo_path;
+use crate::snapshot::{Snapshot, Unreadable};
 
 pub struct Page {
     pub path: String,

@@ -5,11 +5,12 @@ use std::cell::OnceCell;
 use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 
-use super::layout::{self, Directory};
+use super::layout::Directory;
 use super::page::{Page, plain};
-use super::{Checker, about, rules, state};
+use super::{Checker, about, layout, rules, state};
 use crate::finding::{Finding, Location, Rule, Severity};
-use crate::git::{Past, PastCommit};
+use crate::git::PastCommit;
+use crate::snapshot::Past;
 
 /// Lines in the form that [`plain`] gives.
 type Template = FxHashSet<String>;

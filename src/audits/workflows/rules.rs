@@ -1,4 +1,4 @@
-use crate::finding::{Basis, Rule, Severity};
+use crate::finding::{Rule, RuleInput, Severity};
 
 pub const ALL: &[&Rule] = &[
     &MISSING_INDEX,
@@ -154,7 +154,7 @@ pub static MISSING_HANDOFF: Rule = Rule {
 pub static STALE_HANDOFF: Rule = Rule {
     id: "workflows/stale-handoff",
     severity: Severity::Medium,
-    basis: Basis::Age,
+    input: RuleInput::Age,
     summary: "An active workflow's handoff is still the template after more than one session.",
     explanation: "A calendar day stands for a session: the run log has entries on two days, or `.agents/` has \
         commits on two days since the workflow became active. Before that it is a note. Write down where \

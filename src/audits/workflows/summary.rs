@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::index;
-use super::layout::{self, Layout};
+use super::layout::Layout;
 use super::page::Page;
+use super::{index, layout};
 use crate::finding::{Finding, Severity};
-use crate::git::Snapshot;
+use crate::snapshot::Snapshot;
 
 #[derive(Default)]
 pub struct Standing {

@@ -2,14 +2,17 @@
 
 use anyhow::Result;
 
-use crate::audits::{Audit, Presence};
-use crate::cli::common::{self, LiveArgs, TextOrJson};
-use crate::console;
+use crate::audits::kit::environment::Environment;
+use crate::audits::kit::{Audit, Presence};
+use crate::cli::common;
+use crate::cli::common::{EnvironmentArgs, TextOrJson};
 use crate::engine::{Options, Policy, Run, Scope, Selection};
 use crate::finding::Severity;
-use crate::git::{Repo, Snapshot};
-use crate::repair::{self, Repair, Request};
-use crate::services::live::Live;
+use crate::git::Repo;
+use crate::os::console;
+use crate::repair;
+use crate::repair::{Repair, Request};
+use crate::snapshot::Snapshot;
 
 /// For an audit whose fixes go through the repair engine.
 #[derive(clap::Args)]
@@ -34,13 +37,13 @@ pub struct ReportArgs {
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<Severity>,
     #[command(flatten)]
-    live: LiveArgs,
+    environment: EnvironmentArgs,
 }
 
 /// The repository, under one command's flags.
 pub struct Auditor<'a> {
     pub repo: Repo,
-    pub live: Live,
+    pub environment: Environment,
     args: &'a ReportArgs,
 }
 
@@ -54,15 +57,19 @@ pub struct Target<'a> {
 
 impl<'a> Auditor<'a> {
     pub fn new(args: &'a ReportArgs) -> Result<Self> {
-        let repo = args.live.repo()?;
-        Ok(Self { live: args.live.live(&repo), repo, args })
+        let repo = args.environment.repo()?;
+        Ok(Self { environment: args.environment.environment(&repo), repo, args })
     }
 
     /// Repairs the work tree.
     pub fn repair(&self, flags: &FixArgs, request: Request) -> Result<Repair> {
         self.repo.require_accepted()?;
         let allow_unsafe = request.allow_unsafe || flags.allow_unsafe;
-        repair::fix_audit(&self.repo, &self.live, Request { fail_on: self.args.fail_on, allow_unsafe, ..request })
+        repair::fix_audit(
+            &self.repo,
+            &self.environment,
+            Request { fail_on: self.args.fail_on, allow_unsafe, ..request },
+        )
     }
 
     /// With `--fix`, repairs and says how it went. Gives whether every fix that was tried was kept.
@@ -96,6 +103,6 @@ impl Target<'_> {
 
     pub fn run(&mut self, selection: Selection) -> Result<Run<'_>> {
         self.options.selection = selection;
-        Run::new(&self.auditor.repo, &self.scope, &self.policy, &self.auditor.live, &self.options)
+        Run::new(&self.auditor.repo, &self.scope, &self.policy, &self.auditor.environment, &self.options)
     }
 }

@@ -4,11 +4,12 @@ use anyhow::Result;
 
 use super::common::{Auditor, FixArgs, ReportArgs};
 use crate::audits::context::{Assessment, Subject};
-use crate::cli::Verdict;
+use crate::cli::Exit;
 use crate::cli::common::TextOrJson;
 use crate::engine::Selection;
-use crate::repair::{self, Consent, Request};
-use crate::{console, report};
+use crate::os::console;
+use crate::repair;
+use crate::repair::{Consent, Request};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +22,7 @@ pub struct Args {
     report: ReportArgs,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     let auditor = Auditor::new(&args.report)?;
     let kept_every_fix = !args.fixing.fix || fix(&auditor, &args)?;
 
@@ -34,11 +35,11 @@ pub fn run(args: Args) -> Result<Verdict> {
     console::print(&match args.report.format {
         TextOrJson::Text => {
             let fixes = assessment.stale.iter().filter_map(|drift| drift.finding.fix.as_ref());
-            report::context::text(&assessment, &report, &repair::preview(fixes, &run.scope.snapshot)?)
+            crate::audits::context::report::text(&assessment, &report, &repair::preview(fixes, &run.scope.snapshot)?)
         }
-        TextOrJson::Json => report::context::json(&assessment, &report)?,
+        TextOrJson::Json => crate::audits::context::report::json(&assessment, &report)?,
     })?;
-    Ok(Verdict::of(kept_every_fix && report.passed()))
+    Ok(Exit::of(kept_every_fix && report.passed()))
 }
 
 fn selection(subject: &Subject) -> Selection {

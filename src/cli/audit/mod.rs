@@ -9,7 +9,7 @@ mod workflows;
 
 use anyhow::Result;
 
-use super::Verdict;
+use super::Exit;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,7 +31,7 @@ enum Audit {
     Project(project::Args),
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     match args.audit {
         Audit::Context(args) => context::run(args),
         Audit::Tracks(args) => tracks::run(args),

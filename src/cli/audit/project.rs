@@ -1,13 +1,13 @@
 use anyhow::Result;
 
 use super::common::{Auditor, FixArgs, ReportArgs};
-use crate::audits::Audit;
+use crate::audits::kit::Audit;
 use crate::audits::project::{Project, coverage};
-use crate::cli::Verdict;
+use crate::cli::Exit;
 use crate::cli::common::TextOrJson;
 use crate::engine::Selection;
+use crate::os::console;
 use crate::repair::Request;
-use crate::{console, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +20,7 @@ pub struct Args {
     report: ReportArgs,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     let auditor = Auditor::new(&args.report)?;
     let selection = Selection::only(Project.name());
     let kept_every_fix =
@@ -30,8 +30,8 @@ pub fn run(args: Args) -> Result<Verdict> {
     let run = target.run(selection)?;
     let (report, coverage) = (run.report()?, coverage::matrix(&run.context()));
     console::print(&match args.report.format {
-        TextOrJson::Text => report::project::text(&report, &coverage, args.notes),
-        TextOrJson::Json => report::project::json(&report, &coverage)?,
+        TextOrJson::Text => crate::audits::project::report::text(&report, &coverage, args.notes),
+        TextOrJson::Json => crate::audits::project::report::json(&report, &coverage)?,
     })?;
-    Ok(Verdict::of(kept_every_fix && report.passed()))
+    Ok(Exit::of(kept_every_fix && report.passed()))
 }

@@ -1,15 +1,16 @@
 use anyhow::{Result, bail, ensure};
 
 use super::common::{Auditor, ReportArgs, Target};
+use crate::audits::kit::{Audit, Focus, Presence};
+use crate::audits::stories::report::{Attempt, Fate, Fixes, StoriesReport, text};
 use crate::audits::stories::survey::{Planned, Survey};
 use crate::audits::stories::{Stories, layout};
-use crate::audits::{Audit, Focus, Presence};
-use crate::cli::Verdict;
+use crate::base::repo_path;
+use crate::cli::Exit;
 use crate::cli::common::TextOrJson;
 use crate::engine::Selection;
 use crate::finding::Action;
-use crate::report::stories::{Attempt, Fate, Fixes, StoriesReport, text};
-use crate::{console, repo_path};
+use crate::os::console;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("writing").multiple(true))]
@@ -33,7 +34,7 @@ pub struct Args {
     report: ReportArgs,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     let auditor = Auditor::new(&args.report)?;
     let mut target = auditor.target()?;
     narrow(&mut target, &args)?;
@@ -70,10 +71,11 @@ pub fn run(args: Args) -> Result<Verdict> {
     if !is_text {
         console::print(&report.json()?)?;
     }
-    if let Some(cause) = survey.failure().map(str::to_owned).or_else(|| auditor.live.knowledge_base_breakdown()) {
+    if let Some(cause) = survey.failure().map(str::to_owned).or_else(|| auditor.environment.knowledge_base_breakdown())
+    {
         bail!(cause);
     }
-    Ok(Verdict::of(judged.passed() && report.fixes.is_none_or(|fixes| fixes.failures() == 0)))
+    Ok(Exit::of(judged.passed() && report.fixes.is_none_or(|fixes| fixes.failures() == 0)))
 }
 
 /// Puts `--epic` and `--story` in the config.

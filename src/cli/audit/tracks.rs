@@ -3,18 +3,21 @@ use std::io::IsTerminal;
 use anyhow::{Context, Result, bail};
 
 use super::common::{Auditor, FixArgs, ReportArgs};
-use crate::audits::Presence;
+use crate::audits::kit::Presence;
+use crate::audits::tracks;
+use crate::audits::tracks::Tracks;
 use crate::audits::tracks::health::{Coverage, Dimension, Health};
-use crate::audits::tracks::{self, Tracks};
-use crate::cli::Verdict;
-use crate::cli::common::{self, TextOrJson};
+use crate::audits::tracks::merge_lock::Lock;
+use crate::audits::tracks::report::Audited;
+use crate::cli::common::TextOrJson;
+use crate::cli::{Exit, common};
 use crate::engine::{Policy, Selection};
 use crate::finding::{Finding, Report, Safety};
-use crate::git::{self, Repo, Snapshot};
+use crate::git;
+use crate::git::Repo;
+use crate::os::console;
 use crate::repair::{Attempt, Consent, Fate, Request};
-use crate::report::tracks::Audited;
-use crate::services::merge_lock::Lock;
-use crate::{console, report};
+use crate::snapshot::Snapshot;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -76,7 +79,7 @@ impl Dimensions {
     }
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     let session = Session { auditor: Auditor::new(&args.report)?, coverage: args.dimensions.coverage(), args: &args };
     if args.fixing.fix {
         return session.repair(if args.interactive { Consent::EachUnsafe } else { Consent::Assumed }, None);
@@ -89,7 +92,7 @@ pub fn run(args: Args) -> Result<Verdict> {
         console::print("\n")?;
         return session.repair(Consent::Once, Some(&report));
     }
-    Ok(Verdict::of(report.passed()))
+    Ok(Exit::of(report.passed()))
 }
 
 struct Session<'a> {
@@ -104,7 +107,7 @@ impl Session<'_> {
     }
 
     /// Repairs and then reports, unless the report is already `shown` and the user declines.
-    fn repair(&self, consent: Consent, shown: Option<&Report>) -> Result<Verdict> {
+    fn repair(&self, consent: Consent, shown: Option<&Report>) -> Result<Exit> {
         let request = Request { selection: self.selection(), consent, ..Request::default() };
         let repair = self.auditor.repair(&self.args.fixing, request)?;
         if !repair.obstacles.is_empty() {
@@ -114,7 +117,7 @@ impl Session<'_> {
             Some(report) if repair.attempts.iter().any(|attempt| attempt.fate == Fate::Declined) => report.passed(),
             _ => self.show(&repair.attempts)?.passed() && repair.succeeded(),
         };
-        Ok(Verdict::of(passed))
+        Ok(Exit::of(passed))
     }
 
     /// Audits, and prints the result with what became of these repairs.
@@ -136,7 +139,7 @@ impl Session<'_> {
             layout,
             tracks,
             revision,
-            lock_holder: match auditor.live.merge_lock() {
+            lock_holder: match auditor.environment.merge_lock() {
                 Ok(Lock::Held(holder)) => Some(format!("`{}` (process {})", holder.name, holder.pid)),
                 _ => None,
             },
@@ -146,8 +149,8 @@ impl Session<'_> {
             setbacks: attempts.iter().filter_map(setback).collect(),
         };
         console::print(&match args.report.format {
-            TextOrJson::Text => report::tracks::text(&audited, args.notes),
-            TextOrJson::Json => report::tracks::json(&audited)?,
+            TextOrJson::Text => crate::audits::tracks::report::text(&audited, args.notes),
+            TextOrJson::Json => crate::audits::tracks::report::json(&audited)?,
         })?;
         Ok(report)
     }

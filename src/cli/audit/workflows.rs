@@ -1,13 +1,14 @@
 use anyhow::{Result, bail};
 
 use super::common::{Auditor, FixArgs, ReportArgs};
-use crate::audits::workflows::{self, Workflows};
-use crate::audits::{Audit, Presence};
-use crate::cli::Verdict;
+use crate::audits::kit::{Audit, Presence};
+use crate::audits::workflows;
+use crate::audits::workflows::Workflows;
+use crate::cli::Exit;
 use crate::cli::common::TextOrJson;
 use crate::engine::Selection;
+use crate::os::console;
 use crate::repair::Request;
-use crate::{console, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +21,7 @@ pub struct Args {
     report: ReportArgs,
 }
 
-pub fn run(args: Args) -> Result<Verdict> {
+pub fn run(args: Args) -> Result<Exit> {
     let auditor = Auditor::new(&args.report)?;
     let selection = Selection::only(Workflows.name());
     let kept_every_fix =
@@ -33,8 +34,8 @@ pub fn run(args: Args) -> Result<Verdict> {
     let report = target.run(selection)?.report()?;
     let standings = workflows::standings(&target.scope.snapshot, &report.findings);
     console::print(&match args.report.format {
-        TextOrJson::Text => report::workflows::text(&report, &standings, args.notes),
-        TextOrJson::Json => report::workflows::json(&report, &standings)?,
+        TextOrJson::Text => crate::audits::workflows::report::text(&report, &standings, args.notes),
+        TextOrJson::Json => crate::audits::workflows::report::json(&report, &standings)?,
     })?;
-    Ok(Verdict::of(kept_every_fix && report.passed()))
+    Ok(Exit::of(kept_every_fix && report.passed()))
 }

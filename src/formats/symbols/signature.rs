@@ -344,7 +344,8 @@ fn type_words(tokens: &Tokens, range: Range<usize>) -> Option<Vec<String>> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{cited, outline::Outline};
+    use super::super::cited;
+    use super::super::outline::Outline;
     use super::Fit::*;
 
     #[test]

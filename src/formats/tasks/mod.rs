@@ -9,7 +9,7 @@ mod taskfile;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::yaml::SyntaxError;
-use crate::repo_path;
+use crate::base::repo_path;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Runner {

@@ -1,5 +1,6 @@
 use super::{SyntaxError, TaskFile};
-use crate::formats::yaml::{self, Node};
+use crate::formats::yaml;
+use crate::formats::yaml::Node;
 
 pub fn parse(source: &str) -> Result<TaskFile, SyntaxError> {
     let root = yaml::parse(source)?;

@@ -1,8 +1,9 @@
 //! The history table on disk. A file that is missing, damaged or out of date is simply rebuilt.
 
 use super::{History, PastCommit, Row, TouchKind};
+use crate::cache::file as cache_file;
 use crate::git::process::Run;
-use crate::git::{ObjectId, Repo, cache_file};
+use crate::git::{ObjectId, Repo};
 
 const FILE: &str = "history.cache";
 const MAGIC: &[u8] = b"trueup history 1\n";

@@ -13,7 +13,7 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ObjectId, Repo};
-use crate::repo_path;
+use crate::base::repo_path;
 
 /// Commits are ordered oldest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +63,7 @@ pub struct History {
 }
 
 impl History {
-    pub(super) fn load(repo: &Repo, tips: &[ObjectId]) -> Result<Self> {
+    pub fn load(repo: &Repo, tips: &[ObjectId]) -> Result<Self> {
         if tips.is_empty() {
             return Ok(Self::default());
         }

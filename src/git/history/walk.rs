@@ -4,9 +4,10 @@ use anyhow::{Context, Result, anyhow};
 use indicatif::ProgressBar;
 
 use super::TouchKind;
+use crate::base::repo_path;
 use crate::git::process::Run;
 use crate::git::{ObjectId, Repo};
-use crate::{progress, repo_path};
+use crate::os::progress;
 
 /// Commits for each git process: enough to repay its start, few enough for progress to move.
 const BATCH: usize = 500;

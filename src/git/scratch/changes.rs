@@ -9,12 +9,12 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 
 use super::Scratch;
+use crate::base::repo_path;
+use crate::git::ObjectId;
 use crate::git::process::Run;
-use crate::git::read_from_disk;
 use crate::git::write::{Patch, set_executable, set_index_entries};
-use crate::git::{Entry, Kind, NewFile, ObjectId, Origin};
-use crate::interrupt;
-use crate::repo_path;
+use crate::os::interrupt;
+use crate::snapshot::{Entry, EntryKind, NewFile, Origin, read_from_disk};
 
 impl Scratch {
     /// Writes a patch, and gives it as the worktree then holds it.
@@ -23,7 +23,7 @@ impl Scratch {
             let target = self.make_room(path)?;
             if let Some(file) = file {
                 fs::write(&target, &file.bytes)?;
-                set_executable(&target, file.kind == Kind::Executable)?;
+                set_executable(&target, file.kind == EntryKind::Executable)?;
             }
             Ok(())
         };
@@ -100,7 +100,8 @@ impl Scratch {
     fn changes(&self, git: impl Fn() -> Command) -> Result<Patch> {
         let listed =
             git().args(["ls-files", "-z", "--modified", "--deleted", "--others", "--exclude-standard"]).line()?;
-        let is_submodule = |path: &str| self.snapshot.entry(path).is_some_and(|entry| entry.kind == Kind::Submodule);
+        let is_submodule =
+            |path: &str| self.snapshot.entry(path).is_some_and(|entry| entry.kind == EntryKind::Submodule);
         let suspects: BTreeSet<_> = listed
             .split_terminator('\0')
             .filter(|path| !path.ends_with('/') && !is_submodule(path) && !self.is_our_link(path))
@@ -126,7 +127,7 @@ impl Scratch {
         Ok(patch)
     }
 
-    fn read(&self, path: &str, kind: Kind) -> Result<NewFile> {
+    fn read(&self, path: &str, kind: EntryKind) -> Result<NewFile> {
         let bytes = read_from_disk(&self.root.join(repo_path::to_os(path)), kind);
         Ok(NewFile { kind, bytes: bytes.with_context(|| format!("cannot read `{path}`"))?.into() })
     }
@@ -142,6 +143,6 @@ impl Scratch {
 fn staged_entry(record: &str) -> Option<(&str, Entry)> {
     let (fields, path) = record.split_once('\t')?;
     let mut fields = fields.split(' ');
-    let kind = Kind::from_mode(u32::from_str_radix(fields.next()?, 8).ok()?);
+    let kind = EntryKind::from_mode(u32::from_str_radix(fields.next()?, 8).ok()?);
     Some((path, Entry { kind, id: Some(fields.next()?.parse().ok()?) }))
 }

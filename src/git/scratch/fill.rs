@@ -9,10 +9,11 @@ use anyhow::{Context, Result};
 use gix::objs::Exists;
 
 use super::{Scratch, over_paths, symlink};
+use crate::base::repo_path;
 use crate::git::process::Run;
 use crate::git::write::{set_executable, set_index_entries};
-use crate::git::{Entry, Kind, Origin, Unreadable};
-use crate::{interrupt, repo_path};
+use crate::os::interrupt;
+use crate::snapshot::{Entry, EntryKind, Origin, Unreadable};
 
 type Files<'a> = Vec<(&'a str, Entry)>;
 
@@ -57,7 +58,7 @@ impl Scratch {
         for (path, entry) in &unstored {
             self.write_file(path, entry.kind).with_context(|| format!("cannot write `{path}`"))?;
         }
-        let new = unstored.iter().filter(|(_, entry)| entry.id.is_none() && entry.kind != Kind::Submodule);
+        let new = unstored.iter().filter(|(_, entry)| entry.id.is_none() && entry.kind != EntryKind::Submodule);
         over_paths(self.git(), &["update-index", "--add", "--remove", "--replace"], new.map(|(path, _)| *path))?;
         // Else git would take these for deleted or changed.
         let unlike = gaps.absent.keys().chain(&gaps.unfiltered).map(String::as_str);
@@ -78,7 +79,7 @@ impl Scratch {
     fn without_unfetched<'a>(&self, mut files: Files<'a>, gaps: &mut Gaps) -> Files<'a> {
         let mut objects = self.snapshot.repo().with_gix(|gix| gix.objects.clone());
         files.retain(|(path, entry)| {
-            if entry.kind == Kind::Submodule || entry.id.is_some_and(|id| objects.exists(&id)) {
+            if entry.kind == EntryKind::Submodule || entry.id.is_some_and(|id| objects.exists(&id)) {
                 return true;
             }
             // Each miss lists the packs again, and once is enough.
@@ -180,11 +181,13 @@ impl Scratch {
         over_paths(git, &["checkout-index", "--force", "--index"], files.iter().map(|(path, _)| *path))
     }
 
-    fn write_file(&self, path: &str, kind: Kind) -> Result<()> {
+    fn write_file(&self, path: &str, kind: EntryKind) -> Result<()> {
         let target = self.make_room(path)?;
         match (kind, self.snapshot.raw_bytes(path)) {
-            (Kind::Submodule, _) => return Ok(fs::create_dir(&target)?),
-            (Kind::Symlink, bytes) => return Ok(symlink(&repo_path::to_os(&repo_path::from_bytes(&bytes?)), &target)?),
+            (EntryKind::Submodule, _) => return Ok(fs::create_dir(&target)?),
+            (EntryKind::Symlink, bytes) => {
+                return Ok(symlink(&repo_path::to_os(&repo_path::from_bytes(&bytes?)), &target)?);
+            }
             (_, Ok(bytes)) => fs::write(&target, bytes)?,
             // A command can use what the rules cannot, such as a very large file.
             (_, Err(cause)) => match self.users_copy(path) {
@@ -194,7 +197,7 @@ impl Scratch {
                 _ => return Err(cause.into()),
             },
         }
-        Ok(set_executable(&target, kind == Kind::Executable)?)
+        Ok(set_executable(&target, kind == EntryKind::Executable)?)
     }
 }
 

@@ -16,10 +16,11 @@ pub use self::fill::{Gaps, Uncovered};
 use self::site::{Lease, Site};
 pub use self::site::{clear_leftovers, is_temporary};
 pub use self::swap::{Swap, Swaps};
+use super::ObjectId;
 use super::process::{Run, git_in};
-use super::{Kind, ObjectId, Origin, Snapshot};
-use crate::interrupt;
-use crate::repo_path;
+use crate::base::repo_path;
+use crate::os::interrupt;
+use crate::snapshot::{EntryKind, Origin, Snapshot};
 
 /// Removed when dropped, on an interrupt, and after a SIGKILL by the next run.
 pub struct Scratch {
@@ -55,7 +56,7 @@ impl Scratch {
             repo_path::join("", folder).with_context(|| format!("cannot link `{folder}`: it leaves the repository"))?;
         let source = self.snapshot.repo().work_tree().map(|root| root.join(repo_path::to_os(&folder)));
         let is_tracked = self.snapshot.is_directory(&folder)
-            || self.snapshot.entry(&folder).is_some_and(|entry| entry.kind != Kind::Submodule);
+            || self.snapshot.entry(&folder).is_some_and(|entry| entry.kind != EntryKind::Submodule);
         let Some(source) = source.filter(|source| source.exists() && !is_tracked) else {
             return Ok(());
         };

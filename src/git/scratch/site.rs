@@ -10,9 +10,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::base::repo_path;
 use crate::git::Repo;
-use crate::interrupt::{self, Registration};
-use crate::repo_path;
+use crate::os::interrupt;
+use crate::os::interrupt::Registration;
 
 const PREFIX: &str = "trueup-scratch-";
 /// Keeps a claim from being taken for a leftover between its creation and its locking.

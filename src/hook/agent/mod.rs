@@ -6,12 +6,14 @@ mod sessions;
 use anyhow::{Context, Result};
 
 use self::event::Event;
-use super::call::{self, Call};
-use crate::console;
-use crate::engine::{Occasion, Scope, commands};
+use super::call;
+use super::call::Call;
+use crate::base::wording::counted;
+use crate::commands;
+use crate::engine::{Scope, Trigger};
 use crate::finding::{Finding, Report};
-use crate::report::text;
-use crate::wording::counted;
+use crate::os::console;
+use crate::output::text;
 
 /// Claude Code takes 10,000 characters. Bytes are never fewer, however those are counted.
 const REASON_BYTES: usize = 10_000;
@@ -29,7 +31,7 @@ pub fn run(input: &str) -> Result<Option<String>> {
         return Ok(None);
     };
     std::env::set_current_dir(&directory).with_context(|| format!("cannot enter {}", directory.display()))?;
-    let Some(call) = Call::start(Occasion::AgentStop)? else {
+    let Some(call) = Call::start(Trigger::AgentStop)? else {
         return Ok(None);
     };
     let scope = Scope { snapshot: call.repo.work_tree_snapshot()?, bases: call.repo.pending_parents()? };

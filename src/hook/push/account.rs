@@ -3,11 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::Pushed;
-use crate::engine::commands;
+use crate::base::wording::{counted, printable};
 use crate::finding::{Finding, Report, Status};
 use crate::hook::{Answer, call};
-use crate::wording::{counted, printable};
-use crate::{git, report};
+use crate::{commands, git, output};
 
 /// Refs are named, and remarks made, up to this number.
 const MOST_LISTED: usize = 3;
@@ -68,7 +67,7 @@ impl Account {
             self.remarks.extend(call::remarks(&self.remarked.news_in(report), &check));
             return;
         }
-        let tally = report::tally(&report);
+        let tally = output::tally(&report);
         let news = self.shown.news_in(report);
         self.text += &call::details(&news, &format!("trueup fix{since}"), &check);
         if call::has_findings(&news) {

@@ -12,9 +12,10 @@ use self::account::Account;
 use super::Answer;
 use super::call::Call;
 use super::runners::pre_commit_variable;
-use crate::engine::{Occasion, Options, Policy, Run, Scope};
+use crate::engine::{Options, Policy, Run, Scope, Trigger};
 use crate::git::hooks::PushGraph;
-use crate::git::{ObjectId, Repo, Snapshot};
+use crate::git::{ObjectId, Repo};
+use crate::snapshot::Snapshot;
 
 /// One line of the hook's input. An id is `None` where git wrote zeros.
 #[derive(Debug, PartialEq)]
@@ -36,7 +37,7 @@ struct Pushed<'a> {
 }
 
 pub fn run(input: &str) -> Result<Answer> {
-    let Some(mut call) = Call::start(Occasion::PrePush)? else {
+    let Some(mut call) = Call::start(Trigger::PrePush)? else {
         return Ok(Answer::default());
     };
     let mut updates = parse(input)?;
@@ -44,7 +45,7 @@ pub fn run(input: &str) -> Result<Answer> {
         // A runner's `run --to-ref` sets the same variables as a push, and may name a fetched commit.
         updates.extend(update_from_runner());
     } else {
-        call.live = call.live.with_own_commits();
+        call.environment = call.environment.with_own_commits();
     }
     if updates.is_empty() {
         return Ok(Answer::default());
@@ -96,7 +97,7 @@ struct Checker<'a> {
 impl Checker<'_> {
     /// Checks refs that all have one tree. The commands run once, with the first of them.
     fn check_tree(&mut self, refs: &[Pushed]) -> Result<()> {
-        let Call { repo, live, .. } = self.call;
+        let Call { repo, environment, .. } = self.call;
         // The commits that a check has covered, by the bases that it compared with.
         let mut covered = FxHashMap::<&[ObjectId], FxHashSet<ObjectId>>::default();
         for (position, pushed) in refs.iter().enumerate() {
@@ -109,7 +110,7 @@ impl Checker<'_> {
             let runs_commands = position == 0 && !policy.config.commands.is_empty();
             let paths = if runs_commands { self.paths_for_commands(refs, &scope.snapshot)? } else { Vec::new() };
             let options = Options { command_paths: Some(paths), ..self.call.options_under(&policy) };
-            self.account.add(pushed, Run::new(repo, &scope, &policy, live, &options)?.report()?);
+            self.account.add(pushed, Run::new(repo, &scope, &policy, environment, &options)?.report()?);
             if position + 1 < refs.len() {
                 covered.extend(self.graph.unpublished(pushed.commit, pushed.on_remote).commits);
             }
@@ -195,7 +196,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn a_line_is_read_whatever_the_local_ref(typed in "[!-~é][ -~é]{0,12}", local in "[1-9a-f]{40}|[1-9a-f]{64}", ending in "\r?\n|") {

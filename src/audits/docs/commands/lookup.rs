@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use crate::audits::docs::kinds;
 use crate::audits::docs::memo::Memo;
 use crate::audits::docs::references::invocation::{Request, Wanted};
+use crate::base::repo_path;
 use crate::formats::glob::Glob;
 use crate::formats::tasks::{Runner, TaskFile};
-use crate::git::{Located, Snapshot};
-use crate::repo_path;
+use crate::snapshot::{Located, Snapshot};
 
 /// Files that one manifest may include, directly or not.
 const MOST_INCLUDES: usize = 64;

@@ -7,12 +7,14 @@ use crate::audits::docs::memo::Memo;
 use crate::audits::docs::references::invocation::{Invocation, Request, Wanted};
 use crate::audits::docs::tone::Tone;
 use crate::audits::docs::{Doc, rules};
+use crate::base::text::Text;
+use crate::base::wording::nearest;
+use crate::base::{limits, repo_path};
 use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::formats::tasks::{Runner, TaskFile};
-use crate::formats::text::Text;
-use crate::git::{self, ObjectId, Past, Touch};
-use crate::wording::nearest;
-use crate::{limits, repo_path};
+use crate::git;
+use crate::git::{ObjectId, Touch};
+use crate::snapshot::Past;
 
 /// Tasks that any project has, so that a guide may well mean the reader's own.
 const COMMON_TASKS: [&str; 11] =

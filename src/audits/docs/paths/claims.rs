@@ -6,8 +6,8 @@ use super::resolve::{Place, Resolver, Standing, ending};
 use super::setting::Setting;
 use crate::audits::docs::Doc;
 use crate::audits::docs::references::{Form, Reference, shape};
+use crate::base::repo_path;
 use crate::formats::markdown::BlockKind;
-use crate::repo_path;
 
 impl Resolver<'_> {
     pub(super) fn reads_as_claim(&self, doc: &Doc, reference: &Reference, places: &[Place], setting: &Setting) -> bool {

@@ -1,7 +1,8 @@
 //! What became of a file or directory that is gone.
 
 use super::resolve::Resolver;
-use crate::git::{Base, Change, ObjectId, Past, PastCommit, TouchKind};
+use crate::git::{ObjectId, PastCommit, TouchKind};
+use crate::snapshot::{Base, Change, Past};
 
 /// Renames followed from one path before giving up.
 const LONGEST_CHAIN: usize = 32;

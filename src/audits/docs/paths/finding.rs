@@ -7,10 +7,11 @@ use super::resolve::{Place, Resolver, ending};
 use super::verdict::{Case, Verdict};
 use crate::audits::docs::references::{Form, shape};
 use crate::audits::docs::{kinds, rules};
+use crate::base::repo_path;
+use crate::base::wording::nearest;
 use crate::finding::{Edit, Finding, Fix, Safety, Severity};
 use crate::formats::{Span, glob};
-use crate::wording::nearest;
-use crate::{git, repo_path};
+use crate::git;
 
 const UNSAFE_IN_A_LINK: &AsciiSet =
     &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'#').add(b'?').add(b'%').add(b'"');

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rustc_hash::FxBuildHasher;
 
 use crate::audits::docs::memo::Memo;
-use crate::git::Snapshot;
-use crate::repo_path;
+use crate::base::repo_path;
+use crate::snapshot::Snapshot;
 
 /// Building the index costs about as much as this many scans of every path.
 const SCANS_BEFORE_INDEXING: usize = 5;

@@ -7,9 +7,10 @@ use super::names::Finder;
 use super::setting::{NamedDirectories, Setting};
 use crate::audits::docs::references::{Form, Origin, Reference, shape};
 use crate::audits::docs::{Doc, kinds};
-use crate::formats::glob::{self, Glob};
-use crate::git::{Located, Snapshot};
-use crate::repo_path;
+use crate::base::repo_path;
+use crate::formats::glob;
+use crate::formats::glob::Glob;
+use crate::snapshot::{Located, Snapshot};
 
 /// One reading of a reference.
 #[derive(Debug, Clone, PartialEq)]

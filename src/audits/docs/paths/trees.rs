@@ -4,7 +4,7 @@ use super::resolve::{Place, Resolver, Standing, ending};
 use super::setting::Setting;
 use crate::audits::docs::Doc;
 use crate::audits::docs::references::{Form, Reference, shape};
-use crate::repo_path;
+use crate::base::repo_path;
 
 /// A directory that a tree might depict.
 struct Depicted {

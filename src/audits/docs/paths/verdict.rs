@@ -2,15 +2,18 @@
 
 use std::sync::OnceLock;
 
-use super::fate::{self, Fate};
+use super::fate;
+use super::fate::Fate;
 use super::names::Names;
 use super::resolve::{Place, Resolver, Standing, ending};
 use crate::audits::docs::references::{Form, Reference, shape};
 use crate::audits::docs::tone::Tone;
 use crate::audits::docs::{Doc, kinds};
-use crate::formats::glob::{self, Glob};
-use crate::git::{Base, History, Past, PastCommit, TouchKind};
-use crate::repo_path;
+use crate::base::repo_path;
+use crate::formats::glob;
+use crate::formats::glob::Glob;
+use crate::git::{History, PastCommit, TouchKind};
+use crate::snapshot::{Base, Past};
 
 pub enum Verdict {
     /// It resolved once, at `place`.
@@ -188,7 +191,7 @@ impl<'a> Evidence<'a> {
             .touches(&case.doc.path)
             .find(|touch| touch.kind != TouchKind::Removed && !touch.commit.is_after(removal));
         let text = version.and_then(|version| self.past.read_at(version.commit.id, &case.doc.path).ok());
-        text.is_some_and(|text| crate::formats::text::Text::decode(text).as_str().contains(cited))
+        text.is_some_and(|text| crate::base::text::Text::decode(text).as_str().contains(cited))
     }
 
     /// A relative link that was right before its doc was moved.

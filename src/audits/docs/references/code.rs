@@ -2,8 +2,8 @@
 
 use super::{Collector, Form, invocation, shape};
 use crate::formats::markdown::{Block, starts_with_fence};
-use crate::formats::shell::{self, SimpleCommand, Word};
-use crate::formats::{diagram, span_of};
+use crate::formats::shell::{SimpleCommand, Word};
+use crate::formats::{diagram, shell, span_of};
 
 const SHELLS: [&str; 9] =
     ["bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shellsession", "shell-session"];
@@ -142,7 +142,7 @@ impl<'a> Collector<'a> {
                     continue;
                 }
             };
-            let mut path = crate::repo_path::child(
+            let mut path = crate::base::repo_path::child(
                 directory.trim_end_matches('/'),
                 name.trim_start_matches("./").trim_start_matches('/'),
             );
@@ -165,7 +165,7 @@ impl<'a> Collector<'a> {
             if self.is_full() {
                 return;
             }
-            places.push((root, path.chars().take(crate::limits::REFERENCE_BYTES).collect()));
+            places.push((root, path.chars().take(crate::base::limits::REFERENCE_BYTES).collect()));
         }
     }
 

@@ -193,7 +193,7 @@ mod tests {
         let cases = [
             ("npm run build -w web", "build@web"),
             ("npm --prefix api test", "test/api"),
-            ("pnpm --filter=@acme/ui lint:fix --filter other", "lint:fix@@acme/ui"),
+            ("pnpm --filter=@acme/ui lint:fix --filter other", "lint:fix::acme/ui"),
             ("pnpm -r run gen", "gen@*"),
             ("yarn workspace web run dev", "dev@web"),
             ("make -j4 -C docs V=1 html pdf", "html/docs pdf/docs"),

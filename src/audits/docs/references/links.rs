@@ -3,9 +3,9 @@
 use percent_encoding::percent_decode_str;
 
 use super::{Collector, Form, split_origin};
+use crate::base::{limits, repo_path};
 use crate::formats::markdown::Link;
 use crate::formats::{Span, anchors};
-use crate::{limits, repo_path};
 
 impl<'a> Collector<'a> {
     pub(super) fn markdown_link(&mut self, link: &Link) {

@@ -8,9 +8,9 @@ pub mod shape;
 
 use self::invocation::Invocation;
 use super::Doc;
+use crate::base::limits;
 use crate::formats::markdown::{BlockKind, Inline, InlineKind};
 use crate::formats::{Span, glob, span_of};
-use crate::limits;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {

@@ -1,6 +1,6 @@
 //! What a piece of text must look like to be taken for a path, and to be taken for a real one.
 
-use crate::{limits, repo_path};
+use crate::base::{limits, repo_path};
 
 const EXTENSIONS: &str = "adoc astro bash bat bazel bzl c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cue dart ejs erb erl ex exs \
     feature fish gemspec gif gleam go gql gradle graphql groovy h hbs hcl hpp hs html ico ini ipynb j2 java jpeg jpg js json json5 jsonc jsx \

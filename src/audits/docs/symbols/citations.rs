@@ -6,9 +6,9 @@ use super::standing::Standing;
 use crate::audits::docs::Doc;
 use crate::formats::Span;
 use crate::formats::markdown::{Block, BlockKind, InlineKind};
-use crate::formats::symbols::cited::{self, Citation, Form};
-use crate::formats::symbols::signature::{self, Fit};
-use crate::formats::symbols::{Language, is_capitalised, is_compound, words};
+use crate::formats::symbols::cited::{Citation, Form};
+use crate::formats::symbols::signature::Fit;
+use crate::formats::symbols::{Language, cited, is_capitalised, is_compound, signature, words};
 
 /// Near a plain word such as `open`, these say that it names a function.
 const FUNCTION_CUES: [&str; 9] =

@@ -7,15 +7,17 @@ use super::proof::Proof;
 use super::sources::outline_of;
 use super::standing::{Closest, Standing};
 use super::{DEAD_SYMBOL, SIGNATURE, Suspect};
-use crate::audits::Context;
+use crate::audits::kit::Context;
+use crate::base::wording;
+use crate::cache::Cache;
 use crate::finding::{Edit, Finding, Fix, Safety, Severity};
 use crate::formats::Span;
 use crate::formats::markdown::BlockKind;
 use crate::formats::symbols::cited::Form;
 use crate::formats::symbols::outline::{ANY, Definition, Kind, Outline};
 use crate::formats::symbols::signature;
-use crate::git::{self, Cache, ObjectId};
-use crate::wording;
+use crate::git;
+use crate::git::ObjectId;
 
 /// What has become of the file that held the definition.
 #[derive(Default, Serialize, Deserialize)]

@@ -1,10 +1,10 @@
 //! Whether a citation is about a definition, as opposed to a library's or the reader's own of the same name.
 
 use crate::audits::docs::kinds;
+use crate::base::repo_path;
 use crate::formats::symbols::cited::{Claim, Form};
 use crate::formats::symbols::outline::{Definition, Kind};
 use crate::formats::symbols::{Language, is_capitalised, is_compound};
-use crate::repo_path;
 
 /// Words of a path that mark code whose names are made up.
 const SAMPLE_WORDS: [&str; 8] = ["demo", "demos", "example", "examples", "sample", "samples", "template", "templates"];

@@ -22,13 +22,14 @@ use self::citations::{Cited, Site};
 use self::proof::{Proof, Question};
 pub use self::rules::{DEAD_SYMBOL, SIGNATURE};
 use self::standing::{Care, Judge, Standing};
-use super::tone::{self, Tone};
-use super::{Doc, DocKind, kinds};
-use crate::audits::{Context, Focus};
+use super::tone::Tone;
+use super::{Doc, DocKind, kinds, tone};
+use crate::audits::kit::{Context, Focus};
+use crate::cache::Cache;
 use crate::finding::Outcome;
 use crate::formats::markdown::is_markdown;
 use crate::formats::symbols::is_code;
-use crate::git::{Cache, Change};
+use crate::snapshot::Change;
 
 const CACHE: &str = "symbols.cache";
 

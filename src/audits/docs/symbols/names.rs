@@ -108,7 +108,7 @@ mod tests {
     use crate::formats::symbols::words;
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn words_are_cut_as_a_plain_split_cuts_them(source in "([a-zA-Z0-9_$é]{0,70}[ -~\n]{0,3}){0,8}") {

@@ -11,14 +11,16 @@ use super::names::{Names, Sighting};
 use super::sources::{is_too_large_to_parse, too_large_to_parse};
 use super::standing::Standing;
 use crate::audits::docs::Doc;
-use crate::audits::{Context, Focus};
+use crate::audits::kit::{Context, Focus};
+use crate::base::repo_path;
+use crate::base::text::Text;
+use crate::cache::Cache;
 use crate::formats::symbols::cited::{Claim, Form};
 use crate::formats::symbols::outline::{Definition, Outline};
-use crate::formats::symbols::signature::{self, Fit};
-use crate::formats::symbols::{Language, words};
-use crate::formats::text::Text;
-use crate::git::{Cache, Change, ObjectId, Past, Snapshot, TouchKind};
-use crate::repo_path;
+use crate::formats::symbols::signature::Fit;
+use crate::formats::symbols::{Language, signature, words};
+use crate::git::{ObjectId, TouchKind};
+use crate::snapshot::{Change, Past, Snapshot};
 
 const COMMITS_AT_ONCE: usize = 8;
 

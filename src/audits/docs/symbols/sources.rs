@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::names::{Names, Sighting};
+use crate::base::limits;
+use crate::base::text::Text;
 use crate::formats::symbols::outline::Outline;
 use crate::formats::symbols::{Language, is_code};
-use crate::formats::text::Text;
-use crate::git::{Entry, Snapshot, Unreadable};
-use crate::limits;
+use crate::snapshot::{Entry, Snapshot, Unreadable};
 
 /// Some files of a snapshot, searched for more names as they are needed.
 pub struct Sources<'a> {

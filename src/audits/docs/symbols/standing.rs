@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::meaning;
 use super::names::Sighting;
 use super::sources::{File, Holder, Sources, is_source, too_large_to_parse};
-use crate::audits::Context;
+use crate::audits::kit::Context;
+use crate::cache::{Cache, digest};
 use crate::formats::symbols::cited::Claim;
 use crate::formats::symbols::outline::{ANY, Definition, Kind};
-use crate::formats::symbols::signature::{self, Fit};
-use crate::formats::symbols::{Language, Setting, is_capitalised};
-use crate::git::{Cache, Snapshot, Unreadable, digest};
+use crate::formats::symbols::signature::Fit;
+use crate::formats::symbols::{Language, Setting, is_capitalised, signature};
+use crate::snapshot::{Snapshot, Unreadable};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Standing {

@@ -3,17 +3,19 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::citations::{self, Authority, Cited};
+use super::citations;
+use super::citations::{Authority, Cited};
 use super::names::Names;
 use super::sources::{is_source, is_too_large_to_parse};
 use super::standing::{Care, Judge, Standing};
-use crate::audits::Context;
 use crate::audits::docs::{Doc, DocKind, kinds};
+use crate::audits::kit::Context;
+use crate::base::repo_path;
+use crate::base::text::Text;
+use crate::cache::Cache;
 use crate::formats::symbols::cited::Claim;
 use crate::formats::symbols::outline::Outline;
-use crate::formats::text::Text;
-use crate::git::{Base, Cache, Change, FileChange, Unreadable};
-use crate::repo_path;
+use crate::snapshot::{Base, Change, FileChange, Unreadable};
 
 const CITED_NAMES_CACHE: &str = "cited-names.cache";
 /// Up to this many edited files are parsed before asking what the docs cite.
@@ -64,7 +66,7 @@ fn edits(change: &Change) -> Vec<&FileChange> {
         .iter()
         .filter(|file| [file.old, file.new].into_iter().flatten().any(|entry| is_source(&file.path, entry)))
         .collect();
-    let content = |file: &FileChange, entry: Option<crate::git::Entry>| {
+    let content = |file: &FileChange, entry: Option<crate::snapshot::Entry>| {
         Some((entry?.id?, repo_path::extension(&file.path)?.to_owned()))
     };
     let old: FxHashSet<_> = files.iter().filter_map(|file| content(file, file.old)).collect();

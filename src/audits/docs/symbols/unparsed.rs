@@ -6,10 +6,10 @@ use super::Suspect;
 use super::meaning::{is_own_code, is_test};
 use super::names::Names;
 use super::standing::Standing;
-use crate::audits::Context;
+use crate::audits::kit::Context;
+use crate::base::text::Text;
 use crate::formats::symbols::unparsed_language_of;
-use crate::formats::text::Text;
-use crate::git::Base;
+use crate::snapshot::Base;
 
 /// For a check of everything: the languages of the repository's own code.
 pub fn note_languages(cx: &Context) {

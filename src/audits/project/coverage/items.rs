@@ -121,7 +121,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn items_lie_within_the_text(source in r"(- |  |\[ \] |R1|T-2|[é.:*`~\[(>]|\r?\n){0,24}") {

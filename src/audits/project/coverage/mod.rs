@@ -1,6 +1,7 @@
 //! Input coverage: whether each item that was asked for reached the plan and a commit.
 
 mod items;
+pub mod report;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,21 +9,24 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::items::Mentions;
+use super::Part;
 use super::inspection::Inspection;
-use super::{Part, wazir};
-use crate::audits::Context;
-use crate::finding::{Basis, Finding, Location, Rule, Severity};
-use crate::formats::text::Text;
+use crate::audits::kit::Context;
+use crate::audits::wazir;
+use crate::audits::wazir::run_record as wazir_run;
+use crate::audits::wazir::run_record::WazirRun;
+use crate::base::repo_path;
+use crate::base::text::Text;
+use crate::finding::{Finding, Location, Rule, RuleInput, Severity};
 use crate::formats::{single_spaced, span_of};
+use crate::git;
 use crate::git::log::CommitRange;
-use crate::services::wazir_run::{self, WazirRun};
-use crate::{git, repo_path};
 
 const NO_RUN: &str = "there is no run in `.wazir/runs/`";
 
 static UNCOVERED: Rule = Rule {
     id: "project/input-coverage",
-    basis: Basis::Clone,
+    input: RuleInput::Clone,
     summary: "An item of a Wazir run's input was dropped on the way to the plan or the commits.",
     explanation: "An input item is a list entry that begins with an id. A task of the execution plan covers the ids \
         that it mentions, and a commit on the branch covers the items and tasks whose ids are in its message. An item \
@@ -98,7 +102,7 @@ pub enum Grade {
 
 pub fn matrix(cx: &Context) -> Coverage {
     let mut coverage = Coverage::default();
-    let traced = match cx.live.wazir_run() {
+    let traced = match cx.environment.wazir_run() {
         Ok(None) => return Coverage { reason: Some(NO_RUN.to_owned()), ..coverage },
         Ok(Some(run)) => coverage.trace(cx, run),
         Err(error) => Err(format!("{error:#}")),

@@ -1,7 +1,8 @@
 //! The scripts that a hook's command runs. Whatever is in doubt is left out.
 
+use crate::base::repo_path;
+use crate::base::repo_path::{extension, file_name};
 use crate::formats::shell;
-use crate::repo_path::{self, extension, file_name};
 
 const PROJECT_ROOTS: [&str; 5] = [
     "$CLAUDE_PROJECT_DIR",
@@ -229,7 +230,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn a_path_never_leaves_the_repository(line in r#"(sh|-c|cd|node|\.\./|é/|\$CLAUDE_PLUGIN_ROOT|[ ;&()"'\\\n/]){0,14}"#) {

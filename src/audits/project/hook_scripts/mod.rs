@@ -9,13 +9,14 @@ use anyhow::Result;
 use self::calls::{Call, Places};
 use super::Part;
 use super::inspection::{Inspection, SYNTAX, Source};
-use crate::audits::Presence;
-use crate::audits::lookup::subdirectories;
+use crate::audits::kit::Presence;
+use crate::audits::kit::lookup::subdirectories;
+use crate::base::repo_path;
+use crate::base::repo_path::child;
 use crate::finding::{Edit, Finding, Fix, Rule, Safety};
 use crate::formats::yaml::Node;
 use crate::formats::{Span, json};
-use crate::git::{Kind, Located, Snapshot};
-use crate::repo_path::{self, child};
+use crate::snapshot::{EntryKind, Located, Snapshot};
 
 const SETTINGS: &str = ".claude/settings.json";
 const PLUGIN_HOOKS: &str = "hooks/hooks.json";
@@ -126,7 +127,7 @@ fn check_call(inspection: &mut Inspection, source: &Source, hook: &Node, call: &
     let snapshot = inspection.snapshot;
     match snapshot.locate(&path) {
         Located::File(real)
-            if call.is_direct && snapshot.entry(&real).is_some_and(|entry| entry.kind == Kind::File) =>
+            if call.is_direct && snapshot.entry(&real).is_some_and(|entry| entry.kind == EntryKind::File) =>
         {
             let message = format!("the hook runs `{path}`, which is not executable");
             let edit = Edit::SetExecutable { path: real.clone() };

@@ -7,13 +7,14 @@ use rustc_hash::FxHashSet;
 use unicode_normalization::UnicodeNormalization;
 
 use super::entries::{Entries, Entry};
-use super::pattern::{self, Pattern};
+use super::pattern;
+use super::pattern::Pattern;
 use crate::audits::project::inspection::{Inspection, Source};
+use crate::base::repo_path;
 use crate::config::Globs;
 use crate::finding::{Edit, Finding, Fix, Rule, Safety};
 use crate::formats::markdown;
-use crate::git::Located;
-use crate::repo_path;
+use crate::snapshot::Located;
 
 /// A list, and the paths that its entries stand for.
 pub struct CrossReference<'a> {

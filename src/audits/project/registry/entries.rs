@@ -169,7 +169,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::property::repeatable())]
+        #![proptest_config(crate::base::property::repeatable())]
 
         #[test]
         fn entries_lie_within_the_text(body in r"(- |\| |[aé`*~\\_:(\[\]<>—] ?|\r?\n){0,24}") {

@@ -9,14 +9,14 @@ use anyhow::Result;
 pub use self::cross_reference::CrossReference;
 pub use self::entries::{Entries, Entry};
 pub use self::pattern::Pattern;
+use super::config::Registry;
 use super::inspection::{Inspection, Parser, SYNTAX, Source};
 use super::{Part, asked_for};
+use crate::base::repo_path;
 use crate::config;
-use crate::config::project::Registry;
 use crate::finding::{Finding, Rule};
 use crate::formats::{json, markdown, toml, yaml};
-use crate::git::Unreadable;
-use crate::repo_path;
+use crate::snapshot::Unreadable;
 
 static MISSING_FILE: Rule = Rule {
     id: "project/missing-file",
@@ -44,7 +44,7 @@ static MISSING_REGISTRY: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub(super) static PART: Part = Part {
+pub static PART: Part = Part {
     rules: &[&MISSING_FILE, &UNLISTED_FILE, &MISSING_REGISTRY, &SYNTAX],
     presence: |_, config| asked_for("[[project.registry]]", !config.project.registries.is_empty(), &[], config),
     is_affected_by: |watch| {

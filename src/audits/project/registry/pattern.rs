@@ -4,8 +4,8 @@ use aho_corasick::AhoCorasick;
 use anyhow::{Result, anyhow, ensure};
 use globset::{GlobBuilder, GlobSet};
 
-use crate::git::Snapshot;
-use crate::repo_path;
+use crate::base::repo_path;
+use crate::snapshot::Snapshot;
 
 const PLACEHOLDER: &str = "{entry}";
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];

@@ -3,10 +3,11 @@
 use unicode_normalization::UnicodeNormalization;
 
 use crate::audits::project::inspection::Source;
+use crate::base::repo_path;
+use crate::base::repo_path::file_name;
 use crate::finding::{Edit, Finding, Fix, Rule, Safety, Severity};
-use crate::formats::yaml::{self, Node, SyntaxError, Value};
-use crate::formats::{Span, markdown, span_of};
-use crate::repo_path::{self, file_name};
+use crate::formats::yaml::{Node, SyntaxError, Value};
+use crate::formats::{Span, markdown, span_of, yaml};
 
 const LONGEST_NAME: usize = 64;
 const LONGEST_DESCRIPTION: usize = 1024;

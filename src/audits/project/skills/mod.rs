@@ -9,11 +9,11 @@ use anyhow::Result;
 use self::front_matter::{DESCRIPTION, FRONT_MATTER, LIMITS, NAME, Skill, quoted};
 use super::inspection::Inspection;
 use super::{MANIFEST, Part};
-use crate::audits::Presence;
-use crate::audits::lookup::once_existed;
+use crate::audits::kit::Presence;
+use crate::audits::kit::lookup::once_existed;
+use crate::base::repo_path::{child, file_name};
 use crate::finding::{Edit, Finding, Fix, Location, Rule, Safety, Severity};
-use crate::git::{Located, Snapshot};
-use crate::repo_path::{child, file_name};
+use crate::snapshot::{Located, Snapshot};
 
 const SKILL_FILE: &str = "SKILL.md";
 /// Claude Code alone reads this root, and it asks for less than the Agent Skills standard does.

@@ -6,11 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::{File, Problems};
 use super::{META_FILE, State};
-use crate::formats::tarball;
-use crate::formats::text::Text;
-use crate::formats::yaml::{self, Node};
-use crate::git::Snapshot;
-use crate::repo_path;
+use crate::base::repo_path;
+use crate::base::text::Text;
+use crate::formats::yaml::Node;
+use crate::formats::{tarball, yaml};
+use crate::snapshot::Snapshot;
 
 #[derive(Default)]
 pub struct Compactions {

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use crate::base::limits;
+use crate::base::text::Text;
 use crate::finding::{Edit, Fix, Location, Safety};
-use crate::formats::entries::{self, Entry};
-use crate::formats::text::Text;
-use crate::formats::yaml::{self, Node, SyntaxError, Value};
-use crate::formats::yaml_edit::{self, Splice};
-use crate::formats::{Span, conflict};
-use crate::git::{Kind, Snapshot, Unreadable};
-use crate::limits;
+use crate::formats::entries::Entry;
+use crate::formats::yaml::{Node, SyntaxError, Value};
+use crate::formats::yaml_edit::Splice;
+use crate::formats::{Span, conflict, entries, yaml, yaml_edit};
+use crate::snapshot::{EntryKind, Snapshot, Unreadable};
 
 pub struct File {
     pub path: String,
@@ -72,7 +72,7 @@ impl File {
     /// A link is not followed: its target could change without any change here.
     pub fn read(snapshot: &Snapshot, path: String, problems: &mut Problems) -> Option<Arc<Self>> {
         let bytes = match snapshot.entry(&path)?.kind {
-            Kind::Symlink => Err(Unreadable::Failed("it is a symbolic link".to_owned())),
+            EntryKind::Symlink => Err(Unreadable::Failed("it is a symbolic link".to_owned())),
             _ => snapshot.read(&path),
         };
         // The line-based files are parsed entry by entry, so the parser's own limit would not apply.
@@ -107,7 +107,7 @@ impl File {
 
     /// The file entry by entry, bad ones included.
     pub fn entries(&self, problems: &mut Problems) -> Vec<Entry> {
-        self.report_markers(crate::repo_path::file_name(&self.path), problems);
+        self.report_markers(crate::base::repo_path::file_name(&self.path), problems);
         let entries = entries::parse(self.source());
         for entry in &entries {
             if let Err(error) = &entry.value {

@@ -8,7 +8,7 @@ use crate::finding::{Fix, Location, Safety};
 use crate::formats::entries::Entry;
 use crate::formats::yaml::{Node, Value};
 use crate::formats::{Span, yaml_edit};
-use crate::git::Snapshot;
+use crate::snapshot::Snapshot;
 
 /// `deps.yaml` or `conflicts.yaml`.
 pub struct SideFile {

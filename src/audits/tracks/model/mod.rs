@@ -16,9 +16,9 @@ use self::file::Problems;
 use self::links::{Links, SideFile};
 use self::registry::{CentralRegistry, Record};
 use self::settings::Settings;
-use crate::audits::lookup::subdirectories;
+use crate::audits::kit::lookup::subdirectories;
 use crate::finding::Location;
-use crate::git::Snapshot;
+use crate::snapshot::Snapshot;
 
 pub const CENTRAL_FILE: &str = "tracks.yaml";
 pub const META_FILE: &str = "meta.yaml";

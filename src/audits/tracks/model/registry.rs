@@ -7,7 +7,7 @@ use super::file::{File, Problems};
 use crate::finding::Location;
 use crate::formats::entries::Entry;
 use crate::formats::yaml::{Node, Value};
-use crate::git::Snapshot;
+use crate::snapshot::Snapshot;
 
 #[derive(Clone)]
 pub struct Record {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::file::{File, Problems};
 use super::registry::Fields;
-use crate::git::Snapshot;
+use crate::snapshot::Snapshot;
 
 pub const FILE: &str = "config.yaml";
 pub const PRIMARY_BRANCH: &str = "primary_branch";

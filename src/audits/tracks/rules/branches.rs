@@ -3,17 +3,17 @@
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
+use crate::audits::kit::environment::Environment;
 use crate::audits::tracks::model::settings::{FILE, PRIMARY_BRANCH, Settings};
 use crate::audits::tracks::model::{Model, State};
-use crate::finding::{Basis, Finding, Fix, Outcome, Rule, Safety, Severity};
+use crate::finding::{Finding, Fix, Outcome, Rule, RuleInput, Safety, Severity};
 use crate::git::{Branch, Worktree};
-use crate::services::live::Live;
 
 pub static UNKNOWN_BRANCH: Rule = Rule {
     id: "tracks/unknown-branch",
     number: Some("5.1"),
     severity: Severity::Medium,
-    basis: Basis::Clone,
+    input: RuleInput::Clone,
     summary: "A local work branch, `kf/<type>/<id>`, names no track.",
     explanation: "Work on it counts towards nothing. Register the track, rename the branch or delete it. Planning and \
         stash branches are not work branches.",
@@ -25,7 +25,7 @@ pub static FINISHED_BRANCH: Rule = Rule {
     id: "tracks/finished-branch",
     number: Some("5.2"),
     severity: Severity::Low,
-    basis: Basis::Clone,
+    input: RuleInput::Clone,
     summary: "A finished track still has a local work branch.",
     explanation: "The branch should have gone with the merge. The fix is unsafe and runs `git branch -d`, which refuses \
         a branch with unmerged commits.",
@@ -37,7 +37,7 @@ pub static MISSING_PRIMARY_BRANCH: Rule = Rule {
     id: "tracks/missing-primary-branch",
     number: Some("5.4"),
     severity: Severity::Critical,
-    basis: Basis::Clone,
+    input: RuleInput::Clone,
     summary: "The primary branch does not exist, locally or on a remote.",
     explanation: "Kiloforge reads the registry from that branch and merges into it. Correct `primary_branch` in \
         `config.yaml`. The check is skipped before the first commit, and in a shallow or single-branch clone.",
@@ -49,7 +49,7 @@ pub static DEAD_WORKTREE: Rule = Rule {
     id: "tracks/dead-worktree",
     number: Some("5.5"),
     severity: Severity::Medium,
-    basis: Basis::Clone,
+    input: RuleInput::Clone,
     summary: "Git lists a worktree whose directory is gone.",
     explanation: "Its branch cannot be checked out anywhere else. If you moved the directory, run \
         `git worktree repair` in it. If you deleted it, `--unsafe` removes its record, unless that holds staged changes \
@@ -62,7 +62,7 @@ pub static MISSING_BRANCH: Rule = Rule {
     id: "tracks/missing-branch",
     number: Some("8.4"),
     severity: Severity::Medium,
-    basis: Basis::Clone,
+    input: RuleInput::Clone,
     summary: "A track is in progress, but no local or remote branch ends in its id.",
     explanation: "Its worker probably stopped, and nobody else will pick it up. Fetch or restore the branch, or set the \
         track back to `pending`. The check is skipped in CI, and in a shallow or single-branch clone.",
@@ -70,8 +70,8 @@ pub static MISSING_BRANCH: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub fn check(model: &Model, live: &Live, outcome: &mut Outcome) -> Result<()> {
-    let (branches, worktrees) = (live.branches()?, live.worktrees()?);
+pub fn check(model: &Model, environment: &Environment, outcome: &mut Outcome) -> Result<()> {
+    let (branches, worktrees) = (environment.branches()?, environment.worktrees()?);
     let home = model.home();
     for branch in branches.iter().filter(|branch| branch.remote.is_none()) {
         let Some((id, is_current_form)) = track_of(&branch.name) else { continue };
@@ -89,7 +89,7 @@ pub fn check(model: &Model, live: &Live, outcome: &mut Outcome) -> Result<()> {
                     Finding::new(&FINISHED_BRANCH, location, name, message),
                     branch,
                     &worktrees,
-                    live,
+                    environment,
                 ));
             }
             _ => {}
@@ -99,11 +99,11 @@ pub fn check(model: &Model, live: &Live, outcome: &mut Outcome) -> Result<()> {
         let path = worktree.path.display().to_string();
         let finding = Finding::new(&DEAD_WORKTREE, home.clone(), &path, format!("the worktree `{path}` is gone"));
         // A worktree that was moved, or whose disk is not mounted, looks just like one that was deleted.
-        let pruning = Fix::action(Safety::Unsafe, "prune its record", live.pruning_of(worktree));
+        let pruning = Fix::action(Safety::Unsafe, "prune its record", environment.pruning_of(worktree));
         outcome.report(finding.with_help("if it was moved, run `git worktree repair` in it").with_fix(pruning));
     }
-    branchless_tracks(model, &branches, live, outcome);
-    primary_branch(model, &branches, live, outcome)
+    branchless_tracks(model, &branches, environment, outcome);
+    primary_branch(model, &branches, environment, outcome)
 }
 
 /// The id in `kf/<type>/<id>` or the older `<type>/<id>`, and whether it is the former.
@@ -113,25 +113,27 @@ fn track_of(branch: &str) -> Option<(&str, bool)> {
     (!["plan", "stash", "report"].contains(&kind) && !id.contains('/')).then_some((id, without_prefix.is_some()))
 }
 
-fn with_deletion(finding: Finding, branch: &Branch, worktrees: &[Worktree], live: &Live) -> Finding {
+fn with_deletion(finding: Finding, branch: &Branch, worktrees: &[Worktree], environment: &Environment) -> Finding {
     match worktrees.iter().find(|worktree| worktree.branch.as_ref() == Some(&branch.name)) {
         Some(worktree) => {
             finding.with_help(format!("switch {} to another branch, then delete it", worktree.path.display()))
         }
-        None => {
-            finding.with_fix(Fix::action(Safety::Unsafe, "delete the branch if it is merged", live.deletion_of(branch)))
-        }
+        None => finding.with_fix(Fix::action(
+            Safety::Unsafe,
+            "delete the branch if it is merged",
+            environment.deletion_of(branch),
+        )),
     }
 }
 
-fn branchless_tracks(model: &Model, branches: &[Branch], live: &Live, outcome: &mut Outcome) {
+fn branchless_tracks(model: &Model, branches: &[Branch], environment: &Environment, outcome: &mut Outcome) {
     let endings: FxHashSet<_> = branches.iter().filter_map(|branch| Some(branch.name.rsplit_once('/')?.1)).collect();
     let in_progress = model.records.values().filter(|record| record.state == State::InProgress);
     let branchless: Vec<_> = in_progress.filter(|record| !endings.contains(record.id.as_str())).collect();
     if branchless.is_empty() {
         return;
     }
-    if let Some(gap) = live.is_ci().then_some("this is a CI job").or_else(|| live.branch_gap()) {
+    if let Some(gap) = environment.is_ci().then_some("this is a CI job").or_else(|| environment.branch_gap()) {
         return outcome.skip(&MISSING_BRANCH, format!("{gap}, so workers' branches may not be here"));
     }
     for record in branchless {
@@ -141,13 +143,13 @@ fn branchless_tracks(model: &Model, branches: &[Branch], live: &Live, outcome: &
     }
 }
 
-fn primary_branch(model: &Model, branches: &[Branch], live: &Live, outcome: &mut Outcome) -> Result<()> {
+fn primary_branch(model: &Model, branches: &[Branch], environment: &Environment, outcome: &mut Outcome) -> Result<()> {
     let rule = &MISSING_PRIMARY_BRANCH;
     match model.settings.primary_branch() {
         None => outcome.skip(rule, format!("`{FILE}` could not be read")),
         Some(name) if branches.iter().any(|branch| branch.name == name) => {}
-        Some(_) if branches.is_empty() && !live.has_commits()? => outcome.skip(rule, "there is no commit yet"),
-        Some(name) => match live.branch_gap() {
+        Some(_) if branches.is_empty() && !environment.has_commits()? => outcome.skip(rule, "there is no commit yet"),
+        Some(name) => match environment.branch_gap() {
             Some(gap) => outcome.skip(rule, format!("{gap}, so the primary branch may not be here")),
             None => {
                 let written = match &model.settings {

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{about_unknown, is_unused, note_if, unsorted};
-use crate::audits::tracks::cycles::{self, Cycle};
+use crate::audits::tracks::cycles;
+use crate::audits::tracks::cycles::Cycle;
 use crate::audits::tracks::model::links::{Key, Link};
 use crate::audits::tracks::model::{Layout, Model, State};
 use crate::finding::{Finding, Outcome, Rule, Safety, Severity};

@@ -8,9 +8,9 @@ use super::{note_if, parsing};
 use crate::audits::tracks::model::file::{File, Problems};
 use crate::audits::tracks::model::registry::{CentralRegistry, Fields, Record};
 use crate::audits::tracks::model::{CENTRAL_FILE, Layout, Model, State, TRACK_FILE};
+use crate::base::wording::counted;
 use crate::finding::{Edit, Finding, Fix, Location, Outcome, Rule, Safety, Severity};
 use crate::formats::yaml::Node;
-use crate::wording::counted;
 
 pub static MISSING_TRACK_FILE: Rule = Rule {
     id: "tracks/missing-track-file",

@@ -1,16 +1,16 @@
 //! Dimension 7: the merge lock.
 
+use crate::audits::kit::environment::Environment;
+use crate::audits::tracks::merge_lock::Lock;
 use crate::audits::tracks::model::Model;
-use crate::finding::{Basis, Finding, Fix, Outcome, Rule, Safety, Severity};
-use crate::services::live::Live;
-use crate::services::merge_lock::Lock;
+use crate::finding::{Finding, Fix, Outcome, Rule, RuleInput, Safety, Severity};
 
 const SUBJECT: &str = "merge.lock";
 
 pub static STALE_LOCK: Rule = Rule {
     id: "tracks/stale-lock",
     number: Some("7.1"),
-    basis: Basis::Clone,
+    input: RuleInput::Clone,
     summary: "The merge lock's holder is dead and has not renewed it for four minutes.",
     explanation: "Other workers wait on it. The fix looks once more and then releases it. A lock is never touched while \
         its process lives, or while any worktree is in a rebase, since the merge tool exits then and keeps the lock.",
@@ -22,7 +22,7 @@ pub static LOCK_DEBRIS: Rule = Rule {
     id: "tracks/lock-debris",
     number: Some("7.2"),
     severity: Severity::Low,
-    basis: Basis::Clone,
+    input: RuleInput::Clone,
     summary: "The merge lock has had no valid `info` file for four minutes.",
     explanation: "Kiloforge never clears such a lock, so it blocks every merge. Nothing shows who took it, so the fix \
         that removes it is unsafe.",
@@ -30,9 +30,9 @@ pub static LOCK_DEBRIS: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub fn check(model: &Model, live: &Live, outcome: &mut Outcome) {
+pub fn check(model: &Model, environment: &Environment, outcome: &mut Outcome) {
     let mut skip = |reason: &str| outcome.skip_all(&[&STALE_LOCK, &LOCK_DEBRIS], reason);
-    let lock = match live.merge_lock() {
+    let lock = match environment.merge_lock() {
         Ok(lock) => lock,
         Err(error) => return skip(&format!("{error:#}")),
     };
@@ -46,10 +46,11 @@ pub fn check(model: &Model, live: &Live, outcome: &mut Outcome) {
             (&STALE_LOCK, Safety::Safe, message)
         }
         Lock::Debris => {
-            let message = format!("`{}` names no holder, and blocks every merge", live.merge_lock_path().display());
+            let message =
+                format!("`{}` names no holder, and blocks every merge", environment.merge_lock_path().display());
             (&LOCK_DEBRIS, Safety::Unsafe, message)
         }
     };
-    let release = Fix::action(safety, "release the lock", live.release_of(&lock));
+    let release = Fix::action(safety, "release the lock", environment.release_of(&lock));
     outcome.report(Finding::new(rule, model.home(), SUBJECT, message).with_fix(release));
 }

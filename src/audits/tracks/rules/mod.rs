@@ -16,12 +16,12 @@ use anyhow::Result;
 use super::model::file::File;
 use super::model::links::Origin;
 use super::model::{Layout, Model};
-use crate::audits::Context;
+use crate::audits::kit::Context;
+use crate::audits::kit::environment::Environment;
+use crate::base::repo_path;
 use crate::finding::{Finding, Outcome, Rule, Safety, Severity};
 use crate::formats::entries::Entry;
 use crate::formats::yaml_edit;
-use crate::repo_path;
-use crate::services::live::Live;
 
 /// In the order of their numbers.
 pub static ALL: &[&Rule] = &[
@@ -70,15 +70,15 @@ pub static ALL: &[&Rule] = &[
 pub fn check_content(model: &Model, cx: &Context, opened: &[&str], outcome: &mut Outcome) {
     parsing::report(&model.problems, outcome);
     registry::check(model, &cx.config.tracks, outcome);
-    directories::check(model, opened, cx.live.today(), outcome);
+    directories::check(model, opened, cx.environment.today(), outcome);
     dependencies::check(model, outcome);
     conflicts::check(model, outcome);
     settings::check(model, outcome);
 }
 
-pub fn check_clone(model: &Model, live: &Live, outcome: &mut Outcome) -> Result<()> {
-    lock::check(model, live, outcome);
-    branches::check(model, live, outcome)
+pub fn check_clone(model: &Model, environment: &Environment, outcome: &mut Outcome) -> Result<()> {
+    lock::check(model, environment, outcome);
+    branches::check(model, environment, outcome)
 }
 
 fn note_if(is_note: bool, finding: Finding) -> Finding {

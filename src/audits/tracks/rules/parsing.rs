@@ -1,7 +1,7 @@
 use super::note_if;
 use crate::audits::tracks::model::file::Problems;
+use crate::base::repo_path;
 use crate::finding::{Finding, Outcome, Rule};
-use crate::repo_path;
 
 pub static UNPARSABLE: Rule = Rule {
     id: "tracks/unparsable",

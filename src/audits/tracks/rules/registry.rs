@@ -3,13 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::{note_if, unsorted};
+use crate::audits::tracks::config::Tracks as Settings;
 use crate::audits::tracks::model::registry::{CentralRegistry, Fields, Record};
 use crate::audits::tracks::model::{Layout, META_FILE, Model, State};
-use crate::config::tracks::Tracks as Settings;
+use crate::base::wording::nearest;
 use crate::finding::{Finding, Outcome, Rule, Safety, Severity};
 use crate::formats::date;
 use crate::formats::entries::Entry;
-use crate::wording::nearest;
 
 const REQUIRED: [&str; 4] = ["title", "status", "type", "created"];
 const TYPES: [&str; 5] = ["feature", "bug", "chore", "refactor", "research"];

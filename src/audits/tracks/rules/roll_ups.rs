@@ -2,13 +2,13 @@
 //! once; the health table takes their result from the checks that they restate.
 
 use super::{branches, conflicts, dependencies, directories, lock, note_if};
-use crate::audits::Context;
-use crate::finding::{Basis, Finding, Outcome, Rule, Skip};
+use crate::audits::kit::Context;
+use crate::finding::{Finding, Outcome, Rule, RuleInput, Skip};
 
 pub static BLOCKED_MERGE: Rule = Rule {
     id: "tracks/blocked-merge",
     number: Some("5.3"),
-    basis: Basis::Clone,
+    input: RuleInput::Clone,
     opt_in: true,
     summary: "A stale lock blocks merges.",
     explanation: "This restates `tracks/stale-lock`, fix included.",
@@ -19,7 +19,7 @@ pub static BLOCKED_MERGE: Rule = Rule {
 pub static INVALID_PRIMARY_BRANCH: Rule = Rule {
     id: "tracks/invalid-primary-branch",
     number: Some("6.2"),
-    basis: Basis::Clone,
+    input: RuleInput::Clone,
     opt_in: true,
     summary: "`primary_branch` names no branch.",
     explanation: "This restates `tracks/missing-primary-branch`.",

@@ -5,9 +5,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Citation, Claim, Form};
+use crate::base::limits;
 use crate::formats::symbols::tokens::Tokens;
 use crate::formats::symbols::{Language, is_capitalised};
-use crate::limits;
 
 #[rustfmt::skip]
 const MODIFIERS: [&str; 19] = [

@@ -92,7 +92,7 @@ pub fn in_span(text: &str) -> Vec<Citation> {
     let (language, code) = after_file_name(text).map_or((None, text), |(language, code)| (Some(language), code));
     let is_file_name =
         super::is_code(code) || code.rsplit_once('.').is_some_and(|(_, ending)| FILE_ENDINGS.contains(&ending));
-    if is_file_name || code.len() > crate::limits::SIGNATURE_BYTES {
+    if is_file_name || code.len() > crate::base::limits::SIGNATURE_BYTES {
         return Vec::new();
     }
     let reader = Reader::new(code, language);

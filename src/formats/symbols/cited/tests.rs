@@ -27,7 +27,7 @@ fn code_spans() {
         ("src/db.rs::open", "Name open"),
         ("await store.open(path)", "Call store.open(path)"),
         ("open(path: &Path) -> Result<A, B>", "Call open(path: &Path) Result<A, B>"),
-        ("pub(crate) async fn open<T>(a: T)", "Function open(a: T)"),
+        ("pub async fn open<T>(a: T)", "Function open(a: T)"),
         ("func (s *Store) Open(a int) (int, error)", "Function Store.Open(a int) (int, error)"),
         ("public List<Row> open(int a)", "Function open(int a) List<Row>"),
         ("export interface Store", "Type Store"),

@@ -16,7 +16,7 @@ use tree_sitter::{InputEdit, ParseOptions, Parser, Point, Tree};
 
 use self::walk::Walk;
 use super::{Language, words};
-use crate::limits;
+use crate::base::limits;
 
 /// In place of a name: code that is not written out could supply any.
 pub const ANY: &str = "*";

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::{Node, Tree};
 
 use super::{ANY, Definition, Kind, Outline, go, java, python, rust, script, unknown};
+use crate::base::limits;
 use crate::formats::symbols::{Language, is_capitalised, is_identifier, tokens, words};
-use crate::limits;
 
 /// What the nodes below a definition belong to.
 #[derive(Debug, Clone, Copy, Default)]

@@ -1,0 +1,13 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Docs {
+    /// More files to hold to every rule, as AGENTS.md is.
+    pub agent: crate::config::Globs,
+    /// Files in which only proven findings are reported, as in a README.
+    pub other: crate::config::Globs,
+    /// Records of the past or future, which are left out, as a changelog is.
+    pub records: crate::config::Globs,
+}

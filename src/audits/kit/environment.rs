@@ -1,0 +1,80 @@
+//! Facts that no snapshot holds. Each is fetched only when a rule asks for it.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use crate::audits::stories::knowledge_base;
+use crate::git::{Branch, Repo, Worktree};
+
+/// The services add their own facts in `impl Environment` blocks beside their code.
+pub struct Environment {
+    pub repo: Repo,
+    /// Whether `--trust` lets this run start any program that the repository names.
+    pub trust_all: bool,
+    pub is_in_hook: bool,
+    /// Whether the run checks only commits that the user chose to build on or to push.
+    pub vouches_for_commits: bool,
+    pinned_date: Option<Date>,
+    pub knowledge_base: knowledge_base::Slot,
+}
+
+impl Environment {
+    pub fn new(repo: &Repo, pinned_date: Option<Date>, trust_all: bool) -> Self {
+        Self {
+            repo: repo.clone(),
+            trust_all,
+            is_in_hook: false,
+            vouches_for_commits: false,
+            pinned_date,
+            knowledge_base: Default::default(),
+        }
+    }
+
+    pub fn for_hook(repo: &Repo) -> Self {
+        Self { is_in_hook: true, ..Self::new(repo, None, false) }
+    }
+
+    /// For a run that checks only what the user is pushing, or HEAD and commits of its own making.
+    pub fn with_own_commits(self) -> Self {
+        Self { vouches_for_commits: true, ..self }
+    }
+
+    /// The present moment; with `--now`, the end of that day in UTC.
+    pub fn now(&self) -> Timestamp {
+        let pinned = self.pinned_date.and_then(|date| TimeZone::UTC.to_timestamp(date.at(23, 59, 59, 0)).ok());
+        pinned.unwrap_or_else(Timestamp::now)
+    }
+
+    pub fn today(&self) -> Date {
+        self.pinned_date.unwrap_or_else(|| TimeZone::UTC.to_datetime(self.now()).date())
+    }
+
+    /// Why a branch that is not here may exist all the same.
+    pub fn branch_gap(&self) -> Option<&'static str> {
+        if self.repo.is_shallow() {
+            Some("this clone is shallow")
+        } else {
+            self.repo.is_single_branch().then_some("this clone fetches a single branch")
+        }
+    }
+
+    pub fn is_ci(&self) -> bool {
+        let is_set =
+            |name| std::env::var(name).is_ok_and(|value| !matches!(&*value.to_lowercase(), "" | "0" | "false"));
+        is_set("CI") || is_set("GITHUB_ACTIONS")
+    }
+
+    pub fn has_commits(&self) -> Result<bool> {
+        Ok(self.repo.head()?.is_some())
+    }
+
+    pub fn branches(&self) -> Result<Vec<Branch>> {
+        self.repo.branches()
+    }
+
+    pub fn worktrees(&self) -> Result<Vec<Worktree>> {
+        self.repo.worktrees()
+    }
+}

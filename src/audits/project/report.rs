@@ -1,0 +1,50 @@
+//! The report of `trueup audit project`.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::coverage;
+use super::coverage::Coverage;
+use crate::finding::{Report, Status};
+use crate::formats;
+use crate::output::json::JsonReport;
+use crate::output::palette::{BAD, GOOD, WARNING};
+use crate::output::table::{Cell, Table};
+use crate::output::text;
+
+pub fn text(report: &Report, coverage: &Coverage, notes: bool) -> String {
+    let mut sections = vec![rule_table(report)];
+    if coverage.status != coverage::Status::NoRun {
+        sections.push(super::coverage::report::text(coverage));
+    }
+    sections.push(text::render(report, &text::Style { notes, ..text::Style::default() }));
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
+/// The rules that ran to a verdict. The others are listed with their reasons below the findings.
+fn rule_table(report: &Report) -> String {
+    let mut table = Table::new(["Rule", "Findings", "Status"]).align_right([1]);
+    let judged: Vec<_> = report.checks.iter().filter(|check| !matches!(check.status, Status::Skipped(_))).collect();
+    for check in &judged {
+        let count = report.problems().filter(|found| found.rule == check.rule).count();
+        let (status, colour) = match count {
+            0 => ("PASS", GOOD),
+            _ if report.blocking().any(|finding| finding.rule == check.rule) => ("FAIL", BAD),
+            _ => ("WARN", WARNING),
+        };
+        table.row([Cell::from(check.rule.id), count.to_string().into(), Cell::styled(status, colour)]);
+    }
+    if judged.is_empty() { String::new() } else { table.render() }
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    report: JsonReport,
+    coverage: &'a Coverage,
+}
+
+pub fn json(report: &Report, coverage: &Coverage) -> Result<String> {
+    formats::json::document(&Json { report: report.into(), coverage })
+}

@@ -1,0 +1,151 @@
+//! What `--fix` wrote to the knowledge base, and what it left for a person.
+
+use std::fmt::Write as _;
+
+use serde::Serialize;
+
+use super::StoriesReport;
+use super::text::{heading, known};
+use crate::audits::stories::knowledge_base::{Effect, Write};
+use crate::audits::stories::worktrees::Health;
+use crate::base::wording::printable;
+use crate::output::palette::{BAD, GOOD, WARNING};
+
+#[derive(Serialize)]
+pub struct Fixes {
+    pub dry_run: bool,
+    pub writes: Vec<Attempt>,
+}
+
+#[derive(Serialize)]
+pub struct Attempt {
+    story: String,
+    /// These three are absent where the server offers no tool.
+    kind: Option<Kind>,
+    tool: Option<&'static str>,
+    summary: Option<String>,
+    #[serde(flatten)]
+    pub fate: Fate,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Kind {
+    State,
+    StoryDir,
+    Insert,
+    CloseWorktree,
+}
+
+#[derive(PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case", tag = "result", content = "reason")]
+pub enum Fate {
+    Written,
+    WouldWrite,
+    Failed(String),
+    Manual(String),
+}
+
+impl Attempt {
+    pub fn of(write: &Write, fate: Fate) -> Self {
+        let kind = match write.effect {
+            Effect::State { .. } => Kind::State,
+            Effect::Directory { .. } => Kind::StoryDir,
+            Effect::Insert { .. } => Kind::Insert,
+            Effect::Close { .. } => Kind::CloseWorktree,
+        };
+        Self {
+            story: write.story.clone(),
+            kind: Some(kind),
+            tool: Some(write.tool),
+            summary: Some(write.effect.to_string()),
+            fate,
+        }
+    }
+
+    pub fn manual(story: &str, reason: String) -> Self {
+        Self { story: story.to_owned(), kind: None, tool: None, summary: None, fate: Fate::Manual(reason) }
+    }
+
+    fn line(&self) -> String {
+        let (story, summary, tool) =
+            (&self.story, self.summary.as_deref().unwrap_or_default(), self.tool.unwrap_or_default());
+        let (style, mark, text) = match &self.fate {
+            Fate::Written => (GOOD, '✓', format!("{story}: {summary}")),
+            Fate::WouldWrite => (GOOD, '→', format!("{story}: would {summary}, with `{tool}`")),
+            Fate::Failed(cause) => (BAD, '✗', format!("{story}: could not {summary}: {cause}")),
+            Fate::Manual(reason) => (WARNING, '⚠', format!("{story}: needs manual action: {reason}")),
+        };
+        format!("  {style}{mark}{style:#} {}\n", printable(&text))
+    }
+}
+
+impl Fixes {
+    pub fn failures(&self) -> usize {
+        self.writes.iter().filter(|attempt| matches!(attempt.fate, Fate::Failed(_))).count()
+    }
+
+    pub fn text(&self, report: &StoriesReport) -> String {
+        let mut text = heading(if self.dry_run { "FIXES (dry run: nothing was written)" } else { "FIXES" });
+        text.extend(self.writes.iter().map(Attempt::line));
+        if self.writes.is_empty() {
+            text += "  nothing to write\n";
+        }
+        text + &self.advice(report) + &self.counts(report)
+    }
+
+    fn advice(&self, report: &StoriesReport) -> String {
+        let any = |count: Option<usize>| count.is_some_and(|count| count > 0);
+        let is_closing = self.writes.iter().any(|attempt| attempt.kind == Some(Kind::CloseWorktree));
+        let paths: String = report.pending_files().map(|file| format!("\n      {}", printable(&file.path))).collect();
+        let advice = [
+            (
+                any(report.worktrees_that_are(Health::Orphaned)) && !is_closing,
+                "Orphaned records were left open. If no other clone has their worktrees, add --close-orphans.".to_owned(),
+            ),
+            (
+                any(report.worktrees_that_are(Health::Untracked)) || any(report.worktrees_that_are(Health::Abandoned)),
+                "Worktrees are never registered or removed for you. Review each (/wt-status, then /wt-finish or /wt-cleanup).".to_owned(),
+            ),
+            (!paths.is_empty(), format!("Deferred writes have no fixed form. Apply these by hand (or with /kb-compress):{paths}")),
+            (
+                any(report.artifact_gaps.count()),
+                "Artifacts are never uploaded for you. Verify or checkpoint each story again (/qa-verify-story, /checkpoint).".to_owned(),
+            ),
+        ];
+        let given = advice.into_iter().filter(|(applies, _)| *applies);
+        given.map(|(_, advice)| format!("\n  {WARNING}⚠{WARNING:#} {advice}\n")).collect()
+    }
+
+    fn counts(&self, report: &StoriesReport) -> String {
+        let made = |kind| {
+            let counts = |attempt: &&Attempt| {
+                attempt.kind == Some(kind) && matches!(attempt.fate, Fate::Written | Fate::WouldWrite)
+            };
+            self.writes.iter().filter(counts).count()
+        };
+        let manual = self.writes.iter().filter(|attempt| matches!(attempt.fate, Fate::Manual(_))).count();
+        let mut text = heading(if self.dry_run { "Fix Results (if applied)" } else { "Fix Results" });
+        for (count, what) in [
+            (made(Kind::State), "KB states updated"),
+            (made(Kind::StoryDir), "story_dir paths corrected"),
+            (made(Kind::Insert), "stories inserted"),
+            (made(Kind::CloseWorktree), "orphaned worktree records closed"),
+        ] {
+            let _ = writeln!(text, "  {GOOD}✓{GOOD:#} {count} {what}");
+        }
+        let left = [
+            (report.worktrees_that_are(Health::Untracked), "untracked worktrees need manual review"),
+            (Some(report.pending_files().count()), "deferred write files need manual processing"),
+            (report.artifact_gaps.count(), "artifact gaps need re-verification"),
+        ];
+        for (count, what) in left.into_iter().chain((manual > 0).then_some((Some(manual), "writes need manual action")))
+        {
+            let _ = writeln!(text, "  {WARNING}⚠{WARNING:#} {} {what}", known(count));
+        }
+        if self.failures() > 0 {
+            let _ = writeln!(text, "  {BAD}✗{BAD:#} {} writes failed", self.failures());
+        }
+        text
+    }
+}

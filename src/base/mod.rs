@@ -1,0 +1,8 @@
+//! Paths, text, limits and wording: what every other part needs.
+
+pub mod limits;
+#[cfg(test)]
+pub mod property;
+pub mod repo_path;
+pub mod text;
+pub mod wording;

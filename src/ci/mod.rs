@@ -1,0 +1,161 @@
+//! A check as a step of GitHub Actions: its scope from the event, then its summary and outputs.
+
+mod event;
+mod partial_clone;
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use self::event::Event;
+use crate::base::wording::printable;
+use crate::commands;
+use crate::commands::config::Command;
+use crate::engine::{Run, Scope};
+use crate::finding::{Report, Severity};
+use crate::git::{ObjectId, Repo, short};
+use crate::os::console;
+use crate::output::{github, markdown};
+
+/// The runner drops a larger step summary whole.
+const SUMMARY_BYTES: usize = 1 << 20;
+/// The output that lets the action upload the SARIF file.
+const UPLOAD: &str = "upload";
+
+pub struct Request<'a> {
+    pub revision: &'a str,
+    /// Compare with nothing, whatever the event.
+    pub everything: bool,
+    /// The SARIF file is meant for code scanning.
+    pub for_upload: bool,
+}
+
+#[derive(Default)]
+pub struct Step {
+    /// What was said about the scope and the upload, for the summary to repeat.
+    remarks: Vec<String>,
+    warnings: String,
+    outputs: Vec<(&'static str, String)>,
+}
+
+impl Step {
+    /// Fetches what the check needs. There is no scope if the event leaves nothing to check.
+    pub fn begin(repo: &Repo, request: &Request) -> Result<(Self, Option<Scope>)> {
+        let (mut step, event) = (Self::default(), Event::from_environment());
+        if event.deletes_a_ref() {
+            step.remark("This push deleted a ref, so there is nothing to check.".to_owned());
+            return Ok((step, None));
+        }
+        let head = repo.resolve(request.revision)?;
+        if request.for_upload {
+            step.prepare_upload(repo, &event, head);
+        }
+        let bases = if request.everything { Vec::new() } else { step.find_bases(repo, &event, head) };
+        partial_clone::fetch_both_sides(repo, head, &bases)?;
+        Ok((step, Some(Scope { snapshot: repo.commit_snapshot(head)?, bases })))
+    }
+
+    /// In a partial clone, fetches the earlier versions of files that a check of this scope will read.
+    pub fn fetch_evidence(&mut self, run: &Run, scope: &Scope) {
+        let Err(why) = partial_clone::fetch_evidence(run, scope) else { return };
+        let is_uploaded = self.outputs.iter().any(|(name, _)| *name == UPLOAD);
+        self.outputs.retain(|(name, _)| *name != UPLOAD);
+        let loss = if is_uploaded { "Skipping the upload to code scanning" } else { "Some checks are skipped" };
+        self.warn(format!("{loss}: earlier versions of files could not be fetched: {why:#}."));
+    }
+
+    /// Writes the step's summary and outputs. A run that fails sooner writes none, so nothing is uploaded.
+    pub fn finish(self, report: &Report, notes: bool, sarif: Option<&Path>) -> Result<()> {
+        let Self { remarks, mut outputs, .. } = self;
+        let summary = variable("GITHUB_STEP_SUMMARY");
+        let used = summary.as_ref().and_then(|file| std::fs::metadata(file).ok()).map_or(0, |file| file.len() as usize);
+        append(summary, &markdown::render_within(report, notes, &remarks, SUMMARY_BYTES.saturating_sub(used)))?;
+
+        let notes = report.count(Severity::Note);
+        let totals = [("findings", report.findings.len() - notes), ("failing", report.blocking().count())];
+        let severities = Severity::WORST_FIRST.map(|severity| (severity.name(), report.count(severity)));
+        outputs.extend(totals.into_iter().chain(severities).map(|(name, count)| (name, count.to_string())));
+        if let Some(file) = sarif {
+            outputs.push(("sarif", std::path::absolute(file)?.display().to_string()));
+        }
+        let lines: String = outputs.iter().map(|(name, value)| format!("{name}={}\n", printable(value))).collect();
+        append(variable("GITHUB_OUTPUT"), &lines)
+    }
+
+    fn find_bases(&mut self, repo: &Repo, event: &Event, head: ObjectId) -> Vec<ObjectId> {
+        let bases = match event.bases(repo, head) {
+            Ok(bases) => bases,
+            Err(why) => {
+                let remark = format!("Checking everything, as there is no base to compare with: {why:#}.");
+                if event.has_a_change() {
+                    self.warn(remark)
+                } else {
+                    self.remark(remark)
+                }
+                return Vec::new();
+            }
+        };
+        let named: Vec<_> = bases.iter().map(|base| format!("`{}` ({})", short(base.commit), base.role)).collect();
+        self.remark(format!("Reporting only what is new since {}.", named.join(" and ")));
+        self.outputs.extend(bases.first().map(|base| ("base", base.commit.to_string())));
+        bases.iter().map(|base| base.commit).collect()
+    }
+
+    /// Without history, findings that rest on it are missing, and an upload would close their alerts.
+    fn prepare_upload(&mut self, repo: &Repo, event: &Event, head: ObjectId) {
+        if let Some(obstacle) = event.obstacle_to_upload(head) {
+            self.remark(format!("Skipping the upload to code scanning: {obstacle}."));
+        } else if let Err(why) = repo.fetch_history(head) {
+            self.warn(format!("Skipping the upload to code scanning: the history could not be fetched: {why:#}."));
+        } else {
+            self.outputs.push((UPLOAD, "true".to_owned()));
+            self.outputs.extend(repo.work_tree().map(|root| ("root", root.display().to_string())));
+        }
+    }
+
+    fn remark(&mut self, text: String) {
+        // Git's errors run over several lines.
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        console::print_error(&format!("trueup: {}\n", printable(&text)));
+        self.remarks.push(text);
+    }
+
+    fn warn(&mut self, text: String) {
+        self.warnings += &github::warning(&text);
+        self.remark(text);
+    }
+
+    /// Annotations for what went wrong along the way.
+    pub fn warnings(&self) -> &str {
+        &self.warnings
+    }
+}
+
+/// The report on all of a snapshot, given the one on its change. Code scanning takes an upload for
+/// the whole state, and closes every alert that it lacks.
+pub fn full_scan(run: &Run, on_change: &Report) -> Result<Report> {
+    // A command that is handed no files, such as a test suite, has already judged everything.
+    let is_done = |command: &&Command| !command.run.takes_files() && run.command_result(command.name()).is_some();
+    let done: Vec<_> = run.policy.config.commands.iter().filter(is_done).map(commands::rule).collect();
+    let mut options = run.options.clone();
+    options.selection.ignore.extend(done.iter().map(|rule| rule.id.to_owned()));
+
+    let whole = Scope::whole(run.scope.snapshot.clone());
+    let mut report = Run::new(run.repo, &whole, run.policy, run.environment, &options)?.report()?;
+    report.findings.extend(on_change.findings.iter().filter(|finding| done.contains(&finding.rule)).cloned());
+    report.findings.sort_by(|a, b| a.location.cmp(&b.location));
+    report.checks.extend(on_change.checks.iter().filter(|check| done.contains(&check.rule)).cloned());
+    report.checks.sort_by_key(|check| check.rule.id);
+    Ok(report)
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn append(file: Option<String>, text: &str) -> Result<()> {
+    let Some(file) = file else { return Ok(()) };
+    let opened = std::fs::File::options().create(true).append(true).open(&file);
+    opened.and_then(|mut opened| opened.write_all(text.as_bytes())).with_context(|| format!("cannot write {file}"))
+}

@@ -1,0 +1,63 @@
+//! Which of the programs that a repository names may run in this clone, when, and on which commits.
+
+mod program;
+mod record;
+
+pub use self::program::{Permission, Permit, Program, command_program};
+pub use self::record::Trusted;
+use crate::audits::kit::environment::Environment;
+use crate::git::Repo;
+use crate::snapshot::{Origin, Snapshot};
+use crate::{config, git};
+
+impl Environment {
+    /// Why this program may not start on this snapshot, if it may not. Every start is asked about here.
+    /// Without a trigger, the user asked for the run.
+    pub fn objection(&self, program: &Program, trigger: Option<Permission>, snapshot: &Snapshot) -> Option<String> {
+        let name = &program.name;
+        if let Some(refusal) = self.repo.refusal() {
+            return Some(format!("{name} may not run: {refusal}"));
+        }
+        if self.trust_all {
+            return None;
+        }
+        let trusted = Trusted::load(&self.repo);
+        if let Origin::Commit(commit) = snapshot.origin()
+            && !self.vouches_for_commits
+            && !trusted.has_commit(commit)
+            && !self.repo.is_own_commit(commit).unwrap_or(false)
+        {
+            let commit = git::short(commit);
+            return Some(format!(
+                "{name} is not trusted on {commit}, which was only fetched; \
+                 `trueup trust --rev {commit}` or `--trust` lets it run that commit's scripts"
+            ));
+        }
+        let place = match trigger {
+            _ if !trusted.has_program(program) => "this clone",
+            Some(trigger) if !trusted.has_trigger(program, trigger) => trigger.place(),
+            _ => return None,
+        };
+        Some(format!(
+            "{name} is not trusted in {place}; `trueup trust` shows it and lets it run{}",
+            hint(&self.repo, snapshot)
+        ))
+    }
+
+    /// The trigger of whatever a repair runs.
+    pub fn repair_trigger(&self) -> Option<Permission> {
+        self.is_in_hook.then_some(Permission::HookFix)
+    }
+}
+
+/// `trueup trust` reads the config on disk, which may not be the one being checked.
+fn hint(repo: &Repo, snapshot: &Snapshot) -> String {
+    let config = Vec::from_iter(snapshot.entry(config::FILE).map(|entry| (config::FILE, entry)));
+    let root = repo.work_tree();
+    let is_on_disk = || root.is_some_and(|root| snapshot.first_unlike_disk(root, &config).is_none());
+    match snapshot.origin() {
+        Origin::Index if !is_on_disk() => ", given `--staged`".to_owned(),
+        Origin::Commit(commit) if !is_on_disk() => format!(", given `--rev {}`", git::short(commit)),
+        _ => String::new(),
+    }
+}

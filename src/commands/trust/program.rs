@@ -1,0 +1,112 @@
+//! What the user is asked to trust.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::base::wording::printable;
+use crate::commands::config::{Command, CommandHook};
+use crate::config::{Config, RuleSetting};
+use crate::finding::hex;
+
+/// Something that a repository asks us to start. A change to any field withdraws the trust.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Program {
+    /// Such as "command `lint`".
+    pub name: String,
+    /// What decides what is run, by the name of its setting.
+    pub settings: Vec<(&'static str, Vec<String>)>,
+    /// More of the same that is never shown, such as the values of environment variables.
+    pub hidden: Vec<String>,
+}
+
+impl Program {
+    /// Trust records store this, so it must stay the same from release to release.
+    pub(super) fn hash(&self) -> String {
+        hex(&Sha256::digest(serde_json::json!([self.name, self.settings, self.hidden]).to_string()))
+    }
+}
+
+/// All that decides which programs a command starts, and on what.
+pub fn command_program(command: &Command) -> Program {
+    let settings = [
+        ("run", command.run.words().to_vec()),
+        ("fix", command.fix.as_ref().map(|fix| fix.words().to_vec()).unwrap_or_default()),
+        ("files", command.files.as_ref().map(|files| files.patterns().to_vec()).unwrap_or_default()),
+        ("link", command.link.iter().map(|link| link.0.clone()).collect()),
+    ];
+    Program {
+        name: format!("command `{}`", command.name()),
+        settings: settings.into_iter().filter(|(_, words)| !words.is_empty()).collect(),
+        hidden: Vec::new(),
+    }
+}
+
+/// What starts a command without the user asking. Each is trusted by itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Permission {
+    PreCommit,
+    PrePush,
+    Agent,
+    /// The repair that `fix` under `[hooks]` adds to pre-commit.
+    HookFix,
+}
+
+impl Permission {
+    pub fn place(self) -> &'static str {
+        match self {
+            Self::PreCommit => "the pre-commit hook",
+            Self::PrePush => "the pre-push hook",
+            Self::Agent => "the agent's hook",
+            Self::HookFix => "the fixes of `[hooks] fix`",
+        }
+    }
+}
+
+impl From<CommandHook> for Permission {
+    fn from(hook: CommandHook) -> Self {
+        match hook {
+            CommandHook::PreCommit => Self::PreCommit,
+            CommandHook::PrePush => Self::PrePush,
+            CommandHook::Agent => Self::Agent,
+        }
+    }
+}
+
+/// A program, with all that a config lets start it.
+pub struct Permit {
+    pub program: Program,
+    pub triggers: BTreeSet<Permission>,
+}
+
+impl Permit {
+    pub fn for_command(command: &Command, config: &Config) -> Self {
+        let own_setting = config.rules.get(format!("commands/{}", command.name()).as_str());
+        let is_off = own_setting.or(config.rules.get("commands")) == Some(&RuleSetting::Off);
+        let mut triggers = BTreeSet::new();
+        // No hook runs a detected command, so trusting one must not cover a `[[command]]` that copies it.
+        if !is_off && command.detected_in.is_none() {
+            triggers.extend(command.hooks.iter().copied().map(Permission::from));
+        }
+        if !is_off && config.hooks.fix {
+            triggers.insert(Permission::HookFix);
+        }
+        Self { program: command_program(command), triggers }
+    }
+
+    /// The name and `mark`, then a line for each setting, safe to print.
+    pub fn describe(&self, mark: &str) -> String {
+        let mut text = format!("  {}{mark}\n", printable(&self.program.name));
+        for (key, words) in &self.program.settings {
+            text += &format!("    {key} = {}\n", printable(&Value::from(words.as_slice()).to_string()));
+        }
+        if !self.triggers.is_empty() {
+            let places: Vec<_> = self.triggers.iter().map(|trigger| trigger.place()).collect();
+            text += &format!("    in {}\n", places.join(", "));
+        }
+        text
+    }
+}

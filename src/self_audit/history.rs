@@ -1,0 +1,251 @@
+//! The record of past self-audits, in SQLite.
+
+use std::cmp::Ordering;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::record::Entry;
+use crate::git::Repo;
+use crate::os::console;
+
+const SCHEMA_VERSION: i64 = 1;
+const SCHEMA: &str = "
+    CREATE TABLE runs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        run_id TEXT NOT NULL UNIQUE,
+        date TEXT NOT NULL,
+        commit_id TEXT NOT NULL,
+        branch TEXT,
+        verdict TEXT NOT NULL,
+        finding_count INTEGER NOT NULL,
+        fix_count INTEGER NOT NULL,
+        manual_count INTEGER NOT NULL,
+        score_before REAL,
+        score_after REAL
+    );
+    CREATE TABLE findings (
+        run_id TEXT NOT NULL REFERENCES runs (run_id),
+        fingerprint TEXT NOT NULL,
+        rule TEXT NOT NULL,
+        severity TEXT NOT NULL,
+        path TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        message TEXT NOT NULL,
+        status TEXT NOT NULL,
+        manual INTEGER NOT NULL
+    );
+    CREATE INDEX findings_by_fingerprint ON findings (fingerprint);";
+
+/// How many runs a trend covers.
+pub const TREND_RUNS: u32 = 5;
+const WAIT_FOR_OTHER_RUNS: Duration = Duration::from_secs(30);
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct PastRun {
+    pub run_id: String,
+    pub date: String,
+    pub commit: String,
+    pub branch: Option<String>,
+    pub verdict: String,
+    pub finding_count: u32,
+    pub fix_count: u32,
+    pub manual_count: u32,
+    pub score_before: Option<f64>,
+    pub score_after: Option<f64>,
+}
+
+/// The newest of some runs against the oldest. There is no direction with fewer than two.
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Trend {
+    /// Newest first.
+    pub runs: Vec<PastRun>,
+    pub findings: Option<Direction>,
+    /// Of the score after each run.
+    pub score: Option<Direction>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Up,
+    Down,
+    Flat,
+}
+
+/// In how many runs a finding was seen, and in how many it was left to a person.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Sightings {
+    pub runs: u32,
+    pub manual: u32,
+}
+
+pub struct History {
+    connection: Connection,
+    file: PathBuf,
+}
+
+impl History {
+    /// Opens the database for a run. A damaged one is set aside, never deleted.
+    pub fn open(repo: &Repo, run_id: &str) -> Result<Self> {
+        let file = file(repo);
+        // Else two runs could both find it damaged, and the second set aside the first one's new file.
+        let _turn = repo.take_turn("history")?;
+        if !file.exists() {
+            create(repo, &file)?;
+        }
+        if let Some(history) = Self::connect(&file)? {
+            return Ok(history);
+        }
+        let aside = file.with_extension(format!("damaged-{run_id}.sqlite"));
+        std::fs::rename(&file, &aside).with_context(|| format!("cannot set aside the damaged {}", file.display()))?;
+        console::print_error(&format!(
+            "trueup: warning: {} is damaged; it is kept as {}, and history starts anew\n",
+            file.display(),
+            aside.display()
+        ));
+        create(repo, &file)?;
+        Self::connect(&file)?.with_context(|| format!("cannot create {}", file.display()))
+    }
+
+    /// `None` if no run was ever recorded.
+    pub fn open_existing(repo: &Repo) -> Result<Option<Self>> {
+        let file = file(repo);
+        let damaged =
+            || format!("{} is damaged; restore it, or let the next `trueup self-audit` set it aside", file.display());
+        file.exists().then(|| Self::connect(&file)?.with_context(damaged)).transpose()
+    }
+
+    pub fn sightings(&self, fingerprint: &str) -> Result<Sightings> {
+        let query = "SELECT count(DISTINCT run_id), count(DISTINCT CASE WHEN manual THEN run_id END) FROM findings WHERE fingerprint = ?";
+        let read = || {
+            let mut statement = self.connection.prepare(query)?;
+            statement.query_row([fingerprint], |row| Ok(Sightings { runs: row.get(0)?, manual: row.get(1)? }))
+        };
+        read().with_context(|| format!("cannot read {}", self.file.display()))
+    }
+
+    pub fn add(&mut self, run: &PastRun, findings: &[Entry]) -> Result<()> {
+        let mut write = || {
+            let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            transaction.execute(
+                "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                params![
+                    run.run_id,
+                    run.date,
+                    run.commit,
+                    run.branch,
+                    run.verdict,
+                    run.finding_count,
+                    run.fix_count,
+                    run.manual_count,
+                    run.score_before,
+                    run.score_after
+                ],
+            )?;
+            let mut insert = transaction.prepare("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+            for Entry { finding, status, .. } in findings {
+                insert.execute(params![
+                    run.run_id,
+                    finding.fingerprint(),
+                    finding.rule.id,
+                    finding.severity.name(),
+                    finding.location.path,
+                    finding.subject,
+                    finding.message,
+                    status.name(),
+                    status.needs_a_person(),
+                ])?;
+            }
+            drop(insert);
+            transaction.commit()
+        };
+        write().with_context(|| format!("cannot record the run in {}", self.file.display()))
+    }
+
+    pub fn trend(&self, last: u32) -> Result<Trend> {
+        let read = || -> rusqlite::Result<Vec<PastRun>> {
+            let mut statement = self.connection.prepare("SELECT * FROM runs ORDER BY id DESC LIMIT ?")?;
+            let rows = statement.query_map([last], |row| {
+                Ok(PastRun {
+                    run_id: row.get("run_id")?,
+                    date: row.get("date")?,
+                    commit: row.get("commit_id")?,
+                    branch: row.get("branch")?,
+                    verdict: row.get("verdict")?,
+                    finding_count: row.get("finding_count")?,
+                    fix_count: row.get("fix_count")?,
+                    manual_count: row.get("manual_count")?,
+                    score_before: row.get("score_before")?,
+                    score_after: row.get("score_after")?,
+                })
+            })?;
+            rows.collect()
+        };
+        let runs = read().with_context(|| format!("cannot read {}", self.file.display()))?;
+        let [newest, .., oldest] = &runs[..] else { return Ok(Trend { runs, ..Trend::default() }) };
+        let findings = Some(newest.finding_count.cmp(&oldest.finding_count).into());
+        let score = newest.score_after.zip(oldest.score_after).map(|(new, old)| new.total_cmp(&old).into());
+        Ok(Trend { runs, findings, score })
+    }
+
+    /// `None` if the file is damaged.
+    fn connect(file: &Path) -> Result<Option<Self>> {
+        let open = || -> rusqlite::Result<(Connection, i64, String)> {
+            let connection = Connection::open(file)?;
+            connection.busy_timeout(WAIT_FOR_OTHER_RUNS)?;
+            let version = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+            let health = connection.query_row("PRAGMA quick_check", [], |row| row.get(0))?;
+            Ok((connection, version, health))
+        };
+        match open() {
+            Ok((connection, version, health)) => {
+                ensure!(
+                    version <= SCHEMA_VERSION,
+                    "{} has schema version {version}, and this trueup reads version {SCHEMA_VERSION}; upgrade trueup",
+                    file.display()
+                );
+                let has_tables =
+                    ["runs", "findings"].iter().all(|table| connection.table_exists(None, *table) == Ok(true));
+                Ok((health == "ok" && has_tables).then(|| Self { connection, file: file.to_owned() }))
+            }
+            Err(error)
+                if matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) =>
+            {
+                Ok(None)
+            }
+            Err(error) => bail!("cannot open {}: {error}", file.display()),
+        }
+    }
+}
+
+/// It appears with its tables in place, so that an empty file is known to be a damaged one.
+fn create(repo: &Repo, file: &Path) -> Result<()> {
+    let attempt = || -> Result<()> {
+        let draft = file.with_extension("new");
+        repo.write_state_file(&draft, b"")?;
+        let schema =
+            format!("PRAGMA journal_mode = OFF; BEGIN; {SCHEMA} PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;");
+        Connection::open(&draft)?.execute_batch(&schema)?;
+        Ok(std::fs::rename(draft, file)?)
+    };
+    attempt().with_context(|| format!("cannot create {}", file.display()))
+}
+
+fn file(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("state.sqlite")
+}
+
+impl From<Ordering> for Direction {
+    fn from(new_against_old: Ordering) -> Self {
+        match new_against_old {
+            Ordering::Greater => Self::Up,
+            Ordering::Less => Self::Down,
+            Ordering::Equal => Self::Flat,
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! A self-audit's report, and the trend of past ones.
+
+use super::history::{Direction, PastRun, Trend};
+use super::record::{CheckResult, CheckStatus, Entry, Loop, Record, Status, Stop, Verdict};
+use crate::base::wording::counted;
+use crate::finding::Severity;
+use crate::output::markdown::{code, code_block, escape, prose};
+use crate::output::table::Table;
+
+const TREND_HEADER: [&str; 7] = ["Run", "Date", "Findings", "Fixes", "Manual", "Score", "Verdict"];
+
+pub fn markdown(record: &Record) -> String {
+    let run = &record.run;
+    let with = |status: Status| record.findings.iter().filter(move |entry| entry.status == status);
+    let learnings = record.learnings.iter().map(|it| format!("- {}: {}\n", code(&it.path), prose(&it.summary)));
+    let sections = [
+        format!("# Self-audit {}\n\nOf commit {}, on {}.\n", run.run_id, code(&run.commit), run.date),
+        section("Verdict", verdict(record)),
+        section("Quality score", scores(record)),
+        section(
+            "Trend",
+            format!(
+                "{}\n{}\n",
+                table(TREND_HEADER, record.trend.runs.iter().map(trend_row)),
+                directions(&record.trend)
+            ),
+        ),
+        section("Checks", checks(record)),
+        section("Findings by severity", by_severity(record)),
+        list("Fixes made", with(Status::Fixed).map(fix)),
+        list("Fixes reverted", with(Status::Reverted).map(|entry| fix(entry) + &cause(entry))),
+        list("Manual items", record.findings.iter().filter(|entry| entry.status.needs_a_person()).map(manual)),
+        list("Proposed learnings", learnings),
+        section("Input coverage", crate::audits::project::coverage::report::markdown(&record.input_coverage)),
+        list("Files changed", record.files_changed.iter().map(|path| format!("- {}\n", code(path)))),
+    ];
+    sections.join("\n")
+}
+
+/// `trueup history`.
+pub fn history(trend: &Trend) -> String {
+    if trend.runs.is_empty() {
+        return "trueup: no self-audit has run in this clone yet\n".to_owned();
+    }
+    let mut table = Table::new(TREND_HEADER).align_right(2..=4);
+    trend.runs.iter().for_each(|run| table.row(trend_row(run)));
+    format!("{}\n{}\n", table.render(), directions(trend))
+}
+
+/// One line, for showing progress.
+pub fn loop_line(played: &Loop) -> String {
+    let (found, fixed) = (counted(played.finding_count, "finding"), played.fix_count);
+    format!(
+        "trueup: loop {}: {found}, {} new, {fixed} fixed; {}\n",
+        played.number,
+        played.new_count,
+        played.outcome.name()
+    )
+}
+
+fn verdict(record: &Record) -> String {
+    let meaning = match record.verdict {
+        Verdict::Passed => "The check passes.",
+        Verdict::Incomplete => "Nothing failed, but a command was not run; `--trust` or `trueup trust` lets it.",
+        Verdict::Failed => "A failing finding remains, or a fix was not kept.",
+        Verdict::Aborted => "A critical finding stopped the work.",
+    };
+    let branch = match &record.run.branch {
+        Some(branch) => format!("The branch {} is ready for review; it has not been merged.", code(branch)),
+        None => "No branch was made.".to_owned(),
+    };
+    let mut text = format!("**{}.** {meaning} {branch}\n", record.verdict.name().to_uppercase());
+    for played in record.loops.iter().filter(|played| !played.obstacles.is_empty()) {
+        text += &format!("\nLoop {} was {}:\n\n", played.number, played.outcome.name());
+        text.extend(played.obstacles.iter().map(|obstacle| item("", "", obstacle)));
+    }
+    text
+}
+
+fn scores(record: &Record) -> String {
+    let PastRun { score_before, score_after, .. } = record.run;
+    let gain = score_before.zip(score_after).map(|(before, after)| format!(" ({:+.1} points)", after - before));
+    let row = |played: &Loop| {
+        [
+            played.number.to_string(),
+            played.finding_count.to_string(),
+            played.new_count.to_string(),
+            played.fix_count.to_string(),
+            change(played.score_before, played.score_after),
+            played.outcome.name().to_owned(),
+        ]
+    };
+    let reason = match record.stopped {
+        Stop::NothingNew => "the last loop found nothing new",
+        Stop::SmallGains => "three loops in a row each gained under 2 points",
+        Stop::Critical => "a loop had two or more critical findings",
+        Stop::LoopLimit => "it reached its limit of loops",
+    };
+    format!(
+        "{}{}\n\n{}\nThe run stopped because {reason}.\n",
+        change(score_before, score_after),
+        gain.unwrap_or_default(),
+        table(["Loop", "Findings", "New", "Fixed", "Score", "Outcome"], record.loops.iter().map(row))
+    )
+}
+
+fn checks(record: &Record) -> String {
+    let cell = |result: &CheckResult, earlier: Option<&CheckResult>| {
+        let status = match result.status {
+            CheckStatus::Passed => "pass",
+            CheckStatus::Failed => "**FAIL**",
+            CheckStatus::Skipped => "skipped",
+        };
+        let reason = result.reason.as_deref().filter(|_| earlier.is_none_or(|earlier| earlier.reason != result.reason));
+        let detail = result
+            .tests
+            .map(|counts| counts.to_string())
+            .or_else(|| reason.map(|reason| escape(&reason.replace('`', ""))));
+        format!("{status}{}", detail.map(|detail| format!(" ({detail})")).unwrap_or_default())
+    };
+    let rows = record.checks.iter().map(|check| {
+        [
+            code(&check.rule),
+            check.severity.to_string(),
+            cell(&check.before, None),
+            cell(&check.after, Some(&check.before)),
+        ]
+    });
+    table(["Check", "Severity", "Before", "After"], rows)
+}
+
+fn by_severity(record: &Record) -> String {
+    let group = |severity: Severity| {
+        let entries: Vec<_> = record.findings.iter().filter(|entry| entry.finding.severity == severity).collect();
+        let items: String = entries
+            .iter()
+            .map(|entry| item("", &format!("{}, {}: ", place(entry), entry.status.name()), &entry.finding.message))
+            .collect();
+        let title = severity.name()[..1].to_uppercase() + &severity.name()[1..];
+        format!("### {title} ({})\n{}{items}", entries.len(), if items.is_empty() { "" } else { "\n" })
+    };
+    Severity::WORST_FIRST
+        .into_iter()
+        .filter(|severity| *severity > Severity::Note)
+        .map(group)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn fix(entry: &Entry) -> String {
+    let summary = entry.finding.fix.as_ref().map_or("mended by another fix", |fix| &fix.summary);
+    item("", &format!("{}: ", place(entry)), summary)
+}
+
+fn manual(entry: &Entry) -> String {
+    let headline = entry.finding.message.lines().next().unwrap_or_default();
+    let mut text = item("", &format!("**{}** {}: ", entry.finding.severity, place(entry)), headline);
+    text += &item("  ", "Remedy: ", &entry.remedy());
+    if entry.status == Status::Manual {
+        text += &cause(entry);
+    }
+    if let Some(task) = &entry.task {
+        text += &format!("  - **RECURRING** ({} runs): it needs a task of its own, {}\n", entry.runs, code(task));
+    }
+    text
+}
+
+fn cause(entry: &Entry) -> String {
+    entry.cause.as_deref().map(|cause| item("  ", "Why: ", cause)).unwrap_or_default()
+}
+
+fn place(entry: &Entry) -> String {
+    let location = &entry.finding.location;
+    format!("{} ({})", code(&format!("{}:{}", location.path, location.start.line)), code(entry.finding.rule.id))
+}
+
+/// A list item: `lead` is Markdown already, and the later lines of `message` become a block.
+fn item(indent: &str, lead: &str, message: &str) -> String {
+    let (headline, detail) = message.trim_end().split_once('\n').unwrap_or((message.trim_end(), ""));
+    let block = if detail.is_empty() { String::new() } else { code_block(detail) };
+    format!(
+        "{indent}- {lead}{}\n{}",
+        prose(headline),
+        block.lines().map(|line| format!("{indent}  {line}\n")).collect::<String>()
+    )
+}
+
+fn trend_row(run: &PastRun) -> [String; 7] {
+    [
+        run.run_id.clone(),
+        run.date.clone(),
+        run.finding_count.to_string(),
+        run.fix_count.to_string(),
+        run.manual_count.to_string(),
+        change(run.score_before, run.score_after),
+        run.verdict.clone(),
+    ]
+}
+
+fn directions(trend: &Trend) -> String {
+    let word = |direction| match direction {
+        Direction::Up => "up",
+        Direction::Down => "down",
+        Direction::Flat => "flat",
+    };
+    let Some(findings) = trend.findings else { return "One run shows no trend.".to_owned() };
+    let score = trend.score.map(|score| format!(", and the score is {}", word(score))).unwrap_or_default();
+    format!("Over these {} runs, findings are {}{score}.", trend.runs.len(), word(findings))
+}
+
+fn change(before: Option<f64>, after: Option<f64>) -> String {
+    let percentage = |score: Option<f64>| score.map_or_else(|| "none".to_owned(), |score| format!("{score:.1}%"));
+    format!("{} → {}", percentage(before), percentage(after))
+}
+
+fn section(title: &str, body: String) -> String {
+    format!("## {title}\n\n{body}")
+}
+
+fn list(title: &str, items: impl Iterator<Item = String>) -> String {
+    let items: Vec<_> = items.collect();
+    section(&format!("{title} ({})", items.len()), if items.is_empty() { "None.\n".to_owned() } else { items.concat() })
+}
+
+/// The cells are Markdown already.
+fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let body: String = rows.map(|cells| format!("| {} |\n", cells.join(" | "))).collect();
+    format!("| {} |\n|{}\n{body}", header.join(" | "), "---|".repeat(N))
+}

@@ -1,0 +1,140 @@
+//! Reading a snapshot's files. Every rule's read comes through here, and a failure goes into the log.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use gix::bstr::ByteSlice;
+
+use super::{Entry, EntryKind, Located, Origin, Snapshot, Unreadable};
+use crate::base::text::Text;
+use crate::base::{limits, repo_path};
+use crate::formats::markdown::is_markdown;
+use crate::git::ObjectId;
+
+const LFS_POINTER_START: &[u8] = b"version https://git-lfs.github.com/spec/";
+/// Git LFS takes no longer file for a pointer.
+const LFS_POINTER_BYTES: usize = 1024;
+
+/// Where some bytes were read from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Disk,
+    /// A blob, or a trial fix of one.
+    Git,
+}
+
+impl Snapshot {
+    /// The content at exactly this path. For a symbolic link, that is its target.
+    pub fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+        self.read_unlogged(path).inspect_err(|cause| self.note_unread(path, cause))
+    }
+
+    /// The text of a file, through any symbolic links.
+    pub fn text(&self, path: &str) -> Result<Text, Unreadable> {
+        let text = match self.locate(path) {
+            Located::File(real) => self.read_unlogged(&real).and_then(|bytes| decode_within_limit(path, bytes)),
+            Located::Elsewhere => Err(Unreadable::Failed("it lies outside this repository".to_owned())),
+            Located::Directory(_) | Located::Missing => Err(Unreadable::Absent),
+        };
+        text.inspect_err(|cause| self.note_unread(path, cause))
+    }
+
+    /// [`Self::read`] for a search of many files, whose caller gives [`Self::note_unread`] the failures
+    /// that its answer depends on.
+    pub fn read_unlogged(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+        self.content_of(path, self.entry(path).ok_or(Unreadable::Absent)?)
+    }
+
+    /// The bytes as they are, be they a pointer or a filter's output: for copying a file, never for judging it.
+    pub fn raw_bytes(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+        Ok(self.raw_bytes_of(path, self.entry(path).ok_or(Unreadable::Absent)?)?.0)
+    }
+
+    pub fn content_of(&self, path: &str, entry: Entry) -> Result<Vec<u8>, Unreadable> {
+        let (bytes, source) = self.raw_bytes_of(path, entry)?;
+        if entry.kind == EntryKind::Symlink { Ok(bytes) } else { self.as_content(path, bytes, source) }
+    }
+
+    /// A blob that some commit has at this path.
+    pub fn content_of_blob(&self, path: &str, id: ObjectId) -> Result<Vec<u8>, Unreadable> {
+        self.as_content(path, self.repo().blob(id)?, Source::Git)
+    }
+
+    /// Refuses bytes that only stand in for what the author wrote.
+    fn as_content(&self, path: &str, bytes: Vec<u8>, source: Source) -> Result<Vec<u8>, Unreadable> {
+        if bytes.len() < LFS_POINTER_BYTES && bytes.starts_with(LFS_POINTER_START) {
+            return Err(Unreadable::InLfs);
+        }
+        // A file that Git LFS should hold, and that is no pointer, was committed as it is.
+        let Some(filter) = self.attributes().filter_of(path).filter(|filter| filter != "lfs") else {
+            return Ok(bytes);
+        };
+        if source == Source::Disk && self.repo().has_filter(&filter) {
+            return Ok(bytes);
+        }
+        Err(Unreadable::Filtered(filter))
+    }
+
+    pub fn raw_bytes_of(&self, path: &str, entry: Entry) -> Result<(Vec<u8>, Source), Unreadable> {
+        if entry.kind == EntryKind::Submodule {
+            return Err(Unreadable::Absent);
+        }
+        if let Some(bytes) = self.overlay_of(path) {
+            let source = if self.origin() == Origin::WorkTree { Source::Disk } else { Source::Git };
+            return Ok((bytes.to_vec(), source));
+        }
+        if let (Origin::WorkTree, Some(root)) = (self.origin(), self.repo().work_tree()) {
+            match read_from_disk(&root.join(repo_path::to_os(path)), entry.kind) {
+                // A sparse checkout leaves tracked files off the disk.
+                Err(Unreadable::Absent) => {}
+                Err(cause) => return Err(cause),
+                Ok(bytes) => {
+                    self.note_disk_read(path, entry, &bytes);
+                    return Ok((bytes, Source::Disk));
+                }
+            }
+        }
+        Ok((self.repo().blob(entry.id.ok_or(Unreadable::Absent)?)?, Source::Git))
+    }
+
+    fn note_disk_read(&self, path: &str, entry: Entry, bytes: &[u8]) {
+        let reads = self.disk_reads();
+        reads.note(path, bytes);
+        // The file may have been saved since git called it unchanged.
+        if entry.id.is_some_and(|id| !is_checkout_of(id, bytes)) && self.attributes().filter_of(path).is_none() {
+            reads.note_stale_id();
+        }
+    }
+}
+
+/// Whether these bytes are that blob's, line endings aside.
+pub fn is_checkout_of(id: ObjectId, bytes: &[u8]) -> bool {
+    let is_the_blob =
+        |bytes: &[u8]| gix::objs::compute_hash(id.kind(), gix::objs::Kind::Blob, bytes).is_ok_and(|hash| hash == id);
+    is_the_blob(bytes) || is_the_blob(&bytes.replace("\r\n", "\n"))
+}
+
+fn decode_within_limit(path: &str, bytes: Vec<u8>) -> Result<Text, Unreadable> {
+    if bytes.len() > limits::MARKDOWN_BYTES && is_markdown(path) {
+        let limit = limits::MARKDOWN_BYTES >> 20;
+        return Err(Unreadable::Failed(format!("it is over the Markdown size limit of {limit} MiB")));
+    }
+    Ok(Text::decode(bytes))
+}
+
+pub fn read_from_disk(path: &Path, kind: EntryKind) -> Result<Vec<u8>, Unreadable> {
+    let failed = |error: std::io::Error| match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => Unreadable::Absent,
+        _ => Unreadable::Failed(error.to_string()),
+    };
+    let metadata = path.symlink_metadata().map_err(failed)?;
+    if metadata.is_symlink() && kind == EntryKind::Symlink {
+        Ok(path.read_link().map_err(failed)?.into_os_string().into_encoded_bytes())
+    } else if !metadata.is_file() {
+        Err(Unreadable::Failed("it is not a regular file".to_owned()))
+    } else if metadata.len() > limits::FILE_BYTES {
+        Err(Unreadable::TooLarge)
+    } else {
+        std::fs::read(path).map_err(failed)
+    }
+}

@@ -1,0 +1,170 @@
+//! The sorted list of a snapshot's files.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::git::ObjectId;
+use crate::git::known_trees::KnownTrees;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Executable,
+    Symlink,
+    Submodule,
+}
+
+impl EntryKind {
+    pub fn is_file(self) -> bool {
+        matches!(self, Self::File | Self::Executable)
+    }
+
+    pub fn from_mode(mode: u32) -> Self {
+        match mode & 0o170_000 {
+            0o120_000 => Self::Symlink,
+            0o160_000 => Self::Submodule,
+            _ if mode & 0o100 != 0 => Self::Executable,
+            _ => Self::File,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Entry {
+    pub kind: EntryKind,
+    /// `None` for content that git has not stored: an edit on disk, or a trial fix.
+    pub id: Option<ObjectId>,
+}
+
+struct Row {
+    path: Range<u32>,
+    entry: Entry,
+}
+
+/// All paths share one buffer, so that 100,000 files cost two allocations.
+#[derive(Default)]
+pub struct Listing {
+    paths: String,
+    rows: Vec<Row>,
+    pub trees: KnownTrees,
+}
+
+impl Listing {
+    pub fn with_capacity(files: usize, path_bytes: usize) -> Self {
+        Self { paths: String::with_capacity(path_bytes), rows: Vec::with_capacity(files), trees: KnownTrees::default() }
+    }
+
+    pub fn push(&mut self, path: &str, entry: Entry) {
+        let start = self.paths.len() as u32;
+        self.paths.push_str(path);
+        self.rows.push(Row { path: start..self.paths.len() as u32, entry });
+    }
+
+    /// Git's order is already ours, unless a name is not UTF-8.
+    pub fn sorted(mut self) -> Self {
+        if self.paths.is_ascii() || self.rows.is_sorted_by_key(|row| path_in(&self.paths, row)) {
+            return self;
+        }
+        self.rows.sort_by_key(|row| path_in(&self.paths, row));
+        // The buffer must be in the same order, for searching it.
+        let mut copy = Self::with_capacity(self.len(), self.paths.len());
+        self.rows(0..self.len()).for_each(|(path, entry)| copy.push(path, entry));
+        Self { trees: self.trees, ..copy }
+    }
+
+    /// One search of the whole buffer, which is far quicker than one for each path.
+    pub fn containing<'a>(&'a self, text: &str) -> impl Iterator<Item = &'a str> {
+        let (finder, mut from) = (memchr::memmem::Finder::new(text), 0);
+        std::iter::from_fn(move || {
+            let at = from + finder.find(self.paths.as_bytes().get(from..).filter(|_| !text.is_empty())?)?;
+            let row = self.rows.get(self.rows.partition_point(|row| row.path.end as usize <= at))?;
+            from = row.path.end as usize;
+            Some(path_in(&self.paths, row))
+        })
+        .filter(move |path| path.contains(text))
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn row(&self, index: usize) -> (&str, Entry) {
+        let row = &self.rows[index];
+        (path_in(&self.paths, row), row.entry)
+    }
+
+    pub fn rows(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = (&str, Entry)> {
+        range.map(|index| self.row(index))
+    }
+
+    pub fn index_of(&self, path: &str) -> Option<usize> {
+        let index = self.first_at_or_after(path);
+        (path_in(&self.paths, self.rows.get(index)?) == path).then_some(index)
+    }
+
+    pub fn get(&self, path: &str) -> Option<Entry> {
+        self.index_of(path).map(|index| self.rows[index].entry)
+    }
+
+    pub fn has_prefix(&self, prefix: &str) -> bool {
+        self.rows.get(self.first_at_or_after(prefix)).is_some_and(|row| path_in(&self.paths, row).starts_with(prefix))
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = &str> {
+        self.rows.iter().filter(|row| !row.entry.kind.is_file()).map(|row| path_in(&self.paths, row))
+    }
+
+    /// The rows below a directory.
+    pub fn below(&self, directory: &str) -> Range<usize> {
+        if directory.is_empty() {
+            return 0..self.rows.len();
+        }
+        // `0` is the character after `/`.
+        let prefix = [directory, "/"].concat();
+        let start = self.first_at_or_after(&prefix);
+        match self.rows.get(start) {
+            Some(first) if path_in(&self.paths, first).starts_with(&prefix) => {
+                start..self.first_at_or_after(&[directory, "0"].concat())
+            }
+            _ => start..start,
+        }
+    }
+
+    /// A copy in which each of these paths has the given entry, or is gone.
+    pub fn with(&self, changes: &BTreeMap<&str, Option<Entry>>) -> Self {
+        let mut changed = Self::with_capacity(
+            self.len() + changes.len(),
+            self.paths.len() + changes.keys().map(|path| path.len()).sum::<usize>(),
+        );
+        let mut next = 0;
+        for (path, entry) in changes {
+            let at = self.first_at_or_after(path);
+            changed.copy_from(self, next..at);
+            next = at + usize::from(self.get(path).is_some());
+            if let Some(entry) = entry {
+                changed.push(path, *entry);
+            }
+        }
+        changed.copy_from(self, next..self.len());
+        changed.trees = self.trees.after_changes_to(changes.keys().copied());
+        changed
+    }
+
+    fn copy_from(&mut self, other: &Self, rows: Range<usize>) {
+        let rows = &other.rows[rows];
+        let Some((first, last)) = rows.first().zip(rows.last()) else { return };
+        let start = self.paths.len() as u32;
+        let moved = |at: u32| at - first.path.start + start;
+        self.paths.push_str(&other.paths[first.path.start as usize..last.path.end as usize]);
+        self.rows
+            .extend(rows.iter().map(|row| Row { path: moved(row.path.start)..moved(row.path.end), entry: row.entry }));
+    }
+
+    fn first_at_or_after(&self, path: &str) -> usize {
+        self.rows.partition_point(|row| path_in(&self.paths, row) < path)
+    }
+}
+
+fn path_in<'a>(paths: &'a str, row: &Row) -> &'a str {
+    &paths[row.path.start as usize..row.path.end as usize]
+}

@@ -1,0 +1,153 @@
+//! Pairing removed files with added ones, as git does: by identical content, then by being at
+//! least half alike. It works on content that git has not stored, which git's own search cannot.
+
+use std::cmp::Reverse;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Change, EntryKind, FileChange, Unreadable};
+use crate::base::repo_path;
+use crate::git::ObjectId;
+
+const MINIMUM_SIMILARITY: usize = 50;
+/// Past this many files on either side, only identical files are paired.
+const MOST_FILES_COMPARED: usize = 5000;
+/// Content is compared line by line, a long line in pieces of this size.
+const PIECE_BYTES: usize = 64;
+
+#[derive(Default)]
+pub struct Renames {
+    new_names: FxHashMap<String, String>,
+    old_names: FxHashMap<String, String>,
+    /// The files that could not be compared, since a partial clone lacks their blobs.
+    unfetched: Vec<(String, ObjectId)>,
+}
+
+impl Renames {
+    pub fn detect(change: &Change) -> Self {
+        let is_content =
+            |file: &&FileChange| file.old.or(file.new).is_some_and(|entry| entry.kind != EntryKind::Submodule);
+        let mut removed: Vec<_> = change.files().iter().filter(|file| file.is_removal()).filter(is_content).collect();
+        let mut added: Vec<_> = change.files().iter().filter(|file| file.is_addition()).filter(is_content).collect();
+        let mut renames = Self::default();
+        renames.pair_identical(&removed, &added);
+        removed.retain(|file| !renames.new_names.contains_key(&file.path));
+        added.retain(|file| !renames.old_names.contains_key(&file.path));
+        if [&removed, &added].iter().all(|side| (1..=MOST_FILES_COMPARED).contains(&side.len())) {
+            renames.pair_similar(change, &removed, &added);
+        }
+        renames
+    }
+
+    pub fn new_name(&self, old: &str) -> Option<&str> {
+        self.new_names.get(old).map(String::as_str)
+    }
+
+    pub fn old_name(&self, new: &str) -> Option<&str> {
+        self.old_names.get(new).map(String::as_str)
+    }
+
+    /// The files with this one's extension that could not be compared.
+    pub fn unfetched_like(&self, path: &str) -> impl Iterator<Item = (&str, ObjectId)> {
+        let all = self.unfetched.iter().map(|(other, id)| (other.as_str(), *id));
+        all.filter(move |(other, _)| repo_path::extension(other) == repo_path::extension(path))
+    }
+
+    fn pieces_of(&mut self, change: &Change, file: &FileChange) -> FxHashMap<u64, usize> {
+        let content = change.raw_bytes(file);
+        if let Err(Unreadable::NotFetched(id)) = content {
+            self.unfetched.push((file.path.clone(), id));
+        }
+        bytes_by_piece(&content.unwrap_or_default())
+    }
+
+    fn pair_identical(&mut self, removed: &[&FileChange], added: &[&FileChange]) {
+        let mut groups = FxHashMap::<ObjectId, [Vec<&str>; 2]>::default();
+        for file in removed.iter().chain(added) {
+            if let Some(id) = file.old.or(file.new).and_then(|entry| entry.id) {
+                groups.entry(id).or_default()[usize::from(file.is_addition())].push(&file.path);
+            }
+        }
+        for [olds, news] in groups.into_values() {
+            self.pair_by_name(&olds, &news);
+        }
+    }
+
+    /// Among files with the same content, pairs those that share the longest unambiguous ending.
+    fn pair_by_name(&mut self, olds: &[&str], news: &[&str]) {
+        let deepest = olds.iter().map(|path| path.split('/').count()).max().unwrap_or(0);
+        for segments in (0..=deepest).rev() {
+            let mut by_ending = FxHashMap::<Vec<&str>, [Vec<&str>; 2]>::default();
+            let unpaired_olds = olds.iter().filter(|old| !self.new_names.contains_key(**old)).map(|old| (0, *old));
+            let unpaired_news = news.iter().filter(|new| !self.old_names.contains_key(**new)).map(|new| (1, *new));
+            for (side, path) in unpaired_olds.chain(unpaired_news) {
+                by_ending.entry(path.rsplit('/').take(segments).collect()).or_default()[side].push(path);
+            }
+            for [olds, news] in by_ending.into_values() {
+                if let ([old], [new]) = (&olds[..], &news[..]) {
+                    self.pair(old, new);
+                }
+            }
+        }
+    }
+
+    fn pair_similar(&mut self, change: &Change, removed: &[&FileChange], added: &[&FileChange]) {
+        let mut holders = FxHashMap::<u64, Vec<(usize, usize)>>::default();
+        let mut new_sizes = Vec::new();
+        for (index, file) in added.iter().enumerate() {
+            let pieces = self.pieces_of(change, file);
+            new_sizes.push(pieces.values().sum::<usize>());
+            pieces.into_iter().for_each(|(piece, bytes)| holders.entry(piece).or_default().push((index, bytes)));
+        }
+        let mut candidates = Vec::new();
+        for old in removed {
+            let pieces = self.pieces_of(change, old);
+            let old_size: usize = pieces.values().sum();
+            let mut shared = vec![0; added.len()];
+            for (piece, bytes) in pieces {
+                holders.get(&piece).into_iter().flatten().for_each(|(index, held)| shared[*index] += bytes.min(*held));
+            }
+            let similarity = |index: usize| 100 * shared[index] / old_size.max(new_sizes[index]).max(1);
+            let mut ranked: Vec<_> = (0..added.len())
+                .filter(|index| similarity(*index) >= MINIMUM_SIMILARITY)
+                .map(|index| {
+                    (
+                        Reverse((same_name(&old.path, &added[index].path), similarity(index))),
+                        &old.path,
+                        &added[index].path,
+                    )
+                })
+                .collect();
+            ranked.sort();
+            // Two equally good targets name neither.
+            if !matches!(&ranked[..], [best, next, ..] if best.0 == next.0) {
+                candidates.extend(ranked.into_iter().take(4));
+            }
+        }
+        candidates.sort();
+        for (_, old, new) in candidates {
+            if !self.new_names.contains_key(old) && !self.old_names.contains_key(new) {
+                self.pair(old, new);
+            }
+        }
+    }
+
+    fn pair(&mut self, old: &str, new: &str) {
+        self.new_names.insert(old.to_owned(), new.to_owned());
+        self.old_names.insert(new.to_owned(), old.to_owned());
+    }
+}
+
+fn same_name(one: &str, other: &str) -> bool {
+    repo_path::file_name(one) == repo_path::file_name(other)
+}
+
+/// How many bytes each distinct piece accounts for. Line endings do not count.
+fn bytes_by_piece(content: &[u8]) -> FxHashMap<u64, usize> {
+    let mut pieces = FxHashMap::default();
+    for piece in content.split(|byte| matches!(byte, b'\r' | b'\n')).flat_map(|line| line.chunks(PIECE_BYTES)) {
+        *pieces.entry(FxBuildHasher.hash_one(piece)).or_default() += piece.len() + 1;
+    }
+    pieces
+}
