@@ -61,6 +61,10 @@ impl Command {
         self.name.get_ref()
     }
 
+    pub fn fix_takes_files(&self) -> bool {
+        self.fix.as_ref().is_some_and(Arguments::takes_files)
+    }
+
     pub fn covers(&self, path: &str) -> bool {
         self.files.as_ref().is_none_or(|files| files.matches(path))
     }

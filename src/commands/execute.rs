@@ -17,7 +17,7 @@ const FEWEST_AT_ONCE: usize = 8;
 
 /// What came of one command, over all its batches.
 #[derive(Debug, Clone, Default)]
-pub struct Ran {
+pub struct CommandResult {
     pub failure: Option<Failure>,
     /// What it printed, but for `logs`.
     pub output: String,
@@ -70,14 +70,14 @@ impl fmt::Display for Failure {
 }
 
 /// Runs the job's `fix`, if it has one and any files for it. It does not check trust.
-pub fn fix_in(directory: &Path, job: &Job) -> Option<Ran> {
+pub fn fix_in(directory: &Path, job: &Job) -> Option<CommandResult> {
     let fix = job.command.fix.as_ref().filter(|fix| !fix.takes_files() || !job.files.is_empty())?;
     let _shown = progress::Waiting::on([format!("the fix of {}", job.command.name())]);
     Some(execute(fix, job, directory, Streams::Merged))
 }
 
 /// Runs the jobs side by side, each in its directory, and gives their results in the same order.
-pub(super) fn run_each(jobs: &[(&Job, &Path)]) -> Vec<Ran> {
+pub(super) fn run_each(jobs: &[(&Job, &Path)]) -> Vec<CommandResult> {
     let waiting = progress::Waiting::on(jobs.iter().map(|(job, _)| job.command.name().to_owned()));
     let next = AtomicUsize::new(0);
     let work = || {
@@ -108,11 +108,11 @@ pub(super) fn run_each(jobs: &[(&Job, &Path)]) -> Vec<Ran> {
 }
 
 /// A command's batches run in turn, since many tools cannot share a cache with themselves.
-fn execute(arguments: &Arguments, job: &Job, directory: &Path, streams: Streams) -> Ran {
-    let mut ran = Ran { directory: directory.to_owned(), ..Ran::default() };
+fn execute(arguments: &Arguments, job: &Job, directory: &Path, streams: Streams) -> CommandResult {
+    let mut ran = CommandResult { directory: directory.to_owned(), ..CommandResult::default() };
     let Some((name, words)) = arguments.words().split_first() else { return ran };
     let Some(program) = child::find_program(name, directory) else {
-        return Ran { failure: Some(Failure::Missing(name.clone())), ..ran };
+        return CommandResult { failure: Some(Failure::Missing(name.clone())), ..ran };
     };
     let timeout = job.command.timeout;
     let head_bytes =
@@ -130,11 +130,13 @@ fn execute(arguments: &Arguments, job: &Job, directory: &Path, streams: Streams)
         let time_left = timeout.0.saturating_sub(started.elapsed());
         let finished = match child::run(command, streams, time_left, head_bytes) {
             Ok(finished) => finished,
-            Err(error) => return Ran { failure: Some(Failure::NotStarted(format!("`{name}`: {error}"))), ..ran },
+            Err(error) => {
+                return CommandResult { failure: Some(Failure::NotStarted(format!("`{name}`: {error}"))), ..ran };
+            }
         };
         ran.keep(&finished, streams);
         match finished.status {
-            None => return Ran { failure: Some(Failure::TimedOut(timeout)), ..ran },
+            None => return CommandResult { failure: Some(Failure::TimedOut(timeout)), ..ran },
             Some(status) if status.success() => {}
             Some(status) => {
                 // An earlier batch's ordinary failure must not hide that this one was killed.
@@ -154,7 +156,7 @@ fn as_argument(path: &str) -> PathBuf {
     if path.starts_with(['-', '+', '@']) { Path::new(".").join(file) } else { file }
 }
 
-impl Ran {
+impl CommandResult {
     fn keep(&mut self, finished: &child::Finished, streams: Streams) {
         self.cut_short |= finished.cut_short;
         if self.output.len() + self.logs.iter().map(String::len).sum::<usize>() > limits::COMMAND_OUTPUT_BYTES {

@@ -8,19 +8,18 @@ use super::config::{Command, Output};
 use super::excerpt::Excerpt;
 use super::output::Problem;
 use super::place::{Place, Placed};
-use super::{Failure, Ran, output};
+use super::{CommandResult, CommandScope, Failure, output};
 use crate::base::text::{Position, Text};
 use crate::base::wording::counted;
 use crate::base::{limits, repo_path};
 use crate::config;
-use crate::engine::Run;
 use crate::finding::{Finding, Fix, Location, Outcome, Remedy, Safety, Severity};
 use crate::snapshot::Located;
 
-pub(super) fn of(run: &Run, placed: &Placed) -> Outcome {
+pub(super) fn of(scope: &CommandScope, placed: &Placed) -> Outcome {
     let (command, ran) = (placed.job.command, &placed.ran);
     let mut reader = Reader {
-        run,
+        scope,
         command,
         ran,
         texts: FxHashMap::default(),
@@ -50,14 +49,14 @@ pub(super) fn of(run: &Run, placed: &Placed) -> Outcome {
         (None, None) => return outcome,
     };
     let message = format!("`{}` {what_happened}{}", command.name(), rest.render(ran.cut_short));
-    let mut finding = Finding::new(rule, definition(run, command), command.name(), message);
-    finding.causes.clone_from(&run.options.paths);
+    let mut finding = Finding::new(rule, definition(scope, command), command.name(), message);
+    finding.causes = scope.chosen_paths.to_vec();
     finding.help = match (&ran.failure, &placed.place) {
         (Some(Failure::TimedOut(_)), _) => Some("if it needs longer, raise its `timeout`".to_owned()),
         (Some(Failure::Missing(program)), _) if !program.contains('/') => {
             Some(format!("install `{program}`, or correct the command"))
         }
-        (_, Place::Temporary(unlike)) if run.repo.work_tree().is_some() => {
+        (_, Place::Temporary(unlike)) if scope.repo.work_tree().is_some() => {
             let because =
                 unlike.as_ref().map(|path| format!(", because `{path}` on disk is not what is being checked"));
             Some(format!(
@@ -76,8 +75,8 @@ pub(super) fn of(run: &Run, placed: &Placed) -> Outcome {
     outcome
 }
 
-fn definition(run: &Run, command: &Command) -> Location {
-    match (&command.detected_in, &run.policy.config.text) {
+fn definition(scope: &CommandScope, command: &Command) -> Location {
+    match (&command.detected_in, &scope.config.text) {
         (Some(source), _) => Location::file(source),
         (None, Some(text)) => Location::span(config::FILE, text, command.name.span()),
         (None, None) => Location::file(config::FILE),
@@ -86,9 +85,9 @@ fn definition(run: &Run, command: &Command) -> Location {
 
 /// Sorts a command's output into located findings and the rest.
 struct Reader<'a> {
-    run: &'a Run<'a>,
+    scope: &'a CommandScope<'a>,
     command: &'a Command,
-    ran: &'a Ran,
+    ran: &'a CommandResult,
     texts: FxHashMap<String, Option<Text>>,
     found: Vec<Finding>,
     worst: Option<Severity>,
@@ -124,7 +123,7 @@ impl Reader<'_> {
             Err(_) if path.has_root() => return None,
             Err(_) => Path::new(&path),
         };
-        match self.run.scope.snapshot.locate(&repo_path::join("", &repo_path::from_os(inside))?) {
+        match self.scope.snapshot.locate(&repo_path::join("", &repo_path::from_os(inside))?) {
             Located::File(real) => Some(real),
             _ => None,
         }
@@ -132,7 +131,7 @@ impl Reader<'_> {
 
     /// A result in no file of the snapshot is placed at the command's definition.
     fn report(&mut self, path: Option<String>, problem: Problem) {
-        if path.as_ref().is_some_and(|path| self.run.policy.config.exclude.matches(path)) {
+        if path.as_ref().is_some_and(|path| self.scope.config.exclude.matches(path)) {
             return;
         }
         let ungraded = if self.ran.failure.is_some() { Severity::High } else { Severity::Medium };
@@ -150,10 +149,10 @@ impl Reader<'_> {
         }
         let location = match path {
             Some(path) => self.location(path, &problem),
-            None if problem.path.is_empty() => definition(self.run, self.command),
+            None if problem.path.is_empty() => definition(self.scope, self.command),
             None => {
                 message = format!("{}:{}: {message}", problem.path, problem.start.line);
-                definition(self.run, self.command)
+                definition(self.scope, self.command)
             }
         };
         self.found.push(Finding::new(super::rule(self.command), location, subject, message).with_severity(severity));
@@ -161,7 +160,7 @@ impl Reader<'_> {
 
     /// A place that the file really has, whatever the tool said.
     fn location(&mut self, path: String, problem: &Problem) -> Location {
-        let snapshot = &self.run.scope.snapshot;
+        let snapshot = self.scope.snapshot;
         let Some(text) = self.texts.entry(path.clone()).or_insert_with_key(|path| snapshot.text(path).ok()) else {
             return Location::file(&path);
         };

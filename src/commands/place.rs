@@ -7,9 +7,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::execute::run_each;
-use super::{Failure, Job, Ran};
+use super::{CommandResult, CommandScope, Failure, Job};
 use crate::base::repo_path;
-use crate::engine::Run;
 use crate::git::scratch::{Gaps, Scratch, Uncovered};
 use crate::snapshot::{Located, Snapshot};
 
@@ -19,7 +18,7 @@ const SMALL_SNAPSHOT: usize = 1000;
 pub(super) struct Placed<'a> {
     pub job: Job<'a>,
     pub place: Place,
-    pub ran: Ran,
+    pub ran: CommandResult,
     pub coverage: Coverage,
 }
 
@@ -48,9 +47,9 @@ pub(super) enum Place {
     Temporary(Option<String>),
 }
 
-pub(super) fn run_on_snapshot<'a>(run: &Run, jobs: Vec<Job<'a>>) -> Result<Vec<Placed<'a>>> {
-    let snapshot = &run.scope.snapshot;
-    let root = run.repo.work_tree().filter(|_| !snapshot.is_overlaid() && !run.options.isolate_commands);
+pub(super) fn run_on_snapshot<'a>(scope: &CommandScope, jobs: Vec<Job<'a>>) -> Result<Vec<Placed<'a>>> {
+    let snapshot = scope.snapshot;
+    let root = scope.repo.work_tree().filter(|_| !snapshot.is_overlaid() && !scope.isolate);
     let places = places(root, snapshot, &jobs);
     let moved: Vec<_> =
         jobs.iter().zip(&places).filter(|(_, place)| **place != Place::WorkTree).map(|(job, _)| job).collect();
@@ -62,7 +61,7 @@ pub(super) fn run_on_snapshot<'a>(run: &Run, jobs: Vec<Job<'a>>) -> Result<Vec<P
         true => (None, Gaps::default()),
         false => worktree_for(snapshot, &moved, extent, Uncovered::AsStored).map(|(made, gaps)| (Some(made), gaps))?,
     };
-    let unrun = |(job, place)| Placed { job, place, ran: Ran::default(), coverage: Coverage::Full };
+    let unrun = |(job, place)| Placed { job, place, ran: CommandResult::default(), coverage: Coverage::Full };
     let mut placed: Vec<_> = jobs.into_iter().zip(places).map(unrun).collect();
     run_all(snapshot, placed.iter_mut().collect(), root, scratch.as_ref(), &gaps);
 
@@ -120,7 +119,7 @@ fn run_all(snapshot: &Snapshot, all: Vec<&mut Placed>, root: Option<&Path>, scra
 }
 
 /// The absent files or folders that a failed command names, in its arguments or in what it printed.
-fn gap_behind_failure(snapshot: &Snapshot, job: &Job, ran: &Ran, gaps: &Gaps) -> Option<String> {
+fn gap_behind_failure(snapshot: &Snapshot, job: &Job, ran: &CommandResult, gaps: &Gaps) -> Option<String> {
     if ran.failure.is_none() || gaps.absent.is_empty() {
         return None;
     }

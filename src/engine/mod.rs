@@ -2,10 +2,10 @@
 
 pub mod baseline;
 mod selection;
+mod sources;
 mod subtract;
 mod suppress;
 
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use anyhow::{Context as _, Result};
@@ -13,14 +13,14 @@ use anyhow::{Context as _, Result};
 use self::baseline::Baseline;
 pub use self::selection::{Selection, known_rules, unknown_name};
 use crate::audits::kit::environment::Environment;
-use crate::audits::kit::{Audit, Context, Focus, Presence};
+use crate::audits::kit::{Audit, Context, Focus};
 use crate::base::text::Text;
 use crate::base::{limits, repo_path};
 use crate::config::Config;
 use crate::finding::{Check, Finding, Outcome, Report, Rule, RuleInput, Severity, Status};
 use crate::git::{ObjectId, Repo};
 use crate::snapshot::{Base, Past, Snapshot, Unreadable};
-use crate::{audits, commands, config};
+use crate::{commands, config};
 
 /// What is checked, and what it is compared with.
 #[derive(Clone)]
@@ -50,7 +50,9 @@ pub struct Policy {
 impl Policy {
     pub fn load(snapshot: &Snapshot) -> Result<Self> {
         let config = read_if_present(snapshot, config::FILE)?.map(Config::parse).transpose()?.unwrap_or_default();
-        commands::validate(&config)?;
+        for source in sources::all() {
+            source.validate(&config)?;
+        }
         selection::validate_rule_settings(&config)?;
         let baseline = read_if_present(snapshot, baseline::FILE)?.map(|text| Baseline::parse(&text)).transpose()?;
         Ok(Self { config, baseline: baseline.unwrap_or_default() })
@@ -119,7 +121,7 @@ pub struct Run<'a> {
     pub options: &'a Options,
     past: Past,
     pub wanted: Vec<&'static Rule>,
-    pub command_results: OnceLock<BTreeMap<String, commands::Ran>>,
+    command_results: OnceLock<commands::CommandResults>,
 }
 
 impl<'a> Run<'a> {
@@ -163,32 +165,14 @@ impl<'a> Run<'a> {
     pub fn report(&self) -> Result<Report> {
         let mut outcome = Outcome::default();
         let mut ran = Vec::new();
-        for audit in audits::ALL {
-            let rules: Vec<_> = self.wanted.iter().copied().filter(|rule| rule.audit() == audit.name()).collect();
-            if rules.is_empty() {
-                continue;
-            }
-            // What failed before now was not read for this audit.
-            self.scope.snapshot.read_log().take_reasons();
-            match audit.presence(&self.scope.snapshot, &self.policy.config) {
-                Presence::On(_) => {
-                    outcome.absorb(self.run_audit(audit, &rules)?);
-                    let mut idle = audit.idle_rules(&self.scope.snapshot, &self.policy.config);
-                    idle.retain(|skip| rules.contains(&skip.rule));
-                    ran.extend(rules.into_iter().filter(|rule| idle.iter().all(|skip| skip.rule != *rule)));
-                    outcome.skips.extend(idle.into_iter().filter(|skip| self.options.selection.asks_for(skip.rule)));
-                }
-                Presence::Off(reason) => {
-                    rules
-                        .into_iter()
-                        .filter(|rule| self.options.selection.asks_for(rule))
-                        .for_each(|rule| outcome.skip(rule, &reason));
-                }
+        for source in sources::all() {
+            let rules: Vec<_> = self.wanted.iter().copied().filter(|rule| rule.audit() == source.name()).collect();
+            if !rules.is_empty() {
+                let checked = source.check(self, rules)?;
+                ran.extend(checked.ran);
+                outcome.absorb(checked.outcome);
             }
         }
-        let (command_rules, command_outcome) = commands::run(self)?;
-        ran.extend(command_rules);
-        outcome.absorb(self.settle(command_outcome, &self.scope.snapshot));
         outcome.findings.retain(|finding| !self.policy.baseline.accepts(finding) && self.is_in_paths(finding));
         Ok(self.summarise(outcome, &ran))
     }
@@ -215,16 +199,18 @@ impl<'a> Run<'a> {
         Ok(outcome)
     }
 
-    /// Applies the config and the inline ignores, then sorts and numbers what remains.
+    /// Drops the findings in excluded files, then applies the other settings.
     fn settle(&self, mut outcome: Outcome, snapshot: &Snapshot) -> Outcome {
+        outcome.findings.retain(|finding| !self.policy.config.exclude.matches(&finding.location.path));
+        self.apply_settings(outcome, snapshot)
+    }
+
+    /// Applies the selection, `[rules]` and the inline ignores, then sorts and numbers what remains.
+    fn apply_settings(&self, mut outcome: Outcome, snapshot: &Snapshot) -> Outcome {
         let config = &self.policy.config;
         outcome.skips.retain(|skip| self.wanted.contains(&skip.rule));
         let findings = &mut outcome.findings;
-        // A failing command is placed at its definition, and excluding that file must not hide it.
-        let is_excluded = |finding: &Finding| {
-            finding.rule.audit() != commands::AUDIT && config.exclude.matches(&finding.location.path)
-        };
-        findings.retain(|finding| self.wanted.contains(&finding.rule) && !is_excluded(finding));
+        findings.retain(|finding| self.wanted.contains(&finding.rule));
         sort(findings);
         findings.dedup_by(|a, b| sort_key(a) == sort_key(b));
         suppress::apply(findings, snapshot);

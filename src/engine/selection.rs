@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail};
 
+use super::sources;
 use crate::base::wording::nearest;
 use crate::config::{Config, RuleSetting};
 use crate::finding::Rule;
-use crate::{audits, commands};
 
 /// Audit names and rule ids. An empty `select` means all.
 #[derive(Debug, Default, Clone)]
@@ -44,12 +44,12 @@ impl Selection {
 
 /// The built-in rules, and one for each configured command.
 pub fn known_rules(config: &Config) -> Vec<&'static Rule> {
-    audits::ALL.iter().flat_map(|audit| audit.rules()).copied().chain(commands::rules(config)).collect()
+    sources::all().into_iter().flat_map(|source| source.rules(config)).collect()
 }
 
 /// What to tell the user if `name` is neither an audit nor one of these rules.
 pub fn unknown_name(name: &str, rules: &[&'static Rule]) -> Option<String> {
-    let audits = audits::ALL.iter().map(|audit| audit.name()).chain([commands::AUDIT]);
+    let audits = sources::all().into_iter().map(|source| source.name());
     let names: Vec<_> = audits.chain(rules.iter().map(|rule| rule.id)).collect();
     if names.contains(&name) {
         return None;

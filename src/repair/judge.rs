@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::test_counts::TestCounts;
 use crate::audits::kit::environment::Environment;
 use crate::commands;
-use crate::commands::Ran;
+use crate::commands::CommandResult;
 use crate::engine::{Options, Policy, Run, Scope, Selection};
 use crate::finding::{Finding, Report, Rule, RuleInput, Severity, Status};
 use crate::git::Repo;
@@ -26,7 +26,7 @@ pub enum Depth {
 #[derive(Clone)]
 pub struct Sweep {
     pub report: Report,
-    pub ran: Vec<(&'static Rule, Ran)>,
+    pub ran: Vec<(&'static Rule, CommandResult)>,
     pub depth: Depth,
 }
 
@@ -163,7 +163,7 @@ impl Sweep {
         not_started.chain(not_finished).collect()
     }
 
-    fn result_of(&self, command: &Rule) -> Option<&Ran> {
+    fn result_of(&self, command: &Rule) -> Option<&CommandResult> {
         self.ran.iter().find(|(rule, _)| *rule == command).map(|(_, ran)| ran)
     }
 }

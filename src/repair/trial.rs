@@ -193,7 +193,7 @@ impl<'a> Bench<'a> {
     fn run_fix(&self, command: &Command, snapshot: &Snapshot) -> Result<FixerResult> {
         let files = match command.fix.as_ref().is_some_and(|fix| fix.takes_files()) {
             true => self.judge.with_run(snapshot, Selection::only(commands::rule(command).id), |run| {
-                Ok(commands::plan(run).into_iter().flat_map(|job| job.files).collect())
+                Ok(run.command_scope().iter().flat_map(|scope| scope.jobs()).flat_map(|job| job.files).collect())
             })?,
             false => Vec::new(),
         };
