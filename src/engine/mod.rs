@@ -1,6 +1,8 @@
 //! Chooses the rules, runs them, keeps what is new and drops what was accepted.
 
 pub mod baseline;
+#[cfg(test)]
+pub mod in_memory;
 mod selection;
 mod sources;
 mod subtract;

@@ -78,14 +78,11 @@ impl Repo {
     /// Whether this filter is set up here. In a clone that lacks the key, git-crypt's is not, and the
     /// disk holds the stored form.
     pub fn has_filter(&self, filter: &str) -> bool {
-        self.with_gix(|gix| {
-            let config = gix.config_snapshot();
-            ["clean", "smudge", "process"].iter().any(|key| config.string(&format!("filter.{filter}.{key}")).is_some())
-        })
+        ["clean", "smudge", "process"].iter().any(|key| self.setting(&format!("filter.{filter}.{key}")).is_some())
     }
 
     fn users_attribute_file(&self) -> Option<PathBuf> {
-        let named = self.with_gix(|gix| gix.config_snapshot().trusted_path("core.attributesFile").ok().flatten());
+        let named = self.with_gix(|gix| gix.config_snapshot().trusted_path("core.attributesFile").ok().flatten())?;
         named.or_else(|| gix::path::env::xdg_config("attributes", &mut |name| std::env::var_os(name)))
     }
 }

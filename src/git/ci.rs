@@ -60,11 +60,8 @@ impl Repo {
 
     /// Whether the clone was made with a filter, as every sparse checkout in a workflow is.
     pub fn is_partial(&self) -> bool {
-        self.with_gix(|gix| {
-            let config = gix.config_snapshot();
-            config.boolean(&format!("remote.{REMOTE}.promisor")) == Some(true)
-                || config.string("extensions.partialClone").is_some()
-        })
+        self.flag(&format!("remote.{REMOTE}.promisor")) == Some(true)
+            || self.setting("extensions.partialClone").is_some()
     }
 
     /// Fetches the files of these commits that a partial clone lacks, in one request. A clone without

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 
 use super::known_trees::KnownTrees;
 use super::process::Run;
-use super::{ObjectId, Repo};
+use super::{ObjectId, Repo, is_checkout_of};
 use crate::base::repo_path;
-use crate::snapshot::content::{is_checkout_of, read_from_disk};
+use crate::snapshot::content::read_from_disk;
 use crate::snapshot::listing::Listing;
 use crate::snapshot::{Entry, EntryKind, Origin, Snapshot};
 

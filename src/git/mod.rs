@@ -1,31 +1,124 @@
 //! The only code that knows gix or starts git.
+//!
+//! [`Repo`] is declared here. The files beside this one each add the methods for one subject.
 
 mod acceptance;
 pub mod attributes;
+pub mod ci;
 pub mod cleanup;
 mod disk;
+mod disk_store;
 mod history;
+pub mod hooks;
 pub mod ignore;
 pub mod known_trees;
 mod load;
+pub mod log;
+#[cfg(test)]
+pub mod memory_store;
+mod objects;
+mod open;
 mod own_commits;
 pub mod process;
 mod refs;
-mod repo;
-mod state_files;
-mod trees;
-
-pub mod ci;
-pub mod hooks;
-pub mod log;
+mod revisions;
 pub mod scratch;
+mod state_files;
+mod store;
+mod trees;
 pub mod write;
 
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
 pub use gix::ObjectId;
 
-pub use self::history::{History, PastCommit, Touch, TouchKind};
+use self::acceptance::Refusal;
+pub use self::history::{History, PastCommit, Touch};
+pub use self::objects::is_checkout_of;
 pub use self::refs::{Branch, Worktree};
-pub use self::repo::Repo;
+use self::store::ObjectStore;
+pub use self::store::TouchKind;
+use crate::base::repo_path;
+
+/// A handle that is cheap to clone and can be shared between threads.
+#[derive(Clone)]
+pub struct Repo(Arc<RepoParts>);
+
+struct RepoParts {
+    store: Arc<dyn ObjectStore>,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    work_tree: Option<PathBuf>,
+    index_file: PathBuf,
+    refusal: Option<Refusal>,
+}
+
+impl std::fmt::Debug for Repo {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.git_dir.fmt(formatter)
+    }
+}
+
+impl Repo {
+    /// Why this repository may only be read, if that is so.
+    pub fn refusal(&self) -> Option<&Refusal> {
+        self.0.refusal.as_ref()
+    }
+
+    /// To be called before writing to the repository.
+    pub fn require_accepted(&self) -> Result<()> {
+        match self.refusal() {
+            Some(refusal) => bail!("nothing is written here: {refusal}"),
+            None => Ok(()),
+        }
+    }
+
+    pub fn git_dir(&self) -> &Path {
+        &self.0.git_dir
+    }
+
+    /// The git directory that all linked worktrees share.
+    pub fn common_dir(&self) -> &Path {
+        &self.0.common_dir
+    }
+
+    /// Where trueup keeps what belongs to this clone. It may not exist yet.
+    pub fn state_dir(&self) -> PathBuf {
+        self.0.common_dir.join("trueup")
+    }
+
+    pub fn work_tree(&self) -> Option<&Path> {
+        self.0.work_tree.as_deref()
+    }
+
+    pub fn require_work_tree(&self) -> Result<&Path> {
+        self.work_tree()
+            .context("this is a bare repository, with no work tree or index; name a commit with `check --rev REV`")
+    }
+
+    /// The index that git named for this run, as an absolute path.
+    pub fn index_file(&self) -> &Path {
+        &self.0.index_file
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.0.common_dir.join("shallow").metadata().is_ok_and(|file| file.len() > 0)
+    }
+
+    /// Turns a path that the user typed into a repository path.
+    pub fn path_from_argument(&self, argument: &Path) -> Result<String> {
+        let outside = || format!("{} is outside the repository", argument.display());
+        let Some(root) = self.work_tree() else {
+            return repo_path::join("", &repo_path::from_os(argument)).with_context(outside);
+        };
+        let given = std::env::current_dir()?.join(argument);
+        let real = given.canonicalize().unwrap_or_else(|_| given.clone());
+        let inside = given.strip_prefix(root).or_else(|_| real.strip_prefix(root)).with_context(outside)?;
+        repo_path::join("", &repo_path::from_os(inside)).with_context(outside)
+    }
+}
 
 /// An id as people see it.
 pub fn short(id: ObjectId) -> String {

@@ -74,18 +74,15 @@ impl Repo {
     fn sharing(&self) -> Option<Sharing> {
         const KEY: &str = "core.sharedRepository";
         const GROUP: Sharing = Sharing::AtLeast(0o660);
-        self.with_gix(|gix| {
-            let config = gix.config_snapshot();
-            let value = config.string(KEY).map(|value| value.to_string()).unwrap_or_default();
-            match (value.as_str(), u32::from_str_radix(&value, 8)) {
-                ("umask", _) | (_, Ok(0)) => None,
-                ("group", _) | (_, Ok(1)) => Some(GROUP),
-                ("all" | "world" | "everybody", _) | (_, Ok(2)) => Some(Sharing::AtLeast(0o664)),
-                (_, Ok(bits)) => Some(Sharing::Exactly(bits & 0o666 | 0o600)),
-                _ if config.boolean(KEY) == Some(true) => Some(GROUP),
-                _ => None,
-            }
-        })
+        let value = self.setting(KEY).unwrap_or_default();
+        match (value.as_str(), u32::from_str_radix(&value, 8)) {
+            ("umask", _) | (_, Ok(0)) => None,
+            ("group", _) | (_, Ok(1)) => Some(GROUP),
+            ("all" | "world" | "everybody", _) | (_, Ok(2)) => Some(Sharing::AtLeast(0o664)),
+            (_, Ok(bits)) => Some(Sharing::Exactly(bits & 0o666 | 0o600)),
+            _ if self.flag(KEY) == Some(true) => Some(GROUP),
+            _ => None,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use gix::index::extension::Tree;
+use gix::objs::{Kind, TreeRef, TreeRefIter};
 
 use super::known_trees::KnownTrees;
 use super::{ObjectId, Repo};
@@ -12,12 +13,12 @@ use crate::snapshot::listing::Listing;
 use crate::snapshot::{Entry, EntryKind, FileChange, Unreadable};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Node {
+enum TreeChild {
     Directory(ObjectId),
     Leaf(Entry),
 }
 
-impl Node {
+impl TreeChild {
     fn new(mode: gix::object::tree::EntryMode, id: ObjectId) -> Self {
         if mode.is_tree() {
             return Self::Directory(id);
@@ -28,31 +29,30 @@ impl Node {
 
 impl Repo {
     /// A tree's children, in git's order, with their full paths.
-    fn children(&self, directory: &str, tree: ObjectId) -> Result<Vec<(String, Node)>> {
+    fn children(&self, directory: &str, tree: ObjectId) -> Result<Vec<(String, TreeChild)>> {
         ensure!(
             directory.matches('/').count() < limits::NESTING,
             "`{directory}` is past the limit of {} directory levels",
             limits::NESTING
         );
-        let read = |gix: &gix::Repository| -> Result<_> {
-            let tree = gix.find_tree(tree)?;
+        let read = || -> Result<_> {
+            let object = self.0.store.object(tree, Kind::Tree)?;
             let mut children = Vec::new();
-            for child in tree.decode()?.entries {
-                let node = Node::new(child.mode, child.oid.to_owned());
+            for child in TreeRef::from_bytes(&object, tree.kind())?.entries {
+                let node = TreeChild::new(child.mode, child.oid.to_owned());
                 children.push((repo_path::child(directory, &repo_path::from_bytes(child.filename)), node));
             }
             Ok(children)
         };
-        self.with_gix(read)
-            .with_context(|| format!("cannot read the tree of `{directory}/` ({tree}); is this clone complete?"))
+        read().with_context(|| format!("cannot read the tree of `{directory}/` ({tree}); is this clone complete?"))
     }
 
     pub fn list_tree(&self, directory: &str, tree: ObjectId, listing: &mut Listing) -> Result<Tree> {
         let (files_before, mut subtrees) = (listing.len(), Vec::new());
         for (path, node) in self.children(directory, tree)? {
             match node {
-                Node::Directory(subtree) => subtrees.push(self.list_tree(&path, subtree, listing)?),
-                Node::Leaf(entry) => listing.push(&path, entry),
+                TreeChild::Directory(subtree) => subtrees.push(self.list_tree(&path, subtree, listing)?),
+                TreeChild::Leaf(entry) => listing.push(&path, entry),
             }
         }
         Ok(KnownTrees::node(repo_path::file_name(directory), tree, listing.len() - files_before, subtrees))
@@ -62,7 +62,7 @@ impl Repo {
         let mut tree = self.tree_of(commit)?;
         for name in directory.split('/').filter(|name| !name.is_empty()) {
             match self.children("", tree)?.into_iter().find(|(child, _)| child == name) {
-                Some((_, Node::Directory(subtree))) => tree = subtree,
+                Some((_, TreeChild::Directory(subtree))) => tree = subtree,
                 _ => return Ok(None),
             }
         }
@@ -72,18 +72,17 @@ impl Repo {
     /// The file at `path` in a commit, found without listing the rest.
     pub fn entry_at(&self, commit: ObjectId, path: &str) -> Result<Entry, Unreadable> {
         let failed = |error: anyhow::Error| Unreadable::Failed(format!("{error:#}"));
-        let mut node = Node::Directory(self.tree_of(commit).map_err(failed)?);
+        let mut node = TreeChild::Directory(self.tree_of(commit).map_err(failed)?);
         for name in repo_path::to_bytes(path).split(|byte| *byte == b'/') {
-            let Node::Directory(tree) = node else { return Err(Unreadable::Absent) };
-            node = self.with_gix(|gix| {
-                let tree = gix.find_tree(tree).map_err(|_| Unreadable::NotFetched(tree))?;
-                let child = tree.find_entry(name).ok_or(Unreadable::Absent)?;
-                Ok(Node::new(child.mode(), child.object_id()))
-            })?;
+            let TreeChild::Directory(tree) = node else { return Err(Unreadable::Absent) };
+            let object = self.0.store.object(tree, Kind::Tree).map_err(|_| Unreadable::NotFetched(tree))?;
+            let mut children = TreeRefIter::from_bytes(&object, tree.kind()).flatten();
+            let child = children.find(|child| child.filename == name).ok_or(Unreadable::Absent)?;
+            node = TreeChild::new(child.mode, child.oid.to_owned());
         }
         match node {
-            Node::Leaf(entry) => Ok(entry),
-            Node::Directory(_) => Err(Unreadable::Absent),
+            TreeChild::Leaf(entry) => Ok(entry),
+            TreeChild::Directory(_) => Err(Unreadable::Absent),
         }
     }
 
@@ -108,11 +107,11 @@ impl Repo {
         let mut matched = Vec::new();
         for (path, node) in self.children(directory, tree)? {
             match node {
-                Node::Directory(subtree) => {
+                TreeChild::Directory(subtree) => {
                     matched.push(listing.below(&path));
                     self.compare_with_listing(&path, Some(subtree), listing, changes)?;
                 }
-                Node::Leaf(old) => {
+                TreeChild::Leaf(old) => {
                     let index = listing.index_of(&path);
                     matched.extend(index.map(|index| index..index + 1));
                     let new = index.map(|index| listing.row(index).1);
@@ -138,15 +137,16 @@ impl Repo {
         trees: [Option<ObjectId>; 2],
         changes: &mut Vec<FileChange>,
     ) -> Result<()> {
-        let mut sides = BTreeMap::<String, [Option<Node>; 2]>::new();
+        let mut sides = BTreeMap::<String, [Option<TreeChild>; 2]>::new();
         for (side, tree) in trees.into_iter().enumerate() {
             for (path, node) in tree.map_or(Ok(Vec::new()), |tree| self.children(directory, tree))? {
                 sides.entry(path).or_default()[side] = Some(node);
             }
         }
         for (path, nodes) in sides.into_iter().filter(|(_, [old, new])| old != new) {
-            let subtrees = nodes.map(|node| if let Some(Node::Directory(tree)) = node { Some(tree) } else { None });
-            let [old, new] = nodes.map(|node| if let Some(Node::Leaf(entry)) = node { Some(entry) } else { None });
+            let subtrees =
+                nodes.map(|node| if let Some(TreeChild::Directory(tree)) = node { Some(tree) } else { None });
+            let [old, new] = nodes.map(|node| if let Some(TreeChild::Leaf(entry)) = node { Some(entry) } else { None });
             if subtrees != [None, None] {
                 self.compare_trees(&path, subtrees, changes)?;
             }

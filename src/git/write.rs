@@ -58,7 +58,7 @@ impl Repo {
     }
 
     pub fn sees_run_bits(&self) -> bool {
-        cfg!(unix) && self.with_gix(|gix| gix.config_snapshot().boolean("core.fileMode")) != Some(false)
+        cfg!(unix) && self.flag("core.fileMode") != Some(false)
     }
 
     pub fn store(&self, file: &NewFile) -> Result<Entry> {
@@ -149,7 +149,9 @@ impl Repo {
     }
 
     fn store_blob(&self, bytes: &[u8]) -> Result<ObjectId> {
-        let id = self.with_gix(|gix| gix.write_blob(bytes).map(gix::Id::detach))?;
+        let id = self
+            .with_gix(|gix| gix.write_blob(bytes).map(gix::Id::detach))
+            .context("this repository is not on disk")??;
         let name = id.to_string();
         let folder = self.common_dir().join("objects").join(&name[..2]);
         self.share(&folder);

@@ -3,13 +3,11 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use gix::bstr::ByteSlice;
-
 use super::{Entry, EntryKind, Located, Origin, Snapshot, Unreadable};
 use crate::base::text::Text;
 use crate::base::{limits, repo_path};
 use crate::formats::markdown::is_markdown;
-use crate::git::ObjectId;
+use crate::git::{ObjectId, is_checkout_of};
 
 const LFS_POINTER_START: &[u8] = b"version https://git-lfs.github.com/spec/";
 /// Git LFS takes no longer file for a pointer.
@@ -105,13 +103,6 @@ impl Snapshot {
             reads.note_stale_id();
         }
     }
-}
-
-/// Whether these bytes are that blob's, line endings aside.
-pub fn is_checkout_of(id: ObjectId, bytes: &[u8]) -> bool {
-    let is_the_blob =
-        |bytes: &[u8]| gix::objs::compute_hash(id.kind(), gix::objs::Kind::Blob, bytes).is_ok_and(|hash| hash == id);
-    is_the_blob(bytes) || is_the_blob(&bytes.replace("\r\n", "\n"))
 }
 
 fn decode_within_limit(path: &str, bytes: Vec<u8>) -> Result<Text, Unreadable> {

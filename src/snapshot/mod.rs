@@ -4,6 +4,8 @@ pub mod change;
 pub mod content;
 pub mod disk_reads;
 pub mod listing;
+#[cfg(test)]
+pub mod memory;
 pub mod past;
 pub mod renames;
 pub mod unreadable;

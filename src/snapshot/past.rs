@@ -3,9 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::Result;
-use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 use rustc_hash::FxHashMap;
 
 use super::{Change, EntryKind, Origin, Snapshot, Unreadable};
@@ -102,9 +100,7 @@ impl Past {
 
     /// The day that it was for the committer.
     pub fn local_date(&self, commit: ObjectId) -> Option<Date> {
-        let time = self.repo.with_gix(|gix| gix.find_commit(commit).ok()?.time().ok())?;
-        let local = Timestamp::from_second(time.seconds.saturating_add(time.offset.into())).ok()?;
-        Some(TimeZone::UTC.to_datetime(local).date())
+        self.repo.local_commit_date(commit)
     }
 
     pub fn is_parent_of_a_tip(&self, commit: ObjectId) -> bool {

@@ -23,7 +23,7 @@ fn replacements(repo: &Repo) -> Vec<u8> {
     let may_have_any = memchr::memmem::find(&packed, b" refs/replace/").is_some()
         || directory.join("refs/replace").exists()
         || directory.join("reftable").exists();
-    let is_on = || repo.with_gix(|gix| gix.config_snapshot().boolean("core.useReplaceRefs")) != Some(false);
+    let is_on = || repo.flag("core.useReplaceRefs") != Some(false);
     if !may_have_any || !is_on() {
         return Vec::new();
     }

@@ -4,7 +4,6 @@
 //! own history differs from the cached one.
 
 mod cache;
-mod walk;
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -12,7 +11,7 @@ use std::ops::Range;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ObjectId, Repo};
+use super::{ObjectId, Repo, TouchKind};
 use crate::base::repo_path;
 
 /// Commits are ordered oldest first.
@@ -29,13 +28,6 @@ impl PastCommit {
     pub fn is_after(&self, other: &Self) -> bool {
         self > other
     }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum TouchKind {
-    Added,
-    Modified,
-    Removed,
 }
 
 /// One commit's change to one file. A merge counts only where it differs from every parent.
@@ -112,9 +104,9 @@ impl History {
 
     /// The table for other tips: without the commits that they lack, and with those that they add.
     fn moved_to(&self, repo: &Repo, tips: &[ObjectId]) -> Result<Self> {
-        let gained = walk::commits(repo, tips, &self.tips)?;
+        let gained = repo.0.store.commits_between(repo, tips, &self.tips)?;
         let only_grew = self.tips.iter().all(|tip| gained.iter().any(|commit| commit.parents.contains(tip)));
-        let lost = if only_grew { Vec::new() } else { walk::commits(repo, &self.tips, tips)? };
+        let lost = if only_grew { Vec::new() } else { repo.0.store.commits_between(repo, &self.tips, tips)? };
         let replaced: FxHashSet<_> = lost.iter().chain(&gained).map(|commit| commit.id).collect();
 
         let mut by_id: FxHashMap<_, _> = self
@@ -136,14 +128,15 @@ impl History {
         commits.sort_by_key(|commit| Reverse(*commit));
         let numbers: FxHashMap<_, _> = commits.iter().zip(0..).map(|(commit, number)| (commit.id, number)).collect();
 
-        let logs = walk::changed_paths(repo, &gained)?;
+        let changed = repo.0.store.paths_touched_by(repo, &gained)?;
         let kept = self
             .touches_below("")
             .filter(|touch| !replaced.contains(&touch.commit.id))
             .map(|touch| (touch.path, touch.commit.id, touch.kind));
+        let new = changed.iter().flat_map(|commit| commit.paths.iter().map(|(path, kind)| (&**path, commit.id, *kind)));
         // Grouped first, since comparing long paths is most of the cost of a sort.
         let mut by_path = FxHashMap::<&str, Vec<(u32, TouchKind)>>::default();
-        for (path, id, kind) in kept.chain(logs.iter().flat_map(|log| walk::parse_log(log))) {
+        for (path, id, kind) in kept.chain(new) {
             by_path.entry(path).or_default().extend(numbers.get(&id).map(|number| (*number, kind)));
         }
         let mut by_path = Vec::from_iter(by_path);

@@ -77,7 +77,7 @@ impl Scratch {
     }
 
     fn without_unfetched<'a>(&self, mut files: Files<'a>, gaps: &mut Gaps) -> Files<'a> {
-        let mut objects = self.snapshot.repo().with_gix(|gix| gix.objects.clone());
+        let Some(mut objects) = self.snapshot.repo().with_gix(|gix| gix.objects.clone()) else { return files };
         files.retain(|(path, entry)| {
             if entry.kind == EntryKind::Submodule || entry.id.is_some_and(|id| objects.exists(&id)) {
                 return true;

@@ -3,20 +3,14 @@
 use anyhow::{Context, Result, anyhow};
 use indicatif::ProgressBar;
 
-use super::TouchKind;
 use crate::base::repo_path;
 use crate::git::process::Run;
+use crate::git::store::{TouchKind, TouchedPaths, WalkedCommit};
 use crate::git::{ObjectId, Repo};
 use crate::os::progress;
 
 /// Commits for each git process: enough to repay its start, few enough for progress to move.
 const BATCH: usize = 500;
-
-pub struct WalkedCommit {
-    pub id: ObjectId,
-    pub time: i64,
-    pub parents: Vec<ObjectId>,
-}
 
 /// The commits that `tips` reach and `excluded` do not, parents first.
 pub fn commits(repo: &Repo, tips: &[ObjectId], excluded: &[ObjectId]) -> Result<Vec<WalkedCommit>> {
@@ -31,10 +25,10 @@ pub fn commits(repo: &Repo, tips: &[ObjectId], excluded: &[ObjectId]) -> Result<
     git.arg("--").line()?.lines().map(|line| parse(line).context("unexpected output from `git rev-list`")).collect()
 }
 
-/// Logs for [`parse_log`], made by as many git processes at once as there are cores.
+/// Runs as many git processes at once as there are cores.
 ///
 /// These are plain threads: the caller holds a lock that rayon's other jobs may be waiting for.
-pub fn changed_paths(repo: &Repo, commits: &[WalkedCommit]) -> Result<Vec<String>> {
+pub fn changed_paths(repo: &Repo, commits: &[WalkedCommit]) -> Result<Vec<TouchedPaths>> {
     let batches: Vec<_> = commits.chunks(BATCH).collect();
     let bar = if batches.len() > 1 { progress::bar("reading history", commits.len()) } else { ProgressBar::hidden() };
     let log = |batch: &&[WalkedCommit]| {
@@ -44,7 +38,7 @@ pub fn changed_paths(repo: &Repo, commits: &[WalkedCommit]) -> Result<Vec<String
             .args(["diff-tree", "--stdin", "-r", "-c", "-z", "--root", "--no-renames", "--name-status"])
             .with_input(ids.as_bytes())?;
         bar.inc(batch.len() as u64);
-        Ok(repo_path::from_bytes(&output).into_owned())
+        Ok(parse_log(&repo_path::from_bytes(&output)))
     };
     let workers = std::thread::available_parallelism().map_or(1, usize::from).min(batches.len());
     std::thread::scope(|scope| {
@@ -54,27 +48,32 @@ pub fn changed_paths(repo: &Repo, commits: &[WalkedCommit]) -> Result<Vec<String
         let shares = threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|_| Err(anyhow!("the history walk stopped"))));
-        Ok(shares.collect::<Result<Vec<_>>>()?.concat())
+        Ok(shares.collect::<Result<Vec<_>>>()?.into_iter().flatten().flatten().collect())
     })
 }
 
 /// A log is a commit id followed by pairs of status and path, over and over.
-pub fn parse_log(log: &str) -> impl Iterator<Item = (&str, ObjectId, TouchKind)> {
+fn parse_log(log: &str) -> Vec<TouchedPaths> {
+    let mut commits = Vec::new();
     let mut fields = log.split('\0');
-    let mut commit = None;
-    std::iter::from_fn(move || {
-        loop {
-            let field = fields.next()?;
-            let kind = match field {
-                _ if !field.starts_with(|letter: char| letter.is_ascii_uppercase()) => {
-                    commit = field.parse().ok();
-                    continue;
-                }
-                _ if field.contains('D') => TouchKind::Removed,
-                _ if field.bytes().all(|letter| letter == b'A') => TouchKind::Added,
-                _ => TouchKind::Modified,
-            };
-            return Some((fields.next()?, commit?, kind));
+    while let Some(field) = fields.next() {
+        let is_status = field.starts_with(|letter: char| letter.is_ascii_uppercase());
+        if !is_status {
+            commits.extend(field.parse().map(|id| TouchedPaths { id, paths: Vec::new() }));
+        } else if let (Some(path), Some(commit)) = (fields.next(), commits.last_mut()) {
+            commit.paths.push((path.into(), touch_kind(field)));
         }
-    })
+    }
+    commits
+}
+
+/// A status has one letter for each parent.
+fn touch_kind(status: &str) -> TouchKind {
+    if status.contains('D') {
+        TouchKind::Removed
+    } else if status.bytes().all(|letter| letter == b'A') {
+        TouchKind::Added
+    } else {
+        TouchKind::Modified
+    }
 }
