@@ -1,11 +1,9 @@
 //! The commands that a repository calls for without configuring them.
 
-use serde_json::Value;
-
 use super::config::{Arguments, Command, Link};
 use crate::audits::project::{EXPORT_COMMAND, MANIFEST};
 use crate::config::Config;
-use crate::formats::json;
+use crate::formats::manifests::{Manifest, package_json};
 use crate::snapshot::Snapshot;
 
 const PACKAGE: &str = "package.json";
@@ -53,11 +51,12 @@ fn wazir(snapshot: &Snapshot) -> Vec<Sought> {
 }
 
 fn node_tools(snapshot: &Snapshot) -> [Sought; 3] {
-    let package = snapshot
-        .text(PACKAGE)
-        .map_err(|cause| cause.about(PACKAGE))
-        .and_then(|text| json::value(text.as_str()).map_err(|error| format!("`{PACKAGE}` is not valid JSON: {error}")));
-    let tool = |name: &str, run: &[&str], is_used: &dyn Fn(&Value) -> bool, absence: &str| {
+    let package = snapshot.text(PACKAGE).map_err(|cause| cause.about(PACKAGE)).and_then(|text| {
+        package_json::FORMAT
+            .parse(PACKAGE, text.as_str())
+            .map_err(|error| format!("`{PACKAGE}` is not valid JSON: {error}"))
+    });
+    let tool = |name: &str, run: &[&str], is_used: &dyn Fn(&Manifest) -> bool, absence: &str| {
         let found = package.as_ref().map_err(String::clone).and_then(|package| match is_used(package) {
             true => Ok(with_packages(name, run, PACKAGE)),
             false => Err(format!("`{PACKAGE}` {absence}")),
@@ -65,9 +64,8 @@ fn node_tools(snapshot: &Snapshot) -> [Sought; 3] {
         Sought { name: name.to_owned(), found }
     };
     // `npm init` writes a script that only fails.
-    let has_tests = |package: &Value| {
-        package["scripts"]["test"].as_str().is_some_and(|script| !script.contains("no test specified"))
-    };
+    let has_tests =
+        |package: &Manifest| package.tasks.get("test").is_some_and(|script| !script.contains("no test specified"));
     // Not through `npx`, which downloads what it does not find.
     [
         tool("test", &["npm", "test", "--no-update-notifier"], &has_tests, "has no `test` script"),
@@ -86,13 +84,11 @@ fn node_tools(snapshot: &Snapshot) -> [Sought; 3] {
     ]
 }
 
-fn uses(package: &Value, dependency: &str, program: &str) -> bool {
-    let mut scripts =
-        package["scripts"].as_object().into_iter().flat_map(|scripts| scripts.values()).filter_map(Value::as_str);
-    ["dependencies", "devDependencies"]
-        .iter()
-        .any(|list| [dependency, program].iter().any(|name| package[list].get(name).is_some()))
-        || scripts.any(|script| script.split([' ', ';', '&', '|']).any(|word| word == program))
+fn uses(package: &Manifest, dependency: &str, program: &str) -> bool {
+    let runs_it = |script: &String| script.split([' ', ';', '&', '|']).any(|word| word == program);
+    package.dependencies.contains(dependency)
+        || package.dependencies.contains(program)
+        || package.tasks.values().any(runs_it)
 }
 
 fn with_packages(name: &str, run: &[&str], source: &str) -> Command {

@@ -9,6 +9,7 @@ pub mod glob;
 pub mod json;
 pub mod json_edit;
 pub mod loose_yaml;
+pub mod manifests;
 pub mod markdown;
 mod node;
 pub mod shell;

@@ -30,6 +30,12 @@ pub fn parse(source: &str) -> Result<Node, SyntaxError> {
     Ok(Node { span: 0..source.len(), value: map(root.get_ref(), source) })
 }
 
+/// For a reader that needs no spans.
+pub fn value(source: &str) -> Result<serde_json::Value, SyntaxError> {
+    check_size(source)?;
+    toml::from_str(source).map_err(|error| syntax_error(&error))
+}
+
 fn map(table: &DeTable, source: &str) -> Value {
     let mut pairs: Vec<_> = table
         .iter()

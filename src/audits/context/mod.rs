@@ -6,7 +6,6 @@ mod assessment;
 mod coverage;
 mod drift;
 mod layout;
-mod manifests;
 mod map;
 mod misplaced;
 mod overlap;
@@ -59,7 +58,7 @@ impl Audit for Health {
     fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
         let matters = |file: &FileChange| {
             let is_new_or_gone = file.is_addition() || file.is_removal();
-            manifests::reader_for(&file.path).is_some()
+            crate::formats::manifests::format_with_versions(&file.path).is_some()
                 || (is_new_or_gone
                     && (file.path.starts_with("specs") || unmapped::may_add_a_directory(file, change, cx)))
         };

@@ -1,13 +1,12 @@
 //! The constitution's stack table against the manifests.
 
-use super::manifests::Declared;
 use super::tables::unmarked;
-use super::versions::{Bare, Requirement, leading_number};
-use super::{manifests, rules, tables};
+use super::versions::{Requirement, leading_number};
+use super::{rules, tables};
 use crate::audits::docs::{Doc, kinds};
 use crate::audits::kit::Context;
-use crate::base::repo_path;
 use crate::finding::{Finding, Fix, Outcome, Safety, Severity};
+use crate::formats::manifests::{self, BareVersion, DeclaredVersion};
 use crate::formats::span_of;
 
 /// A package with one of these names is a client, whose version is not the product's.
@@ -60,6 +59,12 @@ struct Claim<'a> {
     requirement: Requirement,
 }
 
+/// A version in a manifest that reads as a range of numbers.
+struct Declared {
+    written: String,
+    requirement: Requirement,
+}
+
 pub fn check(doc: &Doc, cx: &Context, outcome: &mut Outcome) {
     let claims = claims(doc);
     if claims.is_empty() {
@@ -67,13 +72,18 @@ pub fn check(doc: &Doc, cx: &Context, outcome: &mut Outcome) {
     }
     let mut by_key = rustc_hash::FxHashMap::<String, Vec<(&str, Declared)>>::default();
     for (path, entry) in cx.snapshot.files_below("") {
-        let Some(read) = manifests::reader_for(path) else { continue };
+        let Some(format) = manifests::format_with_versions(path) else { continue };
         if !entry.kind.is_file() || kinds::is_foreign(path) || cx.config.exclude.matches(path) {
             continue;
         }
-        let text = cx.snapshot.text(path).map_err(anyhow::Error::from);
-        match text.and_then(|text| read(repo_path::file_name(path), text.as_str())) {
-            Ok(found) => found.into_iter().for_each(|it| by_key.entry(key(&it.name)).or_default().push((path, it))),
+        let text = cx.snapshot.text(path).map_err(|cause| cause.to_string());
+        match text.and_then(|text| format.parse(path, text.as_str()).map_err(|error| error.message)) {
+            Ok(manifest) => {
+                for DeclaredVersion { name, written, bare } in manifest.versions {
+                    let Some(requirement) = Requirement::parse(&written, bare) else { continue };
+                    by_key.entry(key(&name)).or_default().push((path, Declared { written, requirement }));
+                }
+            }
             Err(cause) => outcome.skip(&rules::STACK_VERSION, format!("`{path}` was not read: {cause}")),
         }
     }
@@ -102,7 +112,7 @@ fn rewritten(doc: &Doc, claim: &Claim, declared: &Declared) -> Option<Fix> {
     let parts = declared.requirement.lowest().into_iter().take(old.split('.').count());
     let new = parts.map(|part| part.to_string()).collect::<Vec<_>>().join(".");
     let whole = claim.version.replacen(old, &new, 1);
-    Requirement::parse(&whole, Bare::Prefix).filter(|result| result.overlaps(&declared.requirement))?;
+    Requirement::parse(&whole, BareVersion::Prefix).filter(|result| result.overlaps(&declared.requirement))?;
     Some(Fix::replace(Safety::Unsafe, format!("write `{whole}`"), &doc.path, span_of(old, doc.source()), new))
 }
 
@@ -122,7 +132,7 @@ fn claims(doc: &Doc) -> Vec<Claim<'_>> {
 }
 
 fn claim<'a>(name: &'a str, version: &'a str) -> Option<Claim<'a>> {
-    let requirement = Requirement::parse(version, Bare::Prefix).filter(|it| it.lowest()[0] <= HIGHEST_MAJOR)?;
+    let requirement = Requirement::parse(version, BareVersion::Prefix).filter(|it| it.lowest()[0] <= HIGHEST_MAJOR)?;
     (!SERVICES.contains(&key(name).as_str())).then_some(Claim { name: unmarked(name), version, requirement })
 }
 

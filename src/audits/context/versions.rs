@@ -2,21 +2,12 @@
 
 use std::ops::Range;
 
+use crate::formats::manifests::BareVersion;
+
 pub type Version = [u64; 3];
 
 const UNBOUNDED: Version = [u64::MAX; 3];
 const OPERATOR: [char; 7] = ['^', '~', '>', '<', '=', '≥', '!'];
-
-/// What a version with no operator means where it is written.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Bare {
-    /// `1.2` is any 1.2.x.
-    Prefix,
-    /// Cargo: `1.2` is `^1.2`.
-    Compatible,
-    /// The `go` line and `rust-version`: `1.2` or later.
-    Minimum,
-}
 
 /// The versions that some text allows.
 #[derive(Debug, Clone, PartialEq)]
@@ -24,7 +15,7 @@ pub struct Requirement(Vec<Range<Version>>);
 
 impl Requirement {
     /// `None` for anything else, such as `latest`, a URL or `workspace:*`.
-    pub fn parse(text: &str, bare: Bare) -> Option<Self> {
+    pub fn parse(text: &str, bare: BareVersion) -> Option<Self> {
         let alternatives = text.split('|').filter(|alternative| !alternative.trim().is_empty());
         let ranges: Vec<_> = alternatives.map(|alternative| range(alternative, bare)).collect::<Option<_>>()?;
         (!ranges.is_empty()).then_some(Self(ranges))
@@ -40,10 +31,12 @@ impl Requirement {
 }
 
 /// Conditions that must all hold, or `1.2 - 1.5`.
-fn range(text: &str, bare: Bare) -> Option<Range<Version>> {
+fn range(text: &str, bare: BareVersion) -> Option<Range<Version>> {
     let span = text.split_once(" - ").or_else(|| text.split_once('–'));
     if let Some((from, to)) = span {
-        return Some(condition("", from.trim(), Bare::Prefix)?.start..condition("", to.trim(), Bare::Prefix)?.end);
+        return Some(
+            condition("", from.trim(), BareVersion::Prefix)?.start..condition("", to.trim(), BareVersion::Prefix)?.end,
+        );
     }
     let mut allowed = None::<Range<Version>>;
     let mut rest = text.trim();
@@ -58,7 +51,7 @@ fn range(text: &str, bare: Bare) -> Option<Range<Version>> {
     allowed.filter(|range| !range.is_empty())
 }
 
-fn condition(operator: &str, number: &str, bare: Bare) -> Option<Range<Version>> {
+fn condition(operator: &str, number: &str, bare: BareVersion) -> Option<Range<Version>> {
     let (lowest, given) = numbers(number)?;
     let above = |place: usize| {
         std::array::from_fn(|at| if at > place { 0 } else { lowest[at].saturating_add(u64::from(at == place)) })
@@ -66,8 +59,8 @@ fn condition(operator: &str, number: &str, bare: Bare) -> Option<Range<Version>>
     let first_nonzero = lowest.iter().position(|part| *part > 0).unwrap_or(given).min(given - 1);
     Some(match (operator, bare) {
         ("", _) if number.ends_with('+') => lowest..UNBOUNDED,
-        (">=" | ">" | "≥", _) | ("", Bare::Minimum) => lowest..UNBOUNDED,
-        ("^", _) | ("", Bare::Compatible) => lowest..above(first_nonzero),
+        (">=" | ">" | "≥", _) | ("", BareVersion::Minimum) => lowest..UNBOUNDED,
+        ("^", _) | ("", BareVersion::Compatible) => lowest..above(first_nonzero),
         // npm stops `~1.2` at 1.3 and Composer at 2; the wider reading raises no false alarm.
         ("~" | "~=" | "~>", _) => lowest..above(given.saturating_sub(2)),
         ("" | "=" | "==" | "===", _) => lowest..above(given - 1),
@@ -103,29 +96,30 @@ mod tests {
     #[test]
     fn a_claim_agrees_when_some_version_fits_both() {
         let cases = [
-            ("5.x", "^5.9.3", Bare::Prefix, true),
-            ("5.9", "^5.3", Bare::Prefix, true),
-            ("5.3", "^5.9.3", Bare::Prefix, false),
-            ("v18", "19.0.0-rc.1", Bare::Prefix, false),
-            ("18+", "^19", Bare::Prefix, true),
-            ("22", ">= 18", Bare::Prefix, true),
-            ("19", "^18 || ^20", Bare::Prefix, false),
-            ("3.13", ">=3.9, <3.13, !=3.10.1", Bare::Prefix, false),
-            ("2.9", "~=2.4", Bare::Prefix, true),
-            ("2.9", "~> 2.4.1", Bare::Prefix, false),
-            ("3.9–3.12", "3.12.*", Bare::Prefix, true),
-            ("1.40", "1.2", Bare::Compatible, true),
-            ("0.8", "0.7", Bare::Compatible, false),
-            ("1.23", "1.22.0", Bare::Minimum, true),
-            ("1.21", "1.22.0", Bare::Minimum, false),
+            ("5.x", "^5.9.3", BareVersion::Prefix, true),
+            ("5.9", "^5.3", BareVersion::Prefix, true),
+            ("5.3", "^5.9.3", BareVersion::Prefix, false),
+            ("v18", "19.0.0-rc.1", BareVersion::Prefix, false),
+            ("18+", "^19", BareVersion::Prefix, true),
+            ("22", ">= 18", BareVersion::Prefix, true),
+            ("19", "^18 || ^20", BareVersion::Prefix, false),
+            ("3.13", ">=3.9, <3.13, !=3.10.1", BareVersion::Prefix, false),
+            ("2.9", "~=2.4", BareVersion::Prefix, true),
+            ("2.9", "~> 2.4.1", BareVersion::Prefix, false),
+            ("3.9–3.12", "3.12.*", BareVersion::Prefix, true),
+            ("1.40", "1.2", BareVersion::Compatible, true),
+            ("0.8", "0.7", BareVersion::Compatible, false),
+            ("1.23", "1.22.0", BareVersion::Minimum, true),
+            ("1.21", "1.22.0", BareVersion::Minimum, false),
         ];
         for (claim, declared, bare, expected) in cases {
-            let agrees =
-                Requirement::parse(claim, Bare::Prefix).unwrap().overlaps(&Requirement::parse(declared, bare).unwrap());
+            let agrees = Requirement::parse(claim, BareVersion::Prefix)
+                .unwrap()
+                .overlaps(&Requirement::parse(declared, bare).unwrap());
             assert_eq!(agrees, expected, "{claim} against {declared}");
         }
         for text in ["", "*", "latest", "workspace:^1", "lts/iron", "github:a/b", ">="] {
-            assert_eq!(Requirement::parse(text, Bare::Prefix), None, "{text}");
+            assert_eq!(Requirement::parse(text, BareVersion::Prefix), None, "{text}");
         }
     }
 
@@ -134,7 +128,7 @@ mod tests {
 
         #[test]
         fn any_text_is_read_or_refused(text in r"([0-9]{1,21}|[.^~<>=≥!,|+vx –-]){0,12}") {
-            if let Some(requirement) = Requirement::parse(&text, Bare::Compatible) {
+            if let Some(requirement) = Requirement::parse(&text, BareVersion::Compatible) {
                 prop_assert!(requirement.0.iter().all(|range| range.start >= requirement.lowest()));
             }
         }

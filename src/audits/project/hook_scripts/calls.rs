@@ -1,194 +1,64 @@
 //! The scripts that a hook's command runs. Whatever is in doubt is left out.
 
 use crate::base::repo_path;
-use crate::base::repo_path::{extension, file_name};
-use crate::formats::shell;
-
-const PROJECT_ROOTS: [&str; 5] = [
-    "$CLAUDE_PROJECT_DIR",
-    "${CLAUDE_PROJECT_DIR}",
-    "${CLAUDE_PROJECT_DIR:-.}",
-    "${CLAUDE_PROJECT_DIR:-$PWD}",
-    "$(git rev-parse --show-toplevel)",
-];
-const PLUGIN_ROOTS: [&str; 2] = ["$CLAUDE_PLUGIN_ROOT", "${CLAUDE_PLUGIN_ROOT}"];
-/// Words after which another command starts.
-const PREFIXES: [&str; 11] = ["!", "{", "do", "elif", "else", "env", "exec", "if", "nohup", "then", "time"];
-const SHELLS: [&str; 4] = ["bash", "dash", "sh", "zsh"];
-const INTERPRETERS: [&str; 15] = [
-    ".",
-    "bun",
-    "deno",
-    "node",
-    "perl",
-    "php",
-    "powershell",
-    "pwsh",
-    "py",
-    "python",
-    "ruby",
-    "source",
-    "ts-node",
-    "tsx",
-    "uv",
-];
-const SCRIPT_EXTENSIONS: [&str; 13] =
-    ["bash", "cjs", "js", "mjs", "mts", "php", "pl", "ps1", "py", "rb", "sh", "ts", "zsh"];
-/// Flags after which the words are code, or paths from another directory.
-const OPAQUE_FLAGS: [&str; 11] =
-    ["-C", "-Command", "-c", "-e", "-m", "-p", "--config", "--cwd", "--directory", "--eval", "--print"];
-/// A package manager fills these, whether or not git ignores them.
-const INSTALLED: [&str; 4] = ["node_modules/", ".venv/", "venv/", "vendor/bin/"];
-
-/// The directories that a command's variables stand for, where they are known.
-#[derive(Clone, Copy)]
-pub struct Places<'a> {
-    /// Also where the command starts.
-    pub project: Option<&'a str>,
-    pub plugin: Option<&'a str>,
-}
+use crate::formats::shell::{Dialect, Interpreter, KnownDirectories, PathWord, ScriptRun, ShellCommand};
 
 #[derive(Debug)]
-pub struct Call {
+pub(super) struct ScriptCall {
     /// The word without its quotes.
     pub written: String,
-    /// The directory that `relative` starts from, if it is known.
-    pub directory: Option<String>,
-    /// The word without its variable.
-    pub relative: String,
-    /// Run by itself, and not by an interpreter.
-    pub is_direct: bool,
+    pub word: PathWord,
+    /// Whether it fails without the executable bit, as a script that is handed to an interpreter does not.
+    pub needs_run_bit: bool,
 }
 
-impl Call {
+impl ScriptCall {
     pub fn path(&self) -> Option<String> {
-        repo_path::join(self.directory.as_deref()?, &self.relative)
+        self.word.path()
     }
 
-    /// What to write in place of `relative` to run another file, if that needs no quoting.
+    /// What to write in place of `word.relative` to run another file, if that needs no quoting.
     pub fn relative_for(&self, path: &str) -> Option<String> {
-        let relative = repo_path::strip_directory(path, self.directory.as_deref()?)?;
-        let is_plain = relative.chars().all(|character| character.is_alphanumeric() || "/._-".contains(character));
-        let needs_dot = self.relative.starts_with("./") || (self.written == self.relative && !relative.contains('/'));
-        is_plain.then(|| format!("{}{relative}", if needs_dot { "./" } else { "" }))
-    }
-}
-
-pub fn in_arguments(words: &[&str], places: Places) -> Vec<Call> {
-    let mut reader = Reader::new(places);
-    reader.command(words);
-    reader.calls
-}
-
-pub fn in_shell_line(line: &str, places: Places) -> Vec<Call> {
-    let mut reader = Reader::new(places);
-    reader.script(line);
-    reader.calls
-}
-
-struct Reader<'a> {
-    places: Places<'a>,
-    directory: Option<String>,
-    /// Whether the line has tested for a file, after which it may run one that is allowed to be absent.
-    is_guarded: bool,
-    is_in_shell_argument: bool,
-    calls: Vec<Call>,
-}
-
-impl<'a> Reader<'a> {
-    fn new(places: Places<'a>) -> Self {
-        let directory = places.project.map(str::to_owned);
-        Self { places, directory, is_guarded: false, is_in_shell_argument: false, calls: Vec::new() }
-    }
-
-    fn script(&mut self, script: &str) {
-        for line in script.replace("\\\n", " ").lines() {
-            // After an open quote or a here-document, the lines are data.
-            if shlex::split(line).is_none() {
-                return;
-            }
-            for command in shell::parse_line(line) {
-                self.command(&command.words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>());
-                if command.closes_subshell && self.directory.as_deref() != self.places.project {
-                    self.directory = None;
-                }
-            }
-            if line.contains("<<") {
-                return;
-            }
+        let relative = repo_path::strip_directory(path, self.word.directory.as_deref()?)?;
+        if !relative.chars().all(|character| character.is_alphanumeric() || "/._-".contains(character)) {
+            return None;
         }
-    }
-
-    fn command(&mut self, words: &[&str]) {
-        let is_prefix =
-            |word: &&&str| PREFIXES.contains(word) || **word == "/usr/bin/env" || shell::is_assignment(word);
-        let Some((program, arguments)) = words[words.iter().take_while(is_prefix).count()..].split_first() else {
-            return;
-        };
-        let name = file_name(program).trim_end_matches(".exe");
-        let name = if name.starts_with("python") { "python" } else { name };
-        let tests_a_file = |argument: &&str| matches!(*argument, "-d" | "-e" | "-f" | "-r" | "-s" | "-x");
-        match (name, arguments) {
-            _ if self.is_guarded => {}
-            ("[" | "[[" | "test", _) => self.is_guarded = arguments.iter().any(tests_a_file),
-            // The patterns of a `case` look like commands, and `chmod` may supply the bit.
-            ("case" | "chmod", _) => self.is_guarded = true,
-            ("cd" | "pushd", _) => self.directory = arguments.first().and_then(|to| self.resolve(to, false)?.path()),
-            ("npx" | "bunx", ["tsx" | "ts-node", ..]) => self.command(arguments),
-            (_, [flags, script, ..]) if SHELLS.contains(&name) && flags.starts_with('-') && flags.ends_with('c') => {
-                self.shell_argument(script);
-            }
-            _ if SHELLS.contains(&name) || INTERPRETERS.contains(&name) => {
-                self.calls.extend(script_among(arguments).and_then(|script| self.resolve(script, false)));
-            }
-            _ if program.contains('/') => {
-                let needs_bit = !matches!(extension(program), Some("bat" | "cmd" | "exe" | "ps1"));
-                self.calls.extend(self.resolve(program, needs_bit));
-            }
-            _ => {}
-        }
-    }
-
-    /// Follows `sh -c` one level deep.
-    fn shell_argument(&mut self, script: &str) {
-        if !std::mem::replace(&mut self.is_in_shell_argument, true) {
-            self.script(script);
-            self.is_in_shell_argument = false;
-        }
-    }
-
-    fn resolve(&self, word: &str, is_direct: bool) -> Option<Call> {
-        let after =
-            |variables: &[&str]| variables.iter().find_map(|variable| repo_path::strip_directory(word, variable));
-        let (directory, relative) = match (after(&PROJECT_ROOTS), after(&PLUGIN_ROOTS)) {
-            (Some(relative), _) => (self.places.project, relative),
-            (_, Some(relative)) => (self.places.plugin, relative),
-            _ => (self.directory.as_deref(), word),
-        };
-        let is_foreign = relative.starts_with(['/', '~', '-', '@'])
-            || relative.contains(['$', '*', '?', '[', '{', '`', '\\', '%', ':', '<'])
-            || INSTALLED.iter().any(|folder| relative.contains(folder));
-        let (written, directory, relative) = (word.to_owned(), directory.map(str::to_owned), relative.to_owned());
-        (!is_foreign).then_some(Call { written, directory, relative, is_direct })
+        let has_variable = self.written != self.word.relative;
+        // The shell would look a bare name up in `PATH`.
+        let would_be_bare = !has_variable && !relative.contains('/');
+        let prefix = if self.word.relative.starts_with("./") || would_be_bare { "./" } else { "" };
+        Some(format!("{prefix}{relative}"))
     }
 }
 
-/// The script among an interpreter's arguments.
-fn script_among<'a>(arguments: &[&'a str]) -> Option<&'a str> {
-    let mut flag_before = None;
-    for argument in arguments.strip_prefix(&["run"]).unwrap_or(arguments) {
-        let is_script = extension(argument).is_some_and(|extension| SCRIPT_EXTENSIONS.contains(&extension));
-        match (argument.split('=').next(), flag_before.take()) {
-            (Some(flag), _) if OPAQUE_FLAGS.contains(&flag) => return None,
-            _ if argument.starts_with('-') => flag_before = Some(*argument).filter(|flag| !flag.contains('=')),
-            (_, Some("-r" | "--require" | "--import" | "--loader")) => {}
-            _ if is_script => return Some(argument),
-            // It may be the flag's value.
-            (_, Some(_)) => {}
-            _ => return argument.contains('/').then_some(argument),
-        }
-    }
-    None
+pub(super) fn in_arguments(words: &[&str], directories: KnownDirectories) -> Vec<ScriptCall> {
+    calls_among(&Interpreter::new(Dialect::Script, directories).argument_list(words))
+}
+
+pub(super) fn in_shell_line(line: &str, directories: KnownDirectories) -> Vec<ScriptCall> {
+    calls_among(&Interpreter::new(Dialect::Script, directories).script(line))
+}
+
+fn calls_among(commands: &[ShellCommand]) -> Vec<ScriptCall> {
+    commands.iter().take_while(|command| !puts_the_rest_in_doubt(command)).filter_map(call_of).collect()
+}
+
+/// After a test for a file, a script is allowed to be absent. `chmod` may supply the executable bit. The patterns of
+/// a `case` look like commands.
+fn puts_the_rest_in_doubt(command: &ShellCommand) -> bool {
+    command.tests_a_file() || matches!(command.program_name(), "chmod" | "case")
+}
+
+fn call_of(command: &ShellCommand) -> Option<ScriptCall> {
+    let (written, needs_run_bit) = match command.script()? {
+        ScriptRun::Direct(script) => (script, !is_for_windows(script)),
+        ScriptRun::Interpreted(script) => (script, false),
+    };
+    Some(ScriptCall { written: written.to_owned(), word: command.path_word(written)?, needs_run_bit })
+}
+
+fn is_for_windows(script: &str) -> bool {
+    matches!(repo_path::extension(script), Some("bat" | "cmd" | "exe" | "ps1"))
 }
 
 #[cfg(test)]
@@ -197,7 +67,7 @@ mod tests {
 
     use super::*;
 
-    const PLACES: Places = Places { project: Some(""), plugin: Some("kit") };
+    const DIRECTORIES: KnownDirectories = KnownDirectories { project: Some(""), plugin: Some("kit") };
 
     #[test]
     fn only_scripts_that_surely_run_are_found() {
@@ -223,8 +93,8 @@ mod tests {
             ("pwsh -NoProfile -ExecutionPolicy Bypass -File a.ps1; ./b.cmd", "a.ps1 b.cmd"),
         ];
         for (line, expected) in cases {
-            let shown = |call: &Call| Some(call.path()? + if call.is_direct { "!" } else { "" });
-            let found: Vec<_> = in_shell_line(line, PLACES).iter().filter_map(shown).collect();
+            let shown = |call: &ScriptCall| Some(call.path()? + if call.needs_run_bit { "!" } else { "" });
+            let found: Vec<_> = in_shell_line(line, DIRECTORIES).iter().filter_map(shown).collect();
             assert_eq!(found.join(" "), expected, "{line}");
         }
     }
@@ -234,7 +104,7 @@ mod tests {
 
         #[test]
         fn a_path_never_leaves_the_repository(line in r#"(sh|-c|cd|node|\.\./|é/|\$CLAUDE_PLUGIN_ROOT|[ ;&()"'\\\n/]){0,14}"#) {
-            for path in in_shell_line(&line, PLACES).iter().filter_map(Call::path) {
+            for path in in_shell_line(&line, DIRECTORIES).iter().filter_map(ScriptCall::path) {
                 prop_assert!(!path.starts_with('/') && !path.split('/').any(|segment| segment == ".."));
             }
         }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use self::calls::{Call, Places};
+use self::calls::ScriptCall;
 use super::Part;
 use super::inspection::{Inspection, SYNTAX, Source};
 use crate::audits::kit::Presence;
@@ -14,6 +14,7 @@ use crate::audits::kit::lookup::subdirectories;
 use crate::base::repo_path;
 use crate::base::repo_path::child;
 use crate::finding::{Edit, Finding, Fix, Rule, Safety};
+use crate::formats::shell::KnownDirectories;
 use crate::formats::yaml::Node;
 use crate::formats::{Span, json};
 use crate::snapshot::{EntryKind, Located, Snapshot};
@@ -75,7 +76,7 @@ fn plugins(snapshot: &Snapshot) -> BTreeSet<String> {
 
 fn check(inspection: &mut Inspection) -> Result<()> {
     if let Some(source) = inspection.read(SETTINGS, PART.rules) {
-        check_file(inspection, &source, Places { project: Some(""), plugin: None });
+        check_file(inspection, &source, KnownDirectories { project: Some(""), plugin: None });
     }
     for plugin in plugins(inspection.snapshot) {
         let Some(source) = inspection.read(&child(&plugin, PLUGIN_HOOKS), PART.rules) else { continue };
@@ -83,13 +84,13 @@ fn check(inspection: &mut Inspection) -> Result<()> {
         if is_declared || source.text.as_str().contains("\"command\"") {
             // A plugin's hooks run in its user's project, which is known only if that is this repository.
             let project = plugin.is_empty().then_some("");
-            check_file(inspection, &source, Places { project, plugin: Some(&plugin) });
+            check_file(inspection, &source, KnownDirectories { project, plugin: Some(&plugin) });
         }
     }
     Ok(())
 }
 
-fn check_file(inspection: &mut Inspection, source: &Source, places: Places) {
+fn check_file(inspection: &mut Inspection, source: &Source, directories: KnownDirectories) {
     if source.text.as_str().trim().is_empty() {
         return;
     }
@@ -104,30 +105,35 @@ fn check_file(inspection: &mut Inspection, source: &Source, places: Places) {
         let calls = match node.get("args").map(Node::items).filter(|arguments| !arguments.is_empty()) {
             Some(arguments) => {
                 let words = [command].into_iter().chain(arguments.iter().filter_map(Node::as_str));
-                calls::in_arguments(&words.collect::<Vec<_>>(), places)
+                calls::in_arguments(&words.collect::<Vec<_>>(), directories)
             }
-            None => calls::in_shell_line(command, places),
+            None => calls::in_shell_line(command, directories),
         };
         let needs_bit = text_of("shell") != Some("powershell");
         for call in calls {
-            check_call(inspection, source, node, &Call { is_direct: call.is_direct && needs_bit, ..call });
+            check_call(
+                inspection,
+                source,
+                node,
+                &ScriptCall { needs_run_bit: call.needs_run_bit && needs_bit, ..call },
+            );
         }
     }
 }
 
-fn check_call(inspection: &mut Inspection, source: &Source, hook: &Node, call: &Call) {
+fn check_call(inspection: &mut Inspection, source: &Source, hook: &Node, call: &ScriptCall) {
     let rules = [&MISSING, &NOT_EXECUTABLE];
     let Some(path) = call.path() else {
         let reason = format!("`{}` in `{}` depends on where the hook runs", call.written, source.path);
         return inspection.skip(&rules, &reason);
     };
     let values = ["command", "args"].into_iter().filter_map(|key| hook.get(key));
-    let written = values.clone().find_map(|value| source.find(&value.span, &call.relative));
+    let written = values.clone().find_map(|value| source.find(&value.span, &call.word.relative));
     let location = source.at(written.clone().or(values.map(|value| value.span.clone()).next()).unwrap_or_default());
     let snapshot = inspection.snapshot;
     match snapshot.locate(&path) {
         Located::File(real)
-            if call.is_direct && snapshot.entry(&real).is_some_and(|entry| entry.kind == EntryKind::File) =>
+            if call.needs_run_bit && snapshot.entry(&real).is_some_and(|entry| entry.kind == EntryKind::File) =>
         {
             let message = format!("the hook runs `{path}`, which is not executable");
             let edit = Edit::SetExecutable { path: real.clone() };
@@ -136,7 +142,7 @@ fn check_call(inspection: &mut Inspection, source: &Source, hook: &Node, call: &
                 .report(Finding::new(&NOT_EXECUTABLE, location, &call.written, message).with_fix(fix).caused_by(real));
         }
         // Node finds a module without its extension.
-        Located::Missing if !call.is_direct && snapshot.contains(&format!("{path}.js")) => {}
+        Located::Missing if !call.needs_run_bit && snapshot.contains(&format!("{path}.js")) => {}
         Located::Missing if !inspection.is_missing(&path, &MISSING) => {}
         Located::Missing => {
             let new_path = inspection.renamed_to(&path);

@@ -1,12 +1,18 @@
-//! Shell lines as simple commands made of words. Nothing is expanded or run.
+//! Splitting a shell line into simple commands and words. Nothing is expanded.
 
-use super::Span;
+use crate::formats::Span;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Word {
     /// The word without its quotes. Variables stay as written.
     pub text: String,
     pub span: Span,
+}
+
+impl Word {
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
 }
 
 /// One command of a pipeline or list, without its variable assignments and redirections.
@@ -110,6 +116,7 @@ fn placeholder_len(text: &str) -> Option<usize> {
     name.bytes().take(LONGEST).position(|byte| byte == b'>').map(|end| end + 2)
 }
 
+/// Such as `CI=1`.
 pub fn is_assignment(word: &str) -> bool {
     word.split_once('=').is_some_and(|(name, _)| {
         !name.is_empty() && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')

@@ -1,0 +1,40 @@
+//! Rust's `Cargo.toml`.
+
+use serde_json::Value;
+
+use super::{BareVersion, DeclaredVersion, Manifest, ManifestFormat, SyntaxError, entries_at, text_at, versions_at};
+use crate::formats::toml;
+
+pub static FORMAT: ManifestFormat =
+    ManifestFormat { id: "Cargo.toml", is_named: |name| name == "Cargo.toml", includes: None, read };
+
+const DEPENDENCY_TABLES: &[&str] =
+    &["/dependencies", "/dev-dependencies", "/build-dependencies", "/workspace/dependencies"];
+
+fn read(_file_name: &str, source: &str) -> Result<Manifest, SyntaxError> {
+    let root = toml::value(source)?;
+    let mut versions = versions_at(&root, DEPENDENCY_TABLES, BareVersion::Compatible);
+    for pointer in ["/package/rust-version", "/workspace/package/rust-version"] {
+        if let Some(version) = text_at(&root, pointer) {
+            versions.push(DeclaredVersion::new("rust", version, BareVersion::Minimum));
+        }
+    }
+    let external = entries_at(&root, DEPENDENCY_TABLES).filter(|(_, dependency)| is_external(dependency));
+    Ok(Manifest {
+        package: text_at(&root, "/package/name").map(str::to_owned),
+        programs: root["bin"].as_array().into_iter().flatten().filter_map(name_and_path).collect(),
+        dependencies: external.map(|(name, _)| name.clone()).collect(),
+        versions,
+        ..Manifest::default()
+    })
+}
+
+/// One with a `path` is a crate of this repository. One with `workspace` is described in the workspace's manifest.
+fn is_external(dependency: &Value) -> bool {
+    dependency.get("path").is_none() && dependency.get("workspace").is_none()
+}
+
+fn name_and_path(binary: &Value) -> Option<(String, String)> {
+    let name = text_at(binary, "/name")?;
+    Some((name.to_owned(), text_at(binary, "/path").unwrap_or_default().to_owned()))
+}

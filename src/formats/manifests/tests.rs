@@ -1,0 +1,108 @@
+use proptest::prelude::*;
+
+use super::*;
+
+static FORMATS_WITH_TASKS: [&ManifestFormat; 4] =
+    [&package_json::FORMAT, &makefile::FORMAT, &justfile::FORMAT, &taskfile::FORMAT];
+
+fn parse(path: &str, source: &str) -> Manifest {
+    let mut formats = FORMATS_WITH_TASKS.iter().chain(FORMATS_WITH_VERSIONS);
+    formats.find(|format| format.can_read(path)).unwrap().parse_or_unknown(path, source)
+}
+
+#[test]
+fn each_format_gives_its_tasks_and_patterns() {
+    let cases = [
+        ("package.json", r#"{"name": "a", "scripts": {"b:c": "x", "d": "y"}}"#, "b:c d"),
+        ("package.json", "{ broken", "*"),
+        (
+            "Makefile",
+            "X := a:b\nALL = c d\n.PHONY: ghost\nb $(ALL): e ## help\n\techo f: g\nrun-%:\n$(OUT)/x:\nh \\\n i::\n",
+            "b c d h i run-* */x",
+        ),
+        ("rules.mk", "define rule\nhidden:\nendef\nbuild: CFLAGS += -g\n", "build"),
+        ("Makefile", "ALL = a\nALL += b\n$(ALL):\n", "a b"),
+        ("Makefile", "include $(SDK)/rules.mk\n", "*"),
+        (
+            "justfile",
+            "set shell := ['sh']\nv := '1'\nalias t := test\n[private]\n@test a='b:c' *rest: lint\n  x: y\nmod web\n",
+            "t test web web::*",
+        ),
+        (
+            "Taskfile.yml",
+            "includes: {docs: ./docs}\ntasks:\n  a: {aliases: [b]}\n  'c:*': echo\n",
+            "a b docs c:* docs:*",
+        ),
+    ];
+    for (path, source, expected) in cases {
+        let manifest = parse(path, source);
+        let patterns = manifest.task_patterns.iter().map(|pattern| format!("{}*{}", pattern.prefix, pattern.suffix));
+        let names: Vec<_> = manifest.tasks.keys().cloned().chain(patterns).collect();
+        assert_eq!(names.join(" "), expected, "{source}");
+    }
+}
+
+#[test]
+fn a_crate_installs_its_binaries_and_the_crates_from_outside() {
+    let source = "[package]\nname = 'a'\n[[bin]]\nname = 'b'\n[dependencies]\nc = '1'\nd.path = '../d'\n";
+    let manifest = parse("Cargo.toml", source);
+    assert_eq!(manifest.package.as_deref(), Some("a"));
+    assert_eq!(Vec::from_iter(manifest.installed_names()), ["b", "c"]);
+}
+
+#[test]
+fn each_format_gives_its_versions() {
+    let cases = [
+        (
+            "package.json",
+            r#"{"dependencies": {"a": "^1"}, "engines": {"node": ">=20"}, "packageManager": "pnpm@9.1.0+sha1.x"}"#,
+            "a ^1, node >=20, pnpm 9.1.0",
+        ),
+        ("composer.json", r#"{"require": {"php": "^8.2"}, "require-dev": {"a/b": "1.0"}}"#, "php ^8.2, a/b 1.0"),
+        (
+            "Cargo.toml",
+            "[package]\nrust-version = '1.80'\n[dependencies]\na = { version = '0.7' }\nb.workspace = true\n",
+            "a 0.7, rust 1.80",
+        ),
+        ("rust-toolchain.toml", "[toolchain]\nchannel = 'stable'\n", "rust stable"),
+        (
+            "pyproject.toml",
+            "[project]\nrequires-python = '>=3.11'\ndependencies = ['a[x] >=2,<3; os_name == \"nt\"', 'b']\n",
+            "python >=3.11, a >=2,<3",
+        ),
+        ("requirements-dev.txt", "# a==1\r\n-r base.txt\r\nb==2.1 # pinned\r\n", "b ==2.1"),
+        (
+            "go.mod",
+            "module x.io/m\ngo 1.22\nrequire (\n\tx.io/a/v4 v4.1.0\n\tx.io/b v1.0.0 // indirect\n)\nrequire x.io/c v0.2.0\n",
+            "go 1.22, a v4.1.0, c v0.2.0",
+        ),
+        ("Gemfile", "ruby '3.3.0'\ngem \"a\", \"~> 7.1\"\ngem 'b'\n", "ruby 3.3.0, a ~> 7.1"),
+        (".tool-versions", "nodejs 22.1.0 # lts\n", "nodejs 22.1.0"),
+        ("web/.nvmrc", "v22\n", "node v22"),
+        (".python-version", "3.12\n", "python 3.12"),
+    ];
+    for (path, source, expected) in cases {
+        let versions = format_with_versions(path).unwrap().parse(path, source).unwrap().versions;
+        let shown: Vec<_> = versions.iter().map(|version| format!("{} {}", version.name, version.written)).collect();
+        assert_eq!(shown.join(", "), expected);
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::base::property::repeatable())]
+
+    #[test]
+    fn a_task_or_an_error_is_found_in_the_text(
+        source in r#"(include |define |endef|alias |mod |import |tasks:|:=|\$\(|é|[a-c]|[ \t\n:=+%*#@'"(){}\\]){0,30}"#,
+    ) {
+        for format in FORMATS_WITH_TASKS.iter().chain(FORMATS_WITH_VERSIONS) {
+            match format.parse(format.id, &source) {
+                Ok(manifest) => {
+                    let mut letters = manifest.tasks.keys().flat_map(|task| task.chars()).filter(|it| it.is_alphabetic());
+                    prop_assert!(letters.all(|letter| source.contains(letter)));
+                }
+                Err(error) => prop_assert!(error.offset <= source.len()),
+            }
+        }
+    }
+}
