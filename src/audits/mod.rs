@@ -11,5 +11,11 @@ pub mod workflows;
 
 use self::kit::Audit;
 
-pub const ALL: [&dyn Audit; 6] =
-    [&docs::Docs, &context::Health, &tracks::Tracks, &workflows::Workflows, &stories::Stories, &project::Project];
+pub const ALL: [&dyn Audit; 6] = [
+    &docs::Docs,
+    &context::ContextAudit,
+    &tracks::TracksAudit,
+    &workflows::WorkflowsAudit,
+    &stories::StoriesAudit,
+    &project::ProjectAudit,
+];

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Exit, common};
 use crate::audits::kit::{Audit, Presence};
-use crate::audits::stories::{Stories, knowledge_base};
+use crate::audits::stories::{StoriesAudit, knowledge_base};
 use crate::base::wording::{counted, printable};
 use crate::commands::trust::{Permit, Trusted};
 use crate::config::Config;
@@ -79,7 +79,7 @@ pub(super) fn permits(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Vec<
     let detected = repair::detected_commands(snapshot, config);
     let commands = config.commands.iter().chain(&detected);
     let mut permits: Vec<_> = commands.map(|command| Permit::for_command(command, config)).collect();
-    if config.stories.knowledge_base.is_some() || matches!(Stories.presence(snapshot, config), Presence::On(_)) {
+    if config.stories.knowledge_base.is_some() || matches!(StoriesAudit.presence(snapshot, config), Presence::On(_)) {
         match knowledge_base::server_program(repo, snapshot, config) {
             Ok(server) => permits.extend(server.map(|program| Permit { program, triggers: BTreeSet::new() })),
             Err(error) => console::print_error(&format!("trueup: warning: {}\n", printable(&format!("{error:#}")))),

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use super::history::{PastRun, Trend};
-use crate::audits::project::coverage::Coverage;
+use crate::audits::project::coverage::InputCoverage;
 use crate::finding::{Finding, Severity};
 use crate::output::json;
 use crate::repair::test_counts::TestCounts;
@@ -23,7 +23,7 @@ pub struct Record {
     pub learnings: Vec<Learning>,
     pub files_changed: Vec<String>,
     pub trend: Trend,
-    pub input_coverage: Coverage,
+    pub input_coverage: InputCoverage,
     #[serde(skip)]
     pub verdict: Verdict,
 }

@@ -8,6 +8,7 @@ use crate::audits::docs;
 use crate::audits::docs::tone::Tone;
 use crate::audits::docs::{Doc, tone};
 use crate::audits::kit::Context;
+use crate::audits::kit::read::skip_if_unreadable;
 use crate::base::repo_path;
 use crate::finding::{Finding, Outcome};
 use crate::snapshot::{Change, FileChange};
@@ -15,10 +16,7 @@ use crate::snapshot::{Change, FileChange};
 pub fn check(cx: &Context, outcome: &mut Outcome) -> Result<()> {
     let mut loaded = Vec::new();
     for path in layout::documents(cx.snapshot) {
-        match layout::load(cx.snapshot, &path) {
-            Ok(doc) => loaded.push(doc),
-            Err(cause) => outcome.skip(&rules::MISPLACED_FILE, cause.about(&path)),
-        }
+        loaded.extend(skip_if_unreadable(layout::load(cx.snapshot, &path), &path, &[&rules::MISPLACED_FILE], outcome));
     }
     let loaded: Vec<&Doc> = loaded.iter().collect();
     for (doc, survey) in loaded.iter().zip(docs::survey(cx, &loaded)) {

@@ -24,14 +24,15 @@ pub use self::assessment::{Assessment, Document, Subject, SubjectKind};
 pub use self::coverage::Area;
 pub use self::drift::{Category, Drift, Priority};
 pub use self::score::{Band, Measures, Score, Share};
+use super::kit::read::skip_if_unreadable;
 use super::kit::{Audit, Context, Focus, Presence};
 use crate::config::Config;
 use crate::finding::{Outcome, Rule, Skip};
-use crate::snapshot::{Change, FileChange, Snapshot, Unreadable};
+use crate::snapshot::{Change, FileChange, Snapshot};
 
-pub struct Health;
+pub struct ContextAudit;
 
-impl Audit for Health {
+impl Audit for ContextAudit {
     fn name(&self) -> &'static str {
         "context"
     }
@@ -71,13 +72,9 @@ impl Audit for Health {
     fn check(&self, cx: &Context, _: &Focus) -> Result<Outcome> {
         let mut outcome = Outcome::default();
         for path in layout::TOP_DOCUMENTS {
-            let doc = match layout::load(cx.snapshot, path) {
-                Ok(doc) => doc,
-                Err(Unreadable::Absent) => continue,
-                Err(cause) => {
-                    outcome.skip_all(&[rules_needing(path), &[&rules::MISSING_SPEC]].concat(), &cause.about(path));
-                    continue;
-                }
+            let rules_on_it = [rules_needing(path), &[&rules::MISSING_SPEC]].concat();
+            let Ok(doc) = skip_if_unreadable(layout::load(cx.snapshot, path), path, &rules_on_it, &mut outcome) else {
+                continue;
             };
             if cx.wants(&rules::MISSING_SPEC) {
                 outcome.findings.extend(coverage::missing_specs(&doc, cx)?);

@@ -1,11 +1,13 @@
 //! Facts that no snapshot holds. Each is fetched only when a rule asks for it.
 
+use std::any::Any;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use crate::audits::stories::knowledge_base;
 use crate::git::{Branch, Repo, Worktree};
 
 /// The services add their own facts in `impl Environment` blocks beside their code.
@@ -17,7 +19,8 @@ pub struct Environment {
     /// Whether the run checks only commits that the user chose to build on or to push.
     pub vouches_for_commits: bool,
     pinned_date: Option<Date>,
-    pub knowledge_base: knowledge_base::Slot,
+    /// At most one value of each type; see [`Self::service`].
+    services: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Environment {
@@ -28,7 +31,7 @@ impl Environment {
             is_in_hook: false,
             vouches_for_commits: false,
             pinned_date,
-            knowledge_base: Default::default(),
+            services: Mutex::default(),
         }
     }
 
@@ -39,6 +42,18 @@ impl Environment {
     /// For a run that checks only what the user is pushing, or HEAD and commits of its own making.
     pub fn with_own_commits(self) -> Self {
         Self { vouches_for_commits: true, ..self }
+    }
+
+    /// State that an audit keeps for as long as this environment lives, such as a connection to a server.
+    /// The first call for a type makes the value, and later calls get the same one.
+    pub fn service<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let mut services = self.services.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = services.iter().find_map(|service| service.clone().downcast().ok()) {
+            return known;
+        }
+        let new = Arc::new(T::default());
+        services.push(new.clone());
+        new
     }
 
     /// The present moment; with `--now`, the end of that day in UTC.

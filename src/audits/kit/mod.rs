@@ -1,7 +1,10 @@
 //! What an audit is, and what audits share.
 
+pub mod cycles;
 pub mod environment;
 pub mod lookup;
+pub mod read;
+pub mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
 

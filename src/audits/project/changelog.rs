@@ -3,8 +3,10 @@
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-use super::inspection::{Inspection, Source};
-use super::{Part, asked_for, commits};
+use super::commits;
+use super::inspection::Inspection;
+use super::part::{Part, configured_by, names_any};
+use crate::audits::kit::read::{NotRead, SourceFile, read_or_skip};
 use crate::base::text::Text;
 use crate::base::wording::{counted, nearest};
 use crate::config::Config;
@@ -38,7 +40,7 @@ static ENTRY: Rule = Rule {
 pub(super) static PART: Part = Part {
     rules: &[&SHAPE, &ENTRY],
     presence: |_, config| {
-        asked_for("[project.changelog]", config.project.changelog.is_some(), &[&SHAPE, &ENTRY], config)
+        configured_by("[project.changelog]", config.project.changelog.is_some() || names_any(config, &[&SHAPE, &ENTRY]))
     },
     is_affected_by: |watch| watch.touches(&path(watch.cx.config)) || !earlier_bases(watch.cx.past).is_empty(),
     check,
@@ -52,29 +54,33 @@ fn path(config: &Config) -> String {
 
 fn check(inspection: &mut Inspection) -> Result<()> {
     let path = path(inspection.cx.config);
-    if matches!(inspection.snapshot.text(&path), Err(Unreadable::Absent)) {
-        let location = inspection.in_config(inspection.setting_of(&SHAPE).unwrap_or_default());
-        let message = format!("there is no `{path}`");
-        inspection.skip(&[&ENTRY], &message);
-        inspection.report(Finding::new(&SHAPE, location, &path, message).caused_by(&path));
-    } else if let Some(source) = inspection.read(&path, PART.rules) {
-        let document = Document::parse(source.text.as_str());
-        check_shape(inspection, &source, &document);
-        check_entry(inspection, &source, &document);
+    match read_or_skip(inspection.snapshot, &path, PART.rules, &mut inspection.outcome) {
+        Ok(source) => {
+            let document = Document::parse(source.text.as_str());
+            check_shape(inspection, &source, &document);
+            check_entry(inspection, &source, &document);
+        }
+        Err(NotRead::Absent) => {
+            let location = inspection.in_config(inspection.setting_of(&SHAPE).unwrap_or_default());
+            let message = format!("there is no `{path}`");
+            inspection.skip(&[&ENTRY], &message);
+            inspection.report(Finding::new(&SHAPE, location, &path, message).caused_by(&path));
+        }
+        Err(NotRead::Skipped) => {}
     }
     Ok(())
 }
 
-fn check_shape(inspection: &mut Inspection, source: &Source, document: &Document) {
+fn check_shape(inspection: &mut Inspection, source: &SourceFile, document: &Document) {
     if unreleased(document).is_none() {
         let message = "the changelog has no `## [Unreleased]` section";
-        inspection.report(Finding::new(&SHAPE, source.from(0), "Unreleased", message));
+        inspection.report(Finding::new(&SHAPE, source.rest_of_line(0), "Unreleased", message));
     }
     let configured = inspection.cx.config.project.changelog.as_ref().and_then(|settings| settings.categories.as_ref());
     let categories = configured.map_or(CATEGORIES.to_vec(), |names| names.iter().map(String::as_str).collect());
     for (index, block) in document.blocks.iter().enumerate() {
         let Some(title) = title_at(3, block) else { continue };
-        let finding = |message: String| Finding::new(&SHAPE, source.from(block.span.start), title, message);
+        let finding = |message: String| Finding::new(&SHAPE, source.rest_of_line(block.span.start), title, message);
         let is_within = |block: &&Block| !matches!(block.kind, BlockKind::Heading { level: ..=3, .. });
         if !categories.contains(&title) {
             let help = match nearest(title, categories.iter().copied()) {
@@ -89,7 +95,7 @@ fn check_shape(inspection: &mut Inspection, source: &Source, document: &Document
     }
 }
 
-fn check_entry(inspection: &mut Inspection, source: &Source, document: &Document) {
+fn check_entry(inspection: &mut Inspection, source: &SourceFile, document: &Document) {
     let Some(range) = commits::range_for(inspection, &ENTRY) else { return };
     let is_required = inspection.cx.config.project.changelog.as_ref().is_some_and(|settings| settings.require_entries);
     let is_notable = |subject: &str| is_required || matches!(commits::type_of(subject), Some("feat" | "fix"));
@@ -106,7 +112,7 @@ fn check_entry(inspection: &mut Inspection, source: &Source, document: &Document
         }
     }
     if notable > 0 && added.is_empty() {
-        let location = source.from(unreleased(document).map_or(0, |heading| heading.span.start));
+        let location = source.rest_of_line(unreleased(document).map_or(0, |heading| heading.span.start));
         let commits = counted(notable, if is_required { "commit" } else { "`feat` or `fix` commit" });
         let message = format!("the changelog has no new entry for {commits} since `{}`", range.name);
         let severity = if is_required { Severity::High } else { ENTRY.severity };

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::inspection::Inspection;
-use super::{Part, asked_for};
+use super::part::{Part, configured_by, names_any};
 use crate::finding::{Finding, Rule};
 use crate::git;
 use crate::git::log::{CommitRange, earlier_bases};
@@ -23,7 +23,9 @@ static SUBJECT: Rule = Rule {
 
 pub(super) static PART: Part = Part {
     rules: &[&SUBJECT],
-    presence: |_, config| asked_for("[project.commits]", config.project.commits.is_some(), &[&SUBJECT], config),
+    presence: |_, config| {
+        configured_by("[project.commits]", config.project.commits.is_some() || names_any(config, &[&SUBJECT]))
+    },
     is_affected_by: |watch| !earlier_bases(watch.cx.past).is_empty(),
     check,
 };

@@ -2,15 +2,15 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::watch::Watch;
 use crate::audits::kit::lookup::once_existed;
+use crate::audits::kit::read::{SourceFile, read_or_skip};
+use crate::audits::kit::watch::Watch;
 use crate::audits::kit::{Context, Focus};
 use crate::base::repo_path;
-use crate::base::text::Text;
 use crate::finding::{Finding, Location, Outcome, Rule};
 use crate::formats::Span;
 use crate::formats::yaml::{Node, SyntaxError};
-use crate::snapshot::{Located, Snapshot, Unreadable};
+use crate::snapshot::{Located, Snapshot};
 
 pub static SYNTAX: Rule = Rule {
     id: "project/syntax",
@@ -20,30 +20,6 @@ pub static SYNTAX: Rule = Rule {
     example: "{\"hooks\": {\"Stop\": [],}}",
     ..Rule::DEFAULTS
 };
-
-/// A file's text under its real path.
-pub struct Source {
-    pub path: String,
-    pub text: Text,
-}
-
-impl Source {
-    pub fn at(&self, span: Span) -> Location {
-        Location::span(&self.path, &self.text, span)
-    }
-
-    /// From an offset to the end of its line.
-    pub fn from(&self, offset: usize) -> Location {
-        let line = self.text.line_span(self.text.position(offset).line).unwrap_or_default();
-        self.at(offset..line.end.max(offset))
-    }
-
-    /// Where `part` stands, as it is, within a span.
-    pub fn find(&self, within: &Span, part: &str) -> Option<Span> {
-        let start = within.start + self.text.as_str().get(within.clone())?.find(part)?;
-        Some(start..start + part.len())
-    }
-}
 
 pub type Parser = fn(&str) -> Result<Node, SyntaxError>;
 
@@ -97,27 +73,22 @@ impl<'a> Inspection<'a> {
     }
 
     /// `None` if the file is absent, or cannot be read, in which case `rules` are skipped.
-    pub fn read(&mut self, path: &str, rules: &[&'static Rule]) -> Option<Source> {
-        match (self.snapshot.text(path), self.snapshot.locate(path)) {
-            (Ok(text), Located::File(path)) => return Some(Source { path, text }),
-            (Ok(_) | Err(Unreadable::Absent), _) => {}
-            (Err(unreadable), _) => self.skip(rules, &unreadable.about(path)),
-        }
-        None
+    pub fn read(&mut self, path: &str, rules: &[&'static Rule]) -> Option<SourceFile> {
+        read_or_skip(self.snapshot, path, rules, &mut self.outcome).ok()
     }
 
     /// [`Self::read`], then [`Self::parse`].
-    pub fn load(&mut self, path: &str, parser: Parser, rules: &[&'static Rule]) -> Option<(Source, Node)> {
+    pub fn load(&mut self, path: &str, parser: Parser, rules: &[&'static Rule]) -> Option<(SourceFile, Node)> {
         let source = self.read(path, rules)?;
         let root = self.parse(&source, parser, rules)?;
         Some((source, root))
     }
 
     /// A file that does not parse is a finding, and `rules` are skipped.
-    pub fn parse(&mut self, source: &Source, parser: Parser, rules: &[&'static Rule]) -> Option<Node> {
+    pub fn parse(&mut self, source: &SourceFile, parser: Parser, rules: &[&'static Rule]) -> Option<Node> {
         let report = |error: &SyntaxError| {
             let message = format!("`{}` does not parse: {error}", source.path);
-            self.report(Finding::new(&SYNTAX, source.from(error.offset), "syntax", message));
+            self.report(Finding::new(&SYNTAX, source.rest_of_line(error.offset), "syntax", message));
             let unchecked: Vec<_> = rules.iter().copied().filter(|rule| **rule != SYNTAX).collect();
             self.skip(&unchecked, &format!("`{}` does not parse", source.path));
         };

@@ -9,32 +9,26 @@ pub mod config;
 pub mod coverage;
 mod hook_scripts;
 pub mod inspection;
+pub mod part;
 pub mod registry;
 pub mod report;
 pub mod schemas;
 mod skills;
 pub mod terms;
-pub mod watch;
 
 use std::sync::LazyLock;
 
 use anyhow::Result;
 
 use self::inspection::Inspection;
-use self::watch::Watch;
+use self::part::Part;
+use super::kit::watch::Watch;
 use super::kit::{Audit, Context, Focus, Presence};
 use super::wazir;
 pub use super::wazir::{EXPORT_COMMAND, MANIFEST};
 use crate::config::Config;
 use crate::finding::{Outcome, Rule, Skip};
 use crate::snapshot::{Change, Snapshot};
-
-pub struct Part {
-    pub rules: &'static [&'static Rule],
-    pub presence: fn(&Snapshot, &Config) -> Presence,
-    pub is_affected_by: fn(&Watch) -> bool,
-    pub check: fn(&mut Inspection) -> Result<()>,
-}
 
 /// The parts that are quickest to find present come first.
 static PARTS: [&Part; 11] = [
@@ -51,21 +45,9 @@ static PARTS: [&Part; 11] = [
     &hook_scripts::PART,
 ];
 
-impl Part {
-    fn is_on(&self, snapshot: &Snapshot, config: &Config) -> bool {
-        matches!((self.presence)(snapshot, config), Presence::On(_))
-    }
+pub struct ProjectAudit;
 
-    fn is_called_for(&self, cx: &Context, watch: Option<&Watch>) -> bool {
-        self.rules.iter().any(|rule| cx.wants(rule))
-            && self.is_on(cx.snapshot, cx.config)
-            && watch.is_none_or(|watch| watch.changes_links || (self.is_affected_by)(watch))
-    }
-}
-
-pub struct Project;
-
-impl Audit for Project {
+impl Audit for ProjectAudit {
     fn name(&self) -> &'static str {
         "project"
     }
@@ -103,25 +85,16 @@ impl Audit for Project {
 
     fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
         let watch = Watch::new(change, *cx);
-        PARTS.iter().any(|part| part.is_called_for(cx, Some(&watch)))
+        PARTS.iter().any(|part| part.should_run(cx, Some(&watch)))
     }
 
     fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
         let mut inspection = Inspection::new(*cx, focus);
         for part in PARTS {
-            if part.is_called_for(cx, inspection.watch.as_ref()) {
+            if part.should_run(cx, inspection.watch.as_ref()) {
                 (part.check)(&mut inspection)?;
             }
         }
         Ok(inspection.outcome)
-    }
-}
-
-/// On when the config has the rules' section, or names one of them in `[rules]`.
-fn asked_for(section: &str, has_section: bool, rules: &[&Rule], config: &Config) -> Presence {
-    if has_section || rules.iter().any(|rule| config.rules.contains_key(rule.id)) {
-        Presence::On(format!("the config asks for `{section}`"))
-    } else {
-        Presence::Off(format!("the config has no `{section}`"))
     }
 }

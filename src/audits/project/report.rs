@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::coverage;
-use super::coverage::Coverage;
+use super::coverage::InputCoverage;
 use crate::finding::{Report, Status};
 use crate::formats;
 use crate::output::json::JsonReport;
@@ -12,9 +12,9 @@ use crate::output::palette::{BAD, GOOD, WARNING};
 use crate::output::table::{Cell, Table};
 use crate::output::text;
 
-pub fn text(report: &Report, coverage: &Coverage, notes: bool) -> String {
+pub fn text(report: &Report, coverage: &InputCoverage, notes: bool) -> String {
     let mut sections = vec![rule_table(report)];
-    if coverage.status != coverage::Status::NoRun {
+    if coverage.status != coverage::CoverageStatus::NoRun {
         sections.push(super::coverage::report::text(coverage));
     }
     sections.push(text::render(report, &text::Style { notes, ..text::Style::default() }));
@@ -42,9 +42,9 @@ fn rule_table(report: &Report) -> String {
 struct Json<'a> {
     #[serde(flatten)]
     report: JsonReport,
-    coverage: &'a Coverage,
+    coverage: &'a InputCoverage,
 }
 
-pub fn json(report: &Report, coverage: &Coverage) -> Result<String> {
+pub fn json(report: &Report, coverage: &InputCoverage) -> Result<String> {
     formats::json::document(&Json { report: report.into(), coverage })
 }

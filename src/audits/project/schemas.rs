@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
-use super::Part;
-use super::inspection::{Inspection, Source};
+use super::inspection::Inspection;
+use super::part::Part;
 use crate::audits::kit::Presence;
+use crate::audits::kit::read::SourceFile;
 use crate::base::repo_path::child;
 use crate::finding::{Finding, Fix, Rule, Safety, Severity};
 use crate::formats::json;
@@ -58,7 +59,7 @@ fn check(inspection: &mut Inspection) -> Result<()> {
         match json::validate(source.text.as_str()) {
             Err(error) => {
                 let message = format!("`{path}` is not valid JSON: {error}");
-                inspection.report(Finding::new(&INVALID, source.from(error.offset), "syntax", message));
+                inspection.report(Finding::new(&INVALID, source.rest_of_line(error.offset), "syntax", message));
             }
             Ok(()) if inspection.cx.wants(&FORMAT) => check_layout(inspection, &source),
             Ok(()) => {}
@@ -67,7 +68,7 @@ fn check(inspection: &mut Inspection) -> Result<()> {
     Ok(())
 }
 
-fn check_layout(inspection: &mut Inspection, source: &Source) {
+fn check_layout(inspection: &mut Inspection, source: &SourceFile) {
     let (path, text) = (&source.path, source.text.as_str());
     let Some(tidy) = json::laid_out(text, source.text.newline()) else {
         return inspection.skip(&[&FORMAT], &format!("laid out, `{path}` would be over the file size limit"));
@@ -76,6 +77,6 @@ fn check_layout(inspection: &mut Inspection, source: &Source) {
         let same = text.bytes().zip(tidy.bytes()).take_while(|(old, new)| old == new).count();
         let message = format!("`{path}` is not laid out with two-space indents");
         let fix = Fix::replace(Safety::Safe, "lay it out", path, 0..text.len(), tidy);
-        inspection.report(Finding::new(&FORMAT, source.from(same), "layout", message).with_fix(fix));
+        inspection.report(Finding::new(&FORMAT, source.rest_of_line(same), "layout", message).with_fix(fix));
     }
 }

@@ -5,8 +5,9 @@ use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
 use super::config::Prohibited;
-use super::inspection::{Inspection, Source};
-use super::{Part, asked_for};
+use super::inspection::Inspection;
+use super::part::{Part, configured_by};
+use crate::audits::kit::read::{SourceFile, read_or_skip};
 use crate::config;
 use crate::finding::{Finding, Outcome, Rule};
 use crate::formats::Span;
@@ -22,7 +23,7 @@ pub static PROHIBITED: Rule = Rule {
 
 pub static PART: Part = Part {
     rules: &[&PROHIBITED],
-    presence: |_, config| asked_for("[[project.prohibited]]", !config.project.prohibited.is_empty(), &[], config),
+    presence: |_, config| configured_by("[[project.prohibited]]", !config.project.prohibited.is_empty()),
     is_affected_by: |watch| {
         let lists = &watch.cx.config.project.prohibited;
         watch.change.files().iter().any(|file| lists.iter().any(|list| covers(list, &file.path)))
@@ -42,10 +43,10 @@ fn check(inspection: &mut Inspection) -> Result<()> {
         let terms = Terms::new(list.terms.iter().map(String::as_str), list.match_case);
         let search = |path: &&str| {
             let mut outcome = Outcome::default();
-            match snapshot.text(path) {
-                Ok(text) if text.as_str().contains('\0') => {}
-                Ok(text) => outcome.findings = terms.findings(&Source { path: (*path).to_owned(), text }),
-                Err(unreadable) => outcome.skip(&PROHIBITED, unreadable.about(path)),
+            if let Ok(source) = read_or_skip(snapshot, path, &[&PROHIBITED], &mut outcome)
+                && !is_binary(&source)
+            {
+                outcome.findings = terms.findings(&source);
             }
             outcome.findings.iter_mut().for_each(|finding| finding.help.clone_from(&list.help));
             outcome
@@ -54,6 +55,10 @@ fn check(inspection: &mut Inspection) -> Result<()> {
         inspection.outcome.absorb(outcomes.into_iter().collect());
     }
     Ok(())
+}
+
+fn is_binary(source: &SourceFile) -> bool {
+    source.text.as_str().contains('\0')
 }
 
 pub struct Terms<'a>(Vec<(&'a str, Regex)>);
@@ -65,7 +70,7 @@ impl<'a> Terms<'a> {
         Self(terms.filter(|term| !term.trim().is_empty()).filter_map(compile).collect())
     }
 
-    pub fn findings(&self, source: &Source) -> Vec<Finding> {
+    pub fn findings(&self, source: &SourceFile) -> Vec<Finding> {
         let text = source.text.as_str();
         let mut findings = Vec::new();
         for (term, pattern) in &self.0 {

@@ -3,12 +3,13 @@
 use jiff::civil::Date;
 
 use super::Settings;
+use super::loose_yaml;
+use super::loose_yaml::{LineKind, LooseField};
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::base::wording::counted;
 use crate::finding::{Finding, Location, Rule, Severity};
-use crate::formats::loose_yaml::{Field, Place};
-use crate::formats::{date, loose_yaml, span_of, yaml};
+use crate::formats::{date, span_of, yaml};
 use crate::snapshot::Snapshot;
 
 pub static RULE: Rule = Rule {
@@ -85,24 +86,24 @@ impl Deferred {
     fn parse(path: &str, text: &Text, today: Date) -> Self {
         let source = text.as_str();
         let fields = loose_yaml::fields(source);
-        let named = |place, keys| loose_yaml::named(&fields, place, keys);
-        let dated = named(Place::TopLevel, &DATE_KEYS)
-            .chain(named(Place::Indented, &DATE_KEYS))
-            .chain(named(Place::Comment, &["Generated", "Date", "Created", "Generated at"]))
+        let named = |line_kind, keys| loose_yaml::named(&fields, line_kind, keys);
+        let dated = named(LineKind::TopLevel, &DATE_KEYS)
+            .chain(named(LineKind::Indented, &DATE_KEYS))
+            .chain(named(LineKind::Comment, &["Generated", "Date", "Created", "Generated at"]))
             .find_map(|field| Some((field, date::read(&field.value()?)?)));
-        let reason = named(Place::TopLevel, &["reason"])
-            .chain(named(Place::Indented, &["reason", "failure_reason", "reason_deferred"]))
-            .chain(named(Place::Comment, &["Reason"]))
-            .find_map(Field::value);
-        let story_ids = fields.iter().filter(|field| field.key == "story_id" && field.place != Place::Comment);
-        let status = named(Place::TopLevel, &["status"]).find_map(Field::value);
+        let reason = named(LineKind::TopLevel, &["reason"])
+            .chain(named(LineKind::Indented, &["reason", "failure_reason", "reason_deferred"]))
+            .chain(named(LineKind::Comment, &["Reason"]))
+            .find_map(LooseField::value);
+        let story_ids = fields.iter().filter(|field| field.key == "story_id" && field.line_kind != LineKind::Comment);
+        let status = named(LineKind::TopLevel, &["status"]).find_map(LooseField::value);
         let line_of = |offset| text.position(offset).line;
         Self {
             location: match dated {
                 Some((field, _)) => Location::line(path, text, line_of(span_of(field.onward, source).start)),
                 None => Location::file(path),
             },
-            story: story_ids.filter_map(Field::value).find(|id| !id.contains(' ')),
+            story: story_ids.filter_map(LooseField::value).find(|id| !id.contains(' ')),
             age: dated.map(|(_, date)| (today - date).get_days()),
             reason,
             flushed: status.is_some_and(|status| status.eq_ignore_ascii_case("flushed")),

@@ -5,6 +5,7 @@ pub mod config;
 pub mod deferred;
 pub mod knowledge_base;
 pub mod layout;
+mod loose_yaml;
 mod placement;
 pub mod report;
 pub mod state;
@@ -16,19 +17,19 @@ use anyhow::Result;
 
 use self::config::Stories as Settings;
 use self::layout::Epic;
-use self::survey::Survey;
+use self::survey::StoriesSurvey;
 use super::kit::{Audit, Context, Focus, Moves, Presence};
 use crate::base::repo_path;
 use crate::config::Config;
 use crate::finding::{Outcome, Rule};
 use crate::snapshot::{Base, Change, Snapshot};
 
-pub struct Stories;
+pub struct StoriesAudit;
 
 static RULES: [&Rule; 6] =
     [&placement::DUPLICATE, &placement::UNSTAGED, &state::RULE, &worktrees::RULE, &deferred::RULE, &artifacts::RULE];
 
-impl Audit for Stories {
+impl Audit for StoriesAudit {
     fn name(&self) -> &'static str {
         "stories"
     }
@@ -55,7 +56,7 @@ impl Audit for Stories {
     }
 
     fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
-        Ok(Survey::take(cx, focus).outcome(cx))
+        Ok(StoriesSurvey::take(cx, focus).outcome(cx))
     }
 
     fn moves_since(&self, base: &Base, cx: &Context) -> Moves {

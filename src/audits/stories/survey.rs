@@ -21,7 +21,7 @@ use crate::snapshot::Base;
 pub type Section<T> = Result<T, Unavailable>;
 
 /// A story's id, and a write for it or why the server offers no way to make one.
-pub type Planned<'a> = (&'a str, Result<Write, String>);
+pub type PlannedWrite<'a> = (&'a str, Result<Write, String>);
 
 pub struct EpicSurvey {
     pub epic: Epic,
@@ -30,12 +30,12 @@ pub struct EpicSurvey {
     pub gaps: Section<Vec<Gap>>,
 }
 
-pub struct Survey {
+pub struct StoriesSurvey {
     pub epics: Vec<EpicSurvey>,
     pub worktrees: Section<Worktrees>,
 }
 
-impl Survey {
+impl StoriesSurvey {
     pub fn take(cx: &Context, focus: &Focus) -> Self {
         let (snapshot, config) = (cx.snapshot, &cx.config.stories);
         let epics_before = match focus {
@@ -132,7 +132,7 @@ impl Survey {
     }
 
     /// The writes that bring the stories' records up to date.
-    pub fn updates(&self) -> Vec<Planned<'_>> {
+    pub fn updates(&self) -> Vec<PlannedWrite<'_>> {
         let mismatches = self.epics.iter().flat_map(|survey| &survey.states).flat_map(|states| &states.mismatches);
         mismatches
             .flat_map(|mismatch| mismatch.writes.iter().map(|write| (&*mismatch.story.id, write.clone())))
@@ -153,7 +153,7 @@ impl Survey {
     }
 
     /// The writes that close the orphaned records.
-    pub fn closings(&self, cx: &Context) -> Vec<Planned<'_>> {
+    pub fn closings(&self, cx: &Context) -> Vec<PlannedWrite<'_>> {
         let (Ok(worktrees), Ok(base)) = (&self.worktrees, cx.environment.knowledge_base(cx.snapshot, cx.config)) else {
             return Vec::new();
         };

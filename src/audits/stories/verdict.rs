@@ -4,10 +4,11 @@ use jiff::Timestamp;
 
 use super::Settings;
 use super::layout::Story;
+use super::loose_yaml;
+use super::loose_yaml::LineKind;
 use crate::base::repo_path;
-use crate::formats::loose_yaml::Place;
 use crate::formats::yaml::Node;
-use crate::formats::{date, loose_yaml, yaml};
+use crate::formats::{date, yaml};
 use crate::snapshot::Snapshot;
 
 const VERDICT_FILES: [&str; 2] = ["QA-VERIFY.yaml", "CHECKPOINT.yaml"];
@@ -69,7 +70,8 @@ fn read(source: &str) -> Option<Verdict> {
         }
         Err(_) => {
             let fields = loose_yaml::fields(source);
-            let first = |keys| loose_yaml::named(&fields, Place::TopLevel, keys).find_map(loose_yaml::Field::value);
+            let first =
+                |keys| loose_yaml::named(&fields, LineKind::TopLevel, keys).find_map(loose_yaml::LooseField::value);
             (first(&VERDICT_KEYS)?, first(&["timestamp"]))
         }
     };

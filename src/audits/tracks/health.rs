@@ -67,9 +67,9 @@ impl Dimension {
 }
 
 /// The dimensions that an audit covers.
-pub struct Coverage(Vec<Dimension>);
+pub struct ChosenDimensions(Vec<Dimension>);
 
-impl Coverage {
+impl ChosenDimensions {
     /// Choosing none means all.
     pub fn new(chosen: Vec<Dimension>) -> Self {
         Self(if chosen.is_empty() { Dimension::NUMBERED.into() } else { chosen })
@@ -125,14 +125,14 @@ pub enum Verdict {
     Critical,
 }
 
-pub struct Health {
+pub struct TracksHealth {
     pub dimensions: Vec<(Dimension, Tally)>,
     pub total: Tally,
     pub verdict: Verdict,
 }
 
-impl Health {
-    pub fn of(report: &Report, coverage: &Coverage) -> Self {
+impl TracksHealth {
+    pub fn of(report: &Report, coverage: &ChosenDimensions) -> Self {
         let mut dimensions = Vec::<(Dimension, Tally)>::new();
         let mut total = Tally::default();
         for check in coverage.checks() {

@@ -2,7 +2,6 @@
 
 pub mod cleanup;
 pub mod config;
-mod cycles;
 pub mod health;
 pub mod merge_lock;
 mod model;
@@ -23,9 +22,9 @@ use crate::snapshot::{Change, Snapshot};
 
 pub const NAME: &str = "tracks";
 
-pub struct Tracks;
+pub struct TracksAudit;
 
-impl Audit for Tracks {
+impl Audit for TracksAudit {
     fn name(&self) -> &'static str {
         NAME
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Layout;
-use super::health::{Dimension, Health, Tally, Verdict};
+use super::health::{Dimension, Tally, TracksHealth, Verdict};
 use crate::base::wording::{counted, printable, printable_lines};
 use crate::finding::{Finding, Report, Safety, Severity};
 use crate::formats;
@@ -24,7 +24,7 @@ pub struct Audited<'a> {
     pub lock_holder: Option<String>,
     /// What is wrong now, after any repairs.
     pub report: &'a Report,
-    pub health: Health,
+    pub health: TracksHealth,
     pub repaired: Vec<Finding>,
     /// Why a repair that was tried did not hold, by the finding's fingerprint.
     pub setbacks: FxHashMap<String, String>,
@@ -74,7 +74,7 @@ fn heading(audited: &Audited) -> String {
     format!("{} in the {layout} layout{at}\n{}", counted(audited.tracks, "track"), lock.unwrap_or_default())
 }
 
-fn table(health: &Health) -> String {
+fn table(health: &TracksHealth) -> String {
     let mut table = Table::new(["Dimension", "Checks", "Pass", "Warn", "Fail", "Skip"]).align_right(1..6);
     let rows = health.dimensions.iter().map(|(dimension, tally)| (dimension.title(), tally));
     for (title, tally) in rows.chain([("Total", &health.total)]) {
@@ -154,7 +154,7 @@ struct Row {
 }
 
 pub fn json(audited: &Audited) -> Result<String> {
-    let Health { dimensions, total, verdict } = &audited.health;
+    let TracksHealth { dimensions, total, verdict } = &audited.health;
     let json = Json {
         report: audited.report.into(),
         layout: audited.layout,

@@ -6,7 +6,8 @@ use jsonschema::{ValidationError, Validator};
 
 use super::MANIFEST;
 use crate::audits::kit::lookup::once_existed;
-use crate::audits::project::inspection::{Inspection, Source};
+use crate::audits::kit::read::SourceFile;
+use crate::audits::project::inspection::Inspection;
 use crate::audits::project::schemas;
 use crate::finding::{Finding, Location, Rule};
 use crate::formats::json;
@@ -41,7 +42,7 @@ impl Schema {
             }
             Err(error) => {
                 let message = format!("`{path}` is not a valid JSON Schema: {}", error.masked());
-                let location = source?.from(place_of(&error, &schema).1);
+                let location = source?.rest_of_line(place_of(&error, &schema).1);
                 inspection.report(Finding::new(&schemas::INVALID, location, "schema", message));
                 inspection.skip(&[rule], &format!("`{path}` is not a valid JSON Schema"));
             }
@@ -49,7 +50,7 @@ impl Schema {
         None
     }
 
-    pub fn violations(&self, source: &Source, root: &Node) -> Vec<Finding> {
+    pub fn violations(&self, source: &SourceFile, root: &Node) -> Vec<Finding> {
         let instance = root.to_json();
         let mut findings = Vec::new();
         for error in self.validator.iter_errors(&instance) {
@@ -58,7 +59,7 @@ impl Schema {
                 let subject = keys.iter().map(String::as_str).chain(last_key).collect::<Vec<_>>().join(".");
                 let message = format!("`{}` does not fit `{}`: {problem}", source.path, self.path);
                 let subject = if subject.is_empty() { source.path.clone() } else { subject };
-                Finding::new(self.rule, source.from(offset), subject, message).caused_by(self.path)
+                Finding::new(self.rule, source.rest_of_line(offset), subject, message).caused_by(self.path)
             };
             match error.kind() {
                 ValidationErrorKind::AdditionalProperties { unexpected } => {

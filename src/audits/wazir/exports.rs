@@ -6,9 +6,10 @@ use anyhow::Result;
 use sha2::{Digest, Sha256};
 
 use super::{EXPORT_COMMAND, MANIFEST, Manifest, hook_definitions};
-use crate::audits::project::Part;
-use crate::audits::project::inspection::{Inspection, SYNTAX, Source};
-use crate::audits::project::registry::{Entries, Entry};
+use crate::audits::kit::read::SourceFile;
+use crate::audits::project::inspection::{Inspection, SYNTAX};
+use crate::audits::project::part::Part;
+use crate::audits::project::registry::{RegistryEntries, RegistryEntry};
 use crate::base::repo_path;
 use crate::base::repo_path::child;
 use crate::finding::{Finding, Fix, Location, Remedy, Rule, Safety, hex};
@@ -64,12 +65,12 @@ fn check(inspection: &mut Inspection) -> Result<()> {
 }
 
 struct Export {
-    host: Entry,
+    host: RegistryEntry,
     directory: String,
 }
 
 impl Export {
-    fn load(&self, inspection: &mut Inspection, manifest: &Manifest, name: &str) -> Option<(Source, Node)> {
+    fn load(&self, inspection: &mut Inspection, manifest: &Manifest, name: &str) -> Option<(SourceFile, Node)> {
         let path = child(&self.directory, name);
         if inspection.is_missing(&path, &STALE) {
             inspection.report(self.stale(
@@ -84,7 +85,7 @@ impl Export {
     fn check_sources(
         &self,
         inspection: &mut Inspection,
-        source: &Source,
+        source: &SourceFile,
         root: &Node,
         required: &BTreeSet<String>,
         hashes: &mut Hashes,
@@ -112,8 +113,8 @@ impl Export {
         }
     }
 
-    fn check_files(&self, inspection: &mut Inspection, source: &Source, root: &Node) {
-        for file in Entries::at_key(root, "files").list {
+    fn check_files(&self, inspection: &mut Inspection, source: &SourceFile, root: &Node) {
+        for file in RegistryEntries::at_key(root, "files").list {
             if let Some(path) = repo_path::join(&self.directory, &file.name.replace('\\', "/"))
                 && inspection.is_missing(&path, &STALE)
             {

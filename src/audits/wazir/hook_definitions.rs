@@ -4,8 +4,9 @@ use anyhow::Result;
 
 use super::Manifest;
 use super::conformance::Schema;
-use crate::audits::project::inspection::{Inspection, Source};
-use crate::audits::project::registry::{CrossReference, Entry, Pattern};
+use crate::audits::kit::read::SourceFile;
+use crate::audits::project::inspection::Inspection;
+use crate::audits::project::registry::{CrossReference, Pattern, RegistryEntry};
 use crate::base::repo_path;
 use crate::config::Globs;
 use crate::finding::{Finding, Rule};
@@ -48,9 +49,9 @@ pub fn check(inspection: &mut Inspection, manifest: &Manifest) -> Result<()> {
     Ok(())
 }
 
-fn mismatches_in(path: &str, source: &Source, root: &Node, hosts: &[Entry]) -> Vec<Finding> {
+fn mismatches_in(path: &str, source: &SourceFile, root: &Node, hosts: &[RegistryEntry]) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let at_key = |key| source.from(root.pair(key).map_or(0, |(name, _)| name.span.start));
+    let at_key = |key| source.rest_of_line(root.pair(key).map_or(0, |(name, _)| name.span.start));
     let stem = repo_path::file_name(path).rsplit_once('.').map_or(path, |(stem, _)| stem);
     if root.get("id").and_then(Node::as_str) != Some(stem) {
         let message = format!("the hook's `id` must be `{stem}`, as its file is named");

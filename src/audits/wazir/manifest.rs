@@ -6,10 +6,12 @@ use anyhow::Result;
 
 use super::conformance::Schema;
 use super::{MANIFEST, Manifest, ROLE_FILE, WORKFLOW_FILE, hook_definitions};
-use crate::audits::project::inspection::{Inspection, SYNTAX, Source};
-use crate::audits::project::registry::{CrossReference, Entries, Pattern};
+use crate::audits::kit::read::SourceFile;
+use crate::audits::project::inspection::{Inspection, SYNTAX};
+use crate::audits::project::part::Part;
+use crate::audits::project::registry::{CrossReference, Pattern, RegistryEntries};
+use crate::audits::project::schemas;
 use crate::audits::project::terms::{PROHIBITED, Terms};
-use crate::audits::project::{Part, schemas};
 use crate::config::Globs;
 use crate::finding::{Finding, Rule};
 use crate::formats::yaml;
@@ -71,7 +73,7 @@ pub static PART: Part = Part {
 
 fn check(inspection: &mut Inspection) -> Result<()> {
     if let Some((source, root)) = inspection.load(COMPOSITION_MAP, yaml::parse, &[&MISSING_EXPERTISE]) {
-        let mut modules = Entries::at_key(&root, "**");
+        let mut modules = RegistryEntries::at_key(&root, "**");
         modules.list.retain(|module| module.name.ends_with(".md"));
         require_files(inspection, &source, &modules, "expertise/{entry}", &MISSING_EXPERTISE)?;
     } else if !inspection.snapshot.contains(COMPOSITION_MAP) {
@@ -91,8 +93,8 @@ fn check(inspection: &mut Inspection) -> Result<()> {
 
 fn require_files(
     inspection: &mut Inspection,
-    source: &Source,
-    entries: &Entries,
+    source: &SourceFile,
+    entries: &RegistryEntries,
     pattern: &str,
     rule: &'static Rule,
 ) -> Result<()> {

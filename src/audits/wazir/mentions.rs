@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use crate::audits::kit::lookup::once_existed;
-use crate::audits::project::Part;
-use crate::audits::project::inspection::{Inspection, Source};
+use crate::audits::kit::read::SourceFile;
+use crate::audits::project::inspection::Inspection;
+use crate::audits::project::part::Part;
 use crate::finding::{Finding, Rule, Severity};
 use crate::formats::markdown::{BlockKind, Document, InlineKind};
 use crate::formats::{markdown, span_of};
@@ -62,7 +63,7 @@ fn check(inspection: &mut Inspection) -> Result<()> {
     Ok(())
 }
 
-fn check_doc(inspection: &mut Inspection, source: &Source) {
+fn check_doc(inspection: &mut Inspection, source: &SourceFile) {
     let text = source.text.as_str();
     let document = Document::parse(text);
     let docs_audit_runs = inspection.cx.wanted.iter().any(|rule| rule.id == "docs/dead-path");

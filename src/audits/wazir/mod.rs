@@ -8,8 +8,9 @@ pub mod mentions;
 pub mod run_record;
 
 use super::kit::Presence;
-use super::project::inspection::{Inspection, Source};
-use super::project::registry::Entries;
+use super::project::inspection::Inspection;
+use super::project::registry::RegistryEntries;
+use crate::audits::kit::read::SourceFile;
 use crate::config::Config;
 use crate::finding::Rule;
 use crate::formats::yaml;
@@ -28,7 +29,7 @@ pub fn presence(snapshot: &Snapshot, _: &Config) -> Presence {
 }
 
 struct Manifest {
-    source: Source,
+    source: SourceFile,
     root: Node,
 }
 
@@ -37,11 +38,11 @@ impl Manifest {
         inspection.load(MANIFEST, yaml::parse, rules).map(|(source, root)| Self { source, root })
     }
 
-    fn entries(&self, key: &str) -> Entries {
-        Entries::at_key(&self.root, key)
+    fn entries(&self, key: &str) -> RegistryEntries {
+        RegistryEntries::at_key(&self.root, key)
     }
 
-    fn workflows(&self) -> Entries {
+    fn workflows(&self) -> RegistryEntries {
         let mut workflows = self.entries("workflows");
         workflows.list.iter_mut().for_each(|workflow| workflow.name = workflow.written.replace('_', "-"));
         workflows

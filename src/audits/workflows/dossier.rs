@@ -10,15 +10,9 @@ use crate::formats::{Span, span_of};
 impl Checker<'_> {
     pub(super) fn check_dossiers(&mut self, to_read: &[&Directory]) {
         for directory in to_read {
-            match Page::read(self.cx.snapshot, &directory.file(layout::DOSSIER)) {
-                Ok(page) => self.outcome.findings.extend(self.check_dossier(&page, directory)),
-                Err(problem) => {
-                    problem.report(
-                        &directory.id,
-                        &[&rules::DOSSIER_STATE, &rules::NO_DOSSIER_STATE],
-                        &mut self.outcome,
-                    );
-                }
+            let rules = [&rules::DOSSIER_STATE, &rules::NO_DOSSIER_STATE];
+            if let Some(page) = self.read(directory, layout::DOSSIER, &rules) {
+                self.outcome.findings.extend(self.check_dossier(&page, directory));
             }
         }
     }

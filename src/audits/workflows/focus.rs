@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::page::{Page, Problem};
+use super::page::Page;
 use super::{Checker, about, layout, rules, state};
+use crate::audits::kit::read::NotRead;
 use crate::base::repo_path;
 use crate::finding::Finding;
 use crate::formats::span_of;
@@ -18,15 +19,15 @@ const FILE_EXTENSIONS: &[&str] = &[
 impl Checker<'_> {
     pub(super) fn check_focus(&mut self) {
         let name = repo_path::file_name(layout::FOCUS);
-        match Page::read(self.cx.snapshot, layout::FOCUS) {
+        match Page::read(self.cx.snapshot, layout::FOCUS, name, &[&rules::DANGLING_FOCUS], &mut self.outcome) {
             Ok(page) => self.check_mentions(&page),
-            Err(Problem::Absent) => {
+            Err(NotRead::Absent) => {
                 let message = format!("{name} is missing");
                 let finding = Finding::new(&rules::MISSING_FOCUS, self.layout.index_location(), name, message);
                 self.outcome.report(finding.with_help(format!("write `{}`", layout::FOCUS)).caused_by(layout::FOCUS));
                 self.outcome.skip(&rules::DANGLING_FOCUS, format!("there is no `{}`", layout::FOCUS));
             }
-            Err(problem) => problem.report(name, &[&rules::DANGLING_FOCUS], &mut self.outcome),
+            Err(NotRead::Skipped) => {}
         }
     }
 

@@ -17,8 +17,9 @@ mod summary;
 use anyhow::Result;
 
 use self::layout::{Directory, Layout};
-use self::page::{Page, Problem};
+use self::page::Page;
 pub use self::summary::{Standing, is_inconsistency, standings};
+use super::kit::read::NotRead;
 use super::kit::{Audit, Context, Focus, Presence};
 use crate::base::repo_path;
 use crate::config::Config;
@@ -27,9 +28,9 @@ use crate::snapshot::{Change, Entry, Located, Snapshot};
 
 pub const NO_INDEX: &str = "No active-workflows.md found. Cannot perform state check.";
 
-pub struct Workflows;
+pub struct WorkflowsAudit;
 
-impl Audit for Workflows {
+impl Audit for WorkflowsAudit {
     fn name(&self) -> &'static str {
         "workflows"
     }
@@ -51,17 +52,14 @@ impl Audit for Workflows {
 
     fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
         let mut outcome = Outcome::default();
-        let index = Page::read(cx.snapshot, layout::INDEX);
-        if matches!(index, Err(Problem::Absent)) {
-            report_missing_index(cx.snapshot, &mut outcome);
-            return Ok(outcome);
-        }
         let layout = Layout::scan(cx.snapshot);
-        let rows = match index {
+        let index_name = repo_path::file_name(layout::INDEX);
+        let rows = match Page::read(cx.snapshot, layout::INDEX, index_name, rules::ON_ROWS, &mut outcome) {
             Ok(page) => listing::check(&page, &layout, &mut outcome),
-            Err(problem) => {
-                problem.report(repo_path::file_name(layout::INDEX), rules::ON_ROWS, &mut outcome);
-                Default::default()
+            Err(NotRead::Skipped) => listing::RowsById::default(),
+            Err(NotRead::Absent) => {
+                report_missing_index(cx.snapshot, &mut outcome);
+                return Ok(outcome);
             }
         };
         let mut checker = Checker { cx, layout: &layout, rows, outcome };
@@ -99,6 +97,11 @@ impl Checker<'_> {
                 }
             }
         }
+    }
+
+    /// One of a workflow's own files.
+    fn read(&mut self, directory: &Directory, name: &str, rules: &[&'static Rule]) -> Option<Page> {
+        Page::read(self.cx.snapshot, &directory.file(name), &directory.id, rules, &mut self.outcome).ok()
     }
 
     /// The place for a finding that no file of the workflow's own can hold. Were it put in

@@ -1,12 +1,13 @@
 //! A Markdown file with its fences and comments blanked out, so that it can be read line by line.
 
 use super::rules;
+use crate::audits::kit::read::{NotRead, SourceFile, read_or_skip};
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::finding::{Finding, Location, Outcome, Rule};
 use crate::formats::markdown::{Block, BlockKind, Document, starts_with_fence};
 use crate::formats::{Span, conflict, single_spaced};
-use crate::snapshot::{Snapshot, Unreadable};
+use crate::snapshot::Snapshot;
 
 pub struct Page {
     pub path: String,
@@ -22,44 +23,31 @@ pub struct Heading {
     pub span: Span,
 }
 
-/// Why there is no page to check.
-pub enum Problem {
-    Absent,
-    Unread(String),
-    Conflicted(Location),
-}
-
-impl Problem {
-    /// Says why `rules` could not run. What an absent file means is for the caller to say.
-    pub fn report(self, subject: &str, rules: &[&'static Rule], outcome: &mut Outcome) {
-        let reason = match self {
-            Self::Absent => return,
-            Self::Unread(reason) => reason,
-            Self::Conflicted(location) => {
-                let reason = format!("`{}` holds conflict markers", location.path);
-                let name = repo_path::file_name(&location.path);
-                let message = if name == subject { name.to_owned() } else { format!("{subject}: {name}") };
-                let finding =
-                    Finding::new(&rules::MERGE_CONFLICT, location, subject, message + " holds conflict markers");
-                outcome.report(finding.with_help("finish the merge in this file"));
-                reason
-            }
-        };
-        outcome.skip_all(rules, &reason);
-    }
-}
-
 impl Page {
-    pub fn read(snapshot: &Snapshot, path: &str) -> Result<Self, Problem> {
-        let text = snapshot.text(path).map_err(|cause| match cause {
-            Unreadable::Absent => Problem::Absent,
-            cause => Problem::Unread(cause.about(path)),
-        })?;
-        let page = Self::parse(snapshot.file_at(path).unwrap_or_else(|| path.to_owned()), text);
-        match conflict::first_marker(&page.prose) {
-            Some(marker) => Err(Problem::Conflicted(page.location(marker))),
-            None => Ok(page),
-        }
+    /// A page that cannot be read, or that holds conflict markers, skips `skipped_rules`. The markers are
+    /// also a finding about `subject`.
+    pub fn read(
+        snapshot: &Snapshot,
+        path: &str,
+        subject: &str,
+        skipped_rules: &[&'static Rule],
+        outcome: &mut Outcome,
+    ) -> Result<Self, NotRead> {
+        let SourceFile { path, text } = read_or_skip(snapshot, path, skipped_rules, outcome)?;
+        let page = Self::parse(path, text);
+        let Some(marker) = conflict::first_marker(&page.prose) else { return Ok(page) };
+        let name = repo_path::file_name(&page.path);
+        let file = if name == subject { name.to_owned() } else { format!("{subject}: {name}") };
+        let message = format!("{file} holds conflict markers");
+        let finding = Finding::new(&rules::MERGE_CONFLICT, page.location(marker), subject, message);
+        outcome.report(finding.with_help("finish the merge in this file"));
+        outcome.skip_all(skipped_rules, &format!("`{}` holds conflict markers", page.path));
+        Err(NotRead::Skipped)
+    }
+
+    /// [`Self::read`] for a page whose own faults are not being reported.
+    pub fn read_quietly(snapshot: &Snapshot, path: &str) -> Option<Self> {
+        Self::read(snapshot, path, path, &[], &mut Outcome::default()).ok()
     }
 
     pub fn parse(path: String, text: Text) -> Self {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::layout::Directory;
 use super::page::{Page, plain};
 use super::{Checker, about, layout, rules, state};
-use crate::finding::{Finding, Location, Rule, Severity};
+use crate::finding::{Finding, Location, Severity};
 use crate::git::PastCommit;
 use crate::snapshot::Past;
 
@@ -18,20 +18,20 @@ type Template = FxHashSet<String>;
 impl Checker<'_> {
     pub(super) fn check_progress(&mut self, to_read: &[&Directory]) {
         let template = |path| -> Template {
-            let page = Page::read(self.cx.snapshot, path).ok();
+            let page = Page::read_quietly(self.cx.snapshot, path);
             page.iter().flat_map(|page| page.prose().lines()).map(plain).collect()
         };
         let (handoff_template, log_template) = (template(layout::HANDOFF_TEMPLATE), template(layout::RUN_LOG_TEMPLATE));
         let sessions = Sessions { past: self.cx.past, end_of_previous: OnceCell::new() };
         for directory in to_read.iter().filter(|directory| directory.state == state::ACTIVE) {
-            let log = self.read(directory, layout::RUN_LOG, &rules::EMPTY_RUN_LOG);
+            let log = self.read(directory, layout::RUN_LOG, &[&rules::EMPTY_RUN_LOG]);
             let days = log.as_ref().map_or(0, days_logged);
             if let Some(log) = log.filter(|log| days == 0 && !has_undated_entries(log, &log_template)) {
                 let finding =
                     about(&rules::EMPTY_RUN_LOG, Location::file(&log.path), &directory.id, "run-log.md is empty");
                 self.outcome.report(finding.with_help("add a dated entry for the work done so far"));
             }
-            let handoff = self.read(directory, layout::HANDOFF, &rules::STALE_HANDOFF);
+            let handoff = self.read(directory, layout::HANDOFF, &[&rules::STALE_HANDOFF]);
             let handoff = handoff.filter(|_| self.cx.wants(&rules::STALE_HANDOFF));
             if let Some(handoff) = handoff.filter(|handoff| own_lines(handoff, 0, &handoff_template).next().is_none()) {
                 let is_overdue = days > 1 || sessions.are_several(directory);
@@ -41,11 +41,6 @@ impl Checker<'_> {
                 self.outcome.report(unwritten_handoff(&handoff, directory, is_overdue));
             }
         }
-    }
-
-    fn read(&mut self, directory: &Directory, name: &str, rule: &'static Rule) -> Option<Page> {
-        let page = Page::read(self.cx.snapshot, &directory.file(name));
-        page.map_err(|problem| problem.report(&directory.id, &[rule], &mut self.outcome)).ok()
     }
 }
 

@@ -23,7 +23,7 @@ pub fn standings(snapshot: &Snapshot, findings: &[Finding]) -> BTreeMap<String, 
     for directory in Layout::scan(snapshot).directories() {
         standings.entry(directory.id.clone()).or_default().found_in.push(directory.state);
     }
-    let Ok(page) = Page::read(snapshot, layout::INDEX) else { return standings };
+    let Some(page) = Page::read_quietly(snapshot, layout::INDEX) else { return standings };
     for row in index::rows(&page).into_iter().rev() {
         let standing = standings.entry(row.id.clone()).or_default();
         standing.listed_as = Some(row.state().to_owned());

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::common::{Auditor, FixArgs, ReportArgs};
 use crate::audits::kit::Audit;
-use crate::audits::project::{Project, coverage};
+use crate::audits::project::{ProjectAudit, coverage};
 use crate::cli::Exit;
 use crate::cli::common::TextOrJson;
 use crate::engine::Selection;
@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let auditor = Auditor::new(&args.report)?;
-    let selection = Selection::only(Project.name());
+    let selection = Selection::only(ProjectAudit.name());
     let kept_every_fix =
         auditor.fix_first(&args.fixing, Request { selection: selection.clone(), ..Request::default() })?;
 

@@ -2,9 +2,9 @@ use anyhow::{Result, bail, ensure};
 
 use super::common::{Auditor, ReportArgs, Target};
 use crate::audits::kit::{Audit, Focus, Presence};
-use crate::audits::stories::report::{Attempt, Fate, Fixes, StoriesReport, text};
-use crate::audits::stories::survey::{Planned, Survey};
-use crate::audits::stories::{Stories, layout};
+use crate::audits::stories::report::{Fixes, StoriesReport, WriteAttempt, WriteResult, text};
+use crate::audits::stories::survey::{PlannedWrite, StoriesSurvey};
+use crate::audits::stories::{StoriesAudit, layout};
 use crate::base::repo_path;
 use crate::cli::Exit;
 use crate::cli::common::TextOrJson;
@@ -38,10 +38,10 @@ pub fn run(args: Args) -> Result<Exit> {
     let auditor = Auditor::new(&args.report)?;
     let mut target = auditor.target()?;
     narrow(&mut target, &args)?;
-    let run = target.run(Selection::only(Stories.name()))?;
+    let run = target.run(Selection::only(StoriesAudit.name()))?;
     let (cx, is_text) = (run.context(), args.report.format == TextOrJson::Text);
 
-    let mut survey = Survey::take(&cx, &Focus::Everything);
+    let mut survey = StoriesSurvey::take(&cx, &Focus::Everything);
     if let Some(story) = args.story.as_ref().filter(|_| survey.is_empty() && survey.failure().is_none()) {
         let epics: Vec<_> = survey.epics.iter().map(|survey| survey.epic.path.as_str()).collect();
         bail!("there is no story `{story}` in {}; name its epic with `--epic`", epics.join(", "));
@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<Exit> {
         if is_text {
             console::print(&fixes.text(&report))?;
         }
-        if fixes.writes.iter().any(|attempt| attempt.fate == Fate::Written) {
+        if fixes.writes.iter().any(|attempt| attempt.fate == WriteResult::Written) {
             judged = run.report()?;
         }
         report.fixes = Some(fixes);
@@ -85,7 +85,7 @@ fn narrow(target: &mut Target, args: &Args) -> Result<()> {
     if let Some(epic) = &args.epic {
         settings.epics = Some(vec![epic.trim_end_matches('/').to_owned()]);
     }
-    if let Presence::Off(reason) = target.presence_of(&Stories) {
+    if let Presence::Off(reason) = target.presence_of(&StoriesAudit) {
         let epics = layout::all_epics(&target.scope.snapshot, &target.policy.config.stories);
         ensure!(!epics.is_empty(), "{reason}; `root` under `[stories]` names another place");
         let names: Vec<_> = epics.iter().map(|path| repo_path::file_name(path)).collect();
@@ -94,13 +94,13 @@ fn narrow(target: &mut Target, args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn attempt((story, write): Planned, dry_run: bool) -> Attempt {
+fn attempt((story, write): PlannedWrite, dry_run: bool) -> WriteAttempt {
     match write {
-        Err(reason) => Attempt::manual(story, reason),
-        Ok(write) if dry_run => Attempt::of(&write, Fate::WouldWrite),
-        Ok(write) => Attempt::of(
+        Err(reason) => WriteAttempt::manual(story, reason),
+        Ok(write) if dry_run => WriteAttempt::of(&write, WriteResult::WouldWrite),
+        Ok(write) => WriteAttempt::of(
             &write,
-            write.perform().map_or_else(|error| Fate::Failed(format!("{error:#}")), |()| Fate::Written),
+            write.perform().map_or_else(|error| WriteResult::Failed(format!("{error:#}")), |()| WriteResult::Written),
         ),
     }
 }

@@ -5,8 +5,8 @@ use anyhow::{Context, Result, bail};
 use super::common::{Auditor, FixArgs, ReportArgs};
 use crate::audits::kit::Presence;
 use crate::audits::tracks;
-use crate::audits::tracks::Tracks;
-use crate::audits::tracks::health::{Coverage, Dimension, Health};
+use crate::audits::tracks::TracksAudit;
+use crate::audits::tracks::health::{ChosenDimensions, Dimension, TracksHealth};
 use crate::audits::tracks::merge_lock::Lock;
 use crate::audits::tracks::report::Audited;
 use crate::cli::common::TextOrJson;
@@ -71,11 +71,11 @@ struct Dimensions {
 }
 
 impl Dimensions {
-    fn coverage(&self) -> Coverage {
+    fn coverage(&self) -> ChosenDimensions {
         let Self { full, registry, directories, deps, conflicts, worktrees, config, lock, cross_references } = *self;
         let flags = [registry, directories, deps, conflicts, worktrees, config, lock, cross_references];
         let chosen = Dimension::NUMBERED.into_iter().zip(flags).filter(|(_, flag)| full || *flag);
-        Coverage::new(chosen.map(|(dimension, _)| dimension).collect())
+        ChosenDimensions::new(chosen.map(|(dimension, _)| dimension).collect())
     }
 }
 
@@ -97,7 +97,7 @@ pub fn run(args: Args) -> Result<Exit> {
 
 struct Session<'a> {
     auditor: Auditor<'a>,
-    coverage: Coverage,
+    coverage: ChosenDimensions,
     args: &'a Args,
 }
 
@@ -129,7 +129,7 @@ impl Session<'_> {
         } else {
             (auditor.target()?, args.report.rev.clone())
         };
-        if let Presence::Off(reason) = target.presence_of(&Tracks) {
+        if let Presence::Off(reason) = target.presence_of(&TracksAudit) {
             bail!("{reason}; `/kf-setup` sets Kiloforge up, and `directory` under `[tracks]` names another place");
         }
         let mut report = target.run(self.selection())?.report()?;
@@ -144,7 +144,7 @@ impl Session<'_> {
                 _ => None,
             },
             report: &report,
-            health: Health::of(&report, coverage),
+            health: TracksHealth::of(&report, coverage),
             repaired: attempts.iter().filter_map(repaired).collect(),
             setbacks: attempts.iter().filter_map(setback).collect(),
         };

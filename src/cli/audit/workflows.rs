@@ -3,7 +3,7 @@ use anyhow::{Result, bail};
 use super::common::{Auditor, FixArgs, ReportArgs};
 use crate::audits::kit::{Audit, Presence};
 use crate::audits::workflows;
-use crate::audits::workflows::Workflows;
+use crate::audits::workflows::WorkflowsAudit;
 use crate::cli::Exit;
 use crate::cli::common::TextOrJson;
 use crate::engine::Selection;
@@ -23,12 +23,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let auditor = Auditor::new(&args.report)?;
-    let selection = Selection::only(Workflows.name());
+    let selection = Selection::only(WorkflowsAudit.name());
     let kept_every_fix =
         auditor.fix_first(&args.fixing, Request { selection: selection.clone(), ..Request::default() })?;
 
     let mut target = auditor.target()?;
-    if let Presence::Off(reason) = target.presence_of(&Workflows) {
+    if let Presence::Off(reason) = target.presence_of(&WorkflowsAudit) {
         bail!("{} ({reason})", workflows::NO_INDEX);
     }
     let report = target.run(selection)?.report()?;

@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::items::Mentions;
-use super::Part;
 use super::inspection::Inspection;
+use super::part::Part;
 use crate::audits::kit::Context;
 use crate::audits::wazir;
 use crate::audits::wazir::run_record as wazir_run;
@@ -47,8 +47,9 @@ pub(super) static PART: Part = Part {
 };
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
-pub struct Coverage {
-    pub status: Status,
+#[schemars(rename = "Coverage")]
+pub struct InputCoverage {
+    pub status: CoverageStatus,
     /// Why nothing was checked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -65,7 +66,8 @@ pub struct Coverage {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Status {
+#[schemars(rename = "Status")]
+pub enum CoverageStatus {
     Checked,
     NotCheckable,
     #[default]
@@ -100,20 +102,22 @@ pub enum Grade {
     Missing,
 }
 
-pub fn matrix(cx: &Context) -> Coverage {
-    let mut coverage = Coverage::default();
+pub fn matrix(cx: &Context) -> InputCoverage {
+    let mut coverage = InputCoverage::default();
     let traced = match cx.environment.wazir_run() {
-        Ok(None) => return Coverage { reason: Some(NO_RUN.to_owned()), ..coverage },
+        Ok(None) => return InputCoverage { reason: Some(NO_RUN.to_owned()), ..coverage },
         Ok(Some(run)) => coverage.trace(cx, run),
         Err(error) => Err(format!("{error:#}")),
     };
     match traced {
-        Ok(()) => Coverage { status: Status::Checked, ..coverage },
-        Err(reason) => Coverage { status: Status::NotCheckable, reason: Some(reason), items: Vec::new(), ..coverage },
+        Ok(()) => InputCoverage { status: CoverageStatus::Checked, ..coverage },
+        Err(reason) => {
+            InputCoverage { status: CoverageStatus::NotCheckable, reason: Some(reason), items: Vec::new(), ..coverage }
+        }
     }
 }
 
-impl Coverage {
+impl InputCoverage {
     /// The error is the reason why the run cannot be checked.
     fn trace(&mut self, cx: &Context, run: WazirRun) -> Result<(), String> {
         self.run = Some(run.id);
@@ -200,7 +204,7 @@ impl Coverage {
 fn check(inspection: &mut Inspection) {
     let coverage = matrix(&inspection.cx);
     if let Some(reason) = &coverage.reason {
-        let verdict = if coverage.status == Status::NotCheckable { "not checkable: " } else { "" };
+        let verdict = if coverage.status == CoverageStatus::NotCheckable { "not checkable: " } else { "" };
         inspection.skip(PART.rules, &format!("{verdict}{reason}"));
     } else if coverage.without_id > 0 {
         inspection.skip(PART.rules, &format!("not checkable: input entries without an id ({})", coverage.without_id));

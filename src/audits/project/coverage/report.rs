@@ -1,6 +1,6 @@
 //! The input coverage matrix.
 
-use super::{Coverage, Grade, Item, Status};
+use super::{CoverageStatus, Grade, InputCoverage, Item};
 use crate::base::wording::{counted, printable};
 use crate::output::markdown::{escape, prose};
 use crate::output::table::Table;
@@ -8,7 +8,7 @@ use crate::output::table::Table;
 const HEADER: [&str; 4] = ["Input item", "Plan task", "Commit", "Status"];
 const LONGEST_TEXT: usize = 60;
 
-pub fn text(coverage: &Coverage) -> String {
+pub fn text(coverage: &InputCoverage) -> String {
     let mut table = Table::new(HEADER);
     coverage.items.iter().for_each(|item| table.row(cells(item)));
     let table = if coverage.items.is_empty() { String::new() } else { table.render() };
@@ -16,7 +16,7 @@ pub fn text(coverage: &Coverage) -> String {
 }
 
 /// A sentence, then a table if there are items.
-pub fn markdown(coverage: &Coverage) -> String {
+pub fn markdown(coverage: &InputCoverage) -> String {
     let mut section = prose(&summary(coverage)) + "\n";
     if !coverage.items.is_empty() {
         section += &format!("\n| {} |\n|---|---|---|---|\n", HEADER.join(" | "));
@@ -27,13 +27,13 @@ pub fn markdown(coverage: &Coverage) -> String {
     section
 }
 
-fn summary(coverage: &Coverage) -> String {
+fn summary(coverage: &InputCoverage) -> String {
     let [reason, run, base] =
         [&coverage.reason, &coverage.run, &coverage.base].map(|text| text.as_deref().unwrap_or_default());
     match coverage.status {
-        Status::NoRun => format!("Input coverage was skipped: {reason}."),
-        Status::NotCheckable => format!("Input coverage is not checkable: {reason}."),
-        Status::Checked => {
+        CoverageStatus::NoRun => format!("Input coverage was skipped: {reason}."),
+        CoverageStatus::NotCheckable => format!("Input coverage is not checkable: {reason}."),
+        CoverageStatus::Checked => {
             let passed = coverage.items.iter().filter(|item| item.status == Grade::Pass).count();
             let items = counted(coverage.items.len(), "item");
             let unchecked = match coverage.without_id {

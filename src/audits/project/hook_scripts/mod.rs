@@ -7,10 +7,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use self::calls::ScriptCall;
-use super::Part;
-use super::inspection::{Inspection, SYNTAX, Source};
+use super::inspection::{Inspection, SYNTAX};
+use super::part::Part;
 use crate::audits::kit::Presence;
 use crate::audits::kit::lookup::subdirectories;
+use crate::audits::kit::read::SourceFile;
 use crate::base::repo_path;
 use crate::base::repo_path::child;
 use crate::finding::{Edit, Finding, Fix, Rule, Safety};
@@ -90,7 +91,7 @@ fn check(inspection: &mut Inspection) -> Result<()> {
     Ok(())
 }
 
-fn check_file(inspection: &mut Inspection, source: &Source, directories: KnownDirectories) {
+fn check_file(inspection: &mut Inspection, source: &SourceFile, directories: KnownDirectories) {
     if source.text.as_str().trim().is_empty() {
         return;
     }
@@ -121,7 +122,7 @@ fn check_file(inspection: &mut Inspection, source: &Source, directories: KnownDi
     }
 }
 
-fn check_call(inspection: &mut Inspection, source: &Source, hook: &Node, call: &ScriptCall) {
+fn check_call(inspection: &mut Inspection, source: &SourceFile, hook: &Node, call: &ScriptCall) {
     let rules = [&MISSING, &NOT_EXECUTABLE];
     let Some(path) = call.path() else {
         let reason = format!("`{}` in `{}` depends on where the hook runs", call.written, source.path);

@@ -6,10 +6,11 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use unicode_normalization::UnicodeNormalization;
 
-use super::entries::{Entries, Entry};
+use super::entries::{RegistryEntries, RegistryEntry};
 use super::pattern;
 use super::pattern::Pattern;
-use crate::audits::project::inspection::{Inspection, Source};
+use crate::audits::kit::read::SourceFile;
+use crate::audits::project::inspection::Inspection;
 use crate::base::repo_path;
 use crate::config::Globs;
 use crate::finding::{Edit, Finding, Fix, Rule, Safety};
@@ -18,8 +19,8 @@ use crate::snapshot::Located;
 
 /// A list, and the paths that its entries stand for.
 pub struct CrossReference<'a> {
-    pub source: &'a Source,
-    pub entries: &'a Entries,
+    pub source: &'a SourceFile,
+    pub entries: &'a RegistryEntries,
     pub pattern: Pattern,
     pub except: &'a Globs,
 }
@@ -86,7 +87,7 @@ impl CrossReference<'_> {
         Ok(candidates.filter(|path| !listed.contains(&composed(path)) && !is_exempt(path)).map(finding).collect())
     }
 
-    fn by_name(&self) -> BTreeMap<&str, Vec<&Entry>> {
+    fn by_name(&self) -> BTreeMap<&str, Vec<&RegistryEntry>> {
         let mut by_name = BTreeMap::<_, Vec<_>>::new();
         for entry in self.entries.list.iter().filter(|entry| !entry.name.is_empty()) {
             by_name.entry(entry.name.as_str()).or_default().push(entry);
@@ -95,11 +96,11 @@ impl CrossReference<'_> {
     }
 
     /// Renames entries that are written just as their file is named, if the new name needs no quoting.
-    fn renaming(&self, entries: &[&Entry], new_path: &str) -> Option<Fix> {
+    fn renaming(&self, entries: &[&RegistryEntry], new_path: &str) -> Option<Fix> {
         let is_plain =
             |name: &&str| name.chars().all(|character| character.is_alphanumeric() || "/._-".contains(character));
         let new_name = self.pattern.name_in(new_path).filter(is_plain)?;
-        let edit = |entry: &&Entry| {
+        let edit = |entry: &&RegistryEntry| {
             let span = self.source.find(&entry.span, &entry.name).filter(|_| entry.name == entry.written)?;
             Some(Edit::Replace { path: self.source.path.clone(), span, text: new_name.to_owned() })
         };

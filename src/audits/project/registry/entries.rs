@@ -5,27 +5,27 @@ use crate::formats::yaml::{Node, Value};
 use crate::formats::{Span, span_of};
 
 #[derive(Clone)]
-pub struct Entry {
+pub struct RegistryEntry {
     pub written: String,
     /// What stands for it in a path.
     pub name: String,
     pub span: Span,
 }
 
-impl Entry {
+impl RegistryEntry {
     fn new(written: &str, span: Span) -> Self {
         Self { written: written.to_owned(), name: written.to_owned(), span }
     }
 }
 
 #[derive(Default)]
-pub struct Entries {
+pub struct RegistryEntries {
     /// The key, column header or heading that introduces them. `None` if the file has no such thing.
     pub label: Option<Span>,
-    pub list: Vec<Entry>,
+    pub list: Vec<RegistryEntry>,
 }
 
-impl Entries {
+impl RegistryEntries {
     /// The scalars, list items or map keys at a dotted path, which passes through any lists on its way.
     pub fn at_key(root: &Node, key: &str) -> Self {
         let mut entries = Self::default();
@@ -38,7 +38,8 @@ impl Entries {
         if matches!(key, "" | "**") {
             self.label.get_or_insert(label.clone());
             let names = node.pairs().iter().map(|(name, _)| name).filter(|_| key.is_empty());
-            let scalars = names.chain([node]).filter_map(|node| Some(Entry::new(node.as_str()?, node.span.clone())));
+            let scalars =
+                names.chain([node]).filter_map(|node| Some(RegistryEntry::new(node.as_str()?, node.span.clone())));
             self.list.extend(scalars.filter(|entry| !entry.written.is_empty()));
         } else if matches!(&node.value, Value::List(items) if items.is_empty()) {
             self.label.get_or_insert(label.clone());
@@ -101,7 +102,7 @@ impl Entries {
 }
 
 /// The names that a cell or item opens with: a run of code spans, or its first words up to a remark.
-fn named_in(source: &str, block: &Block, within: &Span) -> Vec<Entry> {
+fn named_in(source: &str, block: &Block, within: &Span) -> Vec<RegistryEntry> {
     let text_of = |inline: &Inline| &source[inline.span.clone()];
     let is_separator =
         |inline: &&Inline| inline.kind != InlineKind::Code && !text_of(inline).contains(char::is_alphanumeric);
@@ -113,7 +114,7 @@ fn named_in(source: &str, block: &Block, within: &Span) -> Vec<Entry> {
         let run =
             inlines.take_while(|inline| inline.kind == InlineKind::Code || matches!(text_of(inline).trim(), "," | ""));
         let names = run.filter(|inline| inline.kind == InlineKind::Code && !inline.struck_out);
-        return names.map(|inline| Entry::new(text_of(inline), inline.span.clone())).collect();
+        return names.map(|inline| RegistryEntry::new(text_of(inline), inline.span.clone())).collect();
     }
     // An escape such as `\_` splits the text in two.
     let end = inlines.skip(1).fold(first.span.end, |end, next| {
@@ -123,7 +124,7 @@ fn named_in(source: &str, block: &Block, within: &Span) -> Vec<Entry> {
     let remark = [": ", " - ", " – ", " — ", " ("].iter().filter_map(|mark| words.find(mark)).min();
     let name = words[..remark.unwrap_or(words.len())].trim().trim_end_matches(':');
     let is_entry = !first.struck_out && !name.is_empty();
-    is_entry.then(|| Entry::new(&name.replace('\\', ""), span_of(name, source))).into_iter().collect()
+    is_entry.then(|| RegistryEntry::new(&name.replace('\\', ""), span_of(name, source))).into_iter().collect()
 }
 
 #[cfg(test)]
@@ -133,7 +134,7 @@ mod tests {
     use super::*;
     use crate::formats::yaml;
 
-    fn written(entries: &Entries) -> Option<String> {
+    fn written(entries: &RegistryEntries) -> Option<String> {
         let names: Vec<_> = entries.list.iter().map(|entry| entry.written.as_str()).collect();
         entries.label.as_ref().map(|_| names.join(" "))
     }
@@ -153,7 +154,7 @@ mod tests {
             ("b.r", None),
         ];
         for (key, expected) in cases {
-            assert_eq!(written(&Entries::at_key(&root, key)).as_deref(), expected, "{key}");
+            assert_eq!(written(&RegistryEntries::at_key(&root, key)).as_deref(), expected, "{key}");
         }
     }
 
@@ -161,7 +162,7 @@ mod tests {
     fn markdown_entries_are_read_without_their_decoration() {
         let source = "# Parts\n| Use | **Name** |\n|-|-|\n| 1 | `a`, `b` |\n| 2 | [c](x.md) |\n| 3 | — |\n| 4 | ~~d~~ |\n\
             | 5 | e\\_f (old) |\n\n## Roles\n- **g** writes\n  - nested\n- h: reads `i`\n# Other\n| Name |\n|-|\n| j |\n";
-        let read = |heading, column| written(&Entries::in_markdown(source, heading, column));
+        let read = |heading, column| written(&RegistryEntries::in_markdown(source, heading, column));
         assert_eq!(read(Some("Parts"), Some("name")).as_deref(), Some("a b c e_f"));
         assert_eq!(read(None, Some("Name")).as_deref(), Some("a b c e_f j"));
         assert_eq!(read(Some("## Roles"), None).as_deref(), Some("g h"));
@@ -175,7 +176,7 @@ mod tests {
         fn entries_lie_within_the_text(body in r"(- |\| |[aé`*~\\_:(\[\]<>—] ?|\r?\n){0,24}") {
             let source = format!("# H\n| C |\n|-|\n{body}");
             for column in [None, Some("C")] {
-                for entry in Entries::in_markdown(&source, Some("H"), column).list {
+                for entry in RegistryEntries::in_markdown(&source, Some("H"), column).list {
                     prop_assert!(source.get(entry.span).is_some());
                 }
             }

@@ -7,16 +7,16 @@ mod pattern;
 use anyhow::Result;
 
 pub use self::cross_reference::CrossReference;
-pub use self::entries::{Entries, Entry};
+pub use self::entries::{RegistryEntries, RegistryEntry};
 pub use self::pattern::Pattern;
 use super::config::Registry;
-use super::inspection::{Inspection, Parser, SYNTAX, Source};
-use super::{Part, asked_for};
+use super::inspection::{Inspection, Parser, SYNTAX};
+use super::part::{Part, configured_by};
+use crate::audits::kit::read::{NotRead, SourceFile, read_or_skip};
 use crate::base::repo_path;
 use crate::config;
 use crate::finding::{Finding, Rule};
 use crate::formats::{json, markdown, toml, yaml};
-use crate::snapshot::Unreadable;
 
 static MISSING_FILE: Rule = Rule {
     id: "project/missing-file",
@@ -46,7 +46,7 @@ static MISSING_REGISTRY: Rule = Rule {
 
 pub static PART: Part = Part {
     rules: &[&MISSING_FILE, &UNLISTED_FILE, &MISSING_REGISTRY, &SYNTAX],
-    presence: |_, config| asked_for("[[project.registry]]", !config.project.registries.is_empty(), &[], config),
+    presence: |_, config| configured_by("[[project.registry]]", !config.project.registries.is_empty()),
     is_affected_by: |watch| {
         let mut files = watch.cx.config.project.registries.iter().map(file_of);
         watch.reshapes || watch.touches(config::FILE) || files.any(|file| watch.touches(&file))
@@ -83,7 +83,7 @@ fn check(inspection: &mut Inspection, registry: &Registry) -> Result<()> {
     Ok(())
 }
 
-fn read(inspection: &mut Inspection, registry: &Registry) -> Result<Option<(Source, Entries)>> {
+fn read(inspection: &mut Inspection, registry: &Registry) -> Result<Option<(SourceFile, RegistryEntries)>> {
     let file = file_of(registry);
     let (heading, column) = (registry.heading.as_deref(), registry.column.as_deref());
     let sought = match (&registry.key, column.or(heading)) {
@@ -96,14 +96,19 @@ fn read(inspection: &mut Inspection, registry: &Registry) -> Result<Option<(Sour
     };
     let location = inspection.in_config(registry.file.span());
     let lacking = |message: String| Finding::new(&MISSING_REGISTRY, location, &file, message).caused_by(&file);
-    if matches!(inspection.snapshot.text(&file), Err(Unreadable::Absent)) {
-        inspection.report(lacking(format!("the registry `{file}` does not exist")));
-        return Ok(None);
-    }
-    let Some(source) = inspection.read(&file, PART.rules) else { return Ok(None) };
+    let source = match read_or_skip(inspection.snapshot, &file, PART.rules, &mut inspection.outcome) {
+        Ok(source) => source,
+        Err(NotRead::Absent) => {
+            inspection.report(lacking(format!("the registry `{file}` does not exist")));
+            return Ok(None);
+        }
+        Err(NotRead::Skipped) => return Ok(None),
+    };
     let entries = match &registry.key {
-        Some(key) => inspection.parse(&source, parser_for(&file), PART.rules).map(|root| Entries::at_key(&root, key)),
-        None => Some(Entries::in_markdown(source.text.as_str(), heading, column)),
+        Some(key) => {
+            inspection.parse(&source, parser_for(&file), PART.rules).map(|root| RegistryEntries::at_key(&root, key))
+        }
+        None => Some(RegistryEntries::in_markdown(source.text.as_str(), heading, column)),
     };
     if entries.as_ref().is_some_and(|entries| entries.label.is_none()) {
         let kind = if registry.key.is_some() { "key" } else { column.map_or("heading", |_| "column") };

@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::audits::project::inspection::Source;
+use crate::audits::kit::read::SourceFile;
 use crate::base::repo_path;
 use crate::base::repo_path::file_name;
 use crate::finding::{Edit, Finding, Fix, Rule, Safety, Severity};
@@ -60,13 +60,13 @@ pub struct Skill {
 }
 
 impl Skill {
-    pub fn findings(&self, source: &Source) -> Vec<Finding> {
+    pub fn findings(&self, source: &SourceFile) -> Vec<Finding> {
         let text = source.text.as_str();
         let problem = |location, message: &str| Finding::new(&FRONT_MATTER, location, "front matter", message);
         let Some((span, _)) = markdown::split_front_matter(text) else {
             return vec![match text.lines().next().is_some_and(|line| line.trim_end() == "---") {
-                true => problem(source.from(0), "the skill's front matter has no closing `---`"),
-                false => problem(source.from(0), "the skill does not start with front matter")
+                true => problem(source.rest_of_line(0), "the skill's front matter has no closing `---`"),
+                false => problem(source.rest_of_line(0), "the skill does not start with front matter")
                     .with_severity(if self.is_portable { Severity::High } else { Severity::Medium })
                     .with_help("start it with `name` and `description` between two `---` lines"),
             }];
@@ -75,10 +75,14 @@ impl Skill {
             Ok(fields) if matches!(fields.value, Value::Map(_) | Value::Null) => {
                 [self.name_findings(source, &fields), self.description_findings(source, &fields)].concat()
             }
-            Ok(other) => vec![problem(source.from(other.span.start), "the skill's front matter is not a map of keys")],
+            Ok(other) => {
+                vec![problem(source.rest_of_line(other.span.start), "the skill's front matter is not a map of keys")]
+            }
             Err(SyntaxError { offset, message }) => {
-                let finding =
-                    problem(source.from(offset), &format!("the skill's front matter does not parse: {message}"));
+                let finding = problem(
+                    source.rest_of_line(offset),
+                    &format!("the skill's front matter does not parse: {message}"),
+                );
                 vec![match quoting_that_mends(source, span) {
                     Some(fix) => finding.with_severity(Severity::Medium).with_fix(fix),
                     None => finding,
@@ -87,7 +91,7 @@ impl Skill {
         }
     }
 
-    fn name_findings(&self, source: &Source, fields: &Node) -> Vec<Finding> {
+    fn name_findings(&self, source: &SourceFile, fields: &Node) -> Vec<Finding> {
         let Some((name, span)) = field(fields, "name") else { return vec![self.lacks(&NAME, "name", source, fields)] };
         let bare = name.split_once(':').map_or(name, |(_, bare)| bare);
         let mut findings = Vec::new();
@@ -107,24 +111,24 @@ impl Skill {
         findings
     }
 
-    fn description_findings(&self, source: &Source, fields: &Node) -> Vec<Finding> {
+    fn description_findings(&self, source: &SourceFile, fields: &Node) -> Vec<Finding> {
         match field(fields, "description").map(|(description, span)| (description.chars().count(), span)) {
             None => vec![self.lacks(&DESCRIPTION, "description", source, fields)],
             Some((len, span)) if len > LONGEST_DESCRIPTION => {
                 let message = format!("the description has {len} characters, and the limit is {LONGEST_DESCRIPTION}");
-                vec![Finding::new(&LIMITS, source.from(span.start), "description", message)]
+                vec![Finding::new(&LIMITS, source.rest_of_line(span.start), "description", message)]
             }
             Some(_) => Vec::new(),
         }
     }
 
-    fn lacks(&self, rule: &'static Rule, key: &str, source: &Source, fields: &Node) -> Finding {
+    fn lacks(&self, rule: &'static Rule, key: &str, source: &SourceFile, fields: &Node) -> Finding {
         let (offset, message) = match fields.pair(key) {
             Some((written, _)) => (written.span.start, format!("the skill's `{key}` is empty or is not text")),
             None => (0, format!("the skill has no `{key}`")),
         };
         let severity = if self.is_portable { rule.severity } else { Severity::Low };
-        Finding::new(rule, source.from(offset), key, message).with_severity(severity)
+        Finding::new(rule, source.rest_of_line(offset), key, message).with_severity(severity)
     }
 }
 
@@ -149,7 +153,7 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// The commonest slips are a colon in unquoted prose and a hint such as `[file] [mode]`.
-fn quoting_that_mends(source: &Source, front_matter: Span) -> Option<Fix> {
+fn quoting_that_mends(source: &SourceFile, front_matter: Span) -> Option<Fix> {
     let text = source.text.as_str();
     let (mut mended, mut edits) = (String::new(), Vec::new());
     for line in text[front_matter].lines() {

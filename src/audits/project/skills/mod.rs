@@ -8,9 +8,10 @@ use anyhow::Result;
 
 use self::front_matter::{DESCRIPTION, FRONT_MATTER, LIMITS, NAME, Skill, quoted};
 use super::inspection::Inspection;
-use super::{MANIFEST, Part};
+use super::part::Part;
 use crate::audits::kit::Presence;
 use crate::audits::kit::lookup::once_existed;
+use crate::audits::wazir::MANIFEST;
 use crate::base::repo_path::{child, file_name};
 use crate::finding::{Edit, Finding, Fix, Location, Rule, Safety, Severity};
 use crate::snapshot::{Located, Snapshot};

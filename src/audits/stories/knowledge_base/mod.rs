@@ -27,7 +27,7 @@ const NAME: &str = "the knowledge base server";
 
 /// Holds the run's one connection, or why there is none.
 #[derive(Default)]
-pub struct Slot(OnceLock<Result<KnowledgeBase, Unavailable>>);
+struct SharedConnection(OnceLock<Result<KnowledgeBase, Unavailable>>);
 
 #[derive(Clone)]
 pub struct KnowledgeBase {
@@ -57,12 +57,12 @@ pub fn server_program(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Resu
 
 impl Environment {
     pub fn knowledge_base(&self, snapshot: &Snapshot, config: &Config) -> Result<KnowledgeBase, Unavailable> {
-        self.knowledge_base.0.get_or_init(|| self.connect(snapshot, config)).clone()
+        self.service::<SharedConnection>().0.get_or_init(|| self.connect(snapshot, config)).clone()
     }
 
     /// Why a server that had answered is gone, if it is.
     pub fn knowledge_base_breakdown(&self) -> Option<String> {
-        self.knowledge_base.0.get()?.as_ref().ok()?.client.breakdown()
+        self.service::<SharedConnection>().0.get()?.as_ref().ok()?.client.breakdown()
     }
 
     fn connect(&self, snapshot: &Snapshot, config: &Config) -> Result<KnowledgeBase, Unavailable> {

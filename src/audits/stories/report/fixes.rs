@@ -14,18 +14,18 @@ use crate::output::palette::{BAD, GOOD, WARNING};
 #[derive(Serialize)]
 pub struct Fixes {
     pub dry_run: bool,
-    pub writes: Vec<Attempt>,
+    pub writes: Vec<WriteAttempt>,
 }
 
 #[derive(Serialize)]
-pub struct Attempt {
+pub struct WriteAttempt {
     story: String,
     /// These three are absent where the server offers no tool.
     kind: Option<Kind>,
     tool: Option<&'static str>,
     summary: Option<String>,
     #[serde(flatten)]
-    pub fate: Fate,
+    pub fate: WriteResult,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -39,15 +39,15 @@ enum Kind {
 
 #[derive(PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case", tag = "result", content = "reason")]
-pub enum Fate {
+pub enum WriteResult {
     Written,
     WouldWrite,
     Failed(String),
     Manual(String),
 }
 
-impl Attempt {
-    pub fn of(write: &Write, fate: Fate) -> Self {
+impl WriteAttempt {
+    pub fn of(write: &Write, fate: WriteResult) -> Self {
         let kind = match write.effect {
             Effect::State { .. } => Kind::State,
             Effect::Directory { .. } => Kind::StoryDir,
@@ -64,17 +64,17 @@ impl Attempt {
     }
 
     pub fn manual(story: &str, reason: String) -> Self {
-        Self { story: story.to_owned(), kind: None, tool: None, summary: None, fate: Fate::Manual(reason) }
+        Self { story: story.to_owned(), kind: None, tool: None, summary: None, fate: WriteResult::Manual(reason) }
     }
 
     fn line(&self) -> String {
         let (story, summary, tool) =
             (&self.story, self.summary.as_deref().unwrap_or_default(), self.tool.unwrap_or_default());
         let (style, mark, text) = match &self.fate {
-            Fate::Written => (GOOD, '✓', format!("{story}: {summary}")),
-            Fate::WouldWrite => (GOOD, '→', format!("{story}: would {summary}, with `{tool}`")),
-            Fate::Failed(cause) => (BAD, '✗', format!("{story}: could not {summary}: {cause}")),
-            Fate::Manual(reason) => (WARNING, '⚠', format!("{story}: needs manual action: {reason}")),
+            WriteResult::Written => (GOOD, '✓', format!("{story}: {summary}")),
+            WriteResult::WouldWrite => (GOOD, '→', format!("{story}: would {summary}, with `{tool}`")),
+            WriteResult::Failed(cause) => (BAD, '✗', format!("{story}: could not {summary}: {cause}")),
+            WriteResult::Manual(reason) => (WARNING, '⚠', format!("{story}: needs manual action: {reason}")),
         };
         format!("  {style}{mark}{style:#} {}\n", printable(&text))
     }
@@ -82,12 +82,12 @@ impl Attempt {
 
 impl Fixes {
     pub fn failures(&self) -> usize {
-        self.writes.iter().filter(|attempt| matches!(attempt.fate, Fate::Failed(_))).count()
+        self.writes.iter().filter(|attempt| matches!(attempt.fate, WriteResult::Failed(_))).count()
     }
 
     pub fn text(&self, report: &StoriesReport) -> String {
         let mut text = heading(if self.dry_run { "FIXES (dry run: nothing was written)" } else { "FIXES" });
-        text.extend(self.writes.iter().map(Attempt::line));
+        text.extend(self.writes.iter().map(WriteAttempt::line));
         if self.writes.is_empty() {
             text += "  nothing to write\n";
         }
@@ -119,12 +119,12 @@ impl Fixes {
 
     fn counts(&self, report: &StoriesReport) -> String {
         let made = |kind| {
-            let counts = |attempt: &&Attempt| {
-                attempt.kind == Some(kind) && matches!(attempt.fate, Fate::Written | Fate::WouldWrite)
+            let counts = |attempt: &&WriteAttempt| {
+                attempt.kind == Some(kind) && matches!(attempt.fate, WriteResult::Written | WriteResult::WouldWrite)
             };
             self.writes.iter().filter(counts).count()
         };
-        let manual = self.writes.iter().filter(|attempt| matches!(attempt.fate, Fate::Manual(_))).count();
+        let manual = self.writes.iter().filter(|attempt| matches!(attempt.fate, WriteResult::Manual(_))).count();
         let mut text = heading(if self.dry_run { "Fix Results (if applied)" } else { "Fix Results" });
         for (count, what) in [
             (made(Kind::State), "KB states updated"),

@@ -5,11 +5,11 @@ pub mod text;
 
 use serde::Serialize;
 
-pub use self::fixes::{Attempt, Fate, Fixes};
+pub use self::fixes::{Fixes, WriteAttempt, WriteResult};
 use super::deferred::{Deferred, Fault};
 use super::layout::StagedCopy;
 use super::state::{Mismatch, Need};
-use super::survey::{EpicSurvey, Survey};
+use super::survey::{EpicSurvey, StoriesSurvey};
 use super::worktrees::{Health, Pairing};
 use super::{layout, survey, verdict};
 use crate::audits::kit::Context;
@@ -116,7 +116,7 @@ struct GapRow {
 }
 
 impl StoriesReport {
-    pub fn new(survey: &Survey, cx: &Context) -> Self {
+    pub fn new(survey: &StoriesSurvey, cx: &Context) -> Self {
         let epics = || survey.epics.iter();
         let roots: Vec<_> = epics().map(|survey| to_lossy(&survey.epic.path)).collect();
         let all_epics = layout::all_epics(cx.snapshot, &cx.config.stories).into_iter().map(|path| to_lossy(&path));

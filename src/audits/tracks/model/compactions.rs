@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::{File, Problems};
-use super::{META_FILE, State};
+use super::{META_FILE, State, tarball};
 use crate::base::repo_path;
 use crate::base::text::Text;
+use crate::formats::yaml;
 use crate::formats::yaml::Node;
-use crate::formats::{tarball, yaml};
 use crate::snapshot::Snapshot;
 
 #[derive(Default)]

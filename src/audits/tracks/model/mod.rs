@@ -5,6 +5,7 @@ pub mod file;
 pub mod links;
 pub mod registry;
 pub mod settings;
+mod tarball;
 
 use std::collections::BTreeMap;
 

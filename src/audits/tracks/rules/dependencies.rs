@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{about_unknown, is_unused, note_if, unsorted};
-use crate::audits::tracks::cycles;
-use crate::audits::tracks::cycles::Cycle;
+use crate::audits::kit::cycles;
+use crate::audits::kit::cycles::Cycle;
 use crate::audits::tracks::model::links::{Key, Link};
 use crate::audits::tracks::model::{Layout, Model, State};
 use crate::finding::{Finding, Outcome, Rule, Safety, Severity};

@@ -1,18 +1,18 @@
 //! `key: value` lines of a file that is meant to be YAML. Agents write these files unchecked, so
 //! many do not parse, and their facts are still wanted.
 
-use super::{single_spaced, span_of, yaml};
+use crate::formats::{single_spaced, span_of, yaml};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum LineKind {
     TopLevel,
     Indented,
     Comment,
 }
 
 #[derive(Debug)]
-pub struct Field<'a> {
-    pub place: Place,
+pub struct LooseField<'a> {
+    pub line_kind: LineKind,
     pub key: &'a str,
     /// From the start of the line to the end of the file.
     pub onward: &'a str,
@@ -20,18 +20,18 @@ pub struct Field<'a> {
     key_column: usize,
 }
 
-pub fn fields(source: &str) -> Vec<Field<'_>> {
+pub fn fields(source: &str) -> Vec<LooseField<'_>> {
     let field = |line| {
         let (lead, rest) = split_lead(line);
         let (key, written) = rest.split_once(':')?;
-        let place = match lead {
-            "" => Place::TopLevel,
-            _ if lead.contains('#') => Place::Comment,
-            _ => Place::Indented,
+        let line_kind = match lead {
+            "" => LineKind::TopLevel,
+            _ if lead.contains('#') => LineKind::Comment,
+            _ => LineKind::Indented,
         };
         let onward = &source[span_of(line, source).start..];
         let key = key.trim_end().trim_matches(['"', '\'']);
-        Some(Field { place, key, onward, written: written.trim(), key_column: lead.len() })
+        Some(LooseField { line_kind, key, onward, written: written.trim(), key_column: lead.len() })
     };
     source.lines().filter_map(field).collect()
 }
@@ -40,22 +40,26 @@ fn split_lead(line: &str) -> (&str, &str) {
     line.split_at(line.len() - line.trim_start_matches([' ', '\t', '-', '#']).len())
 }
 
-/// The fields in one place that have these keys, by the order of the keys.
-pub fn named<'a>(fields: &'a [Field], place: Place, keys: &'a [&str]) -> impl Iterator<Item = &'a Field<'a>> {
+/// The fields on one kind of line that have these keys, by the order of the keys.
+pub fn named<'a>(
+    fields: &'a [LooseField],
+    line_kind: LineKind,
+    keys: &'a [&str],
+) -> impl Iterator<Item = &'a LooseField<'a>> {
     let with_key = move |key: &'a &str| {
-        fields.iter().filter(move |field| field.place == place && field.key.eq_ignore_ascii_case(key))
+        fields.iter().filter(move |field| field.line_kind == line_kind && field.key.eq_ignore_ascii_case(key))
     };
     keys.iter().flat_map(with_key)
 }
 
-impl Field<'_> {
+impl LooseField<'_> {
     /// The value on one line, without quotes or a comment. A collection has none.
     pub fn value(&self) -> Option<String> {
         let is_inside = |line: &&str| line.trim().is_empty() || line.len() - line.trim_start().len() > self.key_column;
         let continuation = || self.onward.lines().skip(1).take_while(is_inside).collect::<Vec<_>>().join(" ");
         let scalar = |text: &str| yaml::parse(text).ok().and_then(|node| node.as_str().map(single_spaced));
         let value = match self.written.chars().next()? {
-            _ if self.place == Place::Comment => single_spaced(self.written),
+            _ if self.line_kind == LineKind::Comment => single_spaced(self.written),
             '#' | '{' | '[' => return None,
             '|' | '>' => single_spaced(&continuation()),
             '"' | '\'' => scalar(self.written)
@@ -97,7 +101,7 @@ mod tests {
 
         #[test]
         fn any_text_gives_values_of_one_line(source in "([-#:'\"|>é \t\r\n\\[{&*]|reason: |2031-05-04){0,24}") {
-            for value in fields(&source).iter().filter_map(Field::value) {
+            for value in fields(&source).iter().filter_map(LooseField::value) {
                 prop_assert!(!value.is_empty() && !value.contains(['\r', '\n']));
                 prop_assert!(date::read(&value).is_none() || date::moment(&value).is_some());
             }
