@@ -7,9 +7,10 @@ use std::process::Command;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::process::{Run, clear_git_variables};
+use super::process::Run;
 use super::{ObjectId, Repo};
 use crate::base::repo_path;
+use crate::os::git_variables::clear_git_variables;
 
 /// The first git that runs the hooks defined in its config.
 const CONFIGURED_HOOKS_SINCE: [u32; 2] = [2, 54];

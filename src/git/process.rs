@@ -9,38 +9,12 @@ use anyhow::{Context, Result, bail};
 use super::Repo;
 use super::acceptance::Refusal;
 use crate::base::repo_path;
-
-/// Variables that tie git to one repository or index. A child that inherits them from a hook can
-/// overwrite the commit being made.
-const REPOSITORY_VARIABLES: [&str; 14] = [
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_CONFIG",
-    "GIT_DIR",
-    "GIT_GRAFT_FILE",
-    "GIT_IMPLICIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_INTERNAL_SUPER_PREFIX",
-    "GIT_NO_REPLACE_OBJECTS",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_REPLACE_REF_BASE",
-    "GIT_SHALLOW_FILE",
-    "GIT_WORK_TREE",
-];
-
-/// Settings from `git -c`. Our own git calls keep them, since they may hold the user's identity.
-const SETTING_VARIABLES: [&str; 2] = ["GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"];
-
-/// Removes all that `git rev-parse --local-env-vars` lists, for a child that may run git.
-pub fn clear_git_variables(command: &mut Command) -> &mut Command {
-    REPOSITORY_VARIABLES.iter().chain(&SETTING_VARIABLES).fold(command, Command::env_remove)
-}
+use crate::os::git_variables::clear_repository_variables;
 
 /// git in `directory`, finding its repository there. It runs no hooks and takes no optional locks.
 pub fn git_in(directory: &Path) -> Command {
     let mut command = Command::new("git");
-    REPOSITORY_VARIABLES.iter().fold(&mut command, Command::env_remove);
+    clear_repository_variables(&mut command);
     command.current_dir(directory).env("GIT_OPTIONAL_LOCKS", "0").args(["-c", "core.hooksPath=/dev/null"]);
     command
 }

@@ -1,13 +1,12 @@
 //! Creating files and folders under the git directory, with the permissions that
 //! `core.sharedRepository` asks for. Everything that trueup keeps there is made through this file.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use tempfile::NamedTempFile;
-
 use super::Repo;
+use crate::os::atomic::Draft;
 
 impl Repo {
     /// Creates the folder and any missing ones above it.
@@ -25,18 +24,14 @@ impl Repo {
 
     /// Creates or replaces the file in one step.
     pub fn write_state_file(&self, file: &Path, bytes: &[u8]) -> io::Result<()> {
-        let folder = file.parent().ok_or(ErrorKind::InvalidInput)?;
-        self.draft_state_file(folder, bytes)?.persist(file)?;
-        Ok(())
+        self.draft_state_file(file, bytes)?.persist()
     }
 
-    /// A file in `folder` that is ready to be given its name.
-    pub fn draft_state_file(&self, folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-        self.create_state_folder(folder)?;
-        // Made this way it has the user's usual permissions, where a temporary file would be private.
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    /// The content of `file`, ready to be given that name.
+    pub fn draft_state_file(&self, file: &Path, bytes: &[u8]) -> io::Result<Draft> {
+        self.create_state_folder(file.parent().ok_or(ErrorKind::InvalidInput)?)?;
+        let draft = Draft::with_bytes(file, bytes)?;
         self.share(draft.path());
-        draft.write_all(bytes)?;
         Ok(draft)
     }
 

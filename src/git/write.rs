@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Seek, Write};
-use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -199,22 +198,6 @@ fn run_to_the_end(repo: &Repo, mut git: Command, input: &[u8]) -> Result<()> {
 pub fn is_writable_path(path: &str) -> bool {
     let is_plain = |name: &str| !matches!(name, "" | "." | "..") && !name.eq_ignore_ascii_case(".git");
     path.split('/').all(is_plain) && !path.contains('\0') && !(cfg!(windows) && path.contains(['\\', ':']))
-}
-
-/// Gives the run bit to whoever may read the file, or takes it from everyone.
-pub fn set_executable(file: &Path, executable: bool) -> std::io::Result<()> {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        let mode = file.metadata()?.permissions().mode();
-        if (mode & 0o100 != 0) != executable {
-            let wanted = if executable { mode | 0o100 | (mode & 0o444) >> 2 } else { mode & !0o111 };
-            std::fs::set_permissions(file, PermissionsExt::from_mode(wanted))?;
-        }
-    }
-    #[cfg(not(unix))]
-    let _ = (file, executable);
-    Ok(())
 }
 
 /// Sets or removes entries, all in one write, in the index that `git` uses.

@@ -14,10 +14,7 @@ use super::status::{Reach, Site, slots};
 use super::{GitHook, runners, shim};
 use crate::base::repo_path;
 use crate::git::Repo;
-use crate::os::atomic;
-
-/// Starts the name of a copy that is not yet in its place.
-const DRAFT_PREFIX: &str = ".trueup-";
+use crate::os::atomic::{self, DRAFT_PREFIX, Draft};
 
 #[derive(Default)]
 pub struct Installed {
@@ -267,21 +264,9 @@ fn copy_aside(file: &Path, hook_file: &Path) -> Result<PathBuf> {
 
 /// Replaces `to` in one step. A link is copied as a link.
 fn copy_over(from: &Path, to: &Path) -> Result<()> {
-    let make_draft = |draft: &Path| {
-        #[cfg(unix)]
-        if let Ok(target) = from.read_link() {
-            return std::os::unix::fs::symlink(target, draft);
-        }
-        // A hard link keeps the file's owner and times, but not every file system has them.
-        fs::hard_link(from, draft).or_else(|_| fs::copy(from, draft).map(drop))
-    };
-    let attempt = || -> Result<()> {
-        let folder = to.parent().context("it has no folder")?;
-        fs::create_dir_all(folder)?;
-        let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, make_draft)?;
-        Ok(draft.into_temp_path().persist(to)?)
-    };
-    attempt().with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+    Draft::copy_of(from, to)
+        .and_then(Draft::persist)
+        .with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
 }
 
 /// Whether both are links with one target, or files with the same bytes and mode.

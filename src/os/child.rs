@@ -9,8 +9,8 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use super::git_variables::clear_git_variables;
 use super::interrupt;
-use crate::git::process::clear_git_variables;
 
 /// How long a program has to tidy up once asked to stop, and to close its output once it has ended.
 pub const GRACE: Duration = Duration::from_secs(1);

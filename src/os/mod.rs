@@ -3,5 +3,7 @@
 pub mod atomic;
 pub mod child;
 pub mod console;
+pub mod git_variables;
 pub mod interrupt;
+pub mod permissions;
 pub mod progress;

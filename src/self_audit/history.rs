@@ -226,12 +226,11 @@ impl History {
 /// It appears with its tables in place, so that an empty file is known to be a damaged one.
 fn create(repo: &Repo, file: &Path) -> Result<()> {
     let attempt = || -> Result<()> {
-        let draft = file.with_extension("new");
-        repo.write_state_file(&draft, b"")?;
+        let draft = repo.draft_state_file(file, b"")?;
         let schema =
             format!("PRAGMA journal_mode = OFF; BEGIN; {SCHEMA} PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;");
-        Connection::open(&draft)?.execute_batch(&schema)?;
-        Ok(std::fs::rename(draft, file)?)
+        Connection::open(draft.path())?.execute_batch(&schema)?;
+        Ok(draft.persist()?)
     };
     attempt().with_context(|| format!("cannot create {}", file.display()))
 }

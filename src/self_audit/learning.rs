@@ -1,6 +1,5 @@
 //! What a self-audit writes about findings that come back: learning proposals and task specs.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -162,13 +161,7 @@ fn evidence(entry: &Entry) -> String {
 /// A file that is there already may hold someone's notes, so it stays.
 fn write_once(repo: &Repo, folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
     let file = folder.join(name);
-    let write = || -> std::io::Result<()> {
-        let draft = repo.draft_state_file(folder, text.as_bytes())?;
-        match draft.persist_noclobber(&file) {
-            Err(failed) if failed.error.kind() != ErrorKind::AlreadyExists => Err(failed.error),
-            _ => Ok(()),
-        }
-    };
+    let write = || repo.draft_state_file(&file, text.as_bytes())?.persist_if_absent();
     if !file.exists() {
         write().with_context(|| format!("cannot write {}", file.display()))?;
     }

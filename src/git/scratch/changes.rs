@@ -12,8 +12,9 @@ use super::Scratch;
 use crate::base::repo_path;
 use crate::git::ObjectId;
 use crate::git::process::Run;
-use crate::git::write::{Patch, set_executable, set_index_entries};
+use crate::git::write::{Patch, set_index_entries};
 use crate::os::interrupt;
+use crate::os::permissions::set_executable;
 use crate::snapshot::{Entry, EntryKind, NewFile, Origin, read_from_disk};
 
 impl Scratch {

@@ -11,8 +11,9 @@ use gix::objs::Exists;
 use super::{Scratch, over_paths, symlink};
 use crate::base::repo_path;
 use crate::git::process::Run;
-use crate::git::write::{set_executable, set_index_entries};
+use crate::git::write::set_index_entries;
 use crate::os::interrupt;
+use crate::os::permissions::set_executable;
 use crate::snapshot::{Entry, EntryKind, Origin, Unreadable};
 
 type Files<'a> = Vec<(&'a str, Entry)>;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::attributes;
 use super::site::{Lease, Site};
 use crate::git::Repo;
-use crate::git::write::set_executable;
+use crate::os::permissions::set_executable;
 
 pub struct Swap {
     pub path: String,
