@@ -1,6 +1,7 @@
 //! Paths, text, limits and wording: what every other part needs.
 
 pub mod limits;
+mod lines;
 #[cfg(test)]
 pub mod property;
 pub mod repo_path;

@@ -1,66 +1,35 @@
-//! A file's bytes as text, whatever its encoding, and edits that keep every other byte.
+//! A file's bytes as text, and edits that keep every other byte.
 
 use std::sync::OnceLock;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, ensure};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use crate::formats::Span;
+use super::lines::LineTable;
+pub use super::lines::Position;
 
-/// Columns are counted from the nearest multiple of this, so that a huge line stays quick.
-const STRETCH_BYTES: usize = 1024;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Encoding {
-    Utf8,
-    Utf16Le,
-    Utf16Be,
-    /// Not valid UTF-8: each stray byte is read as Latin-1.
-    Latin1,
-}
+/// A byte range of decoded text.
+pub type Span = std::ops::Range<usize>;
 
 /// Decoded text. It has no byte order mark; CRLF is kept, and a lone CR reads as LF.
 #[derive(Debug, Clone)]
 pub struct Text {
     content: String,
-    encoding: Encoding,
-    bom_len: usize,
+    encoding: &'static Encoding,
+    /// Whether some bytes are not valid in the encoding, and so read as U+FFFD.
+    has_invalid_bytes: bool,
     /// The bytes as stored, when they differ from `content`.
     stored: Option<Vec<u8>>,
-    line_starts: OnceLock<Vec<usize>>,
-    /// How many characters come before each stretch of [`STRETCH_BYTES`].
-    character_counts: OnceLock<Vec<usize>>,
-}
-
-/// A place in a text, counted from 1. Columns count Unicode code points.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position {
-    pub line: usize,
-    pub column: usize,
+    lines: OnceLock<LineTable>,
 }
 
 impl Text {
+    /// UTF-8, unless a byte order mark says UTF-16.
     pub fn decode(bytes: Vec<u8>) -> Self {
-        let (mut encoding, bom_len) = match bytes[..] {
-            [0xEF, 0xBB, 0xBF, ..] => (Encoding::Utf8, 3),
-            [0xFF, 0xFE, ..] => (Encoding::Utf16Le, 2),
-            [0xFE, 0xFF, ..] => (Encoding::Utf16Be, 2),
-            [1..=255, 0, 1..=255, 0, ..] => (Encoding::Utf16Le, 0),
-            [0, 1..=255, 0, 1..=255, ..] => (Encoding::Utf16Be, 0),
-            _ => (Encoding::Utf8, 0),
-        };
-        let body = &bytes[bom_len..];
-        let content = match (encoding, std::str::from_utf8(body)) {
-            (Encoding::Utf16Le, _) => decode_utf16(body, u16::from_le_bytes),
-            (Encoding::Utf16Be, _) => decode_utf16(body, u16::from_be_bytes),
-            (_, Ok(text)) => text.to_owned(),
-            (_, Err(_)) => {
-                encoding = Encoding::Latin1;
-                latin1_characters(body).map(|(character, _)| character).collect()
-            }
-        };
-        let content = without_lone_carriage_returns(content);
-        let stored = (content.as_bytes() != bytes).then_some(bytes);
-        Self { content, encoding, bom_len, stored, line_starts: OnceLock::new(), character_counts: OnceLock::new() }
+        let (content, encoding, has_invalid_bytes) = UTF_8.decode(&bytes);
+        let content = without_lone_carriage_returns(content.into_owned());
+        let stored = if content.as_bytes() == bytes { None } else { Some(bytes) };
+        Self { content, encoding, has_invalid_bytes, stored, lines: OnceLock::new() }
     }
 
     pub fn as_str(&self) -> &str {
@@ -73,32 +42,14 @@ impl Text {
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        let offset = self.content.floor_char_boundary(offset);
-        let line = self.line_starts().partition_point(|start| *start <= offset);
-        Position {
-            line,
-            column: self.characters_before(offset) - self.characters_before(self.line_starts()[line - 1]) + 1,
-        }
-    }
-
-    fn characters_before(&self, offset: usize) -> usize {
-        let count = |bytes: &[u8]| bytes.iter().filter(|byte| **byte & 0xC0 != 0x80).count();
-        let bytes = self.content.as_bytes();
-        let counts = self.character_counts.get_or_init(|| {
-            let totals = bytes.chunks(STRETCH_BYTES).scan(0, |total, stretch| {
-                *total += count(stretch);
-                Some(*total)
-            });
-            std::iter::once(0).chain(totals).collect()
-        });
-        counts[offset / STRETCH_BYTES] + count(&bytes[offset - offset % STRETCH_BYTES..offset])
+        self.lines().position(&self.content, self.content.floor_char_boundary(offset))
     }
 
     /// The span of a line, counted from 1, without its ending.
     pub fn line_span(&self, line: usize) -> Option<Span> {
-        let start = *self.line_starts().get(line.checked_sub(1)?)?;
-        let end = self.line_starts().get(line).copied().unwrap_or(self.content.len());
-        Some(start..start + self.content[start..end].trim_end_matches(['\r', '\n']).len())
+        let with_ending = self.lines().line(line)?;
+        let start = with_ending.start;
+        Some(start..start + self.content[with_ending].trim_end_matches(['\r', '\n']).len())
     }
 
     pub fn line(&self, line: usize) -> Option<&str> {
@@ -107,17 +58,18 @@ impl Text {
 
     /// The file's bytes after the replacements, which must be in order and must not overlap.
     pub fn splice(&self, replacements: &[(Span, &str)]) -> Result<Vec<u8>> {
+        const MISPLACED: &str = "an edit overlaps another or lies outside the file";
         let stored = self.stored.as_deref().unwrap_or(self.content.as_bytes());
-        let mut result = stored[..self.bom_len].to_vec();
-        let (mut rest, mut done) = (&stored[self.bom_len..], 0);
+        let (bom, mut rest) = stored.split_at(Encoding::for_bom(stored).map_or(0, |(_, len)| len));
+        let mut result = bom.to_vec();
+        let mut done = 0;
         for (span, replacement) in replacements {
-            let (Some(kept), Some(dropped)) = (self.content.get(done..span.start), self.content.get(span.clone()))
-            else {
-                bail!("an edit overlaps another or lies outside the file");
-            };
-            let (kept, after) = rest.split_at(self.stored_len(kept, rest));
-            result.extend(kept);
-            result.extend(self.encode(replacement, stored)?);
+            self.ensure_can_hold(replacement)?;
+            let kept = self.content.get(done..span.start).context(MISPLACED)?;
+            let dropped = self.content.get(span.clone()).context(MISPLACED)?;
+            let (kept_bytes, after) = rest.split_at(self.stored_len(kept, rest));
+            result.extend(kept_bytes);
+            result.extend(self.encode(replacement));
             rest = &after[self.stored_len(dropped, after)..];
             done = span.end;
         }
@@ -125,35 +77,46 @@ impl Text {
         Ok(result)
     }
 
+    /// An edit that moves part of this text would write U+FFFD in place of any invalid bytes in it, and lose them.
+    pub fn ensure_can_hold(&self, new_text: &str) -> Result<()> {
+        ensure!(
+            !self.has_invalid_bytes || !new_text.contains(char::REPLACEMENT_CHARACTER),
+            "the edit would lose bytes that are not valid {}; save the file as UTF-8 first",
+            self.encoding.name()
+        );
+        Ok(())
+    }
+
     /// How many bytes at the start of `stored` decode to `text`.
     fn stored_len(&self, text: &str, stored: &[u8]) -> usize {
-        let len = match self.encoding {
-            Encoding::Utf8 => text.len(),
-            Encoding::Utf16Le | Encoding::Utf16Be => 2 * text.encode_utf16().count(),
-            Encoding::Latin1 => latin1_characters(stored).take(text.chars().count()).map(|(_, len)| len).sum(),
-        };
-        len.min(stored.len())
+        if self.encoding != UTF_8 {
+            // An odd last byte stays last, since text written after it would be out of step.
+            return 2 * text.encode_utf16().count().min(stored.len() / 2);
+        }
+        if !self.has_invalid_bytes {
+            return text.len();
+        }
+        // A chunk's invalid bytes read as one character.
+        let character_lens = stored.utf8_chunks().flat_map(|chunk| {
+            let invalid_len = Some(chunk.invalid().len()).filter(|len| *len > 0);
+            chunk.valid().chars().map(char::len_utf8).chain(invalid_len)
+        });
+        character_lens.take(text.chars().count()).sum()
     }
 
-    fn encode(&self, text: &str, stored: &[u8]) -> Result<Vec<u8>> {
-        Ok(match self.encoding {
-            Encoding::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Encoding::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            Encoding::Latin1 if stored.utf8_chunks().all(|chunk| chunk.valid().is_ascii()) => {
-                match text.chars().map(u8::try_from).collect() {
-                    Ok(bytes) => bytes,
-                    Err(_) => bail!("`{text}` cannot be written in this file's encoding, Latin-1"),
-                }
-            }
-            Encoding::Utf8 | Encoding::Latin1 => text.into(),
-        })
+    /// encoding_rs writes no UTF-16.
+    fn encode(&self, text: &str) -> Vec<u8> {
+        if self.encoding == UTF_16LE {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if self.encoding == UTF_16BE {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        } else {
+            text.into()
+        }
     }
 
-    fn line_starts(&self) -> &[usize] {
-        self.line_starts.get_or_init(|| {
-            let breaks = memchr::memchr_iter(b'\n', self.content.as_bytes());
-            std::iter::once(0).chain(breaks.map(|at| at + 1)).collect()
-        })
+    fn lines(&self) -> &LineTable {
+        self.lines.get_or_init(|| LineTable::new(&self.content))
     }
 }
 
@@ -161,19 +124,6 @@ impl From<&str> for Text {
     fn from(text: &str) -> Self {
         Self::decode(text.into())
     }
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let units = bytes.as_chunks::<2>().0.iter().copied().map(unit);
-    char::decode_utf16(units).map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-}
-
-/// Each character with the number of bytes that it takes.
-fn latin1_characters(bytes: &[u8]) -> impl Iterator<Item = (char, usize)> {
-    bytes.utf8_chunks().flat_map(|chunk| {
-        let valid = chunk.valid().chars().map(|character| (character, character.len_utf8()));
-        valid.chain(chunk.invalid().iter().map(|byte| (char::from(*byte), 1)))
-    })
 }
 
 fn without_lone_carriage_returns(text: String) -> String {
@@ -186,23 +136,56 @@ fn without_lone_carriage_returns(text: String) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
-    #[test]
-    fn an_edit_keeps_the_encoding_and_every_other_byte() {
-        let forms: [fn(&str) -> Vec<u8>; 5] = [
-            |text| text.into(),
-            |text| [b"\xEF\xBB\xBF", text.as_bytes()].concat(),
-            |text| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            |text| text.chars().map(|character| character as u8).collect(),
-        ];
-        for form in forms {
-            let text = Text::decode(form("café\rsee old ñ\r\n"));
-            let at = text.as_str().find("old").unwrap();
-            assert_eq!(text.position(at), Position { line: 2, column: 5 });
-            assert_eq!(text.splice(&[(at..at + 3, "née")]).unwrap(), form("café\rsee née ñ\r\n"));
+    /// A byte order mark, and how to write text after it.
+    type Form = (&'static [u8], fn(&str) -> Vec<u8>);
+
+    const FORMS: [Form; 4] = [
+        (b"", |text| text.into()),
+        (b"\xEF\xBB\xBF", |text| text.into()),
+        (b"\xFF\xFE", |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        (b"\xFE\xFF", |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+    ];
+
+    /// Pairs of bytes that make whole, cut and invalid characters in both UTF-8 and UTF-16.
+    fn any_bytes() -> impl Strategy<Value = Vec<u8>> {
+        let byte = prop::sample::select(&b"\0\r\na\xC3\xA9\xF0\x9F\x80\xFF\xD8\xDC\xED"[..]);
+        prop::collection::vec([byte.clone(), byte], 0..6).prop_map(|pairs| pairs.concat())
+    }
+
+    proptest! {
+        #![proptest_config(crate::base::property::repeatable())]
+
+        #[test]
+        fn an_edit_keeps_every_other_byte(form in 0..FORMS.len(), gaps in [any_bytes(), any_bytes(), any_bytes()], is_cut: bool) {
+            let (bom, encode) = FORMS[form];
+            let odd_byte: &[u8] = if is_cut { b"\xC3" } else { b"" };
+            let file = |word| [bom, &gaps[0], &encode(word), &gaps[1], &encode(word), &gaps[2], odd_byte].concat();
+            let text = Text::decode(file("old"));
+            let edits: Vec<_> = text.as_str().match_indices("old").map(|(at, _)| (at..at + 3, "née🚀")).collect();
+            prop_assert_eq!(text.splice(&edits).unwrap(), file("née🚀"));
         }
+    }
+
+    #[test]
+    fn every_form_gives_the_same_text_and_positions() {
+        for (bom, encode) in FORMS {
+            let text = Text::decode([bom, &encode("café\r🚀é old\r\n")].concat());
+            assert_eq!(text.as_str(), "café\n🚀é old\r\n");
+            assert_eq!(text.position(text.as_str().find("old").unwrap()), Position { line: 2, column: 4 });
+            assert_eq!([0, 1, 2, 3, 4].map(|line| text.line(line)), [None, Some("café"), Some("🚀é old"), Some(""), None]);
+        }
+    }
+
+    #[test]
+    fn an_edit_that_would_lose_an_invalid_byte_is_refused() {
+        let text = Text::decode(b"b: caf\xE9\na: 1\n".into());
+        let moved = text.line(1).unwrap();
+        assert!(text.splice(&[(text.line_span(2).unwrap(), moved)]).is_err());
+        assert_eq!(Text::from("a").splice(&[(0..1, moved)]).unwrap(), moved.as_bytes());
     }
 
     #[test]

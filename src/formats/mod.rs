@@ -18,7 +18,7 @@ pub mod toml;
 pub mod yaml;
 pub mod yaml_edit;
 
-pub type Span = std::ops::Range<usize>;
+pub use crate::base::text::Span;
 
 /// Where `part`, a slice of `whole`, lies in it.
 pub fn span_of(part: &str, whole: &str) -> Span {

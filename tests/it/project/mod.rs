@@ -71,8 +71,9 @@ fn prohibited_terms_are_whole_words_in_the_chosen_files() {
         ("b.rs", "// TODO\n"),
         ("history/c.txt", "Old Name\n"),
     ]);
-    repo.write("latin.txt", b"un CAF\xC9\n").write("image.bin", b"\x89\0\0\0 Old Name");
-    let expected = ["a.txt:2 Old Name", "a.txt:3 C++", "a.txt:4 TODO", "latin.txt:1 café"];
+    repo.write("accent.txt", "un CAFÉ\n");
+    repo.write("latin.txt", b"un caf\xE9, Old Name\n").write("image.bin", b"\x89\0\0\0 Old Name");
+    let expected = ["a.txt:2 Old Name", "a.txt:3 C++", "a.txt:4 TODO", "accent.txt:1 café", "latin.txt:1 Old Name"];
     assert_eq!(found(&repo, &[]), expected.map(|place| format!("high prohibited-term {place}")));
     repo.trueup(&["audit", "project"]).exits(1).says("say New Name").says("FAIL");
 }
