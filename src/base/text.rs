@@ -176,7 +176,10 @@ mod tests {
             let text = Text::decode([bom, &encode("café\r🚀é old\r\n")].concat());
             assert_eq!(text.as_str(), "café\n🚀é old\r\n");
             assert_eq!(text.position(text.as_str().find("old").unwrap()), Position { line: 2, column: 4 });
-            assert_eq!([0, 1, 2, 3, 4].map(|line| text.line(line)), [None, Some("café"), Some("🚀é old"), Some(""), None]);
+            assert_eq!(
+                [0, 1, 2, 3, 4].map(|line| text.line(line)),
+                [None, Some("café"), Some("🚀é old"), Some(""), None]
+            );
         }
     }
 

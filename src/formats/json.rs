@@ -1,66 +1,64 @@
 //! JSON, as the same tree of nodes with spans that YAML gives.
 //!
-//! serde_json decides what is valid. It keeps no positions, so the tree and the layout are made
-//! from the tokens of a text that it accepted.
+//! serde_json decides what is strict JSON, since jsonc-parser accepts more, such as a line break in a
+//! string. jsonc-parser gives the tokens and the tree, since serde_json keeps no positions.
 
+use std::borrow::Cow;
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast};
+
+use super::Span;
 use super::node::{Node, SyntaxError, Value};
-use super::{Span, span_of};
 use crate::base::limits;
 use crate::base::wording::steers_a_terminal;
 
+/// JSON with comments and trailing commas, and nothing else from JSON5.
+const JSONC: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {
-    validate(source)?;
-    let mut open: Vec<(usize, Vec<Node>)> = Vec::new();
-    let mut root = Node { span: 0..0, value: Value::Null };
-    for token in tokens(source) {
-        let span = span_of(token, source);
-        let node = match token {
-            "," | ":" => continue,
-            "{" | "[" => {
-                open.push((span.start, Vec::new()));
-                continue;
-            }
-            "}" | "]" => {
-                let (start, children) = open.pop().unwrap_or_default();
-                let mut children = children.into_iter();
-                let value = match token {
-                    "}" => Value::Map(std::iter::from_fn(|| Some((children.next()?, children.next()?))).collect()),
-                    _ => Value::List(children.collect()),
-                };
-                Node { span: start..span.end, value }
-            }
-            _ => scalar(token, span),
-        };
-        match open.last_mut() {
-            Some((_, siblings)) => siblings.push(node),
-            None => root = node,
-        }
-    }
-    Ok(root)
+    check_syntax(source)?;
+    parse_relaxed(source)
 }
 
 /// JSON as in `tsconfig.json`, which may have comments and trailing commas.
 pub fn parse_relaxed(source: &str) -> Result<Node, SyntaxError> {
-    let mut strict = source.as_bytes().to_vec();
-    let (mut at, mut last_comma) = (0, None);
-    while let Some(first) = source[at..].chars().next() {
-        let rest = &source[at..];
-        let comment_len = match rest.get(..2) {
-            Some("//") => Some(rest.find('\n').unwrap_or(rest.len())),
-            Some("/*") => Some(rest[2..].find("*/").map_or(rest.len(), |end| end + 4)),
-            _ => None,
-        };
-        let len = comment_len.unwrap_or_else(|| if first == '"' { string_len(rest) } else { first.len_utf8() });
-        // Spaces take the place of what is dropped, so that every span stays as it is.
-        match (first, last_comma) {
-            _ if comment_len.is_some() => strict[at..at + len].fill(b' '),
-            (']' | '}', Some(comma)) => strict[comma] = b' ',
-            _ if first.is_whitespace() => {}
-            _ => last_comma = (first == ',').then_some(at),
-        }
-        at += len;
-    }
-    parse(&String::from_utf8_lossy(&strict))
+    let source = without_lone_surrogates(source);
+    check_limits(&source)?;
+    let parsed = jsonc_parser::parse_to_ast(&source, &CollectOptions::default(), &JSONC).map_err(|error| {
+        SyntaxError { offset: error.range().start, message: error.kind().to_string().to_lowercase() }
+    })?;
+    let no_value = || SyntaxError { offset: 0, message: "it holds no value".to_owned() };
+    parsed.value.map(node).ok_or_else(no_value)
+}
+
+fn node(parsed: ast::Value) -> Node {
+    let span = parsed.start()..parsed.end();
+    let member = |member: ast::ObjectProp| {
+        let span = member.name.start()..member.name.end();
+        (Node { span, value: Value::Scalar { text: member.name.into_string(), plain: false } }, node(member.value))
+    };
+    let value = match parsed {
+        ast::Value::NullKeyword(_) => Value::Null,
+        ast::Value::BooleanLit(boolean) => Value::Scalar { text: boolean.value.to_string(), plain: true },
+        ast::Value::NumberLit(number) => Value::Scalar { text: number.value.to_owned(), plain: true },
+        ast::Value::StringLit(string) => Value::Scalar { text: string.value.into_owned(), plain: false },
+        ast::Value::Array(array) => Value::List(array.elements.into_iter().map(node).collect()),
+        ast::Value::Object(object) => Value::Map(object.properties.into_iter().map(member).collect()),
+    };
+    Node { span, value }
 }
 
 /// A value as a file of its own: indented, and ending in a newline. It is safe to show in a
@@ -70,7 +68,9 @@ pub fn document(value: &impl serde::Serialize) -> anyhow::Result<String> {
     let mut safe = String::with_capacity(json.len() + 1);
     for character in json.chars() {
         // Outside its strings, the text holds only line breaks and plain ASCII.
-        if (character != '\n' && steers_a_terminal(character)) || (character == '[' && safe.ends_with("##")) {
+        let is_control = character != '\n' && steers_a_terminal(character);
+        let starts_runner_command = character == '[' && safe.ends_with("##");
+        if is_control || starts_runner_command {
             safe.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
         } else {
             safe.push(character);
@@ -86,18 +86,30 @@ pub fn value(source: &str) -> Result<serde_json::Value, SyntaxError> {
 }
 
 pub fn validate(source: &str) -> Result<(), SyntaxError> {
-    serde_json::from_str::<serde::de::IgnoredAny>(source).map_err(|error| syntax_error(source, &error))?;
+    check_syntax(source)?;
+    check_limits(&without_lone_surrogates(source))
+}
+
+fn check_syntax(source: &str) -> Result<(), SyntaxError> {
+    serde_json::from_str::<serde::de::IgnoredAny>(source).map(drop).map_err(|error| syntax_error(source, &error))
+}
+
+/// Counts tokens, so that a text past a limit is refused before its tree takes any memory.
+fn check_limits(source: &str) -> Result<(), SyntaxError> {
     let (mut depth, mut nodes) = (0_usize, 0);
-    for token in tokens(source) {
-        depth = depth + usize::from(matches!(token, "{" | "[")) - usize::from(matches!(token, "}" | "]"));
-        nodes += usize::from(!matches!(token, "}" | "]" | "," | ":"));
-        let (limit, what) = match (depth > limits::NESTING, nodes > limits::JSON_NODES) {
-            (true, _) => (limits::NESTING, "levels of nesting"),
-            (_, true) => (limits::JSON_NODES, "keys and values"),
-            _ => continue,
-        };
-        let message = format!("it is past the limit of {limit} {what}");
-        return Err(SyntaxError { offset: span_of(token, source).start, message });
+    for (token, span) in tokens(source) {
+        match token {
+            Token::OpenBrace | Token::OpenBracket => (depth, nodes) = (depth + 1, nodes + 1),
+            Token::CloseBrace | Token::CloseBracket => depth = depth.saturating_sub(1),
+            Token::String(_) | Token::Word(_) | Token::Boolean(_) | Token::Number(_) | Token::Null => nodes += 1,
+            Token::Comma | Token::Colon | Token::CommentLine(_) | Token::CommentBlock(_) => {}
+        }
+        if depth > limits::NESTING {
+            return Err(SyntaxError::past_limit(span.start, limits::NESTING, "levels of nesting"));
+        }
+        if nodes > limits::JSON_NODES {
+            return Err(SyntaxError::past_limit(span.start, limits::JSON_NODES, "keys and values"));
+        }
     }
     Ok(())
 }
@@ -115,18 +127,23 @@ fn syntax_error(source: &str, error: &serde_json::Error) -> SyntaxError {
 /// file size limit. Only white space changes.
 pub fn laid_out(source: &str, newline: &str) -> Option<String> {
     let mut result = String::with_capacity(source.len());
-    let (mut depth, mut previous) = (0_usize, "");
-    for token in tokens(source) {
-        let (follows_opening, closes) = (matches!(previous, "{" | "["), matches!(token, "}" | "]"));
+    let scannable = without_lone_surrogates(source);
+    let mut depth = 0_usize;
+    let mut previous = None;
+    for (token, span) in tokens(&scannable) {
+        let follows_opening = matches!(previous, Some(Token::OpenBrace | Token::OpenBracket));
+        let closes = matches!(token, Token::CloseBrace | Token::CloseBracket);
         depth = (depth + usize::from(follows_opening)).saturating_sub(usize::from(closes));
-        if previous == "," || follows_opening != closes {
+        let is_in_empty_pair = follows_opening && closes;
+        let starts_line = follows_opening || closes || previous == Some(Token::Comma);
+        if starts_line && !is_in_empty_pair {
             result.push_str(newline);
             result.extend(std::iter::repeat_n("  ", depth));
-        } else if previous == ":" {
+        } else if previous == Some(Token::Colon) {
             result.push(' ');
         }
-        result.push_str(token);
-        previous = token;
+        result.push_str(&source[span]);
+        previous = Some(token);
         if result.len() as u64 > limits::FILE_BYTES {
             return None;
         }
@@ -134,46 +151,34 @@ pub fn laid_out(source: &str, newline: &str) -> Option<String> {
     Some(result + newline)
 }
 
-fn scalar(token: &str, span: Span) -> Node {
-    let value = match token.strip_prefix('"') {
-        // Half of a surrogate pair is valid JSON but no Rust string, so it stays as written.
-        Some(quoted) => Value::Scalar {
-            text: serde_json::from_str(token).unwrap_or_else(|_| quoted.trim_end_matches('"').to_owned()),
-            plain: false,
-        },
-        None if token == "null" => Value::Null,
-        None => Value::Scalar { text: token.to_owned(), plain: true },
-    };
-    Node { span, value }
-}
-
-fn tokens(source: &str) -> impl Iterator<Item = &str> {
-    const PUNCTUATION: [char; 6] = ['{', '}', '[', ']', ',', ':'];
-    let mut rest = source;
+/// The tokens up to the first that is malformed.
+fn tokens(source: &str) -> impl Iterator<Item = (Token<'_>, Span)> {
+    let mut scanner = Scanner::new(source, &ScannerOptions::default());
     std::iter::from_fn(move || {
-        rest = rest.trim_start();
-        let len = match rest.chars().next()? {
-            '"' => string_len(rest),
-            first if PUNCTUATION.contains(&first) => 1,
-            _ => rest.find(|next: char| next.is_whitespace() || PUNCTUATION.contains(&next)).unwrap_or(rest.len()),
-        };
-        let (token, after) = rest.split_at(len);
-        rest = after;
-        Some(token)
+        let token = scanner.scan().ok()??;
+        Some((token, scanner.token_start()..scanner.token_end()))
     })
 }
 
-/// The length of the string that `text` starts with, quotes included.
-fn string_len(text: &str) -> usize {
-    let mut at = 1;
-    while let Some(byte) = text.as_bytes().get(at) {
-        match byte {
-            b'"' => return at + 1,
-            b'\\' => at += 2,
-            _ => at += 1,
+/// An escape for half of a surrogate pair is valid JSON, but jsonc-parser refuses it. Each becomes the
+/// escape for U+FFFD, which is as long, so no span moves.
+pub(super) fn without_lone_surrogates(source: &str) -> Cow<'_, str> {
+    const ESCAPE_LEN: usize = r"\ufffd".len();
+    let unit_at = |at: usize| u16::from_str_radix(source.get(at..at + ESCAPE_LEN)?.strip_prefix(r"\u")?, 16).ok();
+    let mut result = Cow::Borrowed(source);
+    let mut escape_end = 0;
+    for at in memchr::memchr_iter(b'\\', source.as_bytes()) {
+        if at < escape_end {
+            continue;
+        }
+        escape_end = at + 2;
+        match (unit_at(at), unit_at(at + ESCAPE_LEN)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => escape_end = at + 2 * ESCAPE_LEN,
+            (Some(0xD800..=0xDFFF), _) => result.to_mut().replace_range(at..at + ESCAPE_LEN, r"\ufffd"),
+            _ => {}
         }
     }
-    text.len()
+    result
 }
 
 #[cfg(test)]
@@ -232,6 +237,13 @@ mod tests {
     }
 
     #[test]
+    fn half_of_a_surrogate_pair_is_valid_and_stays_as_written() {
+        let source = r#"["\ud83d \ud83d\ude80 \\ud83d \ude80",1]"#;
+        assert_eq!(parse(source).unwrap().to_json(), serde_json::json!(["\u{FFFD} 🚀 \\ud83d \u{FFFD}", 1]));
+        assert_eq!(laid_out(source, "\n").unwrap().replace(['\n', ' '], ""), source.replace(' ', ""));
+    }
+
+    #[test]
     fn a_document_escapes_what_a_terminal_or_a_runner_obeys() {
         let text = "é\u{9b}\u{202e}###[error]";
         let written = document(&text).unwrap();
@@ -249,5 +261,8 @@ mod tests {
     fn nesting_is_bounded() {
         let source = "[".repeat(100_000) + &"]".repeat(100_000);
         assert!(parse(&source).unwrap_err().message.contains("limit"));
+        let objects = |depth| parse_relaxed(&(r#"{"a":"#.repeat(depth) + "1" + &"}".repeat(depth)));
+        assert!(objects(limits::NESTING).is_ok());
+        assert!(objects(limits::NESTING + 1).unwrap_err().message.contains("limit of 256 levels"));
     }
 }

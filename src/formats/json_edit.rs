@@ -1,43 +1,64 @@
 //! Adding to and removing from JSON text, keeping every other byte and following its layout.
+//!
+//! jsonc-parser lays out what is added. Its own printing of the whole text is not used, since that
+//! drops blank lines beside an addition, and leaves a line break behind after a removal.
 
-use serde::Serialize;
+use anyhow::{Context, Result};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
 
 use super::Span;
+use super::json::without_lone_surrogates;
 use super::node::{Node, Value};
 
 /// The replacement that puts `value` last in an object, under `key`, or last in an array.
-pub fn append(
-    source: &str,
-    container: &Node,
-    key: Option<&str>,
-    value: &serde_json::Value,
-) -> serde_json::Result<(Span, String)> {
-    let label = key.map(|key| format!("{}: ", serde_json::Value::from(key))).unwrap_or_default();
+pub fn append(source: &str, container: &Node, key: Option<&str>, value: &serde_json::Value) -> Result<(Span, String)> {
     let last = item_spans(container).pop();
-    if let Some(last) = last.as_ref().filter(|_| !source[container.span.clone()].contains('\n')) {
+    if let Some(last) = &last
+        && !source[container.span.clone()].contains('\n')
+    {
+        let label = key.map(|key| format!("{}: ", serde_json::Value::from(key))).unwrap_or_default();
         return Ok((last.end..last.end, format!(", {label}{value}")));
     }
-    let newline = if source.contains("\r\n") { "\r\n" } else { "\n" };
-    let step = source
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .map(indent_of)
-        .find(|indent| !indent.is_empty())
-        .unwrap_or("  ");
-    let mut pretty = Vec::new();
-    let formatter = serde_json::ser::PrettyFormatter::with_indent(step.as_bytes());
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut pretty, formatter))?;
-    let laid_out = |indent: &str| {
-        format!("\n{label}{}", String::from_utf8_lossy(&pretty)).replace('\n', &format!("{newline}{indent}"))
+    let root = CstRootNode::parse(&without_lone_surrogates(source), &ParseOptions::default())?;
+    let edited = value_at(root.children(), container.span.start).context("there is no value to add to")?;
+    let added = match key {
+        Some(key) => edited.as_object().context("this should be an object")?.append(key, to_input(value)).into(),
+        None => edited.as_array().context("this should be a list")?.append(to_input(value)),
     };
-    let indent_at = |offset: usize| indent_of(source[..offset].rsplit('\n').next().unwrap_or_default());
-    Ok(match last {
-        Some(last) => (last.end..last.end, format!(",{}", laid_out(indent_at(last.start)))),
-        None => {
-            let outer = indent_at(container.span.start);
-            (inside(container), format!("{}{newline}{outer}", laid_out(&format!("{outer}{step}"))))
+    let Some(last) = last else {
+        return Ok((container.span.clone(), edited.to_string()));
+    };
+    let newline = if source.contains("\r\n") { "\r\n" } else { "\n" };
+    Ok((last.end..last.end, format!(",{newline}{}{added}", added.indent_text().unwrap_or_default())))
+}
+
+/// The value that starts `offset` bytes into these nodes, which have no spans of their own.
+fn value_at(nodes: Vec<CstNode>, mut offset: usize) -> Option<CstNode> {
+    for node in nodes {
+        let len = node.to_string().len();
+        if offset == 0 && len > 0 {
+            return Some(node);
         }
-    })
+        if offset < len {
+            return value_at(node.children(), offset);
+        }
+        offset -= len;
+    }
+    None
+}
+
+fn to_input(value: &serde_json::Value) -> CstInputValue {
+    match value {
+        serde_json::Value::Null => CstInputValue::Null,
+        serde_json::Value::Bool(boolean) => CstInputValue::Bool(*boolean),
+        serde_json::Value::Number(number) => CstInputValue::Number(number.to_string()),
+        serde_json::Value::String(text) => CstInputValue::String(text.clone()),
+        serde_json::Value::Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
+        serde_json::Value::Object(members) => {
+            CstInputValue::Object(members.iter().map(|(key, value)| (key.clone(), to_input(value))).collect())
+        }
+    }
 }
 
 /// What to delete to take one of a container's values out of it, with its key and comma.
@@ -47,7 +68,7 @@ pub fn removal(container: &Node, value: &Node) -> Span {
     match (before.last(), from_here) {
         (Some(previous), _) => previous.end..value.span.end,
         (None, [this, next, ..]) => this.start..next.start,
-        (None, _) => inside(container),
+        (None, _) => container.span.start + 1..container.span.end - 1,
     }
 }
 
@@ -55,16 +76,10 @@ pub fn removal(container: &Node, value: &Node) -> Span {
 pub fn item_spans(container: &Node) -> Vec<Span> {
     match &container.value {
         Value::Map(members) => members.iter().map(|(key, value)| key.span.start..value.span.end).collect(),
-        _ => container.items().iter().map(|item| item.span.clone()).collect(),
+        Value::List(_) | Value::Null | Value::Scalar { .. } => {
+            container.items().iter().map(|item| item.span.clone()).collect()
+        }
     }
-}
-
-fn inside(container: &Node) -> Span {
-    container.span.start + 1..container.span.end - 1
-}
-
-fn indent_of(line: &str) -> &str {
-    &line[..line.len() - line.trim_start().len()]
 }
 
 #[cfg(test)]
@@ -77,12 +92,13 @@ mod tests {
     #[test]
     fn an_added_member_follows_the_layout_and_removing_it_gives_back_every_byte() {
         for (original, expected) in [
-            ("{}", "{\n  \"k\": [\n    1\n  ]\n}"),
-            (r#"{"a":"}"}"#, r#"{"a":"}", "k": [1]}"#),
-            ("{\r\n\t\"a\": 1.0\r\n}\r\n", "{\r\n\t\"a\": 1.0,\r\n\t\"k\": [\r\n\t\t1\r\n\t]\r\n}\r\n"),
+            ("{}", "{\n  \"k\": {\n    \"b\": 1\n  }\n}"),
+            ("{\n\n \"a\": 1\n\n}", "{\n\n \"a\": 1,\n \"k\": {\n  \"b\": 1\n }\n\n}"),
+            (r#"{"a":"}"}"#, r#"{"a":"}", "k": {"b":1}}"#),
+            ("{\r\n\t\"a\": 1.0\r\n}\r\n", "{\r\n\t\"a\": 1.0,\r\n\t\"k\": {\r\n\t\t\"b\": 1\r\n\t}\r\n}\r\n"),
         ] {
             let mut source = original.to_owned();
-            let (span, text) = append(&source, &parse(&source).unwrap(), Some("k"), &json!([1])).unwrap();
+            let (span, text) = append(&source, &parse(&source).unwrap(), Some("k"), &json!({"b": 1})).unwrap();
             source.replace_range(span, &text);
             assert_eq!(source, expected);
             let root = parse(&source).unwrap();

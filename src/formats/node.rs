@@ -29,6 +29,12 @@ pub struct SyntaxError {
     pub message: String,
 }
 
+impl SyntaxError {
+    pub(super) fn past_limit(offset: usize, limit: usize, what: &str) -> Self {
+        Self { offset, message: format!("it is past the limit of {limit} {what}") }
+    }
+}
+
 impl fmt::Display for SyntaxError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.message)
