@@ -1,19 +1,17 @@
 //! The server's process. Its log is drained while it runs, and it never outlives this value.
 
-use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
-use std::time::Instant;
+use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result};
 
-use crate::os::child;
-use crate::os::child::{Capture, GRACE};
-use crate::os::interrupt::Registration;
+use crate::os::capture::Capture;
+use crate::os::child::QUOTED_BYTES;
+use crate::os::process_group::{GRACE, ProcessGroup};
 
 pub(super) struct Process {
-    child: Child,
+    group: ProcessGroup,
     log: Option<Capture>,
     is_reaped: bool,
-    _registration: Registration,
 }
 
 pub(super) struct Ending {
@@ -26,9 +24,9 @@ impl Process {
     pub fn start(mut command: Command) -> Result<(Self, ChildStdout, ChildStdin)> {
         let (log, log_writer) = std::io::pipe()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log_writer);
-        let (child, _registration) = child::spawn(command)?;
-        let mut process = Self { child, log: Some(Capture::start(log)), is_reaped: false, _registration };
-        let (output, input) = process.child.stdout.take().zip(process.child.stdin.take()).context("it has no pipes")?;
+        let group = ProcessGroup::spawn(command)?;
+        let process = Self { group, log: Some(Capture::start(log, QUOTED_BYTES)), is_reaped: false };
+        let (output, input) = process.group.take_pipes().context("it has no pipes")?;
         Ok((process, output, input))
     }
 
@@ -36,8 +34,8 @@ impl Process {
     pub fn end(mut self) -> Ending {
         let status = self.reap();
         let log = self.log.take().map(|log| {
-            log.closes_soon();
-            log.take().0
+            log.closes_within(GRACE);
+            log.take().bytes
         });
         Ending { status, log: String::from_utf8_lossy(&log.unwrap_or_default()).into_owned() }
     }
@@ -46,22 +44,10 @@ impl Process {
         if std::mem::replace(&mut self.is_reaped, true) {
             return None;
         }
-        let status = self.exits_soon();
+        let status = self.group.wait_for_leader(GRACE).ok().flatten();
         // Even after a clean exit, since it may have left something running.
-        child::stop_group(self.child.id());
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        self.group.stop();
         status
-    }
-
-    fn exits_soon(&mut self) -> Option<ExitStatus> {
-        let asked = Instant::now();
-        loop {
-            match self.child.try_wait() {
-                Ok(None) if asked.elapsed() < GRACE => std::thread::sleep(GRACE / 200),
-                status => return status.ok().flatten(),
-            }
-        }
     }
 }
 
