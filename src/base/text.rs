@@ -77,12 +77,12 @@ impl Text {
         Ok(result)
     }
 
-    /// An edit that moves part of this text would write U+FFFD in place of any invalid bytes in it, and lose them.
+    /// U+FFFD in an edit stands for invalid bytes that it copied, unless this text really has that character.
     pub fn ensure_can_hold(&self, new_text: &str) -> Result<()> {
+        let is_own_character = || !self.has_invalid_bytes && self.content.contains(char::REPLACEMENT_CHARACTER);
         ensure!(
-            !self.has_invalid_bytes || !new_text.contains(char::REPLACEMENT_CHARACTER),
-            "the edit would lose bytes that are not valid {}; save the file as UTF-8 first",
-            self.encoding.name()
+            !new_text.contains(char::REPLACEMENT_CHARACTER) || is_own_character(),
+            "it would copy text that is not valid UTF-8; save the file that holds that text as UTF-8 first"
         );
         Ok(())
     }
@@ -188,7 +188,8 @@ mod tests {
         let text = Text::decode(b"b: caf\xE9\na: 1\n".into());
         let moved = text.line(1).unwrap();
         assert!(text.splice(&[(text.line_span(2).unwrap(), moved)]).is_err());
-        assert_eq!(Text::from("a").splice(&[(0..1, moved)]).unwrap(), moved.as_bytes());
+        assert!(Text::from("a").splice(&[(0..1, moved)]).is_err());
+        assert_eq!(Text::from("\u{FFFD}").splice(&[(0..3, moved)]).unwrap(), moved.as_bytes());
     }
 
     #[test]

@@ -92,10 +92,10 @@ impl<'a> Batch<'a> {
             }
             if let (Edit::Replace { span, text, .. }, Some((_, original))) = (edit, &draft.original) {
                 ensure!(original.as_str().get(span.clone()).is_some(), "its edit lies outside `{path}`");
-                // Only a character beyond ASCII can be missing from an encoding.
-                if !text.is_ascii() {
-                    original.splice(&[(span.clone(), text)])?;
-                }
+                original.ensure_can_hold(text)?;
+            }
+            if let Edit::Create { text, .. } = edit {
+                Text::from("").ensure_can_hold(text)?;
             }
         }
         Ok(())
