@@ -126,7 +126,8 @@ fn every_deferred_file_is_listed_however_it_was_saved() {
     board.file("pay/DEFERRED-KB-WRITES.yaml", "");
     let listed =
         columns(&board.report(&[])["deferred_writes"], &["story", "age_days", "reason", "invalid_yaml", "processed"]);
-    assert_eq!(listed[..4], ["CART-9 10 café closed false false"; 4]);
+    assert_eq!(listed[..3], ["CART-9 10 café closed false false"; 3]);
+    assert_eq!(listed[3], "CART-9 10 caf\u{FFFD} closed false false");
     assert_eq!(listed[4..], ["B-1 1 \u{1b}[2J true false", "B-2 null null false true", "null null null false false"]);
     board.audit(&[]).exits(0).says("(7 files, 1 invalid YAML, 1 processed)").says("10 days").never_says("\u{1b}");
     let findings = board.repo.findings(&["--select", "stories"]);
