@@ -5,16 +5,15 @@ use rustc_hash::FxHashSet;
 use super::standing::Standing;
 use crate::audits::docs::Doc;
 use crate::formats::Span;
+use crate::formats::languages::cited::{Citation, CitedAs, Qualifier};
+use crate::formats::languages::signature::Fit;
+use crate::formats::languages::words::{is_capitalised, is_compound, words};
+use crate::formats::languages::{Language, cited, is_constructor, signature};
 use crate::formats::markdown::{Block, BlockKind, InlineKind};
-use crate::formats::symbols::cited::{Citation, Form};
-use crate::formats::symbols::signature::Fit;
-use crate::formats::symbols::{Language, cited, is_capitalised, is_compound, signature, words};
 
 /// Near a plain word such as `open`, these say that it names a function.
 const FUNCTION_CUES: [&str; 9] =
     ["call", "called", "calling", "calls", "function", "functions", "helper", "method", "methods"];
-/// Without their class, these could be any class's.
-const CONSTRUCTORS: [&str; 2] = ["__init__", "constructor"];
 const SPEC_LABELS: [&str; 2] = ["signature:", "interface:"];
 /// How much text on each side of a span is read for a cue or a label.
 const NEARBY_BYTES: usize = 40;
@@ -56,7 +55,7 @@ pub fn of(doc: &Doc) -> Vec<Cited> {
         match (&block.kind, block.inlines.first().zip(block.inlines.last())) {
             (BlockKind::Code { language }, Some((first, last))) => {
                 let code = first.span.start..last.span.end;
-                match Language::named(language) {
+                match Language::of_fence(language) {
                     Some(language) => add(cited::in_block(doc.at(&code), language), &code, Site::Block),
                     None if ["", "text", "txt"].contains(&language.as_str()) => {
                         add(cited::in_plain_block(doc.at(&code)), &code, Site::Prose)
@@ -72,8 +71,8 @@ pub fn of(doc: &Doc) -> Vec<Cited> {
     let written_out = found
         .iter()
         .map(|cited| &cited.citation)
-        .filter(|citation| citation.has_body && citation.claim.qualifier.is_none());
-    let own_names: FxHashSet<_> = written_out.map(|citation| citation.claim.name.clone()).collect();
+        .filter(|citation| citation.has_body && citation.symbol.qualifier == Qualifier::None);
+    let own_names: FxHashSet<_> = written_out.map(|citation| citation.symbol.name.clone()).collect();
     found.retain(|cited| cited.is_specific(doc, &own_names));
     found
 }
@@ -89,16 +88,16 @@ impl Cited {
 
     /// Whether it could be told from a coincidence. `own_names` are those that the doc's sample code defines.
     fn is_specific(&self, doc: &Doc, own_names: &FxHashSet<String>) -> bool {
-        let Citation { claim, has_body, span, .. } = &self.citation;
+        let Citation { symbol: claim, has_body, span, .. } = &self.citation;
         let is_plain = !is_compound(&claim.name);
-        match (claim.form, claim.qualifier.as_deref()) {
-            (_, None) if CONSTRUCTORS.contains(&claim.name.as_str()) => false,
-            (Form::Name, None) if is_plain && !is_capitalised(&claim.name) => {
+        match (claim.form, &claim.qualifier) {
+            (_, Qualifier::None) if is_constructor(&claim.name) => false,
+            (CitedAs::Name, Qualifier::None) if is_plain && !is_capitalised(&claim.name) => {
                 words(nearby(doc, span)).any(|word| FUNCTION_CUES.iter().any(|cue| cue.eq_ignore_ascii_case(word)))
             }
-            (Form::Call, None) if self.site == Site::Block => !own_names.contains(&claim.name),
-            (Form::Call, Some("")) => !is_plain,
-            (Form::Function, None) => {
+            (CitedAs::Call, Qualifier::None) if self.site == Site::Block => !own_names.contains(&claim.name),
+            (CitedAs::Call, Qualifier::Expression) => !is_plain,
+            (CitedAs::Function, Qualifier::None) => {
                 claim.name != "main" && !(is_plain && *has_body && self.authority < Authority::Specified)
             }
             _ => true,
@@ -107,7 +106,7 @@ impl Cited {
 
     /// Whether this standing is worth a finding even if the citation never stood better.
     pub fn is_contradicted_by(&self, standing: &Standing) -> bool {
-        let claim = &self.citation.claim;
+        let claim = &self.citation.symbol;
         match (self.authority, standing) {
             (Authority::None, _) | (_, Standing::Holds) => false,
             (_, Standing::Misfit(closest)) if !closest.is_meant => false,
@@ -126,7 +125,7 @@ fn authority(doc: &Doc, block: &Block, citation: &Citation) -> Authority {
     if !doc.is_for_agents() || citation.has_body {
         return Authority::None;
     }
-    let claim = &citation.claim;
+    let claim = &citation.symbol;
     let is_labelled = || {
         let start = if matches!(block.kind, BlockKind::Code { .. }) { block.span.start } else { citation.span.start };
         let before = &doc.source()[doc.source().ceil_char_boundary(start.saturating_sub(NEARBY_BYTES))..start];
@@ -135,12 +134,12 @@ fn authority(doc: &Doc, block: &Block, citation: &Citation) -> Authority {
         SPEC_LABELS.iter().any(|known| label.trim_end().ends_with(known))
     };
     let is_declared = match claim.form {
-        Form::Name => false,
-        Form::Call if matches!(block.kind, BlockKind::Code { .. }) => {
+        CitedAs::Name => false,
+        CitedAs::Call if matches!(block.kind, BlockKind::Code { .. }) => {
             claim.result.is_some() && claim.language.is_some()
         }
-        Form::Call => signature::is_declaration(claim, Language::Script) || is_labelled(),
-        Form::Function | Form::Type | Form::Field => true,
+        CitedAs::Call => signature::is_declaration(claim, None) || is_labelled(),
+        CitedAs::Function | CitedAs::Type | CitedAs::Field => true,
     };
     match is_declared {
         false => Authority::None,

@@ -12,10 +12,10 @@ use crate::base::wording;
 use crate::cache::Cache;
 use crate::finding::{Edit, Finding, Fix, Safety, Severity};
 use crate::formats::Span;
+use crate::formats::languages::cited::CitedAs;
+use crate::formats::languages::outline::{Definition, DefinitionKind, Outline};
+use crate::formats::languages::signature;
 use crate::formats::markdown::BlockKind;
-use crate::formats::symbols::cited::Form;
-use crate::formats::symbols::outline::{ANY, Definition, Kind, Outline};
-use crate::formats::symbols::signature;
 use crate::git;
 use crate::git::ObjectId;
 
@@ -84,14 +84,14 @@ fn removed(suspect: &Suspect, proof: &Proof, commit: ObjectId, successor: Option
 
 fn missing(suspect: &Suspect, what_happened: &str) -> Finding {
     let Suspect { doc, cited, standing, .. } = suspect;
-    let (citation, claim) = (&cited.citation, &cited.citation.claim);
+    let (citation, claim) = (&cited.citation, &cited.citation.symbol);
     let name = match (claim.owner(), standing) {
         (Some(owner), Standing::OwnerGone) => owner.to_owned(),
         (Some(owner), _) if citation.span.start == citation.name.start => format!("{owner}.{}", claim.name),
         _ => doc.at(&(citation.span.start..citation.name.end)).to_owned(),
     };
     // A field is part of the signature of the type that declares it.
-    let rule = if claim.form == Form::Field { &SIGNATURE } else { &DEAD_SYMBOL };
+    let rule = if claim.form == CitedAs::Field { &SIGNATURE } else { &DEAD_SYMBOL };
     Finding::new(rule, doc.location(&citation.span), &cited.subject, format!("`{name}` {what_happened}"))
         .with_label("not in the code")
 }
@@ -107,7 +107,9 @@ fn misfit(suspect: &Suspect, live: &Closest, message: String) -> Finding {
 fn live_signature(suspect: &Suspect, live: &Definition) -> Option<Fix> {
     let Suspect { doc, cited, .. } = suspect;
     let citation = &cited.citation;
-    let list = match citation.claim.form == Form::Field || signature::is_declaration(&citation.claim, live.language) {
+    let list = match citation.symbol.form == CitedAs::Field
+        || signature::is_declaration(&citation.symbol, Some(live.language))
+    {
         true => live.parameters.clone(),
         false if cited.site == Site::Prose => Some(signature::required_names(live)?),
         false => return None,
@@ -137,7 +139,7 @@ impl Aftermath {
             let old = outline_of(&proof.path, cx.past.read_at(commit, &proof.path));
             let new = outline_of(path, cx.snapshot.read(path));
             Self {
-                may_reexport: new.named(ANY).count() > old.named(ANY).count(),
+                may_reexport: new.wildcard_reexports > old.wildcard_reexports,
                 successor: successor(&proof.definition, &old, &new).cloned(),
             }
         };
@@ -150,8 +152,9 @@ impl Aftermath {
 
 /// Among the file's new definitions of that kind: the only one of the same shape, or the nearest name.
 fn successor<'a>(was: &Definition, old: &Outline, new: &'a Outline) -> Option<&'a Definition> {
-    let is_peer =
-        |definition: &&Definition| definition.kind == was.kind && definition.owner == was.owner && !definition.is_local;
+    let is_peer = |definition: &&Definition| {
+        definition.kind == was.kind && definition.member_of == was.member_of && !definition.is_local
+    };
     if let Some(namesake) =
         new.named(&was.name).filter(is_peer).find(|live| !old.named(&was.name).any(|earlier| earlier == *live))
     {
@@ -164,7 +167,7 @@ fn successor<'a>(was: &Definition, old: &Outline, new: &'a Outline) -> Option<&'
         .filter(|live| !old.named(&live.name).any(|earlier| is_peer(&earlier)))
         .collect();
     let has_same_shape = |live: &&&Definition| match was.kind {
-        Kind::Type => members(new, &live.name).eq(members(old, &was.name)),
+        DefinitionKind::Type => members(new, &live.name).eq(members(old, &was.name)),
         _ => (&live.parameters, &live.result) == (&was.parameters, &was.result),
     };
     if let [only] = added.iter().filter(has_same_shape).take(2).collect::<Vec<_>>()[..] {
@@ -175,9 +178,5 @@ fn successor<'a>(was: &Definition, old: &Outline, new: &'a Outline) -> Option<&'
 }
 
 fn members<'a>(outline: &'a Outline, owner: &'a str) -> impl Iterator<Item = &'a str> {
-    outline
-        .definitions
-        .iter()
-        .filter(move |member| member.owner.as_deref() == Some(owner))
-        .map(|member| member.name.as_str())
+    outline.definitions.iter().filter(move |member| member.owner() == Some(owner)).map(|member| member.name.as_str())
 }

@@ -2,9 +2,10 @@
 
 use crate::audits::docs::kinds;
 use crate::base::repo_path;
-use crate::formats::symbols::cited::{Claim, Form};
-use crate::formats::symbols::outline::{Definition, Kind};
-use crate::formats::symbols::{Language, is_capitalised, is_compound};
+use crate::formats::languages::cited::{CitedAs, CitedSymbol, Qualifier};
+use crate::formats::languages::outline::{Definition, DefinitionKind};
+use crate::formats::languages::words::{is_capitalised, is_compound};
+use crate::formats::languages::{Language, is_own_module, is_own_object};
 
 /// Words of a path that mark code whose names are made up.
 const SAMPLE_WORDS: [&str; 8] = ["demo", "demos", "example", "examples", "sample", "samples", "template", "templates"];
@@ -13,34 +14,35 @@ const TEST_WORDS: [&str; 7] = ["conftest", "e2e", "mock", "mocks", "spec", "test
 const BUNDLE_WORDS: [&str; 6] = ["assets", "bundle", "dist", "min", "public", "static"];
 
 /// `in_sample` is for a citation in fenced code.
-pub fn is_meant(claim: &Claim, definition: &Definition, path: &str, in_sample: bool) -> bool {
-    let (name, owner) = (claim.name.as_str(), definition.owner.as_deref());
+pub fn is_meant(claim: &CitedSymbol, definition: &Definition, path: &str, in_sample: bool) -> bool {
+    let (name, owner) = (claim.name.as_str(), definition.owner());
     if definition.is_local
-        || matches!(definition.kind, Kind::Value | Kind::Extension)
+        || matches!(definition.kind, DefinitionKind::Value | DefinitionKind::Extension)
         || !could_be_meant(claim, path, in_sample)
     {
         return false;
     }
-    match (claim.qualifier.as_deref(), definition.kind) {
+    match (&claim.qualifier, definition.kind) {
         _ if claim.owner().is_some() => claim.owner() == owner,
-        (_, Kind::Field) => false,
-        (Some("self" | "this" | "Self" | "cls"), _) => owner.is_some() && !in_sample,
-        (Some("crate" | "super"), _) => owner.is_none(),
-        (Some(qualifier), _) => match owner {
+        (_, DefinitionKind::Field) => false,
+        (Qualifier::Name(name), _) if is_own_object(name) => owner.is_some() && !in_sample,
+        (Qualifier::Name(name), _) if is_own_module(name) => owner.is_none(),
+        (Qualifier::Expression, _) => owner.is_some() && is_compound(name) && claim.form != CitedAs::Name,
+        (Qualifier::Name(qualifier), _) => match owner {
             // Without parentheses, `a.b_c` is as likely a setting or a message of some protocol.
-            Some(owner) => (is_compound(name) && claim.form != Form::Name) || is_named_after(qualifier, owner),
-            None => path.split(['/', '.']).any(|module| module.replace('-', "_") == qualifier),
+            Some(owner) => (is_compound(name) && claim.form != CitedAs::Name) || is_named_after(qualifier, owner),
+            None => path.split(['/', '.']).any(|module| module.replace('-', "_") == *qualifier),
         },
-        (None, Kind::Type) => true,
-        (None, _) if claim.form == Form::Type => false,
-        (None, _) if claim.form == Form::Name && !is_compound(name) && is_capitalised(name) => {
-            definition.language == Language::Go && owner.is_none()
+        (Qualifier::None, DefinitionKind::Type) => true,
+        (Qualifier::None, _) if claim.form == CitedAs::Type => false,
+        (Qualifier::None, _) if claim.form == CitedAs::Name && !is_compound(name) && is_capitalised(name) => {
+            definition.language.capitalises_functions && owner.is_none()
         }
-        (None, _) => owner.is_none() || is_compound(name) || claim.form != Form::Call || !in_sample,
+        (Qualifier::None, _) => owner.is_none() || is_compound(name) || claim.form != CitedAs::Call || !in_sample,
     }
 }
 
-pub fn could_be_meant(claim: &Claim, path: &str, in_sample: bool) -> bool {
+pub fn could_be_meant(claim: &CitedSymbol, path: &str, in_sample: bool) -> bool {
     Language::of_file(path).is_some_and(|language| claim.language.is_none_or(|cited| cited == language))
         && is_own_code(path)
         && (!is_test(path) || (!in_sample && claim.names().any(is_compound)))
@@ -70,8 +72,8 @@ fn is_named_after(variable: &str, owner: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::formats::symbols::cited;
-    use crate::formats::symbols::outline::Outline;
+    use crate::formats::languages::cited;
+    use crate::formats::languages::outline::Outline;
 
     #[test]
     fn a_shared_name_is_not_enough() {
@@ -92,7 +94,7 @@ mod tests {
             (false, "load_all", "vendor/db.py"),
         ];
         for (expected, citation, path) in cases {
-            let (claim, outline) = (cited::in_span(citation).remove(0).claim, Outline::of(path, source));
+            let (claim, outline) = (cited::in_span(citation).remove(0).symbol, Outline::of(path, source));
             assert_eq!(
                 is_meant(&claim, outline.named(&claim.name).next().unwrap(), path, false),
                 expected,

@@ -27,8 +27,8 @@ use super::{Doc, DocKind, kinds, tone};
 use crate::audits::kit::{Context, Focus};
 use crate::cache::Cache;
 use crate::finding::Outcome;
+use crate::formats::languages::is_code;
 use crate::formats::markdown::is_markdown;
-use crate::formats::symbols::is_code;
 use crate::snapshot::Change;
 
 const CACHE: &str = "symbols.cache";
@@ -110,7 +110,7 @@ fn read(
 
 /// Sets each one's standing, and keeps those that do not hold.
 fn judged<'a>(mut suspects: Vec<Suspect<'a>>, judge: &mut Judge, care: Care) -> Vec<Suspect<'a>> {
-    let claims: Vec<_> = suspects.iter().map(|suspect| &suspect.cited.citation.claim).collect();
+    let claims: Vec<_> = suspects.iter().map(|suspect| &suspect.cited.citation.symbol).collect();
     for (suspect, standing) in suspects.iter_mut().zip(judge.standings(&claims, care)) {
         suspect.standing = standing;
     }
@@ -123,7 +123,7 @@ fn judged<'a>(mut suspects: Vec<Suspect<'a>>, judge: &mut Judge, care: Care) -> 
 
 impl Suspect<'_> {
     fn question(&self) -> Question {
-        Question::new(&self.cited.citation.claim, &self.standing, self.cited.site == Site::Block)
+        Question::new(&self.cited.citation.symbol, &self.standing, self.cited.site == Site::Block)
     }
 
     fn is_reportable(&self) -> bool {

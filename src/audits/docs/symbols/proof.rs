@@ -15,10 +15,11 @@ use crate::audits::kit::{Context, Focus};
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::cache::Cache;
-use crate::formats::symbols::cited::{Claim, Form};
-use crate::formats::symbols::outline::{Definition, Outline};
-use crate::formats::symbols::signature::Fit;
-use crate::formats::symbols::{Language, signature, words};
+use crate::formats::languages::cited::{CitedAs, CitedSymbol};
+use crate::formats::languages::outline::{Definition, Outline};
+use crate::formats::languages::signature::Fit;
+use crate::formats::languages::words::words;
+use crate::formats::languages::{Language, manifest_names, signature};
 use crate::git::{ObjectId, TouchKind};
 use crate::snapshot::{Change, Past, Snapshot};
 
@@ -36,7 +37,7 @@ pub struct Proof {
 /// whose unchanged files can hold no better fit.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Question {
-    claim: Claim,
+    claim: CitedSymbol,
     better_than: Fit,
     /// The name lives on elsewhere, so a supertype from a library may supply it.
     may_be_inherited: bool,
@@ -69,10 +70,10 @@ impl Proof {
 }
 
 impl Question {
-    pub fn new(claim: &Claim, standing: &Standing, in_sample: bool) -> Self {
+    pub fn new(claim: &CitedSymbol, standing: &Standing, in_sample: bool) -> Self {
         let claim = match (standing, claim.owner()) {
             (Standing::OwnerGone, Some(owner)) => {
-                Claim { form: Form::Type, language: claim.language, ..Claim::of_name(owner) }
+                CitedSymbol { form: CitedAs::Type, language: claim.language, ..CitedSymbol::of_name(owner) }
             }
             _ => claim.clone(),
         };
@@ -193,9 +194,8 @@ fn prove_at(cx: &Context, cache: &Cache, suspects: &mut [Suspect], version_of: &
 /// A package's own guide is about that package. Searching the rest of a monorepo as it once was
 /// costs seconds, and finds mostly namesakes.
 fn searched_directory<'d>(snapshot: &Snapshot, doc: &'d Doc) -> &'d str {
-    const MANIFESTS: [&str; 6] = ["package.json", "Cargo.toml", "pyproject.toml", "go.mod", "pom.xml", "build.gradle"];
     let is_a_package =
-        |directory: &&str| MANIFESTS.iter().any(|name| snapshot.entry(&repo_path::child(directory, name)).is_some());
+        |directory: &&str| manifest_names().any(|name| snapshot.entry(&repo_path::child(directory, name)).is_some());
     let is_a_site =
         |directory: &&str| directory.split('/').any(|name| matches!(name, "docs" | "site" | "website" | "www"));
     repo_path::ancestors(&doc.path)
@@ -240,7 +240,7 @@ fn search<'k>(cx: &Context, keys: &FxHashSet<&'k Key>) -> FxHashMap<&'k Key, Pro
 
 /// The files that could hold an answer, each with the commits that have it.
 fn old_files(snapshot: &Snapshot, past: &Past, keys: &FxHashSet<&Key>) -> Vec<(OldFile, Vec<Then>)> {
-    let mut languages = FxHashMap::<(Then, &str), FxHashSet<Option<Language>>>::default();
+    let mut languages = FxHashMap::<(Then, &str), FxHashSet<Option<&Language>>>::default();
     for (then, question) in keys {
         languages.entry((*then, &question.within)).or_default().insert(question.claim.language);
     }

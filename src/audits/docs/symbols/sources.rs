@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use super::names::{Names, Sighting};
 use crate::base::limits;
 use crate::base::text::Text;
-use crate::formats::symbols::outline::Outline;
-use crate::formats::symbols::{Language, is_code};
+use crate::formats::languages::outline::Outline;
+use crate::formats::languages::{Language, is_code};
 use crate::snapshot::{Entry, Snapshot, Unreadable};
 
 /// Some files of a snapshot, searched for more names as they are needed.

@@ -11,10 +11,12 @@ use super::names::Sighting;
 use super::sources::{File, Holder, Sources, is_source, too_large_to_parse};
 use crate::audits::kit::Context;
 use crate::cache::{Cache, digest};
-use crate::formats::symbols::cited::Claim;
-use crate::formats::symbols::outline::{ANY, Definition, Kind};
-use crate::formats::symbols::signature::Fit;
-use crate::formats::symbols::{Language, Setting, is_capitalised, signature};
+use crate::formats::languages::cited::CitedSymbol;
+use crate::formats::languages::hints::Surroundings;
+use crate::formats::languages::outline::{Definition, DefinitionKind, MemberOf};
+use crate::formats::languages::signature::Fit;
+use crate::formats::languages::words::is_capitalised;
+use crate::formats::languages::{Language, signature};
 use crate::snapshot::{Snapshot, Unreadable};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -83,7 +85,7 @@ impl<'a> Judge<'a> {
     }
 
     /// In the order of `claims`.
-    pub fn standings(&mut self, claims: &[&Claim], care: Care) -> Vec<Standing> {
+    pub fn standings(&mut self, claims: &[&CitedSymbol], care: Care) -> Vec<Standing> {
         let mut known = FxHashMap::default();
         let mut open: Vec<_> = claims.iter().copied().collect::<FxHashSet<_>>().into_iter().collect();
         open.retain(|claim| self.remembered(claim, care).map(|standing| known.insert(*claim, standing)).is_none());
@@ -101,7 +103,7 @@ impl<'a> Judge<'a> {
         claims.iter().map(|claim| known.get(claim).cloned().unwrap_or(Standing::Holds)).collect()
     }
 
-    fn remembered(&self, claim: &Claim, care: Care) -> Option<Standing> {
+    fn remembered(&self, claim: &CitedSymbol, care: Care) -> Option<Standing> {
         let (standing, support) = self.cache.get(("standing", claim, care))?;
         let is_unchanged = match support {
             Support::File(path, blob) => {
@@ -112,7 +114,7 @@ impl<'a> Judge<'a> {
         is_unchanged.then_some(standing)
     }
 
-    fn remember(&self, claim: &Claim, care: Care, verdict: Verdict) -> Standing {
+    fn remember(&self, claim: &CitedSymbol, care: Care, verdict: Verdict) -> Standing {
         let support = match verdict.witness {
             Some(Witness { path, is_oversized: true, .. }) => {
                 self.snapshot.note_unread(&path, &too_large_to_parse());
@@ -180,7 +182,7 @@ impl Verdict {
 /// Names that must be searched for before a claim can be judged.
 type Unsearched = Vec<String>;
 
-fn verdicts<'c>(sources: &mut Sources, claims: &[&'c Claim], care: Care) -> Vec<(&'c Claim, Verdict)> {
+fn verdicts<'c>(sources: &mut Sources, claims: &[&'c CitedSymbol], care: Care) -> Vec<(&'c CitedSymbol, Verdict)> {
     let (mut done, mut open) = (Vec::new(), claims.to_vec());
     sources.search(claims.iter().flat_map(|claim| claim.names()));
     while !open.is_empty() {
@@ -200,9 +202,21 @@ fn verdicts<'c>(sources: &mut Sources, claims: &[&'c Claim], care: Care) -> Vec<
     done
 }
 
+/// A type and its supertypes.
+struct Family<'a> {
+    types: FxHashSet<&'a str>,
+    has_unlisted_members: bool,
+}
+
+impl<'a> Family<'a> {
+    fn of(owner: &'a str) -> Self {
+        Self { types: FxHashSet::from_iter([owner]), has_unlisted_members: false }
+    }
+}
+
 struct Case<'a> {
     sources: &'a Sources<'a>,
-    claim: &'a Claim,
+    claim: &'a CitedSymbol,
     care: Care,
 }
 
@@ -218,9 +232,9 @@ impl<'a> Case<'a> {
         }
         // A field or a test's mock that shares the name is no definition to call.
         let is_callable = |(file, definition): &(&File, &Definition)| match definition.kind {
-            Kind::Function | Kind::Type => true,
-            Kind::Value => !meaning::is_test(file.path),
-            Kind::Field | Kind::Extension => false,
+            DefinitionKind::Function | DefinitionKind::Type => true,
+            DefinitionKind::Value => !meaning::is_test(file.path),
+            DefinitionKind::Field | DefinitionKind::Extension => false,
         };
         let callables = self.definitions(name, self.likely_holders(name)).filter(is_callable);
         Ok(self.best_of(callables).unwrap_or(Standing::Holds.into()))
@@ -235,16 +249,19 @@ impl<'a> Case<'a> {
             // An accessor that an annotation generates is written nowhere.
             let is_accessor =
                 ["get", "set", "is"].iter().any(|verb| name.strip_prefix(verb).is_some_and(is_capitalised));
-            let is_generated = is_accessor && self.care == Care::Thorough && self.with_supertypes(owner)?.contains(ANY);
+            let is_generated =
+                is_accessor && self.care == Care::Thorough && self.with_supertypes(owner)?.has_unlisted_members;
             return Ok(if is_generated { Standing::Holds } else { Standing::Gone }.into());
         }
         // It comes from a library, or a module stands in its place.
-        if self.definitions(owner, self.likely_holders(owner)).all(|(_, definition)| definition.kind == Kind::Extension)
+        if self
+            .definitions(owner, self.likely_holders(owner))
+            .all(|(_, definition)| definition.kind == DefinitionKind::Extension)
         {
             return Ok(Standing::Holds.into());
         }
         let family = match self.care {
-            Care::Quick => FxHashSet::from_iter([owner]),
+            Care::Quick => Family::of(owner),
             Care::Thorough => self.with_supertypes(owner)?,
         };
         let owners: FxHashMap<_, _> = self.holders(owner).map(|holder| (holder.file, holder.seen)).collect();
@@ -254,31 +271,32 @@ impl<'a> Case<'a> {
                 || (owners.get(&holder.file).is_some_and(defines_either) && self.could_be_meant(holder))
         });
         let is_member = |(_, definition): &(&File, &Definition)| {
-            definition.owner.as_deref().is_some_and(|own| own == ANY || family.contains(own))
+            definition.member_of == MemberOf::Unknown
+                || definition.owner().is_some_and(|own| family.types.contains(own))
         };
         Ok(match self.best_of(self.definitions(name, holders).filter(is_member)) {
             // An inherited member depends on other files too.
             Some(verdict) if self.care == Care::Thorough => verdict.standing.into(),
             Some(verdict) => verdict,
-            None if family.contains(ANY) => Standing::Holds.into(),
+            None if family.has_unlisted_members => Standing::Holds.into(),
             None => Standing::NotOnType.into(),
         })
     }
 
-    fn with_supertypes<'o>(&self, owner: &'o str) -> Result<FxHashSet<&'o str>, Unsearched>
+    fn with_supertypes<'o>(&self, owner: &'o str) -> Result<Family<'o>, Unsearched>
     where
         'a: 'o,
     {
-        let (mut family, mut next, mut unsearched) = (FxHashSet::from_iter([owner]), vec![owner], Vec::new());
+        let (mut family, mut next, mut unsearched) = (Family::of(owner), vec![owner], Vec::new());
         while let Some(name) = next.pop() {
             if self.sources.holders(name).is_none() {
                 unsearched.push(name.to_owned());
             }
             let holders = self.holders(name).filter(|holder| name == owner || holder.seen.may_define);
-            let supertypes = self.definitions(name, holders).flat_map(|(_, definition)| &definition.supertypes);
-            next.extend(
-                supertypes.map(String::as_str).filter(|supertype| family.insert(supertype) && *supertype != ANY),
-            );
+            for (_, definition) in self.definitions(name, holders) {
+                family.has_unlisted_members |= definition.has_unlisted_members;
+                next.extend(definition.supertypes.iter().map(String::as_str).filter(|name| family.types.insert(name)));
+            }
         }
         if unsearched.is_empty() { Ok(family) } else { Err(unsearched) }
     }
@@ -313,9 +331,10 @@ impl<'a> Case<'a> {
 
     /// A file whose code has the name.
     fn user_of(&self, name: &str) -> Option<&'a File<'a>> {
-        let plain = self.holders(name).find(|holder| holder.seen.setting == Setting::Code);
-        let mut unclear =
-            self.holders(name).filter(|holder| self.care == Care::Thorough || holder.seen.setting == Setting::Unclear);
+        let plain = self.holders(name).find(|holder| holder.seen.setting == Surroundings::Code);
+        let mut unclear = self
+            .holders(name)
+            .filter(|holder| self.care == Care::Thorough || holder.seen.setting == Surroundings::Unclear);
         let parsed = || unclear.find(|holder| self.sources.open(holder).1.names.contains(name));
         plain.or_else(parsed).map(|holder| self.sources.file(holder))
     }

@@ -13,8 +13,8 @@ use crate::audits::kit::Context;
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::cache::Cache;
-use crate::formats::symbols::cited::Claim;
-use crate::formats::symbols::outline::Outline;
+use crate::formats::languages::cited::CitedSymbol;
+use crate::formats::languages::outline::Outline;
 use crate::snapshot::{Base, Change, FileChange, Unreadable};
 
 const CITED_NAMES_CACHE: &str = "cited-names.cache";
@@ -54,7 +54,7 @@ pub fn citations(cx: &Context, base: &Base) -> Vec<(Doc, Vec<Cited>)> {
     let is_one_step = cx.past.bases().len() == 1
         && cx.past.tips().iter().all(|tip| *tip == base.commit || cx.past.first_parent(*tip) == Some(base.commit));
     super::read(cx, docs, |doc, cited| {
-        cited.citation.claim.names().any(|name| touched.has(name))
+        cited.citation.symbol.names().any(|name| touched.has(name))
             || (change.touches(&doc.path) && (cited.authority > Authority::None || !is_one_step))
     })
 }
@@ -86,7 +86,7 @@ fn cited_names(cx: &Context, docs: &[(&str, DocKind)]) -> Vec<String> {
     let names_of = |(path, kind): &(&str, DocKind)| {
         let work_out = || {
             let citations = Doc::load(snapshot, path, *kind).map(|doc| citations::of(&doc)).unwrap_or_default();
-            let names: FxHashSet<_> = citations.iter().flat_map(|cited| cited.citation.claim.names()).collect();
+            let names: FxHashSet<_> = citations.iter().flat_map(|cited| cited.citation.symbol.names()).collect();
             Vec::from_iter(names).join(" ")
         };
         match snapshot.entry(path).and_then(|entry| entry.id) {
@@ -144,7 +144,7 @@ impl Touched {
     fn narrowed(mut self, cx: &Context, cited: &FxHashSet<&str>) -> Self {
         let dropped =
             self.dropped.drain().filter(|name| cited.contains(name.as_str()) && !self.redefined.contains(name));
-        let claims: Vec<_> = dropped.map(|name| Claim::of_name(&name)).collect();
+        let claims: Vec<_> = dropped.map(|name| CitedSymbol::of_name(&name)).collect();
         if !claims.is_empty() {
             let cache = Cache::open(cx.snapshot, super::CACHE);
             let standings = Judge::new(cx, &cache).standings(&Vec::from_iter(&claims), Care::Quick);

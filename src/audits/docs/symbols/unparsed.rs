@@ -8,14 +8,14 @@ use super::names::Names;
 use super::standing::Standing;
 use crate::audits::kit::Context;
 use crate::base::text::Text;
-use crate::formats::symbols::unparsed_language_of;
+use crate::formats::languages::unparsed;
 use crate::snapshot::Base;
 
 /// For a check of everything: the languages of the repository's own code.
 pub fn note_languages(cx: &Context) {
     let mut languages = BTreeSet::new();
     for (path, _) in cx.snapshot.files_below("") {
-        if let Some(language) = unparsed_language_of(path)
+        if let Some(language) = unparsed::language_of(path)
             && !languages.contains(language)
             && is_own_code(path)
             && !is_test(path)
@@ -36,7 +36,7 @@ pub fn note_lost_names(cx: &Context, base: &Base, suspects: &[Suspect]) {
         suspect.proof.is_none() && matches!(suspect.standing, Standing::Gone | Standing::OwnerGone)
     };
     let lost = Names::new(suspects.iter().filter(is_lost).map(|suspect| {
-        let claim = &suspect.cited.citation.claim;
+        let claim = &suspect.cited.citation.symbol;
         claim.owner().filter(|_| suspect.standing == Standing::OwnerGone).unwrap_or(&claim.name)
     }));
     if lost.all.is_empty() {
@@ -44,7 +44,7 @@ pub fn note_lost_names(cx: &Context, base: &Base, suspects: &[Suspect]) {
     }
     for file in base.change.files() {
         let path = &file.path;
-        let Some(language) = unparsed_language_of(path) else { continue };
+        let Some(language) = unparsed::language_of(path) else { continue };
         let Ok(old) = cx.past.read_at(base.commit, path).map(Text::decode) else { continue };
         if let Some(name) = lost.found_in(path, old.as_str()).into_keys().min() {
             let reason =

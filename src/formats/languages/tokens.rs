@@ -2,18 +2,43 @@
 
 use std::ops::Range;
 
-use super::{Language, is_word_character};
+use super::words::is_word_character;
 use crate::formats::Span;
 
+/// How a language writes comments and strings.
+pub struct TokenSyntax {
+    pub line_comment: &'static str,
+    pub block_comment: Option<(&'static str, &'static str)>,
+    /// The quotes of strings that may run over several lines.
+    pub long_quotes: &'static [&'static str],
+    /// The quotes of strings that end with their line.
+    pub quotes: &'static [char],
+    /// Whether text that starts with `'` is a lifetime, and not a string.
+    pub is_lifetime: fn(&str) -> bool,
+}
+
+impl TokenSyntax {
+    pub const C_LIKE: Self = Self {
+        line_comment: "//",
+        block_comment: Some(("/*", "*/")),
+        long_quotes: &["\"\"\"", "'''", "`"],
+        quotes: &['"', '\''],
+        is_lifetime: |_| false,
+    };
+
+    /// For code that does not say which language it is in.
+    pub const UNLABELLED: Self = Self { is_lifetime: is_plainly_a_lifetime, ..Self::C_LIKE };
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Class {
+enum TokenClass {
     Word,
     Literal,
     Mark,
 }
 
 struct Token {
-    class: Class,
+    class: TokenClass,
     span: Span,
     /// Its column, if it is the first on its line.
     indent: Option<usize>,
@@ -34,16 +59,18 @@ const LONG_MARKS: [&str; 9] = ["...", "::", "->", "=>", "==", "**", "?.", "..", 
 const TYPE_ARGUMENT_TOKENS: usize = 64;
 
 impl<'a> Tokens<'a> {
-    pub fn new(source: &'a str, language: Option<Language>) -> Self {
+    pub fn new(source: &'a str, syntax: &TokenSyntax) -> Self {
         let mut tokens = Vec::<Token>::new();
         let mut open = Vec::<usize>::new();
         let (mut at, mut line_start) = (0, Some(0));
         while let Some(first) = source[at..].chars().next() {
-            let (class, len) = next_token(&source[at..], first, language);
+            let (class, len) = next_token(&source[at..], first, syntax);
             let span = at..at + len;
             at = span.end;
             let Some(class) = class else {
-                line_start = if first == '\n' { Some(at) } else { line_start };
+                if first == '\n' {
+                    line_start = Some(at);
+                }
                 continue;
             };
             let closes = |opener: &mut usize| {
@@ -84,7 +111,7 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn word(&self, at: usize) -> Option<&'a str> {
-        (self.tokens.get(at)?.class == Class::Word).then(|| self.text(at))
+        if self.tokens.get(at)?.class == TokenClass::Word { Some(self.text(at)) } else { None }
     }
 
     pub fn indent(&self, at: usize) -> Option<usize> {
@@ -117,7 +144,11 @@ impl<'a> Tokens<'a> {
     /// The tokens on one line, without the comments between them.
     pub fn joined(&self, range: Range<usize>) -> String {
         let mut text = String::new();
-        for at in range.clone().filter(|at| self.text(*at) != "," || (at + 1 < range.end && self.text(at + 1) != ")")) {
+        for at in range.clone() {
+            let is_trailing_comma = self.text(at) == "," && (at + 1 == range.end || self.text(at + 1) == ")");
+            if is_trailing_comma {
+                continue;
+            }
             let hugs_bracket = self.before(at) == "(" || self.text(at) == ")";
             if at > range.start && !self.is_attached(at) && !hugs_bracket {
                 text.push(' ');
@@ -132,7 +163,11 @@ impl<'a> Tokens<'a> {
     }
 
     fn end_of_type_arguments(&self, start: usize) -> Option<usize> {
-        if self.text(start) != "<" || !self.is_attached(start + 1) && self.indent(start + 1).is_none() {
+        if self.text(start) != "<" {
+            return None;
+        }
+        let is_comparison = !self.is_attached(start + 1) && self.indent(start + 1).is_none();
+        if is_comparison {
             return None;
         }
         let (mut at, mut depth) = (start, 0);
@@ -151,51 +186,55 @@ impl<'a> Tokens<'a> {
 }
 
 /// Code on one line, without its comments.
-pub fn tidy(code: &str, language: Language) -> String {
-    let tokens = Tokens::new(code, Some(language));
+pub fn on_one_line(code: &str, syntax: &TokenSyntax) -> String {
+    let tokens = Tokens::new(code, syntax);
     tokens.joined(0..tokens.len())
 }
 
 /// The class and length of what `rest` starts with. Space and comments have no class.
-fn next_token(rest: &str, first: char, language: Option<Language>) -> (Option<Class>, usize) {
-    let until = |end: &str| rest.find(end).unwrap_or(rest.len());
-    let through =
-        |start: &str, end: &str| rest[start.len()..].find(end).map_or(rest.len(), |at| start.len() + at + end.len());
-    let is_python = language == Some(Language::Python);
-    match first {
-        _ if first.is_whitespace() => (None, first.len_utf8()),
-        '#' if is_python => (None, until("\n")),
-        '/' if !is_python && rest.starts_with("//") => (None, until("\n")),
-        '/' if !is_python && rest.starts_with("/*") => (None, through("/*", "*/")),
-        _ if is_word_character(first) => {
-            let len = rest.find(|character| !is_word_character(character)).unwrap_or(rest.len());
-            (Some(if first.is_numeric() { Class::Literal } else { Class::Word }), len)
-        }
-        '"' | '\'' if rest.starts_with("\"\"\"") || rest.starts_with("'''") => {
-            (Some(Class::Literal), through(&rest[..3], &rest[..3]))
-        }
-        '`' => (Some(Class::Literal), through("`", "`")),
-        '\'' if is_lifetime(rest, language) => (Some(Class::Mark), 1),
-        '"' | '\'' => (Some(Class::Literal), quoted_len(rest, first)),
-        _ => {
-            let long = LONG_MARKS.iter().find(|mark| rest.starts_with(**mark));
-            (Some(Class::Mark), long.map_or(first.len_utf8(), |mark| mark.len()))
-        }
+fn next_token(rest: &str, first: char, syntax: &TokenSyntax) -> (Option<TokenClass>, usize) {
+    if first.is_whitespace() {
+        return (None, first.len_utf8());
     }
+    if is_word_character(first) {
+        let len = rest.find(|character| !is_word_character(character)).unwrap_or(rest.len());
+        return (Some(if first.is_numeric() { TokenClass::Literal } else { TokenClass::Word }), len);
+    }
+    if rest.starts_with(syntax.line_comment) {
+        return (None, rest.find('\n').unwrap_or(rest.len()));
+    }
+    if let Some((start, end)) = syntax.block_comment
+        && rest.starts_with(start)
+    {
+        return (None, delimited_len(rest, start, end));
+    }
+    if let Some(quote) = syntax.long_quotes.iter().find(|quote| rest.starts_with(**quote)) {
+        return (Some(TokenClass::Literal), delimited_len(rest, quote, quote));
+    }
+    if first == '\'' && (syntax.is_lifetime)(rest) {
+        return (Some(TokenClass::Mark), 1);
+    }
+    if syntax.quotes.contains(&first) {
+        return (Some(TokenClass::Literal), quoted_len(rest, first));
+    }
+    let long = LONG_MARKS.iter().find(|mark| rest.starts_with(**mark));
+    (Some(TokenClass::Mark), long.map_or(first.len_utf8(), |mark| mark.len()))
 }
 
-fn is_lifetime(rest: &str, language: Option<Language>) -> bool {
+/// What follows the name in text such as `'a>`. `None` if no name follows the quote.
+pub fn after_quoted_name(rest: &str) -> Option<&str> {
     let after_name = rest[1..].trim_start_matches(is_word_character);
-    let has_name = after_name.len() + 1 < rest.len();
-    match language {
-        Some(Language::Rust) => has_name && !after_name.starts_with('\''),
-        Some(_) => false,
-        None => {
-            has_name
-                && (after_name.starts_with(['>', ','])
-                    || ["'a ", "'static "].iter().any(|common| rest.starts_with(common)))
-        }
-    }
+    if after_name.len() + 1 < rest.len() { Some(after_name) } else { None }
+}
+
+fn is_plainly_a_lifetime(rest: &str) -> bool {
+    let Some(after_name) = after_quoted_name(rest) else { return false };
+    after_name.starts_with(['>', ',']) || ["'a ", "'static "].iter().any(|common| rest.starts_with(common))
+}
+
+/// A comment or long string that is not closed ends with the text.
+fn delimited_len(rest: &str, start: &str, end: &str) -> usize {
+    rest[start.len()..].find(end).map_or(rest.len(), |at| start.len() + at + end.len())
 }
 
 /// A string that is not closed ends with its line.

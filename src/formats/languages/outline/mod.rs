@@ -1,11 +1,6 @@
 //! The definitions of a source file, found in one walk of its syntax tree. Queries would be
 //! shorter, but compiling one takes longer than a whole hook may.
 
-mod go;
-mod java;
-mod python;
-mod rust;
-mod script;
 mod walk;
 
 use std::ops::ControlFlow;
@@ -14,17 +9,16 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use tree_sitter::{InputEdit, ParseOptions, Parser, Point, Tree};
 
-use self::walk::Walk;
-use super::{Language, words};
+pub(super) use self::walk::{Enclosing, Visit, Walk, children, head, type_name, types_in};
+use super::words::words;
+use super::{Language, TypeStyle};
 use crate::base::limits;
 
-/// In place of a name: code that is not written out could supply any.
-pub const ANY: &str = "*";
 /// The average length of a line, past which a large file was not written by hand.
 const MINIFIED_LINE_BYTES: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Kind {
+pub enum DefinitionKind {
     Function,
     Type,
     /// Also a variant of an enum.
@@ -35,21 +29,32 @@ pub enum Kind {
     Extension,
 }
 
+/// What a definition is a member of.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum MemberOf {
+    Nothing,
+    /// A type, a namespace or an object.
+    Owner(String),
+    /// It lies in code that could not be parsed, so it may belong to any type.
+    Unknown,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Definition {
-    pub language: Language,
-    pub kind: Kind,
+    pub language: &'static Language,
+    pub kind: DefinitionKind,
     pub name: String,
-    /// The type, namespace or object that it is a member of.
-    pub owner: Option<String>,
+    pub member_of: MemberOf,
     /// The text between the parentheses; for a class, its constructor's.
     pub parameters: Option<String>,
-    /// Where the parameter list alone does not say how many arguments are needed.
+    /// A call needs at most this many arguments, for a language in which the list alone does not say.
     pub most_required: Option<usize>,
     /// The type of a field, or of what a function returns.
     pub result: Option<String>,
     /// Where else the members of a type come from.
     pub supertypes: Vec<String>,
+    /// It has members that are not written out, as an alias or a class with `__getattr__` does.
+    pub has_unlisted_members: bool,
     /// It is inside a function or a test module.
     pub is_local: bool,
     /// A supertype would supply it if it were removed.
@@ -62,6 +67,8 @@ pub struct Outline {
     pub definitions: Vec<Definition>,
     /// Every name in the code, and every string that is just a name. Comments do not count.
     pub names: FxHashSet<Box<str>>,
+    /// How many times it takes over every name of another package, as `pub use library::*` does.
+    pub wildcard_reexports: usize,
 }
 
 impl Outline {
@@ -74,11 +81,13 @@ impl Outline {
     pub fn of_edit(path: &str, old: &str, new: &str) -> [Self; 2] {
         let mut old_tree = parse(path, old, None);
         let before = Self::from_tree(path, old, old_tree.as_ref());
-        old_tree.iter_mut().for_each(|tree| tree.edit(&edit_between(old.as_bytes(), new.as_bytes())));
-        // Recovery from an error can depend on what was reused.
-        match parse(path, new, old_tree.as_ref()).filter(|tree| !tree.root_node().has_error()) {
-            Some(tree) => [before, Self::from_tree(path, new, Some(&tree))],
-            None => [before, Self::of(path, new)],
+        if let Some(tree) = &mut old_tree {
+            tree.edit(&edit_between(old.as_bytes(), new.as_bytes()));
+        }
+        // How the parser recovers from an error depends on what it reused, so a file with one is parsed afresh.
+        match parse(path, new, old_tree.as_ref()) {
+            Some(tree) if !tree.root_node().has_error() => [before, Self::from_tree(path, new, Some(&tree))],
+            Some(_) | None => [before, Self::of(path, new)],
         }
     }
 
@@ -88,36 +97,52 @@ impl Outline {
     }
 
     fn from_tree(path: &str, source: &str, tree: Option<&Tree>) -> Self {
-        match (Language::of_file(path), tree) {
-            (Some(language), Some(tree)) => Walk::over(tree, source, language),
-            (language, _) => {
-                let names: FxHashSet<Box<str>> = words(source).map(Box::from).collect();
-                let language = language.filter(|_| !is_minified(source));
-                let unknown = language.iter().flat_map(|language| names.iter().map(|name| unknown(*language, name)));
-                Self::sorted(unknown.collect(), names)
-            }
+        let language = Language::of_file(path);
+        if let (Some(language), Some(tree)) = (language, tree) {
+            return Walk::over(tree, source, language);
         }
+        let mut outline = Self { names: words(source).map(Box::from).collect(), ..Self::default() };
+        if let Some(language) = language
+            && !is_minified(source)
+        {
+            outline.definitions = outline.names.iter().map(|name| Definition::unknown(language, name)).collect();
+        }
+        outline.sorted()
     }
 
-    fn sorted(mut definitions: Vec<Definition>, names: FxHashSet<Box<str>>) -> Self {
-        definitions.sort_by(|a, b| a.name.cmp(&b.name));
-        Self { definitions, names }
+    fn sorted(mut self) -> Self {
+        self.definitions.sort_by(|a, b| a.name.cmp(&b.name));
+        self
     }
 }
 
 impl Definition {
-    fn new(language: Language, kind: Kind, name: &str) -> Self {
+    fn new(language: &'static Language, kind: DefinitionKind, name: &str) -> Self {
         Self {
             language,
             kind,
             name: name.to_owned(),
-            owner: None,
+            member_of: MemberOf::Nothing,
             parameters: None,
             most_required: None,
             result: None,
             supertypes: Vec::new(),
+            has_unlisted_members: false,
             is_local: false,
             overrides: false,
+        }
+    }
+
+    /// A name in code that could not be parsed, which may define it as anything.
+    fn unknown(language: &'static Language, name: &str) -> Self {
+        Self { member_of: MemberOf::Unknown, ..Self::new(language, DefinitionKind::Value, name) }
+    }
+
+    /// The name of what it is known to be a member of.
+    pub fn owner(&self) -> Option<&str> {
+        match &self.member_of {
+            MemberOf::Owner(name) => Some(name),
+            MemberOf::Nothing | MemberOf::Unknown => None,
         }
     }
 
@@ -125,20 +150,14 @@ impl Definition {
     pub fn signature(&self) -> String {
         let name = &self.name;
         let head = self.parameters.as_ref().map_or_else(|| name.clone(), |list| format!("{name}({list})"));
-        match (&self.result, self.language) {
-            (None, _) => head,
-            (Some(result), Language::Java) => format!("{result} {head}"),
-            (Some(result), Language::Go) => format!("{head} {result}"),
-            (Some(result), Language::Rust | Language::Python) if self.kind == Kind::Function => {
-                format!("{head} -> {result}")
-            }
-            (Some(result), _) => format!("{head}: {result}"),
+        let Some(result) = &self.result else { return head };
+        match self.language.type_style {
+            TypeStyle::Arrow if self.kind == DefinitionKind::Function => format!("{head} -> {result}"),
+            TypeStyle::Arrow | TypeStyle::Colon => format!("{head}: {result}"),
+            TypeStyle::AfterName => format!("{head} {result}"),
+            TypeStyle::BeforeName => format!("{result} {head}"),
         }
     }
-}
-
-fn unknown(language: Language, name: &str) -> Definition {
-    Definition { owner: Some(ANY.to_owned()), ..Definition::new(language, Kind::Value, name) }
 }
 
 /// Such a file is a copy of code that is defined somewhere else.
@@ -147,19 +166,12 @@ fn is_minified(source: &str) -> bool {
 }
 
 fn parse(path: &str, source: &str, earlier: Option<&Tree>) -> Option<Tree> {
-    let grammar = match Language::of_file(path)
-        .filter(|_| source.len() <= limits::PARSED_SOURCE_BYTES && !is_minified(source))?
-    {
-        Language::Rust => tree_sitter_rust::LANGUAGE,
-        Language::Python => tree_sitter_python::LANGUAGE,
-        Language::Go => tree_sitter_go::LANGUAGE,
-        Language::Java => tree_sitter_java::LANGUAGE,
-        Language::Script if path.ends_with(".tsx") => tree_sitter_typescript::LANGUAGE_TSX,
-        Language::Script if path.ends_with("ts") => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-        Language::Script => tree_sitter_javascript::LANGUAGE,
-    };
+    let language = Language::of_file(path)?;
+    if source.len() > limits::PARSED_SOURCE_BYTES || is_minified(source) {
+        return None;
+    }
     let mut parser = Parser::new();
-    parser.set_language(&grammar.into()).ok()?;
+    parser.set_language(&(language.grammar)(path)).ok()?;
     // The parser reports after each hundred steps. Counting them, unlike a clock, is repeatable.
     let mut reports_left = 100 + source.len() / 20;
     let mut give_up = |_: &_| {

@@ -1,11 +1,16 @@
 use super::*;
 
-/// Each definition as `Owner.signature`, then `<` and any supertypes.
+/// Each definition as `Owner.signature`, then `<` and any supertypes. `*` stands for what is not known.
 fn listed(path: &str, source: &str) -> Vec<String> {
     let shown = |definition: &Definition| {
-        let owner = definition.owner.as_ref().map_or_else(String::new, |owner| format!("{owner}."));
+        let owner = match &definition.member_of {
+            MemberOf::Nothing => String::new(),
+            MemberOf::Owner(name) => format!("{name}."),
+            MemberOf::Unknown => "*.".to_owned(),
+        };
+        let unlisted = if definition.has_unlisted_members { " < *" } else { "" };
         let supertypes: String = definition.supertypes.iter().map(|name| format!(" < {name}")).collect();
-        format!("{owner}{}{supertypes}", definition.signature())
+        format!("{owner}{}{supertypes}{unlisted}", definition.signature())
     };
     Outline::of(path, source).definitions.iter().map(shown).collect()
 }

@@ -3,13 +3,18 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::{Node, Tree};
 
-use super::{ANY, Definition, Kind, Outline, go, java, python, rust, script, unknown};
+use super::{Definition, DefinitionKind, MemberOf, Outline};
 use crate::base::limits;
-use crate::formats::symbols::{Language, is_capitalised, is_identifier, tokens, words};
+use crate::formats::languages::words::{is_capitalised, is_identifier, words};
+use crate::formats::languages::{Language, tokens};
+
+/// A language's look at one node, given the kind of its parent. It records what the node defines, and
+/// returns what encloses the node's children, or `None` if that is what encloses the node itself.
+pub type Visit = for<'a> fn(&mut Walk<'a>, Node, &str) -> Option<Enclosing<'a>>;
 
 /// What the nodes below a definition belong to.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Scope<'a> {
+pub struct Enclosing<'a> {
     pub owner: Option<&'a str>,
     /// The type that `self` or `this` is of.
     pub receiver: Option<&'a str>,
@@ -18,7 +23,7 @@ pub struct Scope<'a> {
     pub overrides: bool,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> Enclosing<'a> {
     pub fn of_type(self, name: &'a str) -> Self {
         Self { owner: Some(name), receiver: Some(name), in_function: false, overrides: false, ..self }
     }
@@ -28,42 +33,41 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// Each language has one function that looks at a node, given the kind of its parent, records what
-/// it defines, and returns the scope of its children if that is a new one.
 pub struct Walk<'a> {
     pub source: &'a str,
-    pub language: Language,
-    pub scope: Scope<'a>,
-    pub definitions: Vec<Definition>,
+    /// What encloses the node being visited. A change lasts only for that node.
+    pub enclosing: Enclosing<'a>,
+    language: &'static Language,
+    definitions: Vec<Definition>,
     constructors: Vec<Definition>,
+    wildcard_reexports: usize,
 }
 
 impl<'a> Walk<'a> {
-    pub fn over(tree: &Tree, source: &'a str, language: Language) -> Outline {
-        let visit = match language {
-            Language::Rust => rust::visit,
-            Language::Script => script::visit,
-            Language::Python => python::visit,
-            Language::Go => go::visit,
-            Language::Java => java::visit,
+    pub(super) fn over(tree: &Tree, source: &'a str, language: &'static Language) -> Outline {
+        let mut walk = Self {
+            source,
+            enclosing: Enclosing::default(),
+            language,
+            definitions: Vec::new(),
+            constructors: Vec::new(),
+            wildcard_reexports: 0,
         };
-        let mut walk =
-            Self { source, language, scope: Scope::default(), definitions: Vec::new(), constructors: Vec::new() };
         let mut names = FxHashSet::default();
         let mut cursor = tree.walk();
-        let mut above: Vec<(&str, Scope)> = Vec::new();
+        let mut above: Vec<(&str, Enclosing)> = Vec::new();
         loop {
             let node = cursor.node();
             if node.is_named() {
-                let (kind, (parent, scope)) = (node.kind(), above.last().copied().unwrap_or_default());
-                walk.scope = scope;
+                let (kind, (parent, enclosing)) = (node.kind(), above.last().copied().unwrap_or_default());
+                walk.enclosing = enclosing;
                 if holds_a_name(kind) && is_identifier(walk.text(node)) {
                     names.insert(walk.text(node));
                     if parent == "ERROR" {
-                        walk.definitions.push(unknown(language, walk.text(node)));
+                        walk.define_unknown(walk.text(node));
                     }
                 }
-                let inner = visit(&mut walk, node, parent).unwrap_or(scope);
+                let inner = (language.visit)(&mut walk, node, parent).unwrap_or(enclosing);
                 if cursor.goto_first_child() {
                     above.push((kind, inner));
                     continue;
@@ -81,7 +85,8 @@ impl<'a> Walk<'a> {
     /// A class with constructors is defined once for each of them.
     fn finish(mut self, names: FxHashSet<Box<str>>) -> Outline {
         let mut classes = FxHashMap::<String, usize>::default();
-        let types = self.definitions.iter().enumerate().filter(|(_, definition)| definition.kind == Kind::Type);
+        let types =
+            self.definitions.iter().enumerate().filter(|(_, definition)| definition.kind == DefinitionKind::Type);
         classes.extend(types.map(|(index, class)| (class.name.clone(), index)));
         for Definition { name, parameters, most_required, .. } in self.constructors {
             let Some(class) = classes.get(&name).map(|index| &mut self.definitions[*index]) else { continue };
@@ -91,7 +96,7 @@ impl<'a> Walk<'a> {
                 Some(_) => self.definitions.push(constructed),
             }
         }
-        Outline::sorted(self.definitions, names)
+        Outline { definitions: self.definitions, names, wildcard_reexports: self.wildcard_reexports }.sorted()
     }
 
     pub fn text(&self, node: Node) -> &'a str {
@@ -102,10 +107,10 @@ impl<'a> Walk<'a> {
         node.child_by_field_name(field).map(|child| self.text(child))
     }
 
-    pub fn define(&mut self, kind: Kind, name: &str) -> &mut Definition {
-        let Scope { owner, is_local, overrides, .. } = self.scope;
+    pub fn define(&mut self, kind: DefinitionKind, name: &str) -> &mut Definition {
+        let Enclosing { owner, is_local, overrides, .. } = self.enclosing;
         let definition = Definition {
-            owner: owner.map(str::to_owned),
+            member_of: owner.map_or(MemberOf::Nothing, |name| MemberOf::Owner(name.to_owned())),
             is_local,
             overrides,
             ..Definition::new(self.language, kind, name)
@@ -115,46 +120,80 @@ impl<'a> Walk<'a> {
 
     /// A name for something else, which can therefore have any member.
     pub fn define_alias(&mut self, name: &str) {
-        self.define(Kind::Value, name).supertypes = vec![ANY.to_owned()];
+        self.define(DefinitionKind::Value, name).has_unlisted_members = true;
     }
 
-    pub fn define_type(&mut self, name: &'a str, supertypes: Vec<String>) -> Scope<'a> {
-        self.define(Kind::Type, name).supertypes = supertypes;
-        self.scope.of_type(name)
+    /// A name in code that is not parsed, which may define it as anything and for any owner.
+    pub fn define_unknown(&mut self, name: &str) {
+        self.definitions.push(Definition::unknown(self.language, name));
+    }
+
+    /// A type whose members are not written out.
+    pub fn define_computed_type(&mut self, name: &'a str) -> Enclosing<'a> {
+        self.define(DefinitionKind::Type, name).has_unlisted_members = true;
+        self.enclosing.of_type(name)
+    }
+
+    pub fn define_type(&mut self, name: &'a str, supertypes: Vec<String>) -> Enclosing<'a> {
+        self.define(DefinitionKind::Type, name).supertypes = supertypes;
+        self.enclosing.of_type(name)
     }
 
     pub fn extend_type(&mut self, name: &str, supertypes: Vec<String>) {
-        self.definitions.push(Definition { supertypes, ..Definition::new(self.language, Kind::Extension, name) });
+        self.definitions
+            .push(Definition { supertypes, ..Definition::new(self.language, DefinitionKind::Extension, name) });
+    }
+
+    /// Notes that a type gets members that are written nowhere.
+    pub fn add_unlisted_members(&mut self, name: &str) {
+        let extension = Definition::new(self.language, DefinitionKind::Extension, name);
+        self.definitions.push(Definition { has_unlisted_members: true, ..extension });
+    }
+
+    pub fn note_wildcard_reexport(&mut self) {
+        self.wildcard_reexports += 1;
     }
 
     pub fn define_field(&mut self, name: &str, written_type: Option<&str>) {
-        let result = self.tidy(written_type);
-        self.define(Kind::Field, name).result = result;
+        let result = self.on_one_line(written_type);
+        self.define(DefinitionKind::Field, name).result = result;
     }
 
     /// `function` has its parameters in a field of that name, and its result in `result_field`.
     pub fn define_function(&mut self, name: &str, function: Node, result_field: &str) -> &mut Definition {
         let list = self.field(function, "parameters").and_then(|list| list.strip_prefix('(')?.strip_suffix(')'));
-        let parameters = self.tidy(list.or(self.field(function, "parameter")));
-        let result = self.tidy(self.field(function, result_field));
-        let definition = self.define(Kind::Function, name);
+        let parameters = self.on_one_line(list.or(self.field(function, "parameter")));
+        let result = self.on_one_line(self.field(function, result_field));
+        let definition = self.define(DefinitionKind::Function, name);
         (definition.parameters, definition.result) = (parameters, result);
         definition
     }
 
     /// Makes the function that was defined last a constructor of its owner too.
     pub fn mark_constructor(&mut self) {
-        if let (Some(owner), Some(function)) = (self.scope.owner, self.definitions.last()) {
+        if let (Some(owner), Some(function)) = (self.enclosing.owner, self.definitions.last()) {
             self.constructors.push(Definition { name: owner.to_owned(), ..function.clone() });
         }
     }
 
-    pub fn tidy(&self, code: Option<&str>) -> Option<String> {
-        let code = code.filter(|code| code.len() <= limits::SIGNATURE_BYTES)?;
-        Some(tokens::tidy(code.trim_start_matches(':'), self.language))
+    /// For a constructor that, unlike `__init__`, is not also a method.
+    pub fn define_constructor(&mut self, name: &str, function: Node, result_field: &str) {
+        self.define_function(name, function, result_field);
+        self.mark_constructor();
+        self.definitions.pop();
+    }
+
+    /// `None` for code that is too long to compare.
+    fn on_one_line(&self, code: Option<&str>) -> Option<String> {
+        let code = code?;
+        if code.len() > limits::SIGNATURE_BYTES {
+            return None;
+        }
+        Some(tokens::on_one_line(code.trim_start_matches(':'), &self.language.tokens))
     }
 }
 
+/// Whether a node of this kind is an identifier or the inside of a string, by the names that grammars use for them.
 fn holds_a_name(kind: &str) -> bool {
     kind.contains("identifier") || kind.ends_with("_content") || kind == "string_fragment"
 }
@@ -168,7 +207,8 @@ pub fn head(text: &str) -> &str {
     &text[..text.floor_char_boundary(limits::SIGNATURE_BYTES)]
 }
 
-/// The capitalised words of a clause such as `extends a.Base<Item>`. Too many only makes for silence.
+/// The capitalised words of a clause such as `extends a.Base<Item>`. `Item` is no supertype, but
+/// taking it for one can only hide a finding, and never cause one.
 pub fn types_in(clause: Option<&str>) -> Vec<String> {
     words(head(clause.unwrap_or_default()))
         .filter(|word| is_capitalised(word.trim_start_matches('_')))

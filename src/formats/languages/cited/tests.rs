@@ -1,19 +1,22 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::formats::symbols::outline::Outline;
-use crate::formats::symbols::signature;
+use crate::formats::languages::outline::Outline;
+use crate::formats::languages::signature;
 
 /// Each citation as `Form qualifier.name(list) result`.
 fn listed(citations: &[Citation]) -> String {
-    let shown = |Citation { claim, .. }: &Citation| {
+    let shown = |Citation { symbol, .. }: &Citation| {
         let part = |part: &Option<String>, before, after| {
             part.as_ref().map_or_else(String::new, |part| format!("{before}{part}{after}"))
         };
-        let (qualifier, list, result) =
-            (part(&claim.qualifier, "", "."), part(&claim.list, "(", ")"), part(&claim.result, " ", ""));
-        format!("{:?} {qualifier}{}{list}{result}", claim.form, claim.name)
+        let qualifier = match &symbol.qualifier {
+            Qualifier::None => String::new(),
+            Qualifier::Name(name) => format!("{name}."),
+            Qualifier::Expression => ".".to_owned(),
+        };
+        let (list, result) = (part(&symbol.list, "(", ")"), part(&symbol.result, " ", ""));
+        format!("{:?} {qualifier}{}{list}{result}", symbol.form, symbol.name)
     };
     citations.iter().map(shown).collect::<Vec<_>>().join("; ")
 }
@@ -72,7 +75,7 @@ fn fenced_blocks() {
         ),
     ];
     for (label, code, expected) in cases {
-        assert_eq!(listed(&in_block(code, Language::named(label).unwrap())), expected, "{code}");
+        assert_eq!(listed(&in_block(code, Language::of_fence(label).unwrap())), expected, "{code}");
     }
 }
 
@@ -83,20 +86,20 @@ fn jumble() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::base::property::repeatable())]
 
     #[test]
     fn any_text_gives_spans_that_hold_what_was_read(text in jumble(), list in jumble()) {
-        for ending in ["rs", "ts", "js", "py", "go", "java"] {
+        for ending in crate::formats::languages::LANGUAGES.iter().flat_map(|language| language.extensions) {
             let sample = Outline::of("a.rs", "fn f() {}").definitions.remove(0);
-            let language = Language::named(ending).unwrap();
-            let listed = crate::formats::symbols::outline::Definition { language, parameters: Some(list.clone()), ..sample };
+            let language = Language::of_fence(ending).unwrap();
+            let listed = crate::formats::languages::outline::Definition { language, parameters: Some(list.clone()), ..sample };
             let code = format!("{text}\nf({list})");
             let definitions = Outline::of(&format!("a.{ending}"), &code).definitions;
             for citation in in_block(&code, language).into_iter().chain(in_span(&code)) {
-                prop_assert_eq!(&code[citation.name.clone()], &citation.claim.name);
-                prop_assert!(code[citation.span.clone()].contains(&citation.claim.name));
-                definitions.iter().chain([&listed]).for_each(|definition| _ = signature::fit(&citation.claim, definition));
+                prop_assert_eq!(&code[citation.name.clone()], &citation.symbol.name);
+                prop_assert!(code[citation.span.clone()].contains(&citation.symbol.name));
+                definitions.iter().chain([&listed]).for_each(|definition| _ = signature::fit(&citation.symbol, definition));
             }
         }
     }

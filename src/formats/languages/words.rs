@@ -1,0 +1,25 @@
+//! The shape of a name, which is much the same in every language.
+
+pub(super) fn is_word_character(character: char) -> bool {
+    character.is_alphanumeric() || character == '_' || character == '$'
+}
+
+pub(super) fn is_identifier(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_numeric()) && text.chars().all(is_word_character)
+}
+
+/// Every run of characters that could be a name, wherever it stands.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character| !is_word_character(character)).filter(|word| !word.is_empty())
+}
+
+pub fn is_capitalised(name: &str) -> bool {
+    name.starts_with(char::is_uppercase)
+}
+
+/// Whether a name joins several words, as `load_user` and `loadUser` do. One word alone is easily
+/// a coincidence.
+pub fn is_compound(name: &str) -> bool {
+    let name = name.trim_matches('_');
+    name.contains('_') || (name.chars().skip(1).any(char::is_uppercase) && name.contains(char::is_lowercase))
+}
