@@ -16,7 +16,7 @@ pub const REFERENCES_IN_A_DOC: usize = 20_000;
 pub const FINDINGS: usize = 50_000;
 /// How much of a compressed archive is unpacked.
 pub const ARCHIVE_BYTES: u64 = 256 << 20;
-/// The largest source file that is parsed. A larger one could define any word in it.
+/// The largest source file that is parsed. A larger one counts as defining every word in it.
 pub const PARSED_SOURCE_BYTES: usize = 2 << 20;
 /// The longest parameter list or type that is compared.
 pub const SIGNATURE_BYTES: usize = 8192;

@@ -11,7 +11,7 @@ const ESCAPE_BASE: u32 = 0x10_FE00;
 const ESCAPE_LEAD_BYTE: u8 = 0xF4;
 
 /// The raw byte that `character` stands for, if it is an escape.
-pub fn escaped_byte(character: char) -> Option<u8> {
+pub(super) fn escaped_byte(character: char) -> Option<u8> {
     u8::try_from(u32::from(character).checked_sub(ESCAPE_BASE)?).ok()
 }
 
@@ -85,7 +85,7 @@ fn last_slash(path: &str) -> Option<usize> {
 /// The text after the name's last dot. A name such as `.env` has none.
 pub fn extension(path: &str) -> Option<&str> {
     let (stem, extension) = file_name(path).rsplit_once('.')?;
-    (!stem.is_empty() && !extension.is_empty()).then_some(extension)
+    if stem.is_empty() || extension.is_empty() { None } else { Some(extension) }
 }
 
 /// The directories above `path`, nearest first, ending with the root.
@@ -95,7 +95,7 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 
 /// `path` itself, then its [`ancestors`].
 pub fn with_ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path)))
+    std::iter::successors(Some(path), |path| if path.is_empty() { None } else { Some(parent(path)) })
 }
 
 /// Appends `relative` to `directory` and folds `.` and `..`. `None` if that leaves the repository.

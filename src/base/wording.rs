@@ -21,7 +21,7 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
-/// One line of a repository's text, which can steer neither a terminal nor a GitHub Actions runner.
+/// A repository's text as one line that neither a terminal nor a GitHub Actions runner takes for a command.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let mut shown = with_controls_spelled_out(text);
     // The runner obeys `##[command]` anywhere in a line, and `::command::` at its start.
@@ -35,14 +35,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 fn with_controls_spelled_out(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(steers_a_terminal) {
+    if !text.chars().any(is_unsafe_to_print) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         match repo_path::escaped_byte(character) {
             Some(byte) => drop(write!(shown, "\\x{byte:02x}")),
-            None if steers_a_terminal(character) => shown.extend(character.escape_default()),
+            None if is_unsafe_to_print(character) => shown.extend(character.escape_default()),
             None => shown.push(character),
         }
     }
@@ -54,7 +54,8 @@ pub fn printable_lines(text: &str) -> String {
     text.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
 
-pub fn steers_a_terminal(character: char) -> bool {
+/// Control characters, marks that reorder text, and the bytes of a path that are not UTF-8.
+pub fn is_unsafe_to_print(character: char) -> bool {
     let reorders_text = matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     (character.is_control() && character != '\t') || reorders_text || repo_path::escaped_byte(character).is_some()
 }

@@ -6,20 +6,21 @@ use serde_json::Value;
 use super::variable;
 use crate::git::{ObjectId, Repo, short};
 
-pub struct Event {
+pub(super) struct GithubEvent {
     name: Option<String>,
-    /// Or why it could not be read.
+    /// The event's JSON, or why it could not be read.
     payload: Result<Value, String>,
 }
 
-/// A commit to compare with, and what it is to the event.
-pub struct EventBase {
+/// A commit to compare with.
+pub(super) struct EventBase {
     pub commit: ObjectId,
+    /// Such as `the commit before the push`.
     pub role: String,
 }
 
-impl Event {
-    pub fn from_environment() -> Self {
+impl GithubEvent {
+    pub(super) fn from_environment() -> Self {
         let read = || -> Result<Value> {
             let path = std::env::var_os("GITHUB_EVENT_PATH").context("GITHUB_EVENT_PATH is not set")?;
             let unreadable = || format!("cannot read the event in {}", path.display());
@@ -28,17 +29,17 @@ impl Event {
         Self { name: variable("GITHUB_EVENT_NAME"), payload: read().map_err(|error| format!("{error:#}")) }
     }
 
-    pub fn deletes_a_ref(&self) -> bool {
+    pub(super) fn deletes_a_ref(&self) -> bool {
         self.is("push") && self.flag("/deleted")
     }
 
     /// Whether the event is about a change at all, unlike a schedule.
-    pub fn has_a_change(&self) -> bool {
+    pub(super) fn has_a_change(&self) -> bool {
         ["pull_request", "push", "merge_group"].iter().any(|name| self.is(name))
     }
 
     /// At least one base, fetched if need be, or the reason why there is none.
-    pub fn bases(&self, repo: &Repo, head: ObjectId) -> Result<Vec<EventBase>> {
+    pub(super) fn bases(&self, repo: &Repo, head: ObjectId) -> Result<Vec<EventBase>> {
         let name = self.name.as_deref().context("GITHUB_EVENT_NAME is not set")?;
         ensure!(self.has_a_change(), "a `{name}` event has no change to compare");
         if let Err(problem) = &self.payload {
@@ -56,7 +57,7 @@ impl Event {
     }
 
     /// Why code scanning must not be given this run's results, if it must not.
-    pub fn obstacle_to_upload(&self, head: ObjectId) -> Option<&'static str> {
+    pub(super) fn obstacle_to_upload(&self, head: ObjectId) -> Option<&'static str> {
         if variable("GITHUB_REF").is_some_and(|name| name.starts_with("refs/heads/gh-readonly-queue/")) {
             Some("a merge queue's ref can vanish before the upload is processed")
         } else if self.is("push") && variable("GITHUB_ACTOR").is_some_and(|actor| actor == "dependabot[bot]") {
@@ -71,6 +72,7 @@ impl Event {
     /// The event's own `base.sha` can be stale, and would then bring in other people's changes.
     fn pull_request_base(&self, repo: &Repo, head: ObjectId) -> Result<EventBase> {
         let proposed = self.id("/pull_request/head/sha");
+        // By default the checkout is GitHub's trial merge of the pull request into its base branch.
         if let [target, merged] = repo.parents(head)?[..]
             && proposed != Some(head)
             && (proposed == Some(merged) || commit_of_the_run() == Some(head))
@@ -108,9 +110,12 @@ impl Event {
         Ok(EventBase { commit, role: format!("the merge base with `{default}`") })
     }
 
-    /// The event's base says nothing about some other commit that the workflow checked out.
+    /// A workflow may check out some other commit, for which the event's base would be the wrong one.
     fn require_checkout_of(&self, pointer: &str, repo: &Repo, head: ObjectId) -> Result<()> {
-        let Some(expected) = self.id(pointer).filter(|_| commit_of_the_run() != Some(head)) else { return Ok(()) };
+        if commit_of_the_run() == Some(head) {
+            return Ok(());
+        }
+        let Some(expected) = self.id(pointer) else { return Ok(()) };
         let contained = |commit| commit == head || repo.merge_base(commit, head) == Some(commit);
         let is_checked_out = repo.try_resolve(&expected.to_string()).is_some_and(contained);
         ensure!(is_checked_out, "the checkout does not contain the event's commit, {}", short(expected));

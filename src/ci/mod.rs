@@ -8,22 +8,21 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use self::event::Event;
+use self::event::GithubEvent;
 use crate::base::wording::printable;
 use crate::commands;
 use crate::commands::config::Command;
 use crate::engine::{Run, Scope};
 use crate::finding::{Report, Severity};
+use crate::formats::single_spaced;
 use crate::git::{ObjectId, Repo, short};
 use crate::os::console;
 use crate::output::{github, markdown};
 
 /// The runner drops a larger step summary whole.
 const SUMMARY_BYTES: usize = 1 << 20;
-/// The output that lets the action upload the SARIF file.
-const UPLOAD: &str = "upload";
 
-pub struct Request<'a> {
+pub struct StepRequest<'a> {
     pub revision: &'a str,
     /// Compare with nothing, whatever the event.
     pub everything: bool,
@@ -36,13 +35,15 @@ pub struct Step {
     /// What was said about the scope and the upload, for the summary to repeat.
     remarks: Vec<String>,
     warnings: String,
+    /// Whether the action may upload the SARIF file.
+    may_upload: bool,
     outputs: Vec<(&'static str, String)>,
 }
 
 impl Step {
     /// Fetches what the check needs. There is no scope if the event leaves nothing to check.
-    pub fn begin(repo: &Repo, request: &Request) -> Result<(Self, Option<Scope>)> {
-        let (mut step, event) = (Self::default(), Event::from_environment());
+    pub fn begin(repo: &Repo, request: &StepRequest) -> Result<(Self, Option<Scope>)> {
+        let (mut step, event) = (Self::default(), GithubEvent::from_environment());
         if event.deletes_a_ref() {
             step.remark("This push deleted a ref, so there is nothing to check.".to_owned());
             return Ok((step, None));
@@ -59,21 +60,23 @@ impl Step {
     /// In a partial clone, fetches the earlier versions of files that a check of this scope will read.
     pub fn fetch_evidence(&mut self, run: &Run, scope: &Scope) {
         let Err(why) = partial_clone::fetch_evidence(run, scope) else { return };
-        let is_uploaded = self.outputs.iter().any(|(name, _)| *name == UPLOAD);
-        self.outputs.retain(|(name, _)| *name != UPLOAD);
-        let loss = if is_uploaded { "Skipping the upload to code scanning" } else { "Some checks are skipped" };
+        let loss = if self.may_upload { "Skipping the upload to code scanning" } else { "Some checks are skipped" };
+        self.may_upload = false;
         self.warn(format!("{loss}: earlier versions of files could not be fetched: {why:#}."));
     }
 
-    /// Writes the step's summary and outputs. A run that fails sooner writes none, so nothing is uploaded.
-    pub fn finish(self, report: &Report, notes: bool, sarif: Option<&Path>) -> Result<()> {
-        let Self { remarks, mut outputs, .. } = self;
+    /// Writes the step's outputs, which count `report`, and its summary, which shows `listed`. A run that fails
+    /// sooner writes neither, so nothing is uploaded.
+    pub fn finish(self, report: &Report, listed: &Report, sarif: Option<&Path>) -> Result<()> {
+        let Self { remarks, may_upload, mut outputs, .. } = self;
         let summary = variable("GITHUB_STEP_SUMMARY");
         let used = summary.as_ref().and_then(|file| std::fs::metadata(file).ok()).map_or(0, |file| file.len() as usize);
-        append(summary, &markdown::render_within(report, notes, &remarks, SUMMARY_BYTES.saturating_sub(used)))?;
+        append(summary, &markdown::render_within(listed, &remarks, SUMMARY_BYTES.saturating_sub(used)))?;
 
-        let notes = report.count(Severity::Note);
-        let totals = [("findings", report.findings.len() - notes), ("failing", report.blocking().count())];
+        if may_upload {
+            outputs.insert(0, ("upload", "true".to_owned()));
+        }
+        let totals = [("findings", report.problems().count()), ("failing", report.blocking().count())];
         let severities = Severity::WORST_FIRST.map(|severity| (severity.name(), report.count(severity)));
         outputs.extend(totals.into_iter().chain(severities).map(|(name, count)| (name, count.to_string())));
         if let Some(file) = sarif {
@@ -83,7 +86,7 @@ impl Step {
         append(variable("GITHUB_OUTPUT"), &lines)
     }
 
-    fn find_bases(&mut self, repo: &Repo, event: &Event, head: ObjectId) -> Vec<ObjectId> {
+    fn find_bases(&mut self, repo: &Repo, event: &GithubEvent, head: ObjectId) -> Vec<ObjectId> {
         let bases = match event.bases(repo, head) {
             Ok(bases) => bases,
             Err(why) => {
@@ -103,20 +106,20 @@ impl Step {
     }
 
     /// Without history, findings that rest on it are missing, and an upload would close their alerts.
-    fn prepare_upload(&mut self, repo: &Repo, event: &Event, head: ObjectId) {
+    fn prepare_upload(&mut self, repo: &Repo, event: &GithubEvent, head: ObjectId) {
         if let Some(obstacle) = event.obstacle_to_upload(head) {
             self.remark(format!("Skipping the upload to code scanning: {obstacle}."));
         } else if let Err(why) = repo.fetch_history(head) {
             self.warn(format!("Skipping the upload to code scanning: the history could not be fetched: {why:#}."));
         } else {
-            self.outputs.push((UPLOAD, "true".to_owned()));
+            self.may_upload = true;
             self.outputs.extend(repo.work_tree().map(|root| ("root", root.display().to_string())));
         }
     }
 
     fn remark(&mut self, text: String) {
         // Git's errors run over several lines.
-        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = single_spaced(&text);
         console::print_error(&format!("trueup: {}\n", printable(&text)));
         self.remarks.push(text);
     }
@@ -150,6 +153,7 @@ pub fn full_scan(run: &Run, on_change: &Report) -> Result<Report> {
     Ok(report)
 }
 
+/// An environment variable that is set and not empty.
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -6,11 +6,11 @@ use crate::commands;
 use crate::engine::{Run, Scope};
 use crate::git::{ObjectId, Repo};
 
-/// What was fetched can point to more. Real checks settle in three rounds or so.
+/// A fetched file can lead the audits to ask for another. Real checks need about three rounds.
 const MOST_ROUNDS: usize = 10;
 
-/// Without the change's own files nothing can be said of it, so a failure here is an error.
-pub fn fetch_both_sides(repo: &Repo, head: ObjectId, bases: &[ObjectId]) -> Result<()> {
+/// Fetches the files of the commit and of its bases. Nothing can be checked without them, so a failure is an error.
+pub(super) fn fetch_both_sides(repo: &Repo, head: ObjectId, bases: &[ObjectId]) -> Result<()> {
     if !repo.is_partial() {
         return Ok(());
     }
@@ -20,8 +20,8 @@ pub fn fetch_both_sides(repo: &Repo, head: ObjectId, bases: &[ObjectId]) -> Resu
     )
 }
 
-/// Runs the audits to learn what they lack of history, and fetches that, until they lack nothing.
-pub fn fetch_evidence(run: &Run, scope: &Scope) -> Result<()> {
+/// Runs the audits, fetches the earlier versions of files that they could not read, and repeats until none is missing.
+pub(super) fn fetch_evidence(run: &Run, scope: &Scope) -> Result<()> {
     if !run.repo.is_partial() {
         return Ok(());
     }

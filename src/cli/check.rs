@@ -1,4 +1,5 @@
-use std::path::PathBuf;
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -10,9 +11,9 @@ use crate::engine::{Options, Policy, Run, Scope};
 use crate::finding::{Report, Severity};
 use crate::git::Repo;
 use crate::os::console;
-use crate::output::{Format, sarif, text};
+use crate::output::{github, json, markdown, sarif, text};
 use crate::snapshot::Past;
-use crate::{ci, engine, output};
+use crate::{ci, engine};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +29,7 @@ pub struct Args {
     selection: SelectionArgs,
     /// How to print the findings [default: text, or github with --ci]
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<CheckFormat>,
     /// Also write SARIF to FILE
     #[arg(long, value_name = "FILE")]
     sarif: Option<PathBuf>,
@@ -45,6 +46,19 @@ pub struct Args {
     environment: EnvironmentArgs,
     #[command(flatten)]
     github: CiArgs,
+}
+
+#[derive(Default, Clone, Copy, PartialEq, clap::ValueEnum)]
+enum CheckFormat {
+    /// For people, like a compiler's messages
+    #[default]
+    Text,
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// GitHub Actions annotations
+    Github,
+    Markdown,
 }
 
 #[derive(clap::Args)]
@@ -79,32 +93,33 @@ fn check(repo: &Repo, args: &Args) -> Result<Report> {
 
 fn check_in_ci(repo: &Repo, args: &Args) -> Result<Report> {
     let revision = args.rev.as_deref().unwrap_or("HEAD");
-    let request = ci::Request { revision, everything: args.github.all, for_upload: args.github.for_upload };
+    let request = ci::StepRequest { revision, everything: args.github.all, for_upload: args.github.for_upload };
     let (mut step, scope) = ci::Step::begin(repo, &request)?;
-    let format = args.format.unwrap_or(Format::Github);
+    let format = args.format.unwrap_or(CheckFormat::Github);
     let Some(scope) = scope else {
         let nothing = Report { findings: Vec::new(), checks: Vec::new(), fail_on: Severity::High };
         // An empty SARIF log would read as "all fixed".
-        if format != Format::Sarif {
-            console::print(&output::render(&nothing, format, args.notes)?)?;
+        if format != CheckFormat::Sarif {
+            console::print(&args.render(format, &nothing)?)?;
         }
-        return step.finish(&nothing, args.notes, None).map(|()| nothing);
+        step.finish(&nothing, &nothing, None)?;
+        return Ok(nothing);
     };
     let (environment, options) = (args.environment.environment(repo), args.options(repo, &scope)?);
     let policy = Policy::load(&scope.snapshot)?;
     let run = Run::new(repo, &scope, &policy, &environment, &options)?;
-    let needs_full_scan = !scope.bases.is_empty() && (args.sarif.is_some() || format == Format::Sarif);
+    let needs_full_scan = !scope.bases.is_empty() && (args.sarif.is_some() || format == CheckFormat::Sarif);
     step.fetch_evidence(&run, &scope);
     if needs_full_scan {
         step.fetch_evidence(&run, &Scope::whole(scope.snapshot.clone()));
     }
     let report = run.report()?;
-    let full_scan = needs_full_scan.then(|| ci::full_scan(&run, &report)).transpose()?;
-    if format == Format::Github {
+    let full_scan = if needs_full_scan { Some(ci::full_scan(&run, &report)?) } else { None };
+    if format == CheckFormat::Github {
         console::print(step.warnings())?;
     }
     args.emit(format, &report, full_scan.as_ref().unwrap_or(&report))?;
-    step.finish(&report, args.notes, args.sarif.as_deref())?;
+    step.finish(&report, &args.listed(&report), args.sarif.as_deref())?;
     Ok(report)
 }
 
@@ -119,23 +134,40 @@ impl Args {
         })
     }
 
-    fn emit(&self, format: Format, report: &Report, for_sarif: &Report) -> Result<()> {
-        let sarif = || sarif::render(for_sarif, self.notes, self.github.category.as_deref());
+    /// Prints the report, and writes the SARIF file if one was asked for.
+    fn emit(&self, format: CheckFormat, report: &Report, for_sarif: &Report) -> Result<()> {
         if let Some(file) = &self.sarif {
-            write_output(file, sarif()?.as_bytes())?;
+            write_output(file, self.render(CheckFormat::Sarif, for_sarif)?.as_bytes())?;
         }
-        console::print(&match format {
-            Format::Sarif => sarif()?,
-            Format::Text if self.change.staged => {
-                text::render(report, &text::Style { notes: self.notes, fix_command: "trueup fix --staged".to_owned() })
+        console::print(&self.render(format, if format == CheckFormat::Sarif { for_sarif } else { report })?)
+    }
+
+    fn render(&self, format: CheckFormat, report: &Report) -> Result<String> {
+        Ok(match format {
+            CheckFormat::Text => {
+                let fix_command = self.change.fix_command().to_owned();
+                text::render(report, &text::Style { notes: self.notes, fix_command })
             }
-            format => output::render(report, format, self.notes)?,
+            // Programs read it, so it always has the notes.
+            CheckFormat::Json => json::render(report)?,
+            CheckFormat::Sarif => sarif::render(&self.listed(report), self.github.category.as_deref())?,
+            CheckFormat::Github => github::render(&self.listed(report)),
+            CheckFormat::Markdown => markdown::render(&self.listed(report)),
         })
+    }
+
+    /// The report without its notes, unless `--notes` was given.
+    fn listed<'a>(&self, report: &'a Report) -> Cow<'a, Report> {
+        let mut listed = Cow::Borrowed(report);
+        if !self.notes && report.count(Severity::Note) > 0 {
+            listed.to_mut().findings.retain(|finding| !finding.is_note());
+        }
+        listed
     }
 }
 
 /// A mistyped path would select nothing and pass. One that was removed can still cause findings.
-fn known_path(repo: &Repo, scope: &Scope, argument: &std::path::Path) -> Result<String> {
+fn known_path(repo: &Repo, scope: &Scope, argument: &Path) -> Result<String> {
     let path = repo.path_from_argument(argument)?;
     let past = || Past::new(&scope.snapshot, &scope.bases);
     ensure!(

@@ -74,6 +74,11 @@ pub struct ChangeArgs {
 }
 
 impl ChangeArgs {
+    /// The command to offer for a finding that has a fix.
+    pub fn fix_command(&self) -> &'static str {
+        if self.staged { "trueup fix --staged" } else { "trueup fix" }
+    }
+
     /// The scope of these flags over a commit, or over the work tree if none is given.
     pub fn scope(&self, repo: &Repo, revision: Option<&str>) -> Result<Scope> {
         if self.staged {

@@ -1,3 +1,5 @@
+//! Lists of path patterns in the config.
+
 use anyhow::{Context, ensure};
 use globset::{GlobBuilder, GlobSet};
 use schemars::JsonSchema;

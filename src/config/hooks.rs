@@ -1,3 +1,5 @@
+//! The `[hooks]` table.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 

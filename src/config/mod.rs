@@ -1,7 +1,8 @@
-//! `trueup.toml`. Each audit's section has a file of its own.
+//! `trueup.toml`: its top-level keys, and errors that point into it. Each section's keys and checks are
+//! declared in the `config.rs` of the audit that reads them.
 
 mod globs;
-pub mod hooks;
+mod hooks;
 
 use std::collections::BTreeMap;
 
@@ -72,16 +73,14 @@ impl RuleSetting {
 impl Config {
     pub fn parse(text: Text) -> Result<Self> {
         check_size(text.as_str()).map_err(|error| anyhow!("{FILE}: {error}"))?;
-        match toml::from_str::<Self>(text.as_str()) {
-            Ok(config) => match config.stories.dangling_alias() {
-                Some((offset, problem)) => Err(error_in(&text, offset, &problem)),
-                None => Ok(Self { text: Some(text), ..config }),
-            },
-            Err(error) => {
-                let error = syntax_error(&error);
-                Err(error_in(&text, error.offset, &with_nearest_name(&error.message)))
-            }
+        let config: Self = toml::from_str(text.as_str()).map_err(|error| {
+            let error = syntax_error(&error);
+            error_in(&text, error.offset, &with_nearest_name(&error.message))
+        })?;
+        if let Some((offset, problem)) = config.stories.dangling_alias() {
+            return Err(error_in(&text, offset, &problem));
         }
+        Ok(Self { text: Some(text), ..config })
     }
 
     /// An error about the setting at this offset of the file.

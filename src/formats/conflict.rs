@@ -9,7 +9,7 @@ pub fn first_marker(source: &str) -> Option<Span> {
 }
 
 /// Every line that opens or closes a conflict.
-pub fn markers(source: &str) -> impl Iterator<Item = Span> {
+pub(super) fn markers(source: &str) -> impl Iterator<Item = Span> {
     let is_marker = |line: &&str| {
         let label = line.strip_prefix("<<<<<<<").or_else(|| line.strip_prefix(">>>>>>>"));
         label.is_some_and(|label| label.is_empty() || label.starts_with(' '))

@@ -4,6 +4,9 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 
+const YEAR_FIRST: [&str; 3] = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"];
+const WITH_MONTH_NAME: [&str; 5] = ["%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y", "%d-%b-%Y"];
+
 /// Whether it is a real date, written `YYYY-MM-DD`.
 pub fn is_canonical(written: &str) -> bool {
     written.len() == 10 && written.parse::<Date>().is_ok_and(|date| date.to_string() == written)
@@ -13,12 +16,21 @@ pub fn is_canonical(written: &str) -> bool {
 pub fn read(written: &str) -> Option<Date> {
     let written = written.trim();
     let day = written.split(['T', 't', ' ']).next()?;
-    let year_first = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"].map(|format| (format, day));
-    let compact = ("%Y%m%d", day.get(..8).filter(|_| day.bytes().take(8).all(|byte| byte.is_ascii_digit())));
-    let named_month = ["%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y", "%d-%b-%Y"].map(|format| (format, written));
-    let spellings = year_first.into_iter().chain(compact.1.map(|digits| (compact.0, digits))).chain(named_month);
-    let has_full_year = |date: &Date| (1970..=2999).contains(&date.year());
-    spellings.filter_map(|(format, text)| Date::strptime(format, text).ok()).find(has_full_year)
+    let read_as = |format: &str, text: &str| {
+        let date = Date::strptime(format, text).ok()?;
+        // `%Y` also takes a year of two digits, which could be a day.
+        if (1970..=2999).contains(&date.year()) { Some(date) } else { None }
+    };
+    if let Some(date) = YEAR_FIRST.iter().find_map(|format| read_as(format, day)) {
+        return Some(date);
+    }
+    if let Some(digits) = day.get(..8)
+        && digits.bytes().all(|byte| byte.is_ascii_digit())
+        && let Some(date) = read_as("%Y%m%d", digits)
+    {
+        return Some(date);
+    }
+    WITH_MONTH_NAME.iter().find_map(|format| read_as(format, written))
 }
 
 /// A time without a zone is in UTC, and a bare date is the start of its day.

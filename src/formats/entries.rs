@@ -5,7 +5,7 @@ use super::yaml::{Node, SyntaxError, Value};
 use super::{Span, conflict, json, span_of, yaml};
 
 #[derive(Debug)]
-pub struct Entry {
+pub struct MapEntry {
     /// For an entry that does not parse, the text before its first colon.
     pub key: String,
     pub key_span: Span,
@@ -17,64 +17,86 @@ pub struct Entry {
 }
 
 /// An entry starts at each unindented line. Its value is read as JSON if it can be, else as YAML.
-pub fn parse(source: &str) -> Vec<Entry> {
-    let (masked, conflicts) = without_markers(source);
-    let entry = |(lines, body): (Span, Span)| {
+pub fn parse(source: &str) -> Vec<MapEntry> {
+    let conflicts = conflicts(source);
+    let masked = if conflicts.is_empty() { source.to_owned() } else { with_markers_as_comments(source) };
+    let mut entries = Vec::new();
+    for EntryLines { with_comments, body } in split(&masked) {
         let next_conflict = conflicts.get(conflicts.partition_point(|conflict| conflict.end <= body.start));
         let disputed = next_conflict.is_some_and(|conflict| conflict.contains(&body.start));
-        let (key, key_span, value) = read(&masked, body)?;
-        Some(Entry { key, key_span, value, lines, disputed })
-    };
-    split(&masked).into_iter().filter_map(entry).collect()
-}
-
-/// The text with each conflict marker turned into a comment, and where the conflicts are.
-fn without_markers(source: &str) -> (String, Vec<Span>) {
-    let mut conflicts = Vec::<Span>::new();
-    for marker in conflict::markers(source) {
-        let opens = source[marker.clone()].starts_with('<');
-        match conflicts.last_mut().filter(|last| last.end == usize::MAX) {
-            Some(_) if opens => {}
-            Some(open) => open.end = marker.end,
-            None => conflicts.push(marker.start..if opens { usize::MAX } else { marker.end }),
-        }
-    }
-    let mut masked = source.to_owned();
-    let is_marker = |line: &&str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|run| line.starts_with(run));
-    for line in source.lines().filter(|line| !conflicts.is_empty() && is_marker(line)) {
-        let at = span_of(line, source).start;
-        masked.replace_range(at..=at, "#");
-    }
-    (masked, conflicts)
-}
-
-/// Each entry's lines, with and without the comments above.
-fn split(source: &str) -> Vec<(Span, Span)> {
-    let mut entries = Vec::<(Span, Span)>::new();
-    let mut comments_from = None;
-    let mut follows_entry = false;
-    for line in source.lines() {
-        let span = span_of(line, source);
-        let indented = line.starts_with([' ', '\t']);
-        let is_comment = line.trim_start().starts_with('#');
-        if matches!(line.trim(), "" | "---" | "...") {
-            (comments_from, follows_entry) = (None, false);
-        } else if is_comment && !(indented && follows_entry) {
-            (comments_from, follows_entry) = (comments_from.or(Some(span.start)), false);
-        } else {
-            let continues = indented || line.starts_with([']', '}']) || line.starts_with("- ");
-            match entries.last_mut().filter(|_| continues) {
-                Some((lines, body)) => (lines.end, body.end) = (span.end, span.end),
-                // Comments at the very top are the file's header, not the first entry's.
-                None => entries.push((comments_from.filter(|from| *from > 0).unwrap_or(span.start)..span.end, span)),
-            }
-            (comments_from, follows_entry) = (None, true);
+        if let Some((key, key_span, value)) = read(&masked, body) {
+            entries.push(MapEntry { key, key_span, value, lines: with_comments, disputed });
         }
     }
     entries
 }
 
-/// `None` for `{}` or `[]`, which stands for no entries.
+/// From each opening marker to its closing one, or to the end of a text that has none.
+fn conflicts(source: &str) -> Vec<Span> {
+    let mut conflicts = Vec::new();
+    let mut open_since = None;
+    for marker in conflict::markers(source) {
+        if source[marker.clone()].starts_with('<') {
+            open_since.get_or_insert(marker.start);
+        } else {
+            conflicts.push(open_since.take().unwrap_or(marker.start)..marker.end);
+        }
+    }
+    conflicts.extend(open_since.map(|start| start..source.len()));
+    conflicts
+}
+
+/// The text with the first character of each conflict marker replaced by `#`, so that no span moves.
+fn with_markers_as_comments(source: &str) -> String {
+    let mut masked = source.to_owned();
+    let is_marker = |line: &&str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|run| line.starts_with(run));
+    for line in source.lines().filter(is_marker) {
+        let at = span_of(line, source).start;
+        masked.replace_range(at..=at, "#");
+    }
+    masked
+}
+
+struct EntryLines {
+    with_comments: Span,
+    body: Span,
+}
+
+fn split(source: &str) -> Vec<EntryLines> {
+    let mut entries = Vec::<EntryLines>::new();
+    let mut comments_from = None;
+    let mut follows_entry = false;
+    for line in source.lines() {
+        let span = span_of(line, source);
+        let is_indented = line.starts_with([' ', '\t']);
+        let is_inside_entry = is_indented && follows_entry;
+        if matches!(line.trim(), "" | "---" | "...") {
+            (comments_from, follows_entry) = (None, false);
+            continue;
+        }
+        if line.trim_start().starts_with('#') && !is_inside_entry {
+            comments_from.get_or_insert(span.start);
+            follows_entry = false;
+            continue;
+        }
+        let continues = is_indented || line.starts_with([']', '}']) || line.starts_with("- ");
+        if continues && let Some(entry) = entries.last_mut() {
+            entry.with_comments.end = span.end;
+            entry.body.end = span.end;
+        } else {
+            let start = match comments_from {
+                // Comments at the very top are the file's header, not the first entry's.
+                Some(0) | None => span.start,
+                Some(start) => start,
+            };
+            entries.push(EntryLines { with_comments: start..span.end, body: span });
+        }
+        (comments_from, follows_entry) = (None, true);
+    }
+    entries
+}
+
+/// The key, its span and the value. `None` for `{}` or `[]`, which stands for no entries.
 fn read(source: &str, body: Span) -> Option<(String, Span, Result<Node, SyntaxError>)> {
     let first_line = source[body.clone()].lines().next()?;
     let before_colon = first_line.split(':').next()?;
@@ -100,7 +122,10 @@ fn read(source: &str, body: Span) -> Option<(String, Span, Result<Node, SyntaxEr
 
 /// YAML would read most JSON, but not a character escaped as a surrogate pair.
 fn json_object(source: &str, written: &str) -> Option<Node> {
-    let mut object = written.starts_with('{').then(|| json::parse(written).ok())??;
+    if !written.starts_with('{') {
+        return None;
+    }
+    let mut object = json::parse(written).ok()?;
     shift(&mut object, span_of(written, source).start);
     Some(object)
 }

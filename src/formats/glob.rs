@@ -11,17 +11,19 @@ use crate::base::{limits, repo_path};
 pub struct Glob {
     glob: globset::Glob,
     prefix: String,
-    /// Text that every match holds. Most paths lack it, and most globs are never compiled.
+    /// Text that every match holds. Looking for it first rules out most paths without compiling the glob.
     needed: Finder<'static>,
     /// A set of one, since compiling a lone matcher panics on a pattern that is too complex.
     matcher: OnceLock<GlobSet>,
 }
 
 impl Glob {
-    /// `None` if the pattern is malformed.
+    /// `None` if the pattern is malformed or too long.
     pub fn new(pattern: &str) -> Option<Self> {
-        let builder = Some(GlobBuilder::new(pattern)).filter(|_| pattern.len() <= limits::REFERENCE_BYTES);
-        let glob = builder?.literal_separator(true).empty_alternates(true).build().ok()?;
+        if pattern.len() > limits::REFERENCE_BYTES {
+            return None;
+        }
+        let glob = GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build().ok()?;
         let prefix = repo_path::parent(&pattern[..pattern.find(['*', '?', '{', '[']).unwrap_or(pattern.len())]);
         let outside_groups = pattern[prefix.len()..].split(['{', '[', '\\']).next().unwrap_or_default();
         let needed = outside_groups.split(['*', '?', '/']).max_by_key(|literal| literal.len()).unwrap_or_default();
@@ -47,15 +49,15 @@ impl Glob {
     pub fn first_covered<'a>(&self, mut files: impl Iterator<Item = &'a str>) -> Option<&'a str> {
         let mut previous = "";
         files.find(|file| {
-            let is_new = |path: &&str| {
+            if self.needed.find(file.as_bytes()).is_none() {
+                return false;
+            }
+            // The directories that it shares with the previous file have been tried already.
+            let is_untried = |path: &&str| {
                 path.len() >= self.prefix.len() && !path.is_empty() && !repo_path::is_within(previous, path)
             };
-            let may_match = self.needed.find(file.as_bytes()).is_some();
-            let is_covered =
-                may_match && repo_path::with_ancestors(file).take_while(is_new).any(|path| self.matches(path));
-            if may_match {
-                previous = file;
-            }
+            let is_covered = repo_path::with_ancestors(file).take_while(is_untried).any(|path| self.matches(path));
+            previous = file;
             is_covered
         })
     }
@@ -79,9 +81,7 @@ pub fn expand_braces(pattern: &str) -> Option<Vec<String>> {
     }
     let (mut done, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
     while let Some(pattern) = pending.pop() {
-        // The first `}` closes an innermost group.
-        let group = pattern.find('}').and_then(|close| Some((pattern[..close].rfind('{')?, close)));
-        match group.filter(|(open, close)| pattern[*open..*close].contains(',')) {
+        match first_group_of_choices(&pattern) {
             Some((open, close)) => {
                 let choices = pattern[open + 1..close].rsplit(',');
                 pending.extend(choices.map(|choice| [&pattern[..open], choice.trim(), &pattern[close + 1..]].concat()));
@@ -93,6 +93,13 @@ pub fn expand_braces(pattern: &str) -> Option<Vec<String>> {
         }
     }
     Some(done)
+}
+
+/// The offsets of the first `}` and of the `{` that it closes, if a comma lies between them.
+fn first_group_of_choices(pattern: &str) -> Option<(usize, usize)> {
+    let close = pattern.find('}')?;
+    let open = pattern[..close].rfind('{')?;
+    if pattern[open..close].contains(',') { Some((open, close)) } else { None }
 }
 
 #[cfg(test)]

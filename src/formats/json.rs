@@ -12,7 +12,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast};
 use super::Span;
 use super::node::{Node, SyntaxError, Value};
 use crate::base::limits;
-use crate::base::wording::steers_a_terminal;
+use crate::base::wording::is_unsafe_to_print;
 
 /// JSON with comments and trailing commas, and nothing else from JSON5.
 const JSONC: ParseOptions = ParseOptions {
@@ -68,7 +68,7 @@ pub fn document(value: &impl serde::Serialize) -> anyhow::Result<String> {
     let mut safe = String::with_capacity(json.len() + 1);
     for character in json.chars() {
         // Outside its strings, the text holds only line breaks and plain ASCII.
-        let is_control = character != '\n' && steers_a_terminal(character);
+        let is_control = character != '\n' && is_unsafe_to_print(character);
         let starts_runner_command = character == '[' && safe.ends_with("##");
         if is_control || starts_runner_command {
             safe.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));

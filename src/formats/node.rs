@@ -70,7 +70,8 @@ impl Node {
     /// A key's value with its text, unless that is blank or the value is no scalar.
     pub fn text_field(&self, key: &str) -> Option<(&Node, &str)> {
         let node = self.get(key)?;
-        node.as_str().filter(|text| !text.trim().is_empty()).map(|text| (node, text))
+        let text = node.as_str()?;
+        if text.trim().is_empty() { None } else { Some((node, text)) }
     }
 
     pub fn is_blank(&self) -> bool {
@@ -99,9 +100,17 @@ impl Node {
         }
     }
 
-    /// How many nodes it holds, and how deep they go.
-    pub(super) fn measure(&self) -> (usize, usize) {
-        let children = self.items().iter().chain(self.pairs().iter().flat_map(|(key, value)| [key, value]));
-        children.map(Self::measure).fold((1, 1), |(nodes, depth), child| (nodes + child.0, depth.max(child.1 + 1)))
+    /// How many nodes it holds, itself included.
+    pub(super) fn count(&self) -> usize {
+        1 + self.children().map(Self::count).sum::<usize>()
+    }
+
+    /// How many levels it has. A scalar has one.
+    pub(super) fn depth(&self) -> usize {
+        1 + self.children().map(Self::depth).max().unwrap_or(0)
+    }
+
+    fn children(&self) -> impl Iterator<Item = &Node> {
+        self.items().iter().chain(self.pairs().iter().flat_map(|(key, value)| [key, value]))
     }
 }

@@ -6,7 +6,7 @@ use toml::de::{DeTable, DeValue};
 use super::node::{Node, SyntaxError, Value};
 use crate::base::limits;
 
-/// Call it before any other parser is given TOML.
+/// Parsed TOML takes far more memory than its text, so call this before parsing any.
 pub fn check_size(source: &str) -> Result<(), SyntaxError> {
     if source.len() > limits::TOML_BYTES {
         let message = format!("it is over the TOML size limit of {} MiB", limits::TOML_BYTES >> 20);
@@ -50,7 +50,9 @@ fn node(parsed: &Spanned<DeValue>, source: &str) -> Node {
         DeValue::String(text) => string(text),
         DeValue::Array(items) => Value::List(items.iter().map(|item| node(item, source)).collect()),
         DeValue::Table(table) => map(table, source),
-        _ => Value::Scalar { text: source.get(parsed.span()).unwrap_or_default().to_owned(), plain: true },
+        DeValue::Integer(_) | DeValue::Float(_) | DeValue::Boolean(_) | DeValue::Datetime(_) => {
+            Value::Scalar { text: source.get(parsed.span()).unwrap_or_default().to_owned(), plain: true }
+        }
     };
     Node { span: parsed.span(), value }
 }

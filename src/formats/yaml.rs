@@ -7,6 +7,11 @@ use super::Span;
 pub use super::node::{Node, SyntaxError, Value};
 use crate::base::limits;
 
+/// The parser's number for a node without an anchor.
+const NO_ANCHOR: usize = 0;
+/// A long string costs as much to copy as several nodes.
+const BYTES_COUNTED_AS_A_NODE: usize = 64;
+
 /// The first document of a file. An empty file is `Null`.
 pub fn parse(source: &str) -> Result<Node, SyntaxError> {
     parse_part(source, 0..source.len())
@@ -18,82 +23,101 @@ pub fn parse_part(source: &str, part: Span) -> Result<Node, SyntaxError> {
     Ok(parse_documents(source, part)?.into_iter().next().unwrap_or(empty))
 }
 
-struct Open {
-    start: usize,
-    anchor: usize,
-    is_map: bool,
-    children: Vec<Node>,
-}
-
+/// Every document within part of a file.
 pub fn parse_documents(source: &str, part: Span) -> Result<Vec<Node>, SyntaxError> {
     let yaml = &source[part.clone()];
     if yaml.len() > limits::YAML_BYTES {
         let message = format!("it is over the YAML size limit of {} MiB", limits::YAML_BYTES >> 20);
         return Err(SyntaxError { offset: part.start, message });
     }
-    // The parser counts characters.
-    let starts: Option<Vec<usize>> = (!yaml.is_ascii()).then(|| yaml.char_indices().map(|(at, _)| at).collect());
+    // The parser counts characters, and a span counts bytes.
+    let is_ascii = yaml.is_ascii();
+    let character_starts: Vec<_> = if is_ascii { Vec::new() } else { yaml.char_indices().map(|(at, _)| at).collect() };
     let offset = |index: usize| {
-        part.start
-            + starts
-                .as_ref()
-                .map_or(Some(index), |starts| starts.get(index).copied())
-                .unwrap_or(yaml.len())
-                .min(yaml.len())
+        let in_part = if is_ascii { index } else { character_starts.get(index).copied().unwrap_or(yaml.len()) };
+        part.start + in_part.min(yaml.len())
     };
-    let (mut documents, mut open) = (Vec::new(), Vec::<Open>::new());
-    let (mut anchors, mut copied) = (FxHashMap::<usize, Node>::default(), 0);
+    let mut builder = YamlTreeBuilder { source, ..YamlTreeBuilder::default() };
     for event in Parser::new_from_str(yaml) {
-        let (event, place) = event.map_err(|error| SyntaxError {
-            offset: offset(error.marker().index()),
-            message: match error.info() {
-                "recursion limit exceeded" => format!("it is past the limit of {} levels of brackets", u8::MAX),
-                other => other.to_owned(),
-            },
+        let (event, place) = event.map_err(|error| {
+            let offset = offset(error.marker().index());
+            match error.info() {
+                "recursion limit exceeded" => SyntaxError::past_limit(offset, u8::MAX.into(), "levels of brackets"),
+                other => SyntaxError { offset, message: other.to_owned() },
+            }
         })?;
-        let span = offset(place.start.index())..offset(place.end.index().max(place.start.index()));
-        let past_limit = |what: &str, limit: usize| SyntaxError {
-            offset: span.start,
-            message: format!("it is past the limit of {limit} {what}"),
-        };
+        builder.take(event, offset(place.start.index())..offset(place.end.index().max(place.start.index())))?;
+    }
+    Ok(builder.documents)
+}
+
+/// Turns the parser's events into nodes.
+#[derive(Default)]
+struct YamlTreeBuilder<'a> {
+    source: &'a str,
+    documents: Vec<Node>,
+    /// Outermost first.
+    open: Vec<OpenCollection>,
+    /// By the parser's number for the anchor.
+    anchors: FxHashMap<usize, Node>,
+    /// How many nodes were copied for anchors and aliases.
+    copied: usize,
+}
+
+/// A map or list whose end has not come yet.
+struct OpenCollection {
+    start: usize,
+    anchor: usize,
+    is_map: bool,
+    /// A map's keys and values alternate.
+    children: Vec<Node>,
+}
+
+impl YamlTreeBuilder<'_> {
+    fn take(&mut self, event: Event, span: Span) -> Result<(), SyntaxError> {
+        let at = span.start;
         let (node, anchor) = match event {
             Event::MappingStart(anchor, _) | Event::SequenceStart(anchor, _) => {
-                if open.len() >= limits::NESTING {
-                    return Err(past_limit("levels of nesting", limits::NESTING));
+                if self.open.len() >= limits::NESTING {
+                    return Err(SyntaxError::past_limit(at, limits::NESTING, "levels of nesting"));
                 }
-                open.push(Open {
-                    start: span.start,
-                    anchor,
-                    is_map: matches!(event, Event::MappingStart(..)),
-                    children: Vec::new(),
-                });
-                continue;
+                let is_map = matches!(event, Event::MappingStart(..));
+                self.open.push(OpenCollection { start: at, anchor, is_map, children: Vec::new() });
+                return Ok(());
             }
-            Event::MappingEnd | Event::SequenceEnd => match open.pop() {
-                Some(collection) => close(collection, source, span.start),
-                None => continue,
-            },
-            Event::Scalar(text, style, anchor, _) => (scalar(&text, style, span.clone(), source), anchor),
+            Event::MappingEnd | Event::SequenceEnd => {
+                let Some(collection) = self.open.pop() else { return Ok(()) };
+                let anchor = collection.anchor;
+                (close(collection, self.source, at), anchor)
+            }
+            Event::Scalar(text, style, anchor, _) => (scalar(&text, style, span, self.source), anchor),
             Event::Alias(anchor) => {
-                let value = anchors.get(&anchor).map_or(Value::Null, |node| node.value.clone());
-                (Node { span: span.clone(), value }, usize::MAX)
+                let node =
+                    Node { span, value: self.anchors.get(&anchor).map_or(Value::Null, |node| node.value.clone()) };
+                self.count_copy(&node, at)?;
+                (node, NO_ANCHOR)
             }
-            _ => continue,
+            _ => return Ok(()),
         };
-        if anchor != 0 {
-            let (nodes, depth) = node.measure();
-            copied += nodes + node.as_str().map_or(0, |text| text.len() / 64);
-            if copied > limits::YAML_ALIAS_NODES || open.len() + depth > limits::NESTING {
-                return Err(past_limit("nodes copied by aliases", limits::YAML_ALIAS_NODES));
-            }
-            anchors.insert(anchor, node.clone());
+        if anchor != NO_ANCHOR {
+            self.count_copy(&node, at)?;
+            self.anchors.insert(anchor, node.clone());
         }
-        match open.last_mut() {
+        match self.open.last_mut() {
             Some(parent) => parent.children.push(node),
-            None => documents.push(node),
+            None => self.documents.push(node),
         }
+        Ok(())
     }
-    Ok(documents)
+
+    /// Aliases of aliases double a small file at each step, so all copying is bounded.
+    fn count_copy(&mut self, node: &Node, at: usize) -> Result<(), SyntaxError> {
+        self.copied += node.count() + node.as_str().map_or(0, |text| text.len() / BYTES_COUNTED_AS_A_NODE);
+        if self.copied > limits::YAML_ALIAS_NODES || self.open.len() + node.depth() > limits::NESTING {
+            return Err(SyntaxError::past_limit(at, limits::YAML_ALIAS_NODES, "nodes copied by aliases"));
+        }
+        Ok(())
+    }
 }
 
 fn scalar(text: &str, style: ScalarStyle, span: Span, source: &str) -> Node {
@@ -123,8 +147,9 @@ fn quoted_len(written: &str) -> usize {
     written.len()
 }
 
-fn close(collection: Open, source: &str, at: usize) -> (Node, usize) {
-    let Open { start, anchor, is_map, children } = collection;
+/// `at` is where the parser saw its end.
+fn close(collection: OpenCollection, source: &str, at: usize) -> Node {
+    let OpenCollection { start, is_map, children, .. } = collection;
     let is_flow = source[start..].starts_with(['[', '{']) && source[at..].starts_with([']', '}']);
     let end = if is_flow { at + 1 } else { children.last().map_or(start, |last| last.span.end) };
     let value = if is_map {
@@ -133,7 +158,7 @@ fn close(collection: Open, source: &str, at: usize) -> (Node, usize) {
     } else {
         Value::List(children)
     };
-    (Node { span: start..end.max(start), value }, anchor)
+    Node { span: start..end.max(start), value }
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 //! that it cannot change with certainty.
 
 use super::Span;
-use super::entries::Entry;
+use super::entries::MapEntry;
 use super::yaml::{Node, Value};
 
 pub type Splice = (Span, String);
@@ -40,7 +40,7 @@ pub fn replace_scalar(source: &str, span: &Span, text: &str) -> Splice {
 }
 
 /// Removes an entry with its comments, and the blank lines that set it apart.
-pub fn remove_entry(source: &str, entry: &Entry) -> Splice {
+pub fn remove_entry(source: &str, entry: &MapEntry) -> Splice {
     let (before, after) = (&source[..entry.lines.start], &source[entry.lines.end..]);
     let is_followed_closely = after.lines().nth(1).is_some_and(|next| !next.trim().is_empty());
     let span = if before.is_empty() {
@@ -54,7 +54,7 @@ pub fn remove_entry(source: &str, entry: &Entry) -> Splice {
 }
 
 /// Puts the entries in the order of their keys. What lies between them stays where it is.
-pub fn sort_entries(source: &str, entries: &[Entry]) -> Vec<Splice> {
+pub fn sort_entries(source: &str, entries: &[MapEntry]) -> Vec<Splice> {
     let mut sorted: Vec<_> = entries.iter().collect();
     sorted.sort_by_key(|entry| &entry.key);
     let moved = entries.iter().zip(sorted).filter(|(place, entry)| place.lines != entry.lines);
@@ -63,12 +63,13 @@ pub fn sort_entries(source: &str, entries: &[Entry]) -> Vec<Splice> {
 
 /// Removes one item from the list under `key`, leaving `[]` if it was the only one.
 ///
-/// The last item's span overlaps that of the one before. So edits that were computed together can
-/// never all be applied, which would leave a key with no value.
+/// The removals of the last two items overlap on purpose. Applying every removal at once would leave
+/// the key with no value, and the overlap makes one of them wait for the next pass.
 pub fn remove_item(source: &str, key: &Span, list: &Node, index: usize) -> Option<Vec<Splice>> {
     let items = list.items();
     let item = items.get(index)?;
     let (previous, next) = (index.checked_sub(1).map(|index| &items[index]), items.get(index + 1));
+    // The items of an alias are written at its anchor, where other keys may use them too.
     if item.span.start < key.end || item.span.start < list.span.start {
         return None;
     }
@@ -78,7 +79,8 @@ pub fn remove_item(source: &str, key: &Span, list: &Node, index: usize) -> Optio
             (Some(previous), None) => previous.span.end..item.span.end,
             (None, None) => list.span.start + 1..list.span.end - 1,
         };
-        return (!source.get(span.clone())?.contains('#')).then(|| vec![(span, String::new())]);
+        let would_lose_comment = source.get(span.clone())?.contains('#');
+        return if would_lose_comment { None } else { Some(vec![(span, String::new())]) };
     }
     let lines = item_lines(source, item)?;
     let start = comments_above(source, lines.start);
@@ -90,10 +92,10 @@ pub fn remove_item(source: &str, key: &Span, list: &Node, index: usize) -> Optio
         return Some(vec![removal]);
     }
     let colon = after_bare_colon(source, key)?;
-    Some(match removal.0.start == colon {
-        true => vec![(removal.0, " []".to_owned())],
-        false => vec![(colon..colon, " []".to_owned()), removal],
-    })
+    if removal.0.start == colon {
+        return Some(vec![(removal.0, " []".to_owned())]);
+    }
+    Some(vec![(colon..colon, " []".to_owned()), removal])
 }
 
 /// Adds strings to the list under a key of a block map, and the key itself if need be.
@@ -112,12 +114,16 @@ pub fn append_items(source: &str, root: &Node, key: &str, texts: &[&str], newlin
             Some((last.span.end..last.span.end, texts.iter().map(|text| format!(", {}", scalar(text))).collect()))
         }
         (_, Some(last)) => {
-            let span = item_lines(source, last).filter(|span| span.start > key.span.start)?;
+            let span = item_lines(source, last)?;
+            // An alias's items are written elsewhere.
+            if span.start <= key.span.start {
+                return None;
+            }
             Some((span.end..span.end, lines(&source[span.start..last.span.start])))
         }
         (Value::List(_), None) => Some((key.span.end..list.span.end, format!(":{}", lines("- ")))),
         (Value::Null, None) => after_bare_colon(source, &key.span).map(|colon| (colon..colon, lines("- "))),
-        _ => None,
+        (Value::Scalar { .. } | Value::Map(_), None) => None,
     }
 }
 
@@ -128,13 +134,17 @@ fn is_flow(source: &str, list: &Node) -> bool {
 /// The offset after a key's colon, if only a comment follows on that line.
 fn after_bare_colon(source: &str, key: &Span) -> Option<usize> {
     let rest = source[key.end..].lines().next()?.trim_start().strip_prefix(':')?;
-    (rest.trim().is_empty() || rest.trim_start().starts_with('#')).then(|| super::span_of(rest, source).start)
+    let has_value = !rest.trim().is_empty() && !rest.trim_start().starts_with('#');
+    if has_value { None } else { Some(super::span_of(rest, source).start) }
 }
 
 /// The lines of a block list's item, without the last line ending.
 fn item_lines(source: &str, item: &Node) -> Option<Span> {
     let start = line_start(source, item.span.start);
-    let indent = source[start..item.span.start].trim_end().strip_suffix('-').filter(|dash| dash.trim().is_empty())?;
+    let indent = source[start..item.span.start].trim_end().strip_suffix('-')?;
+    if !indent.trim().is_empty() {
+        return None;
+    }
     let is_deeper = |line: &&str| line.len() - line.trim_start().len() > indent.len();
     let mut lines = source[start..].lines().filter(|line| !line.trim().is_empty());
     let first = lines.next()?;

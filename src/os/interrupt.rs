@@ -1,11 +1,11 @@
-//! Tidying up when SIGINT, SIGTERM or a closed terminal ends the run. Nothing is installed until someone asks.
+//! Tidying up when SIGINT, SIGTERM or a closed terminal ends the run. The handlers are installed on first use.
 
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, Once, PoisonError};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-struct State {
+struct SignalState {
     cleanups: BTreeMap<u64, Box<dyn FnOnce() + Send>>,
     next_id: u64,
     /// How many calls of [`uninterrupted`] are under way.
@@ -13,7 +13,8 @@ struct State {
     interrupted: bool,
 }
 
-static STATE: Mutex<State> = Mutex::new(State { cleanups: BTreeMap::new(), next_id: 0, busy: 0, interrupted: false });
+static STATE: Mutex<SignalState> =
+    Mutex::new(SignalState { cleanups: BTreeMap::new(), next_id: 0, busy: 0, interrupted: false });
 static IDLE: Condvar = Condvar::new();
 
 /// Dropping it withdraws the cleanup without running it.
@@ -45,7 +46,7 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
             let mut state = state();
             state.busy -= 1;
             IDLE.notify_all();
-            // The signal has waited for this moment, so nothing more may start.
+            // If a signal was waiting for this work, block here while it ends the process.
             drop(IDLE.wait_while(state, |state| state.interrupted && state.busy == 0));
         }
     }
@@ -55,7 +56,7 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-fn state() -> MutexGuard<'static, State> {
+fn state() -> MutexGuard<'static, SignalState> {
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -67,12 +68,15 @@ fn watch_for_signals() {
 
 #[cfg(unix)]
 fn start_watcher() -> std::io::Result<()> {
-    let hang_up = (!may_be_under_nohup()).then_some(signal_hook::consts::SIGHUP);
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    if !may_be_under_nohup() {
+        signals.add_signal(signal_hook::consts::SIGHUP)?;
+    }
     std::thread::Builder::new().spawn(move || signals.forever().for_each(die_of)).map(drop)
 }
 
-/// `nohup` has SIGHUP ignored, and it must stay so. Only Linux tells safe code whether it is.
+/// `nohup` ignores SIGHUP, and a handler would undo that. Only Linux shows the ignored signals without `unsafe`;
+/// elsewhere, having no terminal is taken as the sign.
 #[cfg(unix)]
 fn may_be_under_nohup() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();

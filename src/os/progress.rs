@@ -23,14 +23,14 @@ pub struct Waiting {
 impl Waiting {
     pub fn on(names: impl IntoIterator<Item = String>) -> Self {
         let names: Vec<_> = names.into_iter().collect();
-        let line = (!names.is_empty() && std::io::stderr().is_terminal()).then(|| {
-            let style = ProgressStyle::with_template("{spinner} {elapsed} running {wide_msg}")
-                .unwrap_or_else(|_| ProgressStyle::default_spinner());
-            let line = ProgressBar::new_spinner().with_style(style).with_message(names.join(", "));
-            line.enable_steady_tick(Duration::from_millis(100));
-            line.with_finish(ProgressFinish::AndClear)
-        });
-        Self { line, names: Mutex::new(names) }
+        if names.is_empty() || !std::io::stderr().is_terminal() {
+            return Self { line: None, names: Mutex::new(names) };
+        }
+        let style = ProgressStyle::with_template("{spinner} {elapsed} running {wide_msg}")
+            .unwrap_or_else(|_| ProgressStyle::default_spinner());
+        let line = ProgressBar::new_spinner().with_style(style).with_message(names.join(", "));
+        line.enable_steady_tick(Duration::from_millis(100));
+        Self { line: Some(line.with_finish(ProgressFinish::AndClear)), names: Mutex::new(names) }
     }
 
     pub fn done(&self, name: &str) {

@@ -5,8 +5,8 @@ use crate::base::wording::{printable, printable_lines};
 use crate::finding::{Finding, Location, Report, Severity};
 
 /// The runner annotates only the first ten of each level, so the worst come first.
-pub fn render(report: &Report, notes: bool) -> String {
-    let annotations: String = worst_first(report, notes).into_iter().map(|found| annotation(found, report)).collect();
+pub fn render(report: &Report) -> String {
+    let annotations: String = worst_first(report).into_iter().map(|found| annotation(found, report)).collect();
     format!("{annotations}{}trueup: {}\n", text::skips(report), tally(report))
 }
 
@@ -18,9 +18,10 @@ pub fn warning(message: &str) -> String {
 fn annotation(finding: &Finding, report: &Report) -> String {
     let level = match finding.severity {
         Severity::Note => "notice",
-        severity if severity >= report.fail_on.min(Severity::High) => "error",
+        Severity::Low | Severity::Medium if finding.severity >= report.fail_on => "error",
         Severity::Low => "notice",
-        _ => "warning",
+        Severity::Medium => "warning",
+        Severity::High | Severity::Critical => "error",
     };
     let Location { path, start, end } = &finding.location;
     let mut place = format!("file={},line={},endLine={}", escape_property(path), start.line, end.line);

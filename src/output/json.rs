@@ -5,22 +5,23 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::repo_path::to_lossy;
-use crate::finding::{Report, Safety, Severity, Status};
-use crate::{finding, formats};
+use crate::finding::{Check, Finding, Report, Safety, Severity, Status};
+use crate::formats;
 
 #[derive(Serialize, JsonSchema)]
 pub struct JsonReport {
     /// The format's version, 1.
     version: u32,
     /// Sorted by path and position. Notes are included.
-    findings: Vec<Finding>,
+    findings: Vec<JsonFinding>,
     /// How each rule fared. A rule has one more entry for each thing that it skipped.
-    checks: Vec<Check>,
+    checks: Vec<JsonCheck>,
 }
 
 /// Lines and columns count from 1, columns in Unicode code points.
 #[derive(Serialize, JsonSchema)]
-pub struct Finding {
+#[schemars(rename = "Finding")]
+pub struct JsonFinding {
     rule: &'static str,
     /// The number that the checked format's own tools give this check.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,19 +41,21 @@ pub struct Finding {
     help: Option<String>,
     /// Made from the rule, path, subject and occurrence, so it outlives a change of line.
     fingerprint: String,
-    fix: Option<Fix>,
+    fix: Option<JsonFix>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Fix {
+#[schemars(rename = "Fix")]
+struct JsonFix {
     safety: Safety,
     summary: String,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Check {
+#[schemars(rename = "Check")]
+struct JsonCheck {
     rule: &'static str,
-    status: CheckStatus,
+    status: JsonCheckStatus,
     /// Why it was skipped.
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
@@ -60,7 +63,8 @@ pub struct Check {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum CheckStatus {
+#[schemars(rename = "CheckStatus")]
+enum JsonCheckStatus {
     Passed,
     Failed,
     Skipped,
@@ -74,14 +78,14 @@ impl From<&Report> for JsonReport {
     fn from(report: &Report) -> Self {
         Self {
             version: 1,
-            findings: report.findings.iter().map(Finding::from).collect(),
-            checks: report.checks.iter().map(Check::from).collect(),
+            findings: report.findings.iter().map(JsonFinding::from).collect(),
+            checks: report.checks.iter().map(JsonCheck::from).collect(),
         }
     }
 }
 
-impl From<&finding::Finding> for Finding {
-    fn from(finding: &finding::Finding) -> Self {
+impl From<&Finding> for JsonFinding {
+    fn from(finding: &Finding) -> Self {
         let location = &finding.location;
         Self {
             rule: finding.rule.id,
@@ -96,17 +100,17 @@ impl From<&finding::Finding> for Finding {
             message: to_lossy(&finding.message),
             help: finding.help.as_deref().map(to_lossy),
             fingerprint: finding.fingerprint(),
-            fix: finding.fix.as_ref().map(|fix| Fix { safety: fix.safety, summary: to_lossy(&fix.summary) }),
+            fix: finding.fix.as_ref().map(|fix| JsonFix { safety: fix.safety, summary: to_lossy(&fix.summary) }),
         }
     }
 }
 
-impl From<&finding::Check> for Check {
-    fn from(check: &finding::Check) -> Self {
+impl From<&Check> for JsonCheck {
+    fn from(check: &Check) -> Self {
         let (status, reason) = match &check.status {
-            Status::Passed => (CheckStatus::Passed, None),
-            Status::Failed => (CheckStatus::Failed, None),
-            Status::Skipped(reason) => (CheckStatus::Skipped, Some(to_lossy(reason))),
+            Status::Passed => (JsonCheckStatus::Passed, None),
+            Status::Failed => (JsonCheckStatus::Failed, None),
+            Status::Skipped(reason) => (JsonCheckStatus::Skipped, Some(to_lossy(reason))),
         };
         Self { rule: check.rule.id, status, reason }
     }

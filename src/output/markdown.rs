@@ -4,12 +4,12 @@ use super::{advice, tally, worst_first};
 use crate::base::wording::{counted, printable, printable_lines};
 use crate::finding::{Finding, Report};
 
-pub fn render(report: &Report, notes: bool) -> String {
-    render_within(report, notes, &[], usize::MAX)
+pub fn render(report: &Report) -> String {
+    render_within(report, &[], usize::MAX)
 }
 
 /// With `remarks` under the heading, and as many findings as fit in `most_bytes`.
-pub fn render_within(report: &Report, notes: bool, remarks: &[String], most_bytes: usize) -> String {
+pub fn render_within(report: &Report, remarks: &[String], most_bytes: usize) -> String {
     const ROOM_FOR_CLOSING_LINES: usize = 256;
     let verdict = if report.passed() { "passed" } else { "failed" };
     let mut page = format!("## trueup {verdict}: {}\n", tally(report));
@@ -17,7 +17,7 @@ pub fn render_within(report: &Report, notes: bool, remarks: &[String], most_byte
 
     let room = most_bytes.saturating_sub(page.len() + ROOM_FOR_CLOSING_LINES);
     let skips = list_within(report.skips().iter().map(skip), room / 4);
-    let findings = list_within(worst_first(report, notes).into_iter().map(finding), room - skips.len().min(room));
+    let findings = list_within(worst_first(report).into_iter().map(finding), room - skips.len().min(room));
     if !findings.is_empty() {
         page += &format!("\n{findings}");
     }

@@ -24,12 +24,12 @@ const DESCRIPTION_CHARACTERS: usize = 1024;
 const ENCODED_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// Code scanning keeps a separate set of alerts for each `category`.
-pub fn render(report: &Report, notes: bool, category: Option<&str>) -> Result<String> {
-    render_at_most(MOST_RESULTS, report, notes, category)
+pub fn render(report: &Report, category: Option<&str>) -> Result<String> {
+    render_at_most(MOST_RESULTS, report, category)
 }
 
-fn render_at_most(results: usize, report: &Report, notes: bool, category: Option<&str>) -> Result<String> {
-    let mut findings = worst_first(report, notes);
+fn render_at_most(results: usize, report: &Report, category: Option<&str>) -> Result<String> {
+    let mut findings = worst_first(report);
     let left_out = findings.len().saturating_sub(results);
     findings.truncate(results);
 
@@ -111,11 +111,11 @@ fn invocation(report: &Report, left_out: usize) -> Invocation {
         let text = message(&format!("skipped: {reason}"));
         Some(Notification::builder().level("note").associated_rule(rule).message(text).build())
     });
-    let overflow = (left_out > 0).then(|| {
+    let mut notifications: Vec<_> = skips.collect();
+    if left_out > 0 {
         let text = format!("over the limit of {MOST_RESULTS} results; the {left_out} least severe are left out");
-        Notification::builder().level("warning").message(&text).build()
-    });
-    let notifications: Vec<_> = skips.chain(overflow).collect();
+        notifications.push(Notification::builder().level("warning").message(&text).build());
+    }
     Invocation::builder().execution_successful(true).tool_execution_notifications(notifications).build()
 }
 
@@ -123,10 +123,10 @@ fn invocation(report: &Report, left_out: usize) -> Invocation {
 /// is a link unless its brackets are escaped.
 fn message(text: &str) -> Message {
     let text = printable_lines(text).replace('{', "{{").replace('}', "}}");
-    match text.contains("](") {
-        true => Message::from(&text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]")),
-        false => Message::from(&text),
+    if text.contains("](") {
+        return Message::from(&text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]"));
     }
+    Message::from(&text)
 }
 
 fn level(severity: Severity) -> ResultLevel {
@@ -149,7 +149,7 @@ mod tests {
         };
         let findings = [Severity::Low, Severity::Critical, Severity::Medium].map(finding).to_vec();
         let report = Report { findings, checks: Vec::new(), fail_on: Severity::High };
-        let log = render_at_most(1, &report, false, None).unwrap();
+        let log = render_at_most(1, &report, None).unwrap();
         assert_eq!(log.matches(r#""uri""#).count(), 1);
         assert!(log.contains(r#""uri": "critical""#) && log.contains("the 2 least severe are left out"), "{log}");
     }

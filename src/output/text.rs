@@ -6,6 +6,7 @@ use crate::base::wording::{counted, printable, printable_lines};
 use crate::finding::{Finding, Report, Safety, Severity};
 
 pub struct Style {
+    /// Whether notes are listed, or only counted.
     pub notes: bool,
     /// The command that applies a fix in this scope.
     pub fix_command: String,
@@ -64,7 +65,7 @@ pub fn finding(finding: &Finding, style: &Style) -> String {
     Renderer::styled().render(&[group.elements(advice)])
 }
 
-/// What a person can do about a finding, then what its fix would.
+/// The finding's help, then a line that offers its fix.
 pub(super) fn advice(finding: &Finding, style: &Style) -> impl Iterator<Item = String> + use<> {
     let fix = finding.fix.as_ref().map(|fix| match fix.safety {
         Safety::Safe => format!("`{}` will {}", style.fix_command, fix.summary),
@@ -75,9 +76,10 @@ pub(super) fn advice(finding: &Finding, style: &Style) -> impl Iterator<Item = S
 
 fn with_location<'a>(group: Group<'a>, finding: &'a Finding) -> Group<'a> {
     let crate::finding::Location { path, start, end } = &finding.location;
-    let Some(line) = finding.source_line.as_deref().filter(|line| !line.is_empty() && start != end) else {
+    let line = finding.source_line.as_deref().unwrap_or_default();
+    if line.is_empty() || start == end {
         return group.element(Origin::path(printable(path)).line(start.line).char_column(start.column));
-    };
+    }
     // Spelling out a control character lengthens the line, so measure what is shown.
     let shown_offset =
         |column: usize| printable(&line.chars().take(column.saturating_sub(1)).collect::<String>()).len();

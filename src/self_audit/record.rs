@@ -101,7 +101,7 @@ pub enum CheckStatus {
 #[derive(Serialize, JsonSchema)]
 pub struct Entry {
     #[serde(flatten, serialize_with = "as_in_a_report")]
-    #[schemars(with = "json::Finding")]
+    #[schemars(with = "json::JsonFinding")]
     pub finding: Finding,
     pub status: Status,
     /// Why its fix was reverted or not applied.
@@ -192,5 +192,5 @@ impl Entry {
 }
 
 fn as_in_a_report<S: Serializer>(finding: &Finding, serializer: S) -> Result<S::Ok, S::Error> {
-    json::Finding::from(finding).serialize(serializer)
+    json::JsonFinding::from(finding).serialize(serializer)
 }

@@ -141,7 +141,7 @@ struct Json {
     tracks: usize,
     dimensions: Vec<Row>,
     total: Tally,
-    repaired: Vec<json::Finding>,
+    repaired: Vec<json::JsonFinding>,
     escalations: usize,
     verdict: Verdict,
 }

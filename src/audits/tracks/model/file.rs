@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::base::limits;
 use crate::base::text::Text;
 use crate::finding::{Edit, Fix, Location, Safety};
-use crate::formats::entries::Entry;
+use crate::formats::entries::MapEntry;
 use crate::formats::yaml::{Node, SyntaxError, Value};
 use crate::formats::yaml_edit::Splice;
 use crate::formats::{Span, conflict, entries, yaml, yaml_edit};
@@ -106,7 +106,7 @@ impl File {
     }
 
     /// The file entry by entry, bad ones included.
-    pub fn entries(&self, problems: &mut Problems) -> Vec<Entry> {
+    pub fn entries(&self, problems: &mut Problems) -> Vec<MapEntry> {
         self.report_markers(crate::base::repo_path::file_name(&self.path), problems);
         let entries = entries::parse(self.source());
         for entry in &entries {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::file::{File, Problems};
 use super::registry::{Fields, Record};
 use crate::finding::{Fix, Location, Safety};
-use crate::formats::entries::Entry;
+use crate::formats::entries::MapEntry;
 use crate::formats::yaml::{Node, Value};
 use crate::formats::{Span, yaml_edit};
 use crate::snapshot::Snapshot;
@@ -13,7 +13,7 @@ use crate::snapshot::Snapshot;
 /// `deps.yaml` or `conflicts.yaml`.
 pub struct SideFile {
     pub file: Arc<File>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<MapEntry>,
 }
 
 impl SideFile {

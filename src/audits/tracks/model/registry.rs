@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::State;
 use super::file::{File, Problems};
 use crate::finding::Location;
-use crate::formats::entries::Entry;
+use crate::formats::entries::MapEntry;
 use crate::formats::yaml::{Node, Value};
 use crate::snapshot::Snapshot;
 
@@ -63,7 +63,7 @@ pub fn read_meta(snapshot: &Snapshot, path: String, id: &str) -> Option<(Record,
 
 pub struct CentralRegistry {
     pub file: Arc<File>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<MapEntry>,
     /// In the file's order, repeats included.
     pub records: Vec<Record>,
     /// Whether all of it parses.

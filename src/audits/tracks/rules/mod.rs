@@ -20,7 +20,7 @@ use crate::audits::kit::Context;
 use crate::audits::kit::environment::Environment;
 use crate::base::repo_path;
 use crate::finding::{Finding, Outcome, Rule, Safety, Severity};
-use crate::formats::entries::Entry;
+use crate::formats::entries::MapEntry;
 use crate::formats::yaml_edit;
 
 /// In the order of their numbers.
@@ -91,7 +91,7 @@ fn is_unused(model: &Model, origin: &Origin) -> bool {
 }
 
 /// The finding for a file whose keys are out of order. `is_sound` says that all of it parses.
-fn unsorted(rule: &'static Rule, file: &File, entries: &[Entry], is_sound: bool) -> Option<Finding> {
+fn unsorted(rule: &'static Rule, file: &File, entries: &[MapEntry], is_sound: bool) -> Option<Finding> {
     let readable: Vec<_> = entries.iter().filter(|entry| entry.value.is_ok() && !entry.disputed).collect();
     let [earlier, later] = readable.array_windows().find(|[earlier, later]| earlier.key > later.key)?;
     let name = repo_path::file_name(&file.path);

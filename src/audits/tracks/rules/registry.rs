@@ -9,7 +9,7 @@ use crate::audits::tracks::model::{Layout, META_FILE, Model, State};
 use crate::base::wording::nearest;
 use crate::finding::{Finding, Outcome, Rule, Safety, Severity};
 use crate::formats::date;
-use crate::formats::entries::Entry;
+use crate::formats::entries::MapEntry;
 
 const REQUIRED: [&str; 4] = ["title", "status", "type", "created"];
 const TYPES: [&str; 5] = ["feature", "bug", "chore", "refactor", "research"];
@@ -94,7 +94,7 @@ pub fn check(model: &Model, settings: &Settings, outcome: &mut Outcome) {
     }
     if let (Layout::Central, Some(central)) = (model.layout, &model.central) {
         repeated_lines(central, outcome);
-        let line = |entry: &Entry| &central.file.source()[entry.key_span.start..entry.lines.end];
+        let line = |entry: &MapEntry| &central.file.source()[entry.key_span.start..entry.lines.end];
         if !central.entries.iter().map(line).is_sorted() {
             outcome.findings.extend(unsorted(&UNSORTED_REGISTRY, &central.file, &central.entries, central.is_sound));
         }
