@@ -16,7 +16,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let repo = args.environment.repo_for_writing()?;
+    let workspace = args.environment.workspace_for_writing()?;
+    let repo = workspace.repo();
     let root = repo.require_work_tree()?;
     // Without the old baseline, so that a damaged one is no obstacle and mended findings drop out.
     let scope = Scope::whole(repo.work_tree_snapshot()?.overlaid(&[(FILE.to_owned(), None)].into()));
@@ -27,7 +28,7 @@ pub fn run(args: Args) -> Result<Exit> {
         crate::engine::known_rules(&policy.config).into_iter().filter(|rule| rule.input != RuleInput::Content);
     ignore.extend(not_content.map(|rule| rule.id.to_owned()));
     let options = Options { selection: Selection { select: Vec::new(), ignore }, ..Options::default() };
-    let mut report = Run::new(&repo, &scope, &policy, &args.environment.environment(&repo), &options)?.report()?;
+    let mut report = Run::new(repo, &scope, &policy, &args.environment.environment(&workspace), &options)?.report()?;
     report.findings.retain(|finding| !finding.is_note());
 
     atomic::write(&root.join(FILE), Baseline::render(&report.findings)?.as_bytes())?;

@@ -7,7 +7,7 @@ use super::Exit;
 use super::common::{ChangeArgs, EnvironmentArgs, SelectionArgs, write_output};
 use crate::audits::kit::lookup::once_existed;
 use crate::base::repo_path;
-use crate::engine::{Options, Policy, Run, Scope};
+use crate::engine::{Options, Policy, Run, Scope, Workspace};
 use crate::finding::{Report, Severity};
 use crate::git::Repo;
 use crate::os::console;
@@ -79,19 +79,21 @@ struct CiArgs {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let repo = args.environment.repo()?;
-    let report = if args.github.ci { check_in_ci(&repo, &args)? } else { check(&repo, &args)? };
+    let workspace = args.environment.workspace()?;
+    let report = if args.github.ci { check_in_ci(&workspace, &args)? } else { check(&workspace, &args)? };
     Ok(Exit::of(report.passed()))
 }
 
-fn check(repo: &Repo, args: &Args) -> Result<Report> {
+fn check(workspace: &Workspace, args: &Args) -> Result<Report> {
+    let repo = workspace.repo();
     let scope = args.change.scope(repo, args.rev.as_deref())?;
-    let report = engine::check(repo, &scope, &args.environment.environment(repo), &args.options(repo, &scope)?)?;
+    let report = engine::check(repo, &scope, &args.environment.environment(workspace), &args.options(repo, &scope)?)?;
     args.emit(args.format.unwrap_or_default(), &report, &report)?;
     Ok(report)
 }
 
-fn check_in_ci(repo: &Repo, args: &Args) -> Result<Report> {
+fn check_in_ci(workspace: &Workspace, args: &Args) -> Result<Report> {
+    let repo = workspace.repo();
     let revision = args.rev.as_deref().unwrap_or("HEAD");
     let request = ci::StepRequest { revision, everything: args.github.all, for_upload: args.github.for_upload };
     let (mut step, scope) = ci::Step::begin(repo, &request)?;
@@ -105,7 +107,7 @@ fn check_in_ci(repo: &Repo, args: &Args) -> Result<Report> {
         step.finish(&nothing, &nothing, None)?;
         return Ok(nothing);
     };
-    let (environment, options) = (args.environment.environment(repo), args.options(repo, &scope)?);
+    let (environment, options) = (args.environment.environment(workspace), args.options(repo, &scope)?);
     let policy = Policy::load(&scope.snapshot)?;
     let run = Run::new(repo, &scope, &policy, &environment, &options)?;
     let needs_full_scan = !scope.bases.is_empty() && (args.sarif.is_some() || format == CheckFormat::Sarif);
@@ -119,7 +121,7 @@ fn check_in_ci(repo: &Repo, args: &Args) -> Result<Report> {
         console::print(step.warnings())?;
     }
     args.emit(format, &report, full_scan.as_ref().unwrap_or(&report))?;
-    step.finish(&report, &args.listed(&report), args.sarif.as_deref())?;
+    step.finish(&report, &args.listed(&report), args.sarif_file().as_deref())?;
     Ok(report)
 }
 
@@ -127,17 +129,25 @@ impl Args {
     fn options(&self, repo: &Repo, scope: &Scope) -> Result<Options> {
         Ok(Options {
             selection: self.selection.clone().into(),
-            paths: self.paths.iter().map(|path| known_path(repo, scope, path)).collect::<Result<_>>()?,
+            paths: self
+                .paths
+                .iter()
+                .map(|path| known_path(repo, scope, path, &self.environment))
+                .collect::<Result<_>>()?,
             fail_on: self.fail_on,
             exhaustive: self.exhaustive,
             ..Options::default()
         })
     }
 
+    fn sarif_file(&self) -> Option<PathBuf> {
+        self.sarif.as_deref().map(|file| self.environment.resolve(file))
+    }
+
     /// Prints the report, and writes the SARIF file if one was asked for.
     fn emit(&self, format: CheckFormat, report: &Report, for_sarif: &Report) -> Result<()> {
-        if let Some(file) = &self.sarif {
-            write_output(file, self.render(CheckFormat::Sarif, for_sarif)?.as_bytes())?;
+        if let Some(file) = self.sarif_file() {
+            write_output(&file, self.render(CheckFormat::Sarif, for_sarif)?.as_bytes())?;
         }
         console::print(&self.render(format, if format == CheckFormat::Sarif { for_sarif } else { report })?)
     }
@@ -167,11 +177,11 @@ impl Args {
 }
 
 /// A mistyped path would select nothing and pass. One that was removed can still cause findings.
-fn known_path(repo: &Repo, scope: &Scope, argument: &Path) -> Result<String> {
+fn known_path(repo: &Repo, scope: &Scope, argument: &Path, flags: &EnvironmentArgs) -> Result<String> {
     let path = repo.path_from_argument(argument)?;
     let past = || Past::new(&scope.snapshot, &scope.bases);
     ensure!(
-        scope.snapshot.contains(&path) || argument.exists() || once_existed(&past()?, &path),
+        scope.snapshot.contains(&path) || flags.resolve(argument).exists() || once_existed(&past()?, &path),
         "there is no `{}` in this repository",
         repo_path::to_lossy(&path)
     );

@@ -1,12 +1,12 @@
 //! The flags and steps that several subcommands share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use jiff::civil::Date;
 
 use crate::audits::kit::environment::Environment;
-use crate::engine::{Scope, Selection};
+use crate::engine::{Scope, Selection, Workspace};
 use crate::git::{ObjectId, Repo};
 use crate::snapshot::{Origin, Snapshot};
 
@@ -44,22 +44,34 @@ pub struct EnvironmentArgs {
     /// Run the programs that the config names, this once, even if they are not trusted
     #[arg(long)]
     trust: bool,
+    /// The global `-C`.
+    #[arg(from_global)]
+    directory: Option<PathBuf>,
 }
 
 impl EnvironmentArgs {
-    pub fn repo(&self) -> Result<Repo> {
-        if self.trust { Repo::discover_trusted() } else { Repo::discover() }
+    pub fn workspace(&self) -> Result<Workspace> {
+        let directory = self.directory.as_deref().unwrap_or(Path::new("."));
+        Ok(Workspace::new(if self.trust { Repo::discover_trusted(directory)? } else { Repo::discover(directory)? }))
     }
 
     /// For a command that is of no use unless it can write.
-    pub fn repo_for_writing(&self) -> Result<Repo> {
-        let repo = self.repo()?;
-        repo.require_accepted()?;
-        Ok(repo)
+    pub fn workspace_for_writing(&self) -> Result<Workspace> {
+        let workspace = self.workspace()?;
+        workspace.repo().require_accepted()?;
+        Ok(workspace)
     }
 
-    pub fn environment(&self, repo: &Repo) -> Environment {
-        Environment::new(repo, self.now, self.trust)
+    pub fn environment(&self, workspace: &Workspace) -> Environment {
+        workspace.environment(self.now, self.trust)
+    }
+
+    /// Where a path on the command line leads, given `-C`.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        match &self.directory {
+            Some(directory) => directory.join(path),
+            None => path.to_owned(),
+        }
     }
 }
 

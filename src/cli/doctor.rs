@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::{Exit, trust};
@@ -18,8 +20,8 @@ use crate::{audits, commands, config};
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_: Args) -> Result<Exit> {
-    let repo = Repo::discover()?;
+pub fn run(_: Args, directory: &Path) -> Result<Exit> {
+    let repo = Repo::discover(directory)?;
     // Printed first, so that a bad config does not hide it.
     console::print(&hooks(&repo)?)?;
     let snapshot = repo.work_tree_snapshot()?;

@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use anyhow::{Result, bail};
 
 use super::Exit;
@@ -18,9 +20,9 @@ pub struct Args {
     reference: bool,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: Args, directory: &Path) -> Result<Exit> {
     // Inside a repository its commands are rules too.
-    let local_config = || Some(Policy::load(&Repo::discover().ok()?.work_tree_snapshot().ok()?).ok()?.config);
+    let local_config = || Some(Policy::load(&Repo::discover(directory).ok()?.work_tree_snapshot().ok()?).ok()?.config);
     let config = if args.reference { Config::default() } else { local_config().unwrap_or_default() };
     let mut known = engine::known_rules(&config);
     let text = match args.rule.as_deref() {

@@ -35,11 +35,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let repo = args.environment.repo_for_writing()?;
+    let workspace = args.environment.workspace_for_writing()?;
+    let repo = workspace.repo();
     if args.change.staged && !args.dry_run {
-        crate::hook::runners::ensure_staging_is_safe(&repo)?;
+        crate::hook::runners::ensure_staging_is_safe(repo)?;
     }
-    scratch::clear_leftovers(&repo);
+    scratch::clear_leftovers(repo);
     let request = Request {
         selection: args.selection.into(),
         filter: None,
@@ -49,7 +50,8 @@ pub fn run(args: Args) -> Result<Exit> {
         allow_existing: args.allow_existing,
         consent: if args.interactive { Consent::EachUnsafe } else { Consent::Assumed },
     };
-    let repair = repair::fix(&repo, &args.change.scope(&repo, None)?, &args.environment.environment(&repo), &request)?;
+    let repair =
+        repair::fix(repo, &args.change.scope(repo, None)?, &args.environment.environment(&workspace), &request)?;
 
     let mut remaining = repair.remaining();
     // A fix that was just found wanting is not worth advertising.

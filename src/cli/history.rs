@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -25,8 +27,8 @@ struct Json {
     trend: Trend,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let history = History::open_existing(&Repo::discover()?)?;
+pub fn run(args: Args, directory: &Path) -> Result<Exit> {
+    let history = History::open_existing(&Repo::discover(directory)?)?;
     let trend = history.map(|history| history.trend(args.last)).transpose()?.unwrap_or_default();
     console::print(&match args.format {
         TextOrJson::Text => report::history(&trend),

@@ -1,5 +1,6 @@
 use std::ffi::OsString;
 use std::io::{IsTerminal, Read};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 
@@ -40,19 +41,20 @@ enum Hook {
     Agent,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: Args, directory: &Path) -> Result<Exit> {
     let with_way_out = |verb: &'static str| move |error| anyhow!("{error:#}\n`git {verb} --no-verify` skips this hook");
     let answer = match args.hook {
-        Hook::PreCommit => commit::run().map_err(with_way_out("commit"))?,
-        Hook::PrePush { .. } => push::run(&input()?).map_err(with_way_out("push"))?,
+        Hook::PreCommit => commit::run(directory).map_err(with_way_out("commit"))?,
+        Hook::PrePush { .. } => push::run(directory, &input()?).map_err(with_way_out("push"))?,
         // Someone's post-checkout hook may hand its own arguments on to post-merge. That is no merge.
         Hook::PostMerge { arguments } if arguments.len() > 1 => Answer::default(),
         Hook::PostMerge { mut arguments } => {
             // pre-commit and prek pass git's argument in a variable.
             let squashed = arguments.pop().or_else(|| std::env::var("PRE_COMMIT_IS_SQUASH_MERGE").ok());
-            merge::run(squashed.as_deref() == Some("1")).unwrap_or_else(|error| not_checked("the merge", &error))
+            merge::run(directory, squashed.as_deref() == Some("1"))
+                .unwrap_or_else(|error| not_checked("the merge", &error))
         }
-        Hook::Agent => match input().and_then(|event| agent::run(&event)) {
+        Hook::Agent => match input().and_then(|event| agent::run(directory, &event)) {
             Ok(decision) => {
                 console::print(&decision.map(|json| json + "\n").unwrap_or_default())?;
                 Answer::default()

@@ -1,4 +1,5 @@
 use std::io::{ErrorKind, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
@@ -34,8 +35,8 @@ fix = false
 # output = "lines"
 "#;
 
-pub fn run() -> Result<Exit> {
-    let path = Repo::discover_for_writing()?.require_work_tree()?.join(FILE);
+pub fn run(directory: &Path) -> Result<Exit> {
+    let path = Repo::discover_for_writing(directory)?.require_work_tree()?.join(FILE);
     match std::fs::File::create_new(&path).and_then(|mut file| file.write_all(TEMPLATE.as_bytes())) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => bail!("{FILE} already exists, and was left as it is"),
         written => written.with_context(|| format!("cannot write {}", path.display()))?,

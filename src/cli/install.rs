@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use anyhow::{Result, bail};
 
 use super::{Exit, trust};
@@ -23,8 +25,8 @@ pub enum Agent {
     Claude,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let repo = Repo::discover_for_writing()?;
+pub fn run(args: Args, directory: &Path) -> Result<Exit> {
+    let repo = Repo::discover_for_writing(directory)?;
     if let Some(Agent::Claude) = args.agent {
         return install_for_claude(&repo);
     }

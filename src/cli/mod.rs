@@ -17,7 +17,7 @@ mod self_audit;
 mod trust;
 mod uninstall;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
@@ -85,27 +85,27 @@ impl Exit {
 pub fn run() -> Result<Exit> {
     // Every commit waits for this call, which has no use for the description of all the others.
     if std::env::args_os().skip(1).eq(["hook", "pre-commit"]) {
-        return hook::run(hook::Args::PRE_COMMIT);
+        return hook::run(hook::Args::PRE_COMMIT, Path::new("."));
     }
     let cli = Cli::parse();
-    if let Some(directory) = &cli.directory {
-        std::env::set_current_dir(directory).with_context(|| format!("cannot enter {}", directory.display()))?;
-    }
+    let directory = cli.directory.as_deref().unwrap_or(Path::new("."));
+    // The `.` makes this fail for a file too. Commands that open no repository must still refuse a wrong `-C`.
+    directory.join(".").metadata().with_context(|| format!("cannot enter {}", directory.display()))?;
     match cli.command {
         Command::Check(args) => check::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Audit(args) => audit::run(args),
         Command::SelfAudit(args) => self_audit::run(args),
-        Command::History(args) => history::run(args),
-        Command::Install(args) => install::run(args),
-        Command::Uninstall(args) => uninstall::run(args),
-        Command::Trust(args) => trust::run(args),
-        Command::Doctor(args) => doctor::run(args),
-        Command::Init => init::run(),
+        Command::History(args) => history::run(args, directory),
+        Command::Install(args) => install::run(args, directory),
+        Command::Uninstall(args) => uninstall::run(args, directory),
+        Command::Trust(args) => trust::run(args, directory),
+        Command::Doctor(args) => doctor::run(args, directory),
+        Command::Init => init::run(directory),
         Command::Baseline(args) => baseline::run(args),
-        Command::Explain(args) => explain::run(args),
+        Command::Explain(args) => explain::run(args, directory),
         Command::Schema(args) => schema::run(args),
         Command::Completions(args) => completions::run(args),
-        Command::Hook(args) => hook::run(args),
+        Command::Hook(args) => hook::run(args, directory),
     }
 }

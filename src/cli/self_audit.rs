@@ -44,7 +44,8 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let repo = args.environment.repo_for_writing()?;
+    let workspace = args.environment.workspace_for_writing()?;
+    let repo = workspace.repo();
     let settings = Settings {
         loops: args.loops,
         allow_existing: args.allow_existing,
@@ -52,16 +53,19 @@ pub fn run(args: Args) -> Result<Exit> {
         branch: args.branch,
         on_loop: &|played| console::print_error(&report::loop_line(played)),
     };
-    let record = self_audit::run(&repo, &args.environment.environment(&repo).with_own_commits(), &settings)?;
+    let record = self_audit::run(repo, &args.environment.environment(&workspace).with_own_commits(), &settings)?;
     let (markdown, json) = (report::markdown(&record), json::document(&record)?);
     console::print(if args.format == Format::Json { &json } else { &markdown })?;
-    args.report.iter().try_for_each(|file| write_output(file, markdown.as_bytes()))?;
-    args.json.iter().try_for_each(|file| write_output(file, json.as_bytes()))?;
+    args.report.iter().try_for_each(|file| write_output(&args.environment.resolve(file), markdown.as_bytes()))?;
+    args.json.iter().try_for_each(|file| write_output(&args.environment.resolve(file), json.as_bytes()))?;
     if let Some(file) = &args.patch {
         let commits = |branch| {
             repo.format_patch(repo.resolve(&record.run.commit)?, repo.resolve(&format!("refs/heads/{branch}"))?)
         };
-        write_output(file, &record.run.branch.as_ref().map(commits).transpose()?.unwrap_or_default())?;
+        write_output(
+            &args.environment.resolve(file),
+            &record.run.branch.as_ref().map(commits).transpose()?.unwrap_or_default(),
+        )?;
     }
     Ok(Exit::of(matches!(record.verdict, record::Verdict::Passed | record::Verdict::Incomplete)))
 }

@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -28,8 +29,8 @@ pub struct Args {
     revoke: bool,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let repo = Repo::discover_for_writing()?;
+pub fn run(args: Args, directory: &Path) -> Result<Exit> {
+    let repo = Repo::discover_for_writing(directory)?;
     if args.revoke {
         Trusted::revoke_all(&repo)?;
         console::print("trueup: nothing is trusted in this clone now\n")?;

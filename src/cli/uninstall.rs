@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::Exit;
@@ -6,8 +8,8 @@ use super::install::{Agent, print_lines};
 use crate::git::Repo;
 use crate::hook::{claude, install};
 
-pub fn run(args: Args) -> Result<Exit> {
-    let repo = Repo::discover_for_writing()?;
+pub fn run(args: Args, directory: &Path) -> Result<Exit> {
+    let repo = Repo::discover_for_writing(directory)?;
     let mut lines = match args.agent {
         None => install::uninstall(&repo, args.shared)?,
         Some(Agent::Claude) => {

@@ -174,7 +174,7 @@ impl Reader<'_> {
         let next_character = Position { column: start.column + 1, ..start };
         match problem.start.column {
             0 => Location::line(&path, text, start.line),
-            _ => Location { path, start, end: within(problem.end.unwrap_or(next_character)).max(start) },
+            _ => Location::between(&path, text, start, within(problem.end.unwrap_or(next_character)).max(start)),
         }
     }
 }

@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Options, Policy, Run, Scope, Selection};
-use crate::audits::kit::environment::Environment;
+use super::{Options, Policy, Run, Scope, Selection, Workspace};
 use crate::finding::Report;
 use crate::git::ObjectId;
 use crate::snapshot::Snapshot;
@@ -23,7 +22,8 @@ pub fn with_run_in_memory<T>(
     work: impl FnOnce(&Run) -> T,
 ) -> Result<T> {
     let scope = Scope { snapshot: snapshot.clone(), bases: bases.to_vec() };
-    let (policy, environment) = (Policy::load(snapshot)?, Environment::new(snapshot.repo(), None, false));
+    let (policy, environment) =
+        (Policy::load(snapshot)?, Workspace::new(snapshot.repo().clone()).environment(None, false));
     Ok(work(&Run::new(snapshot.repo(), &scope, &policy, &environment, options)?))
 }
 

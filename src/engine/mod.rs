@@ -7,6 +7,7 @@ mod selection;
 mod sources;
 mod subtract;
 mod suppress;
+mod workspace;
 
 use std::sync::OnceLock;
 
@@ -14,6 +15,7 @@ use anyhow::{Context as _, Result};
 
 use self::baseline::Baseline;
 pub use self::selection::{Selection, known_rules, unknown_name};
+pub use self::workspace::Workspace;
 use crate::audits::kit::environment::Environment;
 use crate::audits::kit::{Audit, Context, Focus};
 use crate::base::text::Text;
@@ -136,13 +138,14 @@ impl<'a> Run<'a> {
     ) -> Result<Self> {
         let mut wanted = options.selection.rules(&policy.config)?;
         wanted.retain(|rule| options.trigger.covers(rule.input, !scope.bases.is_empty()));
+        environment.caches.parsed.start_run();
         Ok(Self {
             repo,
             scope,
             policy,
             environment,
             options,
-            past: Past::new(&scope.snapshot, &scope.bases)?,
+            past: Past::new(&scope.snapshot, &scope.bases)?.with_history_cache(environment.caches.history.clone()),
             wanted,
             command_results: OnceLock::new(),
         })
@@ -155,6 +158,7 @@ impl<'a> Run<'a> {
             config: &self.policy.config,
             past: &self.past,
             environment: self.environment,
+            parsed: &self.environment.caches.parsed,
             wanted: &self.wanted,
         }
     }
@@ -215,7 +219,7 @@ impl<'a> Run<'a> {
         findings.retain(|finding| self.wanted.contains(&finding.rule));
         sort(findings);
         findings.dedup_by(|a, b| sort_key(a) == sort_key(b));
-        suppress::apply(findings, snapshot);
+        suppress::apply(findings, snapshot, self.context().parsed);
         let mut seen = rustc_hash::FxHashMap::<_, usize>::default();
         for finding in findings {
             finding.severity =

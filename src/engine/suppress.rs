@@ -1,8 +1,11 @@
 //! Inline ignores: `trueup: ignore RULE` and `trueup: ignore-file`, in a comment.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
+use crate::base::limits;
 use crate::base::text::Text;
+use crate::cache::ParseCache;
 use crate::finding::Finding;
 use crate::formats::markdown::{BlockKind, Document};
 use crate::formats::{Span, markdown, span_of};
@@ -10,39 +13,50 @@ use crate::snapshot::Snapshot;
 
 const MARKER: &str = "trueup:";
 
-struct Ignore {
+struct InlineIgnore {
     /// Rule ids or audits. None at all means every rule.
     names: Vec<String>,
     lines: RangeInclusive<usize>,
 }
 
-/// Drops the ignored findings and gives the others their source line. They must be sorted by path.
-pub(super) fn apply(findings: &mut Vec<Finding>, snapshot: &Snapshot) {
-    let mut file: Option<(String, Option<Text>, Vec<Ignore>)> = None;
-    findings.retain_mut(|finding| {
-        let (path, line) = (&finding.location.path, finding.location.start.line);
-        file.take_if(|(open, ..)| open != path);
-        let (_, text, ignores) = file.get_or_insert_with(|| {
-            let text = snapshot.text(path).ok();
-            let ignores = text.as_ref().map(|text| ignores_in(path, text)).unwrap_or_default();
-            (path.clone(), text, ignores)
-        });
-        finding.source_line = text
-            .as_ref()
-            .and_then(|text| text.line(line))
-            .filter(|line| line.len() <= crate::base::limits::QUOTED_LINE_BYTES)
-            .map(str::to_owned);
-        let names_rule =
-            |ignore: &Ignore| ignore.names.is_empty() || ignore.names.iter().any(|name| finding.rule.is_named_by(name));
-        !ignores.iter().any(|ignore| ignore.lines.contains(&line) && names_rule(ignore))
-    });
+impl InlineIgnore {
+    fn covers(&self, finding: &Finding) -> bool {
+        let names_rule = self.names.is_empty() || self.names.iter().any(|name| finding.rule.is_named_by(name));
+        names_rule && self.lines.contains(&finding.location.start.line)
+    }
 }
 
-fn ignores_in(path: &str, text: &Text) -> Vec<Ignore> {
-    let source = text.as_str();
-    if !source.contains(MARKER) {
-        return Vec::new();
+/// Drops the ignored findings and gives the others their source line. They must be sorted by path.
+pub(super) fn apply(findings: &mut Vec<Finding>, snapshot: &Snapshot, parsed: &ParseCache) {
+    let mut all = std::mem::take(findings).into_iter().peekable();
+    while let Some(first) = all.peek() {
+        let path = first.location.path.clone();
+        let in_file = std::iter::from_fn(|| all.next_if(|finding| finding.location.path == path));
+        let Ok(text) = snapshot.text(&path) else {
+            findings.extend(in_file);
+            continue;
+        };
+        let ignores = if text.as_str().contains(MARKER) {
+            parsed.get_or_insert(text.as_str(), &path, || ignores_in(&path, &text))
+        } else {
+            Arc::default()
+        };
+        for mut finding in in_file {
+            if !ignores.iter().any(|ignore| ignore.covers(&finding)) {
+                finding.source_line = quotable_line(&text, finding.location.start.line);
+                findings.push(finding);
+            }
+        }
     }
+}
+
+fn quotable_line(text: &Text, number: usize) -> Option<String> {
+    let line = text.line(number)?;
+    if line.len() > limits::QUOTED_LINE_BYTES { None } else { Some(line.to_owned()) }
+}
+
+fn ignores_in(path: &str, text: &Text) -> Vec<InlineIgnore> {
+    let source = text.as_str();
     if !markdown::is_markdown(path) {
         return hash_comment_ignores(text, 0..source.len());
     }
@@ -56,7 +70,7 @@ fn ignores_in(path: &str, text: &Text) -> Vec<Ignore> {
 }
 
 /// Reads a comment's words. Anything after ` -- ` or `:` is the author's reason.
-fn parse(comment: &str, lines: impl FnOnce() -> RangeInclusive<usize>) -> Option<Ignore> {
+fn parse(comment: &str, lines: impl FnOnce() -> RangeInclusive<usize>) -> Option<InlineIgnore> {
     let directive = comment.trim().strip_prefix(MARKER)?;
     let mut words = directive
         .split(" --")
@@ -70,7 +84,7 @@ fn parse(comment: &str, lines: impl FnOnce() -> RangeInclusive<usize>) -> Option
         "ignore-file" => 0..=usize::MAX,
         _ => return None,
     };
-    Some(Ignore { names: words.map(str::to_owned).collect(), lines })
+    Some(InlineIgnore { names: words.map(str::to_owned).collect(), lines })
 }
 
 /// The comment's own line if it shares it with other text, else the next paragraph, list item,
@@ -100,7 +114,7 @@ fn lines_after_html_comment(document: &Document, text: &Text, comment: &Span) ->
 }
 
 /// A `#` comment covers its own line or, standing alone, the next line and all indented under it.
-fn hash_comment_ignores(text: &Text, part: Span) -> Vec<Ignore> {
+fn hash_comment_ignores(text: &Text, part: Span) -> Vec<InlineIgnore> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
     let entry_after = |number: usize| {

@@ -1,6 +1,7 @@
 //! The vocabulary that audits, the engine, repairs and reports share.
 
 mod fix;
+mod location;
 mod outcome;
 mod report;
 mod rule;
@@ -8,36 +9,10 @@ mod rule;
 use sha2::{Digest, Sha256};
 
 pub use self::fix::{Action, Edit, Fix, Remedy, Safety};
+pub use self::location::Location;
 pub use self::outcome::{Outcome, Skip};
 pub use self::report::{Check, Report, Status};
 pub use self::rule::{Rule, RuleInput, Severity};
-use crate::base::text::{Position, Text};
-use crate::formats::Span;
-
-/// A place in a real file. `end` is one past the last character.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Location {
-    pub path: String,
-    pub start: Position,
-    pub end: Position,
-}
-
-impl Location {
-    pub fn span(path: &str, text: &Text, span: Span) -> Self {
-        Self { path: path.to_owned(), start: text.position(span.start), end: text.position(span.end) }
-    }
-
-    /// A whole line, counted from 1.
-    pub fn line(path: &str, text: &Text, line: usize) -> Self {
-        text.line_span(line).map_or_else(|| Self::file(path), |span| Self::span(path, text, span))
-    }
-
-    /// The start of a file, for a finding about all of it.
-    pub fn file(path: &str) -> Self {
-        let start = Position { line: 1, column: 1 };
-        Self { path: path.to_owned(), start, end: start }
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct Finding {

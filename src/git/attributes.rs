@@ -9,10 +9,8 @@ use gix_attributes::search::{MetadataCollection, Outcome};
 
 use super::Repo;
 use crate::base::repo_path;
-use crate::cache::digest;
-use crate::snapshot::Snapshot;
 
-const FILE: &str = ".gitattributes";
+pub const FILE: &str = ".gitattributes";
 /// Without one of these words, no attribute file changes what a text says.
 const CONVERSIONS: [&str; 2] = ["filter", "working-tree-encoding"];
 
@@ -20,36 +18,44 @@ const CONVERSIONS: [&str; 2] = ["filter", "working-tree-encoding"];
 pub struct Attributes {
     search: Search,
     names: MetadataCollection,
-    /// Of all the attribute files. `None` if none of them converts anything.
-    pub digest: Option<u64>,
+    /// All the attribute files, or none if none of them converts anything.
+    files: Vec<AttributeFile>,
 }
 
-struct AttributeFile {
+#[derive(Hash)]
+pub struct AttributeFile {
     /// Its patterns are relative to this path's directory.
-    path: String,
-    content: Vec<u8>,
+    pub path: String,
+    pub content: Vec<u8>,
 }
 
 impl Attributes {
-    pub fn of(snapshot: &Snapshot) -> Self {
-        let files = files_weakest_first(snapshot);
+    /// From the `.gitattributes` files that are tracked, and those of the user and of the clone.
+    pub fn new(repo: &Repo, tracked: Vec<AttributeFile>) -> Self {
+        let files = weakest_first(repo, tracked);
         if !files.iter().any(|file| CONVERSIONS.iter().any(|word| file.content.contains_str(word))) {
             return Self::default();
         }
-        let mut attributes = Self::default();
+        let (mut search, mut names) = (Search::default(), MetadataCollection::default());
         for AttributeFile { path, content } in &files {
             let may_define_macros = path == FILE;
-            let (search, names) = (&mut attributes.search, &mut attributes.names);
             // Like git, pass over what is malformed.
-            let _ = search.add_patterns_buffer(content, path.into(), Some(Path::new("")), names, may_define_macros);
+            let _ =
+                search.add_patterns_buffer(content, path.into(), Some(Path::new("")), &mut names, may_define_macros);
         }
-        attributes.digest = Some(digest(Vec::from_iter(files.iter().map(|file| (&file.path, &file.content)))));
-        attributes
+        Self { search, names, files }
+    }
+
+    /// Empty if git stores every file as its author sees it.
+    pub fn converting_files(&self) -> &[AttributeFile] {
+        &self.files
     }
 
     /// The name of the filter that git passes this file through.
     pub fn filter_of(&self, path: &str) -> Option<String> {
-        self.digest?;
+        if self.files.is_empty() {
+            return None;
+        }
         let mut outcome = Outcome::default();
         outcome.initialize_with_selection(&self.names, ["filter"]);
         let path = repo_path::to_bytes(path);
@@ -59,18 +65,13 @@ impl Attributes {
     }
 }
 
-/// The user's own file, the snapshot's from the root down, and the clone's.
-fn files_weakest_first(snapshot: &Snapshot) -> Vec<AttributeFile> {
-    let repo = snapshot.repo();
-    let outside = |file: PathBuf| Some(AttributeFile { path: FILE.to_owned(), content: std::fs::read(file).ok()? });
-    let mut tracked: Vec<_> =
-        snapshot.paths_containing(FILE).filter(|path| repo_path::file_name(path) == FILE).collect();
-    tracked.sort_by_key(|path| path.matches('/').count());
-    let inside = |path: &str| Some(AttributeFile { path: path.to_owned(), content: snapshot.raw_bytes(path).ok()? });
-
-    let mut files = Vec::from_iter(repo.users_attribute_file().and_then(outside));
-    files.extend(tracked.into_iter().filter_map(inside));
-    files.extend(outside(repo.common_dir().join("info/attributes")));
+/// The user's own file, the tracked ones from the root down, and the clone's.
+fn weakest_first(repo: &Repo, mut tracked: Vec<AttributeFile>) -> Vec<AttributeFile> {
+    let untracked = |file: PathBuf| Some(AttributeFile { path: FILE.to_owned(), content: std::fs::read(file).ok()? });
+    tracked.sort_by_key(|file| file.path.matches('/').count());
+    let mut files = Vec::from_iter(repo.users_attribute_file().and_then(untracked));
+    files.extend(tracked);
+    files.extend(untracked(repo.common_dir().join("info/attributes")));
     files
 }
 

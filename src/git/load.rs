@@ -10,14 +10,11 @@ use rayon::prelude::*;
 
 use super::known_trees::KnownTrees;
 use super::process::Run;
-use super::{ObjectId, Repo, is_checkout_of};
+use super::{Entry, EntryKind, Listing, ObjectId, Repo, is_checkout_of, read_from_disk};
 use crate::base::repo_path;
-use crate::snapshot::content::read_from_disk;
-use crate::snapshot::listing::Listing;
-use crate::snapshot::{Entry, EntryKind, Origin, Snapshot};
 
 #[derive(Default)]
-struct Index {
+struct ListedIndex {
     /// In git's order.
     listing: Listing,
     /// The rows that `git status` does not look at: those marked skip-worktree or assume-unchanged.
@@ -25,46 +22,37 @@ struct Index {
 }
 
 impl Repo {
-    pub fn commit_snapshot(&self, commit: ObjectId) -> Result<Snapshot> {
+    pub fn commit_listing(&self, commit: ObjectId) -> Result<Listing> {
         let mut listing = Listing::default();
         listing.trees = KnownTrees::new(Some(self.list_tree("", self.tree_of(commit)?, &mut listing)?));
-        Ok(Snapshot::new(self, Origin::Commit(commit), listing.sorted()))
+        Ok(listing.sorted())
     }
 
     /// What would be committed. It starts no process and looks at no file of the work tree.
-    pub fn index_snapshot(&self) -> Result<Snapshot> {
+    pub fn index_listing(&self) -> Result<Listing> {
         self.require_work_tree()?;
-        Ok(Snapshot::new(self, Origin::Index, self.list_index()?.listing.sorted()))
+        Ok(self.list_index()?.listing.sorted())
     }
 
     /// The tracked and unignored files, as they are on disk.
-    pub fn work_tree_snapshot(&self) -> Result<Snapshot> {
+    pub fn work_tree_listing(&self) -> Result<Listing> {
         let root = self.require_work_tree()?;
-        let (index, status) = rayon::join(
-            || self.list_index(),
-            || {
-                let mut git = self.git();
-                git.env("GIT_INDEX_FILE", self.index_file());
-                git.args([
-                    "status",
-                    "--porcelain=v2",
-                    "-z",
-                    "--untracked-files=all",
-                    "--no-renames",
-                    "--ignore-submodules=all",
-                ])
-                .line()
-            },
-        );
-        let (Index { listing, unwatched }, status) = (index?, status?);
+        let (index, status) = rayon::join(|| self.list_index(), || self.status());
+        let (ListedIndex { listing, unwatched }, status) = (index?, status?);
         let mut differences: BTreeMap<_, _> =
             status.split('\0').filter_map(|record| difference_from_index(record, root)).collect();
         let hidden = hidden_edits(root, &listing, &unwatched);
         differences.extend(hidden.iter().map(|(path, entry)| (path.as_str(), Some(*entry))));
-        Ok(Snapshot::new(self, Origin::WorkTree, listing.sorted().with(&differences)))
+        Ok(listing.sorted().with(&differences))
     }
 
-    pub fn read_index(&self) -> Result<gix::index::File> {
+    fn status(&self) -> Result<String> {
+        let mut git = self.git();
+        git.env("GIT_INDEX_FILE", self.index_file()).args(["status", "--porcelain=v2", "-z"]);
+        git.args(["--untracked-files=all", "--no-renames", "--ignore-submodules=all"]).line()
+    }
+
+    pub(super) fn read_index(&self) -> Result<gix::index::File> {
         let file = self.index_file();
         // Git does not verify the checksum either, and it would double the time.
         let skip_checksum = true;
@@ -72,21 +60,26 @@ impl Repo {
             .with_context(|| format!("cannot read the index {}", file.display()))
     }
 
-    fn list_index(&self) -> Result<Index> {
+    fn list_index(&self) -> Result<ListedIndex> {
         if !self.index_file().exists() {
-            return Ok(Index::default());
+            return Ok(ListedIndex::default());
         }
         let mut index = self.read_index()?;
         let mut listing = Listing::with_capacity(index.entries().len(), index.path_backing().len());
         let mut unwatched = Vec::new();
-        let (mut previous, is_ascii) = (None, index.path_backing().is_ascii());
+        let mut last_conflicted = None;
+        let is_ascii = index.path_backing().is_ascii();
         for entry in index.entries() {
             let name = entry.path(&index);
-            // A conflicted path has several entries; the first stands for it.
-            if entry.flags.contains(Flags::INTENT_TO_ADD)
-                || (entry.stage_raw() != 0 && previous.replace(name) == Some(name))
-            {
+            if entry.flags.contains(Flags::INTENT_TO_ADD) {
                 continue;
+            }
+            // A conflicted path has several entries, and only the first is listed.
+            if entry.stage_raw() != 0 {
+                if last_conflicted == Some(name) {
+                    continue;
+                }
+                last_conflicted = Some(name);
             }
             let path = if is_ascii { name.to_str_lossy() } else { repo_path::from_bytes(name) };
             if entry.mode.is_sparse() {
@@ -99,12 +92,12 @@ impl Repo {
             }
         }
         listing.trees = KnownTrees::new(index.remove_tree());
-        Ok(Index { listing, unwatched })
+        Ok(ListedIndex { listing, unwatched })
     }
 }
 
-/// The unwatched files that were edited all the same. Such a file is read from the disk, so it must
-/// not pass for the blob that the index names.
+/// The edited files that `git status` does not report. Such a file is read from the disk, so its entry
+/// must not keep the id of the blob in the index.
 fn hidden_edits(root: &Path, listing: &Listing, unwatched: &[usize]) -> Vec<(String, Entry)> {
     let edit = |row: &usize| {
         let (path, entry) = listing.row(*row);
@@ -126,11 +119,13 @@ fn difference_from_index<'a>(record: &'a str, root: &Path) -> Option<(&'a str, O
         ("u", _) => (6, record.splitn(11, ' ').collect()),
         _ => return None,
     };
-    if fields.get(1)?.ends_with('.') {
+    let is_same_as_index = fields.get(1)?.ends_with('.');
+    if is_same_as_index {
         return None;
     }
     let mode = u32::from_str_radix(fields.get(mode_field)?, 8).ok()?;
-    Some((fields.last()?, (mode != 0).then(|| unstored(EntryKind::from_mode(mode)))))
+    let is_deleted = mode == 0;
+    Some((fields.last()?, if is_deleted { None } else { Some(unstored(EntryKind::from_mode(mode))) }))
 }
 
 impl EntryKind {

@@ -11,9 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::store::{ObjectStore, TouchKind, TouchedPaths, WalkedCommit};
 use super::write::mode_of;
-use super::{ObjectId, Repo, RepoParts};
+use super::{Entry, FileChange, ObjectId, Repo, RepoParts, Unreadable};
 use crate::base::repo_path;
-use crate::snapshot::{Entry, FileChange, Unreadable};
 
 /// Stands for the git directory. No file can be read or made below it, and no process can start in it.
 const NO_DIRECTORY: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
@@ -42,6 +41,7 @@ impl MemoryStore {
         let (common_dir, index_file) = (git_dir.clone(), git_dir.join("index"));
         Repo(Arc::new(RepoParts {
             store: self.clone(),
+            start: git_dir.clone(),
             git_dir,
             common_dir,
             index_file,

@@ -4,14 +4,15 @@
 
 mod acceptance;
 pub mod attributes;
-pub mod ci;
-pub mod cleanup;
-mod disk;
+mod ci;
+mod cleanup;
 mod disk_store;
+mod entry;
 mod history;
 pub mod hooks;
 pub mod ignore;
-pub mod known_trees;
+mod known_trees;
+mod listing;
 mod load;
 pub mod log;
 #[cfg(test)]
@@ -26,6 +27,8 @@ pub mod scratch;
 mod state_files;
 mod store;
 mod trees;
+mod unreadable;
+mod work_tree;
 pub mod write;
 
 use std::path::{Path, PathBuf};
@@ -35,11 +38,15 @@ use anyhow::{Context, Result, bail};
 pub use gix::ObjectId;
 
 use self::acceptance::Refusal;
+pub use self::entry::{Entry, EntryKind, FileChange, NewFile, Origin};
 pub use self::history::{History, PastCommit, Touch};
+pub use self::listing::Listing;
 pub use self::objects::is_checkout_of;
 pub use self::refs::{Branch, Worktree};
 use self::store::ObjectStore;
 pub use self::store::TouchKind;
+pub use self::unreadable::Unreadable;
+pub use self::work_tree::read_from_disk;
 use crate::base::repo_path;
 
 /// A handle that is cheap to clone and can be shared between threads.
@@ -48,6 +55,8 @@ pub struct Repo(Arc<RepoParts>);
 
 struct RepoParts {
     store: Arc<dyn ObjectStore>,
+    /// The directory that it was opened from, which may be below the root.
+    start: PathBuf,
     git_dir: PathBuf,
     common_dir: PathBuf,
     work_tree: Option<PathBuf>,
@@ -107,14 +116,14 @@ impl Repo {
         self.0.common_dir.join("shallow").metadata().is_ok_and(|file| file.len() > 0)
     }
 
-    /// Turns a path that the user typed into a repository path.
+    /// Turns a path that the user typed, from the directory that this was opened from, into a repository path.
     pub fn path_from_argument(&self, argument: &Path) -> Result<String> {
         let outside = || format!("{} is outside the repository", argument.display());
         let Some(root) = self.work_tree() else {
             return repo_path::join("", &repo_path::from_os(argument)).with_context(outside);
         };
-        let given = std::env::current_dir()?.join(argument);
-        let real = given.canonicalize().unwrap_or_else(|_| given.clone());
+        let given = self.0.start.join(argument);
+        let real = dunce::canonicalize(&given).unwrap_or_else(|_| given.clone());
         let inside = given.strip_prefix(root).or_else(|_| real.strip_prefix(root)).with_context(outside)?;
         repo_path::join("", &repo_path::from_os(inside)).with_context(outside)
     }

@@ -7,8 +7,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::{ObjectId, Repo};
-use crate::snapshot::Unreadable;
+use super::{ObjectId, Repo, Unreadable};
 
 impl Repo {
     /// The parents that a commit records, whether or not this clone has them.

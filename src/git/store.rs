@@ -4,9 +4,9 @@
 
 use anyhow::Result;
 use gix::objs::Kind;
+use serde::{Deserialize, Serialize};
 
-use super::{ObjectId, Repo};
-use crate::snapshot::Unreadable;
+use super::{ObjectId, Repo, Unreadable};
 
 pub(super) trait ObjectStore: Send + Sync {
     fn blob(&self, id: ObjectId) -> Result<Vec<u8>, Unreadable>;
@@ -42,7 +42,7 @@ pub(super) struct TouchedPaths {
     pub paths: Vec<(Box<str>, TouchKind)>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TouchKind {
     Added,
     Modified,

@@ -7,10 +7,8 @@ use gix::index::extension::Tree;
 use gix::objs::{Kind, TreeRef, TreeRefIter};
 
 use super::known_trees::KnownTrees;
-use super::{ObjectId, Repo};
+use super::{Entry, EntryKind, FileChange, Listing, ObjectId, Repo, Unreadable};
 use crate::base::{limits, repo_path};
-use crate::snapshot::listing::Listing;
-use crate::snapshot::{Entry, EntryKind, FileChange, Unreadable};
 
 #[derive(Clone, Copy, PartialEq)]
 enum TreeChild {

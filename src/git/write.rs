@@ -10,9 +10,8 @@ use gix::bstr::ByteSlice;
 use gix::index::entry::Flags;
 
 use super::process::Run;
-use super::{ObjectId, Repo};
+use super::{Entry, EntryKind, NewFile, ObjectId, Repo};
 use crate::base::repo_path;
-use crate::snapshot::{Entry, EntryKind, NewFile};
 
 /// For each path, its new content, or `None` to delete it.
 pub type Patch = BTreeMap<String, Option<NewFile>>;
@@ -102,7 +101,7 @@ impl Repo {
                 // A sparse index holds whole folders as one entry.
                 [] if index.as_ref().is_some_and(|index| index.is_sparse()) => {
                     sparse.extend(change.old.and(change.new).map(|_| &*change.path));
-                    self.index_snapshot()?.entry(&change.path)
+                    self.index_listing()?.get(&change.path)
                 }
                 [] => None,
                 _ => anyhow::bail!("`{}` has an unresolved merge conflict; nothing was changed", change.path),

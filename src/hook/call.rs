@@ -1,10 +1,12 @@
 //! What all the hooks have in common: the checks to leave out, and how they speak.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use crate::audits::kit::environment::Environment;
 use crate::base::wording::printable;
-use crate::engine::{Options, Policy, Run, Scope, Selection, Trigger};
+use crate::engine::{Options, Policy, Run, Scope, Selection, Trigger, Workspace};
 use crate::finding::{Finding, Report, RuleInput};
 use crate::git::{Repo, scratch};
 use crate::output::text;
@@ -23,17 +25,18 @@ pub(super) struct Call {
 
 impl Call {
     /// `None` if the user asked to skip everything.
-    pub fn start(trigger: Trigger) -> Result<Option<Self>> {
+    pub fn start(directory: &Path, trigger: Trigger) -> Result<Option<Self>> {
         let skipped = std::env::var(SKIP_VARIABLE).unwrap_or_default();
         let ignore: Vec<_> =
             skipped.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect();
         if ignore.iter().any(|name| name == "all") {
             return Ok(None);
         }
-        let repo = Repo::discover()?;
+        let workspace = Workspace::new(Repo::discover(directory)?);
+        let repo = workspace.repo().clone();
         scratch::clear_leftovers(&repo);
         let options = Options { selection: Selection { select: Vec::new(), ignore }, trigger, ..Options::default() };
-        Ok(Some(Self { environment: Environment::for_hook(&repo), repo, options }))
+        Ok(Some(Self { environment: workspace.hook_environment(), repo, options }))
     }
 
     /// The variable outlives one config: it may be exported, and each pushed ref has its own commands.

@@ -1,6 +1,8 @@
 //! pre-commit: the index that git names, against the parents of the commit being made. A hook runner
 //! also calls it with no commit under way, for a range of commits or for all files.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::call::Call;
@@ -10,8 +12,8 @@ use crate::finding::Safety;
 use crate::snapshot::Change;
 use crate::{git, output, repair};
 
-pub fn run() -> Result<Answer> {
-    let Some(call) = Call::start(Trigger::PreCommit)? else {
+pub fn run(directory: &Path) -> Result<Answer> {
+    let Some(call) = Call::start(directory, Trigger::PreCommit)? else {
         return Ok(Answer::default());
     };
     let range = runners::pre_commit_variable("FROM_REF").zip(runners::pre_commit_variable("TO_REF"));

@@ -1,5 +1,7 @@
 //! post-merge: what the merge broke, and what is wrong with the clone. It runs no command.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::call::Call;
@@ -7,8 +9,8 @@ use super::{Answer, call};
 use crate::engine::{Scope, Trigger};
 use crate::{git, output};
 
-pub fn run(was_squashed: bool) -> Result<Answer> {
-    let Some(call) = Call::start(Trigger::PostMerge)? else {
+pub fn run(directory: &Path, was_squashed: bool) -> Result<Answer> {
+    let Some(call) = Call::start(directory, Trigger::PostMerge)? else {
         return Ok(Answer::default());
     };
     let repo = &call.repo;

@@ -23,7 +23,7 @@ fn annotation(finding: &Finding, report: &Report) -> String {
         Severity::Medium => "warning",
         Severity::High | Severity::Critical => "error",
     };
-    let Location { path, start, end } = &finding.location;
+    let Location { path, start, end, .. } = &finding.location;
     let mut place = format!("file={},line={},endLine={}", escape_property(path), start.line, end.line);
     if start.line == end.line {
         place += &format!(",col={},endColumn={}", start.column, end.column);

@@ -90,7 +90,7 @@ fn result(finding: &Finding, rule_index: usize) -> sarif::Result {
         .build()
 }
 
-fn location(Location { path, start, end }: &Location) -> sarif::Location {
+fn location(Location { path, start, end, .. }: &Location) -> sarif::Location {
     let uri = percent_encode(&repo_path::to_bytes(path), ENCODED_IN_A_PATH).to_string();
     let region = Region::builder()
         .start_line(start.line as i64)

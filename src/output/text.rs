@@ -75,7 +75,7 @@ pub(super) fn advice(finding: &Finding, style: &Style) -> impl Iterator<Item = S
 }
 
 fn with_location<'a>(group: Group<'a>, finding: &'a Finding) -> Group<'a> {
-    let crate::finding::Location { path, start, end } = &finding.location;
+    let crate::finding::Location { path, start, end, .. } = &finding.location;
     let line = finding.source_line.as_deref().unwrap_or_default();
     if line.is_empty() || start == end {
         return group.element(Origin::path(printable(path)).line(start.line).char_column(start.column));

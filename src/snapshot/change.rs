@@ -5,28 +5,10 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use super::listing::Listing;
 use super::renames::Renames;
-use super::{Entry, Snapshot, Unreadable};
+use super::{FileChange, Snapshot, Unreadable};
 use crate::base::repo_path;
-use crate::git::ObjectId;
-
-#[derive(Debug, Clone)]
-pub struct FileChange {
-    pub path: String,
-    pub old: Option<Entry>,
-    pub new: Option<Entry>,
-}
-
-impl FileChange {
-    pub fn is_addition(&self) -> bool {
-        self.old.is_none()
-    }
-
-    pub fn is_removal(&self) -> bool {
-        self.new.is_none()
-    }
-}
+use crate::git::{Listing, ObjectId};
 
 /// A rename is a removal and an addition here. They are paired only when someone asks.
 pub struct Change {
@@ -59,7 +41,7 @@ impl Change {
     }
 
     /// What a commit did to its first parent.
-    pub fn of_commit(checked: &Snapshot, commit: ObjectId) -> Result<Self> {
+    pub(super) fn of_commit(checked: &Snapshot, commit: ObjectId) -> Result<Self> {
         let repo = checked.repo();
         let before = repo.parents(commit)?.first().map(|parent| repo.tree_of(*parent)).transpose()?;
         let mut files = Vec::new();
@@ -104,7 +86,7 @@ impl Change {
     }
 
     /// What an added or a removed file holds, as git would compare it.
-    pub fn raw_bytes(&self, file: &FileChange) -> Result<Vec<u8>, Unreadable> {
+    fn raw_bytes(&self, file: &FileChange) -> Result<Vec<u8>, Unreadable> {
         match (file.old.and_then(|entry| entry.id), file.new) {
             (_, Some(entry)) => Ok(self.after.raw_bytes_of(&file.path, entry)?.0),
             (Some(id), None) => self.after.repo().blob(id),
@@ -114,7 +96,9 @@ impl Change {
 
     /// The new name of a removed file.
     pub fn renamed_to(&self, old: &str) -> Option<&str> {
-        self.get(old).filter(|file| file.is_removal())?;
+        if !self.get(old)?.is_removal() {
+            return None;
+        }
         let new = self.renames().new_name(old);
         if new.is_none() {
             self.log_unfetched_like(old);
@@ -124,7 +108,9 @@ impl Change {
 
     /// The old name of an added file.
     pub fn renamed_from(&self, new: &str) -> Option<&str> {
-        self.get(new).filter(|file| file.is_addition())?;
+        if !self.get(new)?.is_addition() {
+            return None;
+        }
         let old = self.renames().old_name(new);
         if old.is_none() {
             self.log_unfetched_like(new);
@@ -132,7 +118,7 @@ impl Change {
         old
     }
 
-    /// Whether this added file may be a renamed one, which this clone lacks the content to tell.
+    /// Whether this added file could be a rename that was not detected, because a partial clone lacks the old content.
     pub fn may_hide_rename_to(&self, new: &str) -> bool {
         self.get(new).is_some_and(FileChange::is_addition)
             && self.renames().old_name(new).is_none()
@@ -157,16 +143,17 @@ impl Change {
         }
         let (target, count) = votes.into_iter().max_by_key(|(_, count)| *count)?;
         let unanimous = renamed.iter().all(|(_, new)| repo_path::is_within(new, target));
-        (2 * count > removed.len()).then_some((target, unanimous))
+        let is_majority = 2 * count > removed.len();
+        if is_majority { Some((target, unanimous)) } else { None }
     }
 
     /// The older state, made from the newer one so that no tree has to be read again.
-    pub fn undone(&self, base: ObjectId) -> Snapshot {
+    pub(super) fn undone(&self, base: ObjectId) -> Snapshot {
         let old_entries = self.files.iter().map(|file| (file.path.as_str(), file.old)).collect();
         self.after.earlier(base, self.after.listing().with(&old_entries))
     }
 
     fn renames(&self) -> &Renames {
-        self.renames.get_or_init(|| Renames::detect(self))
+        self.renames.get_or_init(|| Renames::detect(&self.files, &|file| self.raw_bytes(file)))
     }
 }

@@ -1,9 +1,6 @@
 //! Reading a snapshot's files. Every rule's read comes through here, and a failure goes into the log.
 
-use std::io::ErrorKind;
-use std::path::Path;
-
-use super::{Entry, EntryKind, Located, Origin, Snapshot, Unreadable};
+use super::{Entry, EntryKind, Located, Origin, Snapshot, Unreadable, read_from_disk};
 use crate::base::text::Text;
 use crate::base::{limits, repo_path};
 use crate::formats::markdown::is_markdown;
@@ -15,7 +12,7 @@ const LFS_POINTER_BYTES: usize = 1024;
 
 /// Where some bytes were read from.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Source {
+pub(super) enum ReadFrom {
     Disk,
     /// A blob, or a trial fix of one.
     Git,
@@ -43,42 +40,45 @@ impl Snapshot {
         self.content_of(path, self.entry(path).ok_or(Unreadable::Absent)?)
     }
 
-    /// The bytes as they are, be they a pointer or a filter's output: for copying a file, never for judging it.
+    /// The bytes as they are, even an LFS pointer or a filter's output. Use it to copy a file, not to check it.
     pub fn raw_bytes(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
         Ok(self.raw_bytes_of(path, self.entry(path).ok_or(Unreadable::Absent)?)?.0)
     }
 
-    pub fn content_of(&self, path: &str, entry: Entry) -> Result<Vec<u8>, Unreadable> {
+    pub(super) fn content_of(&self, path: &str, entry: Entry) -> Result<Vec<u8>, Unreadable> {
         let (bytes, source) = self.raw_bytes_of(path, entry)?;
         if entry.kind == EntryKind::Symlink { Ok(bytes) } else { self.as_content(path, bytes, source) }
     }
 
     /// A blob that some commit has at this path.
-    pub fn content_of_blob(&self, path: &str, id: ObjectId) -> Result<Vec<u8>, Unreadable> {
-        self.as_content(path, self.repo().blob(id)?, Source::Git)
+    pub(super) fn content_of_blob(&self, path: &str, id: ObjectId) -> Result<Vec<u8>, Unreadable> {
+        self.as_content(path, self.repo().blob(id)?, ReadFrom::Git)
     }
 
-    /// Refuses bytes that only stand in for what the author wrote.
-    fn as_content(&self, path: &str, bytes: Vec<u8>, source: Source) -> Result<Vec<u8>, Unreadable> {
+    /// Refuses an LFS pointer or a filter's output, since neither is what the author wrote.
+    fn as_content(&self, path: &str, bytes: Vec<u8>, source: ReadFrom) -> Result<Vec<u8>, Unreadable> {
         if bytes.len() < LFS_POINTER_BYTES && bytes.starts_with(LFS_POINTER_START) {
             return Err(Unreadable::InLfs);
         }
-        // A file that Git LFS should hold, and that is no pointer, was committed as it is.
-        let Some(filter) = self.attributes().filter_of(path).filter(|filter| filter != "lfs") else {
+        let Some(filter) = self.attributes().filter_of(path) else {
             return Ok(bytes);
         };
-        if source == Source::Disk && self.repo().has_filter(&filter) {
+        // It is not a pointer, so it was committed without Git LFS, as it is.
+        if filter == "lfs" {
+            return Ok(bytes);
+        }
+        if source == ReadFrom::Disk && self.repo().has_filter(&filter) {
             return Ok(bytes);
         }
         Err(Unreadable::Filtered(filter))
     }
 
-    pub fn raw_bytes_of(&self, path: &str, entry: Entry) -> Result<(Vec<u8>, Source), Unreadable> {
+    pub(super) fn raw_bytes_of(&self, path: &str, entry: Entry) -> Result<(Vec<u8>, ReadFrom), Unreadable> {
         if entry.kind == EntryKind::Submodule {
             return Err(Unreadable::Absent);
         }
         if let Some(bytes) = self.overlay_of(path) {
-            let source = if self.origin() == Origin::WorkTree { Source::Disk } else { Source::Git };
+            let source = if self.origin() == Origin::WorkTree { ReadFrom::Disk } else { ReadFrom::Git };
             return Ok((bytes.to_vec(), source));
         }
         if let (Origin::WorkTree, Some(root)) = (self.origin(), self.repo().work_tree()) {
@@ -88,11 +88,11 @@ impl Snapshot {
                 Err(cause) => return Err(cause),
                 Ok(bytes) => {
                     self.note_disk_read(path, entry, &bytes);
-                    return Ok((bytes, Source::Disk));
+                    return Ok((bytes, ReadFrom::Disk));
                 }
             }
         }
-        Ok((self.repo().blob(entry.id.ok_or(Unreadable::Absent)?)?, Source::Git))
+        Ok((self.repo().blob(entry.id.ok_or(Unreadable::Absent)?)?, ReadFrom::Git))
     }
 
     fn note_disk_read(&self, path: &str, entry: Entry, bytes: &[u8]) {
@@ -111,21 +111,4 @@ fn decode_within_limit(path: &str, bytes: Vec<u8>) -> Result<Text, Unreadable> {
         return Err(Unreadable::Failed(format!("it is over the Markdown size limit of {limit} MiB")));
     }
     Ok(Text::decode(bytes))
-}
-
-pub fn read_from_disk(path: &Path, kind: EntryKind) -> Result<Vec<u8>, Unreadable> {
-    let failed = |error: std::io::Error| match error.kind() {
-        ErrorKind::NotFound | ErrorKind::NotADirectory => Unreadable::Absent,
-        _ => Unreadable::Failed(error.to_string()),
-    };
-    let metadata = path.symlink_metadata().map_err(failed)?;
-    if metadata.is_symlink() && kind == EntryKind::Symlink {
-        Ok(path.read_link().map_err(failed)?.into_os_string().into_encoded_bytes())
-    } else if !metadata.is_file() {
-        Err(Unreadable::Failed("it is not a regular file".to_owned()))
-    } else if metadata.len() > limits::FILE_BYTES {
-        Err(Unreadable::TooLarge)
-    } else {
-        std::fs::read(path).map_err(failed)
-    }
 }

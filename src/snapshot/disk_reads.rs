@@ -1,5 +1,5 @@
 //! A work tree is read lazily, so a file can change after it was listed, or between two reads of it.
-//! A cache and a repair must know.
+//! This records when that happens: a cache must not keep such an answer, and a fix must not overwrite such a file.
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
-pub struct DiskReads {
+pub(super) struct DiskReads {
     is_watching: AtomicBool,
     hasher: RandomState,
     /// The hash of what each path held, or `None` once two reads have differed.

@@ -8,12 +8,11 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::listing::Listing;
 use super::{Entry, EntryKind, Origin, Snapshot};
 use crate::base::repo_path;
 pub use crate::git::memory_store::CommitDates;
 use crate::git::memory_store::MemoryStore;
-use crate::git::{ObjectId, Repo};
+use crate::git::{Listing, ObjectId, Repo};
 
 /// 2020-01-01, at noon in UTC.
 const FIRST_DATE: Timestamp = Timestamp::constant(1_577_880_000, 0);

@@ -1,38 +1,33 @@
 //! One state of a repository's files, whichever place it comes from.
 
-pub mod change;
-pub mod content;
-pub mod disk_reads;
-pub mod listing;
+mod change;
+pub mod commit_range;
+mod content;
+mod disk_reads;
+mod ignore;
+mod load;
 #[cfg(test)]
 pub mod memory;
-pub mod past;
-pub mod renames;
-pub mod unreadable;
+mod on_disk;
+mod past;
+mod read_log;
+mod renames;
+mod views;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::change::{Change, FileChange};
-pub use self::content::read_from_disk;
+pub use self::change::Change;
 use self::disk_reads::DiskReads;
-use self::listing::Listing;
-pub use self::listing::{Entry, EntryKind};
+use self::ignore::ParsedIgnoreFiles;
 pub use self::past::{Base, Past};
-pub use self::unreadable::{ReadLog, Unreadable};
+pub use self::read_log::ReadLog;
 use crate::base::{limits, repo_path};
-use crate::git::attributes::Attributes;
-use crate::git::ignore::IgnoreRules;
-use crate::git::{ObjectId, Repo};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
-    WorkTree,
-    Index,
-    Commit(ObjectId),
-}
+use crate::git::attributes::{self, AttributeFile, Attributes};
+pub use crate::git::{Entry, EntryKind, FileChange, NewFile, Origin, Unreadable, read_from_disk};
+use crate::git::{Listing, ObjectId, Repo};
 
 /// Where a path leads once symbolic links are followed.
 #[derive(Debug, Clone, PartialEq)]
@@ -44,40 +39,34 @@ pub enum Located {
     Missing,
 }
 
-/// Content laid over a snapshot.
-#[derive(Debug, Clone, PartialEq)]
-pub struct NewFile {
-    pub kind: EntryKind,
-    pub bytes: Arc<[u8]>,
-}
-
-/// Cheap to clone.
+/// A list of files, whose content is read when asked for. Cheap to clone.
 #[derive(Clone)]
-pub struct Snapshot(Arc<Files>);
+pub struct Snapshot(Arc<SnapshotParts>);
 
-struct Files {
+struct SnapshotParts {
     repo: Repo,
     origin: Origin,
     listing: Listing,
     overlay: FxHashMap<String, Arc<[u8]>>,
-    ignore_rules: IgnoreRules,
+    ignore_files: ParsedIgnoreFiles,
     links: OnceLock<FxHashSet<String>>,
     attributes: OnceLock<Attributes>,
     /// Shared with every overlaid copy.
     disk_reads: Arc<DiskReads>,
     /// Shared with the earlier states that are made from this one.
     read_log: Arc<ReadLog>,
+    /// Whether it is a base or another old state, which a skip then calls "an earlier version".
     is_earlier: bool,
 }
 
-impl Files {
+impl SnapshotParts {
     fn new(repo: &Repo, origin: Origin, listing: Listing) -> Self {
         Self {
             repo: repo.clone(),
             origin,
             listing,
             overlay: FxHashMap::default(),
-            ignore_rules: IgnoreRules::default(),
+            ignore_files: ParsedIgnoreFiles::default(),
             links: OnceLock::new(),
             attributes: OnceLock::new(),
             disk_reads: Arc::default(),
@@ -88,14 +77,14 @@ impl Files {
 }
 
 impl Snapshot {
-    pub fn new(repo: &Repo, origin: Origin, listing: Listing) -> Self {
-        Self(Arc::new(Files::new(repo, origin, listing)))
+    fn new(repo: &Repo, origin: Origin, listing: Listing) -> Self {
+        Self(Arc::new(SnapshotParts::new(repo, origin, listing)))
     }
 
     /// The state of an earlier commit, whose failed reads go into this snapshot's log.
-    pub fn earlier(&self, commit: ObjectId, listing: Listing) -> Self {
-        let files = Files::new(&self.0.repo, Origin::Commit(commit), listing);
-        Self(Arc::new(Files { read_log: self.0.read_log.clone(), is_earlier: true, ..files }))
+    fn earlier(&self, commit: ObjectId, listing: Listing) -> Self {
+        let files = SnapshotParts::new(&self.0.repo, Origin::Commit(commit), listing);
+        Self(Arc::new(SnapshotParts { read_log: self.0.read_log.clone(), is_earlier: true, ..files }))
     }
 
     /// A copy in which each of these paths has new content, or is gone.
@@ -106,8 +95,8 @@ impl Snapshot {
         let mut overlay = self.0.overlay.clone();
         let content = |file: &Option<NewFile>| file.as_ref().map(|file| file.bytes.clone()).unwrap_or_default();
         overlay.extend(files.iter().map(|(path, file)| (path.clone(), content(file))));
-        let files = Files::new(&self.0.repo, self.0.origin, self.0.listing.with(&entries.collect()));
-        Self(Arc::new(Files { overlay, disk_reads: self.0.disk_reads.clone(), ..files }))
+        let files = SnapshotParts::new(&self.0.repo, self.0.origin, self.0.listing.with(&entries.collect()));
+        Self(Arc::new(SnapshotParts { overlay, disk_reads: self.0.disk_reads.clone(), ..files }))
     }
 
     /// Whether this path has exactly this content, or is absent.
@@ -139,19 +128,24 @@ impl Snapshot {
         &self.0.repo
     }
 
-    pub fn listing(&self) -> &Listing {
+    fn listing(&self) -> &Listing {
         &self.0.listing
     }
 
-    pub fn overlay_of(&self, path: &str) -> Option<&[u8]> {
+    fn overlay_of(&self, path: &str) -> Option<&[u8]> {
         self.0.overlay.get(path).map(|bytes| &**bytes)
     }
 
-    pub fn attributes(&self) -> &Attributes {
-        self.0.attributes.get_or_init(|| Attributes::of(self))
+    fn attributes(&self) -> &Attributes {
+        self.0.attributes.get_or_init(|| {
+            let paths =
+                self.paths_containing(attributes::FILE).filter(|path| repo_path::file_name(path) == attributes::FILE);
+            let read = |path: &str| Some(AttributeFile { path: path.to_owned(), content: self.raw_bytes(path).ok()? });
+            Attributes::new(self.repo(), paths.filter_map(read).collect())
+        })
     }
 
-    pub fn disk_reads(&self) -> &DiskReads {
+    fn disk_reads(&self) -> &DiskReads {
         &self.0.disk_reads
     }
 
@@ -214,29 +208,37 @@ impl Snapshot {
             if self.is_directory(&path) {
                 return Located::Directory(path);
             }
-            let link_above = || repo_path::ancestors(&path).find(|prefix| self.links().contains(*prefix));
-            let found = self
-                .entry(&path)
-                .map(|entry| (path.as_str(), entry))
-                .or_else(|| link_above().and_then(|link| Some((link, self.entry(link)?))));
-            let Some((prefix, entry)) = found else {
+            let Some((found, entry)) = self.entry_or_link_above(&path) else {
                 return Located::Missing;
             };
             path = match entry.kind {
                 EntryKind::Submodule => return Located::Elsewhere,
                 EntryKind::File | EntryKind::Executable => return Located::File(path),
-                EntryKind::Symlink => {
-                    let target = self.read(prefix).ok().filter(|target| !target.starts_with(b"/"));
-                    let onward =
-                        target.map(|target| format!("{}{}", repo_path::from_bytes(&target), &path[prefix.len()..]));
-                    match onward.and_then(|onward| repo_path::join(repo_path::parent(prefix), &onward)) {
-                        Some(onward) => onward,
-                        None => return Located::Elsewhere,
-                    }
-                }
+                EntryKind::Symlink => match self.follow_link(found, &path[found.len()..]) {
+                    Some(onward) => onward,
+                    None => return Located::Elsewhere,
+                },
             };
         }
         Located::Missing
+    }
+
+    /// The entry at this path, or else the link or submodule that the path passes through.
+    fn entry_or_link_above<'a>(&self, path: &'a str) -> Option<(&'a str, Entry)> {
+        if let Some(entry) = self.entry(path) {
+            return Some((path, entry));
+        }
+        let link = repo_path::ancestors(path).find(|directory| self.is_link(directory))?;
+        Some((link, self.entry(link)?))
+    }
+
+    /// The link's target with `rest` after it. `None` if the link is unreadable or leaves the repository.
+    fn follow_link(&self, link: &str, rest: &str) -> Option<String> {
+        let target = self.read(link).ok()?;
+        if target.starts_with(b"/") {
+            return None;
+        }
+        repo_path::join(repo_path::parent(link), &format!("{}{rest}", repo_path::from_bytes(&target)))
     }
 
     /// The real path of the file that this path leads to.
@@ -264,11 +266,5 @@ impl Snapshot {
     /// Whether any file's path starts with this text.
     pub fn has_path_starting(&self, start: &str) -> bool {
         self.0.listing.has_prefix(start)
-    }
-
-    /// Whether this snapshot's own `.gitignore` files cover a path, which need not exist. A user's
-    /// private excludes do not count, so that every clone gives the same answer.
-    pub fn is_ignored(&self, path: &str, is_directory: bool) -> bool {
-        self.0.ignore_rules.cover(self, path, is_directory)
     }
 }

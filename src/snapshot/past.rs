@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
 use super::{Change, EntryKind, Origin, Snapshot, Unreadable};
+use crate::cache::HistoryCache;
 use crate::git::{History, ObjectId, Repo, short};
 
 /// An earlier commit, and how the checked snapshot differs from it.
@@ -17,7 +18,7 @@ pub struct Base {
 }
 
 impl Base {
-    pub fn new(commit: ObjectId, checked: &Snapshot) -> Result<Self> {
+    fn new(commit: ObjectId, checked: &Snapshot) -> Result<Self> {
         Ok(Self { commit, change: Change::between(Some(commit), checked)?, snapshot: OnceLock::new() })
     }
 
@@ -26,14 +27,15 @@ impl Base {
     }
 }
 
-/// Both sides of a comparison are judged on the same `Past`: that of the new side.
+/// What came before the checked snapshot. When a base is checked for comparison, it gets this same `Past`.
 pub struct Past {
     repo: Repo,
     /// Its log takes every failure to read the past.
     checked: Snapshot,
     bases: Vec<Base>,
     tips: Vec<ObjectId>,
-    history: OnceLock<Result<History, String>>,
+    history_cache: Arc<HistoryCache>,
+    history: OnceLock<Result<Arc<History>, String>>,
     changes: Mutex<FxHashMap<ObjectId, Option<Arc<Change>>>>,
 }
 
@@ -50,10 +52,23 @@ impl Past {
             }
         };
         let bases = commits.into_iter().map(|commit| Base::new(commit, checked)).collect::<Result<_>>()?;
-        Ok(Self { repo, checked: checked.clone(), bases, tips, history: OnceLock::new(), changes: Mutex::default() })
+        Ok(Self {
+            repo,
+            checked: checked.clone(),
+            bases,
+            tips,
+            history_cache: Arc::default(),
+            history: OnceLock::new(),
+            changes: Mutex::default(),
+        })
     }
 
-    /// The run's bases, then for uncommitted work its parents-to-be.
+    /// Takes history from a cache that earlier runs may have filled.
+    pub fn with_history_cache(self, history_cache: Arc<HistoryCache>) -> Self {
+        Self { history_cache, ..self }
+    }
+
+    /// The run's bases. For uncommitted work, the parents that its commit would have come after them.
     pub fn bases(&self) -> &[Base] {
         &self.bases
     }
@@ -65,9 +80,12 @@ impl Past {
 
     /// Reads history on first use, which is slow without a cache: ask only when it decides something.
     pub fn history(&self) -> Option<&History> {
-        let load =
-            || History::load(&self.repo, &self.tips).map_err(|error| format!("history was not available: {error:#}"));
-        let history = self.history.get_or_init(load).as_ref();
+        let load = || {
+            self.history_cache
+                .load(&self.repo, &self.tips)
+                .map_err(|error| format!("history was not available: {error:#}"))
+        };
+        let history = self.history.get_or_init(load).as_deref();
         history.inspect_err(|reason| self.checked.read_log().note_reason((*reason).clone())).ok()
     }
 
@@ -98,7 +116,7 @@ impl Past {
         change.clone()
     }
 
-    /// The day that it was for the committer.
+    /// The day of a commit in its committer's time zone.
     pub fn local_date(&self, commit: ObjectId) -> Option<Date> {
         self.repo.local_commit_date(commit)
     }

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Change, EntryKind, FileChange, Unreadable};
+use super::{EntryKind, FileChange, Unreadable};
 use crate::base::repo_path;
 use crate::git::ObjectId;
 
@@ -15,9 +15,29 @@ const MINIMUM_SIMILARITY: usize = 50;
 const MOST_FILES_COMPARED: usize = 5000;
 /// Content is compared line by line, a long line in pieces of this size.
 const PIECE_BYTES: usize = 64;
+/// A removed file's best target may go to a better match, so it keeps this many.
+const CANDIDATES_PER_FILE: usize = 4;
+
+/// Greater is better.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct RenameScore {
+    keeps_name: bool,
+    /// In percent.
+    similarity: usize,
+}
+
+/// Reads what an added or a removed file holds.
+type ReadContent<'a> = &'a dyn Fn(&FileChange) -> Result<Vec<u8>, Unreadable>;
+
+/// Paths that were removed and paths that were added, which may be the same files.
+#[derive(Default)]
+struct RenameGroup<'a> {
+    olds: Vec<&'a str>,
+    news: Vec<&'a str>,
+}
 
 #[derive(Default)]
-pub struct Renames {
+pub(super) struct Renames {
     new_names: FxHashMap<String, String>,
     old_names: FxHashMap<String, String>,
     /// The files that could not be compared, since a partial clone lacks their blobs.
@@ -25,17 +45,17 @@ pub struct Renames {
 }
 
 impl Renames {
-    pub fn detect(change: &Change) -> Self {
+    pub fn detect(files: &[FileChange], read: ReadContent) -> Self {
         let is_content =
             |file: &&FileChange| file.old.or(file.new).is_some_and(|entry| entry.kind != EntryKind::Submodule);
-        let mut removed: Vec<_> = change.files().iter().filter(|file| file.is_removal()).filter(is_content).collect();
-        let mut added: Vec<_> = change.files().iter().filter(|file| file.is_addition()).filter(is_content).collect();
+        let mut removed: Vec<_> = files.iter().filter(|file| file.is_removal()).filter(is_content).collect();
+        let mut added: Vec<_> = files.iter().filter(|file| file.is_addition()).filter(is_content).collect();
         let mut renames = Self::default();
         renames.pair_identical(&removed, &added);
         removed.retain(|file| !renames.new_names.contains_key(&file.path));
         added.retain(|file| !renames.old_names.contains_key(&file.path));
         if [&removed, &added].iter().all(|side| (1..=MOST_FILES_COMPARED).contains(&side.len())) {
-            renames.pair_similar(change, &removed, &added);
+            renames.pair_similar(read, &removed, &added);
         }
         renames
     }
@@ -54,8 +74,8 @@ impl Renames {
         all.filter(move |(other, _)| repo_path::extension(other) == repo_path::extension(path))
     }
 
-    fn pieces_of(&mut self, change: &Change, file: &FileChange) -> FxHashMap<u64, usize> {
-        let content = change.raw_bytes(file);
+    fn pieces_of(&mut self, read: ReadContent, file: &FileChange) -> FxHashMap<u64, usize> {
+        let content = read(file);
         if let Err(Unreadable::NotFetched(id)) = content {
             self.unfetched.push((file.path.clone(), id));
         }
@@ -63,14 +83,16 @@ impl Renames {
     }
 
     fn pair_identical(&mut self, removed: &[&FileChange], added: &[&FileChange]) {
-        let mut groups = FxHashMap::<ObjectId, [Vec<&str>; 2]>::default();
+        let mut by_content = FxHashMap::<ObjectId, RenameGroup>::default();
         for file in removed.iter().chain(added) {
             if let Some(id) = file.old.or(file.new).and_then(|entry| entry.id) {
-                groups.entry(id).or_default()[usize::from(file.is_addition())].push(&file.path);
+                let group = by_content.entry(id).or_default();
+                let side = if file.is_addition() { &mut group.news } else { &mut group.olds };
+                side.push(&file.path);
             }
         }
-        for [olds, news] in groups.into_values() {
-            self.pair_by_name(&olds, &news);
+        for group in by_content.into_values() {
+            self.pair_by_name(&group.olds, &group.news);
         }
     }
 
@@ -78,13 +100,14 @@ impl Renames {
     fn pair_by_name(&mut self, olds: &[&str], news: &[&str]) {
         let deepest = olds.iter().map(|path| path.split('/').count()).max().unwrap_or(0);
         for segments in (0..=deepest).rev() {
-            let mut by_ending = FxHashMap::<Vec<&str>, [Vec<&str>; 2]>::default();
-            let unpaired_olds = olds.iter().filter(|old| !self.new_names.contains_key(**old)).map(|old| (0, *old));
-            let unpaired_news = news.iter().filter(|new| !self.old_names.contains_key(**new)).map(|new| (1, *new));
-            for (side, path) in unpaired_olds.chain(unpaired_news) {
-                by_ending.entry(path.rsplit('/').take(segments).collect()).or_default()[side].push(path);
+            let mut by_ending = FxHashMap::<Vec<&str>, RenameGroup>::default();
+            for old in olds.iter().filter(|old| !self.new_names.contains_key(**old)) {
+                by_ending.entry(old.rsplit('/').take(segments).collect()).or_default().olds.push(old);
             }
-            for [olds, news] in by_ending.into_values() {
+            for new in news.iter().filter(|new| !self.old_names.contains_key(**new)) {
+                by_ending.entry(new.rsplit('/').take(segments).collect()).or_default().news.push(new);
+            }
+            for RenameGroup { olds, news } in by_ending.into_values() {
                 if let ([old], [new]) = (&olds[..], &news[..]) {
                     self.pair(old, new);
                 }
@@ -92,17 +115,18 @@ impl Renames {
         }
     }
 
-    fn pair_similar(&mut self, change: &Change, removed: &[&FileChange], added: &[&FileChange]) {
+    fn pair_similar(&mut self, read: ReadContent, removed: &[&FileChange], added: &[&FileChange]) {
+        // For each piece, the added files that have it, and how many of their bytes it accounts for.
         let mut holders = FxHashMap::<u64, Vec<(usize, usize)>>::default();
         let mut new_sizes = Vec::new();
         for (index, file) in added.iter().enumerate() {
-            let pieces = self.pieces_of(change, file);
+            let pieces = self.pieces_of(read, file);
             new_sizes.push(pieces.values().sum::<usize>());
             pieces.into_iter().for_each(|(piece, bytes)| holders.entry(piece).or_default().push((index, bytes)));
         }
         let mut candidates = Vec::new();
         for old in removed {
-            let pieces = self.pieces_of(change, old);
+            let pieces = self.pieces_of(read, old);
             let old_size: usize = pieces.values().sum();
             let mut shared = vec![0; added.len()];
             for (piece, bytes) in pieces {
@@ -112,17 +136,16 @@ impl Renames {
             let mut ranked: Vec<_> = (0..added.len())
                 .filter(|index| similarity(*index) >= MINIMUM_SIMILARITY)
                 .map(|index| {
-                    (
-                        Reverse((same_name(&old.path, &added[index].path), similarity(index))),
-                        &old.path,
-                        &added[index].path,
-                    )
+                    let new = &added[index].path;
+                    let score = RenameScore { keeps_name: same_name(&old.path, new), similarity: similarity(index) };
+                    (Reverse(score), &old.path, new)
                 })
                 .collect();
             ranked.sort();
-            // Two equally good targets name neither.
-            if !matches!(&ranked[..], [best, next, ..] if best.0 == next.0) {
-                candidates.extend(ranked.into_iter().take(4));
+            // With two equally good targets, there is no telling which is the rename.
+            let is_tie = matches!(&ranked[..], [best, next, ..] if best.0 == next.0);
+            if !is_tie {
+                candidates.extend(ranked.into_iter().take(CANDIDATES_PER_FILE));
             }
         }
         candidates.sort();

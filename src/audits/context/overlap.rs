@@ -13,8 +13,9 @@ use crate::formats::Span;
 /// Of findings about these spans of a doc, those on which `docs` is silent in this run.
 pub fn not_in_docs(found: Vec<(Span, Finding)>, doc: &Doc, cx: &Context) -> Result<Vec<Finding>> {
     let dead = dead_references(found.iter().map(|(span, _)| span), doc, cx)?;
-    let is_dead = |Location { start, end, .. }: &Location| {
-        dead.get(dead.partition_point(|other| other.end <= *start)).is_some_and(|other| other.start < *end)
+    let is_dead = |Location { span, .. }: &Location| {
+        dead.get(dead.partition_point(|other| other.span.end <= span.start))
+            .is_some_and(|other| other.span.start < span.end)
     };
     Ok(found.into_iter().map(|(_, finding)| finding).filter(|finding| !is_dead(&finding.location)).collect())
 }

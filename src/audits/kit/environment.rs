@@ -8,11 +8,13 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
+use crate::cache::MemoryCaches;
 use crate::git::{Branch, Repo, Worktree};
 
 /// The services add their own facts in `impl Environment` blocks beside their code.
 pub struct Environment {
     pub repo: Repo,
+    pub caches: MemoryCaches,
     /// Whether `--trust` lets this run start any program that the repository names.
     pub trust_all: bool,
     pub is_in_hook: bool,
@@ -24,9 +26,10 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub fn new(repo: &Repo, pinned_date: Option<Date>, trust_all: bool) -> Self {
+    pub fn new(repo: &Repo, caches: MemoryCaches, pinned_date: Option<Date>, trust_all: bool) -> Self {
         Self {
             repo: repo.clone(),
+            caches,
             trust_all,
             is_in_hook: false,
             vouches_for_commits: false,
@@ -35,8 +38,8 @@ impl Environment {
         }
     }
 
-    pub fn for_hook(repo: &Repo) -> Self {
-        Self { is_in_hook: true, ..Self::new(repo, None, false) }
+    pub fn for_hook(repo: &Repo, caches: MemoryCaches) -> Self {
+        Self { is_in_hook: true, ..Self::new(repo, caches, None, false) }
     }
 
     /// For a run that checks only what the user is pushing, or HEAD and commits of its own making.

@@ -13,6 +13,7 @@ use anyhow::Result;
 use self::environment::Environment;
 use crate::base::limits;
 use crate::base::wording::counted;
+use crate::cache::ParseCache;
 use crate::config::Config;
 use crate::finding::{Outcome, Rule, Skip};
 use crate::snapshot::{Base, Change, Past, Snapshot};
@@ -72,6 +73,8 @@ pub struct Context<'a> {
     pub config: &'a Config,
     pub past: &'a Past,
     pub environment: &'a Environment,
+    /// Parsed files by their content, shared with the other runs in this workspace.
+    pub parsed: &'a ParseCache,
     /// The rules that this run reports.
     pub wanted: &'a [&'static Rule],
 }

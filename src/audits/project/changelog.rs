@@ -13,8 +13,8 @@ use crate::config::Config;
 use crate::finding::{Finding, Rule, Severity};
 use crate::formats::markdown::{Block, BlockKind, Document};
 use crate::formats::single_spaced;
-use crate::git::log::earlier_bases;
 use crate::snapshot::Unreadable;
+use crate::snapshot::commit_range::earlier_bases;
 
 const CATEGORIES: [&str; 6] = ["Added", "Changed", "Deprecated", "Removed", "Fixed", "Security"];
 

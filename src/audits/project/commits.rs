@@ -6,8 +6,8 @@ use super::inspection::Inspection;
 use super::part::{Part, configured_by, names_any};
 use crate::finding::{Finding, Rule};
 use crate::git;
-use crate::git::log::{CommitRange, earlier_bases};
 use crate::snapshot::Origin;
+use crate::snapshot::commit_range::{CommitRange, earlier_bases};
 
 const TYPES: [&str; 9] = ["feat", "fix", "docs", "chore", "refactor", "test", "ci", "perf", "build"];
 

@@ -57,8 +57,9 @@ pub struct Target<'a> {
 
 impl<'a> Auditor<'a> {
     pub fn new(args: &'a ReportArgs) -> Result<Self> {
-        let repo = args.environment.repo()?;
-        Ok(Self { environment: args.environment.environment(&repo), repo, args })
+        let workspace = args.environment.workspace()?;
+        let repo = workspace.repo().clone();
+        Ok(Self { environment: args.environment.environment(&workspace), repo, args })
     }
 
     /// Repairs the work tree.

@@ -8,9 +8,8 @@ use anyhow::{Context, Result};
 use gix::objs::Kind;
 
 use super::store::{ObjectStore, TouchedPaths, WalkedCommit};
-use super::{ObjectId, Repo};
+use super::{ObjectId, Repo, Unreadable};
 use crate::base::limits;
-use crate::snapshot::Unreadable;
 
 pub(super) struct DiskStore {
     shared: gix::ThreadSafeRepository,

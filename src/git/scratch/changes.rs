@@ -10,12 +10,11 @@ use rustc_hash::FxHashMap;
 
 use super::Scratch;
 use crate::base::repo_path;
-use crate::git::ObjectId;
 use crate::git::process::Run;
 use crate::git::write::{Patch, set_index_entries};
+use crate::git::{Entry, EntryKind, NewFile, ObjectId, Origin, read_from_disk};
 use crate::os::interrupt;
 use crate::os::permissions::set_executable;
-use crate::snapshot::{Entry, EntryKind, NewFile, Origin, read_from_disk};
 
 impl Scratch {
     /// Writes a patch, and gives it as the worktree then holds it.

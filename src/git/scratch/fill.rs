@@ -12,9 +12,9 @@ use super::{Scratch, over_paths, symlink};
 use crate::base::repo_path;
 use crate::git::process::Run;
 use crate::git::write::set_index_entries;
+use crate::git::{Entry, EntryKind, Origin, Unreadable};
 use crate::os::interrupt;
 use crate::os::permissions::set_executable;
-use crate::snapshot::{Entry, EntryKind, Origin, Unreadable};
 
 type Files<'a> = Vec<(&'a str, Entry)>;
 

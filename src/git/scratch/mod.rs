@@ -1,7 +1,7 @@
 //! A temporary git worktree that holds a snapshot, or as much of one as is needed.
 
-mod attributes;
 mod changes;
+mod extended_attributes;
 mod fill;
 mod site;
 mod swap;
@@ -16,29 +16,39 @@ pub use self::fill::{Gaps, Uncovered};
 use self::site::{Lease, Site};
 pub use self::site::{clear_leftovers, is_temporary};
 pub use self::swap::{Swap, Swaps};
-use super::ObjectId;
 use super::process::{Run, git_in};
+use super::{Entry, EntryKind, NewFile, ObjectId, Origin, Repo, Unreadable};
 use crate::base::repo_path;
 use crate::os::interrupt;
-use crate::snapshot::{EntryKind, Origin, Snapshot};
+
+/// The files that a temporary worktree is filled from. `Snapshot` implements it, and documents the methods.
+pub trait ScratchContent: Send + Sync {
+    fn repo(&self) -> &Repo;
+    fn origin(&self) -> Origin;
+    fn entry(&self, path: &str) -> Option<Entry>;
+    fn is_directory(&self, path: &str) -> bool;
+    fn raw_bytes(&self, path: &str) -> Result<Vec<u8>, Unreadable>;
+    fn holds(&self, path: &str, file: Option<&NewFile>) -> bool;
+    fn first_unlike_disk(&self, root: &Path, files: &[(&str, Entry)]) -> Option<String>;
+}
 
 /// Removed when dropped, on an interrupt, and after a SIGKILL by the next run.
 pub struct Scratch {
-    snapshot: Snapshot,
+    snapshot: Box<dyn ScratchContent>,
     root: PathBuf,
     lease: Lease,
 }
 
 impl Scratch {
     /// A worktree with no files yet. Its HEAD is the snapshot's commit, or else the user's HEAD.
-    pub fn new(snapshot: &Snapshot) -> Result<Self> {
+    pub fn new(snapshot: &(impl ScratchContent + Clone + 'static)) -> Result<Self> {
         let repo = snapshot.repo();
         let head = if let Origin::Commit(commit) = snapshot.origin() { Some(commit) } else { repo.head()? };
         interrupt::uninterrupted(|| -> Result<Self> {
             let lease = Lease::new(repo)?;
             // Some tools take a project's name from its folder.
             let root = lease.site.directory.join(repo.work_tree().and_then(Path::file_name).unwrap_or("work".as_ref()));
-            let scratch = Self { snapshot: snapshot.clone(), root, lease };
+            let scratch = Self { snapshot: Box::new(snapshot.clone()), root, lease };
             scratch.register(head)?;
             Ok(scratch)
         })

@@ -64,7 +64,7 @@ impl Site {
         let _turn = repo.take_turn(TURN)?;
         clear_unlocked(repo, &claims);
         let temporary = std::path::absolute(temporary_folder())?;
-        let temporary = if cfg!(windows) { temporary } else { temporary.canonicalize().unwrap_or(temporary) };
+        let temporary = dunce::canonicalize(&temporary).unwrap_or(temporary);
         let (mut lock, claim) = tempfile::Builder::new().prefix(PREFIX).rand_bytes(12).tempfile_in(&claims)?.keep()?;
         repo.share(&claim);
         let site = Self::new(repo, claim, &temporary);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::attributes;
+use super::extended_attributes;
 use super::site::{Lease, Site};
 use crate::git::Repo;
 use crate::os::permissions::set_executable;
@@ -128,7 +128,7 @@ fn write_like(model: &Path, path: &Path, bytes: &[u8], executable: Option<bool>)
             // Only root may give a file away.
             let _ = std::os::unix::fs::fchown(&file, Some(metadata.uid()), Some(metadata.gid()));
         }
-        attributes::copy(model, &file)?;
+        extended_attributes::copy(model, &file)?;
         file.set_permissions(metadata.permissions())?;
     }
     file.write_all(bytes)?;

@@ -1,6 +1,6 @@
 //! The stop event. Several hosts run Claude Code's hooks, and each has its own names for the fields.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -45,15 +45,15 @@ impl Event {
         ids.into_iter().flatten().map(String::as_str).find(|id| !id.is_empty())
     }
 
-    /// The first place that the host names and that is in a repository. If it names none, our own directory.
-    pub fn directory(&self) -> Result<Option<PathBuf>> {
+    /// The first place that the host names and that is in a repository. If it names none, `start`.
+    pub fn directory(&self, start: &Path) -> Option<PathBuf> {
         let mut named: Vec<_> = PROJECT_VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from).collect();
         named.extend(self.cwd.iter().chain(self.workspace_roots.iter().flatten()).cloned());
         named.retain(|directory| !directory.as_os_str().is_empty());
         if named.is_empty() {
-            named.push(std::env::current_dir().context("cannot read the current directory")?);
+            named.push(".".into());
         }
-        let mut existing = named.iter().filter_map(|directory| directory.canonicalize().ok());
-        Ok(existing.find(|directory| directory.ancestors().any(|above| above.join(".git").exists())))
+        let mut existing = named.iter().filter_map(|directory| dunce::canonicalize(start.join(directory)).ok());
+        existing.find(|directory| directory.ancestors().any(|above| above.join(".git").exists()))
     }
 }

@@ -3,7 +3,9 @@
 mod event;
 mod sessions;
 
-use anyhow::{Context, Result};
+use std::path::Path;
+
+use anyhow::Result;
 
 use self::event::Event;
 use super::call;
@@ -21,17 +23,16 @@ const REASON_BYTES: usize = 10_000;
 const LAST_LINE_BYTES: usize = 100;
 
 /// The JSON that holds the agent back, if there is cause.
-pub fn run(input: &str) -> Result<Option<String>> {
+pub fn run(directory: &Path, input: &str) -> Result<Option<String>> {
     let event = Event::parse(input)?;
     if event.must_let_go() {
         return Ok(None);
     }
     // An agent may work outside any repository, and has then broken nothing that we know of.
-    let Some(directory) = event.directory()? else {
+    let Some(directory) = event.directory(directory) else {
         return Ok(None);
     };
-    std::env::set_current_dir(&directory).with_context(|| format!("cannot enter {}", directory.display()))?;
-    let Some(call) = Call::start(Trigger::AgentStop)? else {
+    let Some(call) = Call::start(&directory, Trigger::AgentStop)? else {
         return Ok(None);
     };
     let scope = Scope { snapshot: call.repo.work_tree_snapshot()?, bases: call.repo.pending_parents()? };

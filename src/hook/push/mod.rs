@@ -4,6 +4,7 @@ mod account;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,8 +37,8 @@ struct Pushed<'a> {
     new_commits: usize,
 }
 
-pub fn run(input: &str) -> Result<Answer> {
-    let Some(mut call) = Call::start(Trigger::PrePush)? else {
+pub fn run(directory: &Path, input: &str) -> Result<Answer> {
+    let Some(mut call) = Call::start(directory, Trigger::PrePush)? else {
         return Ok(Answer::default());
     };
     let mut updates = parse(input)?;

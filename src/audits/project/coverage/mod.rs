@@ -20,7 +20,7 @@ use crate::base::text::Text;
 use crate::finding::{Finding, Location, Rule, RuleInput, Severity};
 use crate::formats::{single_spaced, span_of};
 use crate::git;
-use crate::git::log::CommitRange;
+use crate::snapshot::commit_range::CommitRange;
 
 const NO_RUN: &str = "there is no run in `.wazir/runs/`";
 

@@ -1,42 +1,12 @@
-//! The sorted list of a snapshot's files.
+//! The sorted list of the files in a commit, the index or the work tree.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::git::ObjectId;
-use crate::git::known_trees::KnownTrees;
+use super::entry::Entry;
+use super::known_trees::KnownTrees;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum EntryKind {
-    File,
-    Executable,
-    Symlink,
-    Submodule,
-}
-
-impl EntryKind {
-    pub fn is_file(self) -> bool {
-        matches!(self, Self::File | Self::Executable)
-    }
-
-    pub fn from_mode(mode: u32) -> Self {
-        match mode & 0o170_000 {
-            0o120_000 => Self::Symlink,
-            0o160_000 => Self::Submodule,
-            _ if mode & 0o100 != 0 => Self::Executable,
-            _ => Self::File,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Entry {
-    pub kind: EntryKind,
-    /// `None` for content that git has not stored: an edit on disk, or a trial fix.
-    pub id: Option<ObjectId>,
-}
-
-struct Row {
+struct ListedFile {
     path: Range<u32>,
     entry: Entry,
 }
@@ -45,8 +15,8 @@ struct Row {
 #[derive(Default)]
 pub struct Listing {
     paths: String,
-    rows: Vec<Row>,
-    pub trees: KnownTrees,
+    rows: Vec<ListedFile>,
+    pub(super) trees: KnownTrees,
 }
 
 impl Listing {
@@ -57,11 +27,11 @@ impl Listing {
     pub fn push(&mut self, path: &str, entry: Entry) {
         let start = self.paths.len() as u32;
         self.paths.push_str(path);
-        self.rows.push(Row { path: start..self.paths.len() as u32, entry });
+        self.rows.push(ListedFile { path: start..self.paths.len() as u32, entry });
     }
 
-    /// Git's order is already ours, unless a name is not UTF-8.
-    pub fn sorted(mut self) -> Self {
+    /// Git lists paths in the order that we need, unless a name is not UTF-8 and has been escaped.
+    pub(super) fn sorted(mut self) -> Self {
         if self.paths.is_ascii() || self.rows.is_sorted_by_key(|row| path_in(&self.paths, row)) {
             return self;
         }
@@ -72,16 +42,20 @@ impl Listing {
         Self { trees: self.trees, ..copy }
     }
 
-    /// One search of the whole buffer, which is far quicker than one for each path.
+    /// The paths that contain this text. One search of the whole buffer is far quicker than one for each path.
     pub fn containing<'a>(&'a self, text: &str) -> impl Iterator<Item = &'a str> {
         let (finder, mut from) = (memchr::memmem::Finder::new(text), 0);
-        std::iter::from_fn(move || {
-            let at = from + finder.find(self.paths.as_bytes().get(from..).filter(|_| !text.is_empty())?)?;
+        let candidates = std::iter::from_fn(move || {
+            if text.is_empty() {
+                return None;
+            }
+            let at = from + finder.find(self.paths.as_bytes().get(from..)?)?;
             let row = self.rows.get(self.rows.partition_point(|row| row.path.end as usize <= at))?;
             from = row.path.end as usize;
             Some(path_in(&self.paths, row))
-        })
-        .filter(move |path| path.contains(text))
+        });
+        // A match can run from the end of one path into the next.
+        candidates.filter(move |path| path.contains(text))
     }
 
     pub fn len(&self) -> usize {
@@ -110,6 +84,7 @@ impl Listing {
         self.rows.get(self.first_at_or_after(prefix)).is_some_and(|row| path_in(&self.paths, row).starts_with(prefix))
     }
 
+    /// The symbolic links and submodules.
     pub fn links(&self) -> impl Iterator<Item = &str> {
         self.rows.iter().filter(|row| !row.entry.kind.is_file()).map(|row| path_in(&self.paths, row))
     }
@@ -156,8 +131,9 @@ impl Listing {
         let start = self.paths.len() as u32;
         let moved = |at: u32| at - first.path.start + start;
         self.paths.push_str(&other.paths[first.path.start as usize..last.path.end as usize]);
-        self.rows
-            .extend(rows.iter().map(|row| Row { path: moved(row.path.start)..moved(row.path.end), entry: row.entry }));
+        self.rows.extend(
+            rows.iter().map(|row| ListedFile { path: moved(row.path.start)..moved(row.path.end), entry: row.entry }),
+        );
     }
 
     fn first_at_or_after(&self, path: &str) -> usize {
@@ -165,6 +141,6 @@ impl Listing {
     }
 }
 
-fn path_in<'a>(paths: &'a str, row: &Row) -> &'a str {
+fn path_in<'a>(paths: &'a str, row: &ListedFile) -> &'a str {
     &paths[row.path.start as usize..row.path.end as usize]
 }
