@@ -9,7 +9,7 @@ use crate::commands::trust::Trusted;
 use crate::config::Config;
 use crate::engine::{Policy, Selection};
 use crate::git::Repo;
-use crate::hook::status::Site;
+use crate::hook::status::HooksFolder;
 use crate::hook::{GitHook, claude};
 use crate::os::{child, console};
 use crate::output::palette::{GOOD, WARNING};
@@ -39,13 +39,13 @@ pub fn run(_: Args, directory: &Path) -> Result<Exit> {
 }
 
 fn hooks(repo: &Repo) -> Result<String> {
-    let site = Site::of(repo)?;
+    let hooks_folder = HooksFolder::of(repo)?;
     let mut table = Table::new(["Hook", "State", "Detail"]);
     for hook in GitHook::ALL {
-        let status = site.status(hook);
+        let status = hooks_folder.status(hook);
         table.row([hook.name().into(), state(status.is_live, "live", "off"), status.detail.into()]);
     }
-    let (is_live, detail) = match claude::Settings::read(repo.require_work_tree()?) {
+    let (is_live, detail) = match claude::ClaudeSettings::read(repo.require_work_tree()?) {
         Ok(settings) if !settings.has_our_hook() => (false, "`trueup install --agent claude` adds it".to_owned()),
         Ok(_) if which::which("trueup").is_err() => {
             (false, format!("{} has it, but `trueup` is not on PATH", claude::SETTINGS))

@@ -16,7 +16,13 @@ pub struct Args {
     pub agent: Option<Agent>,
     /// Change the hooks directory even though it is tracked, or other repositories use it
     #[arg(long)]
-    pub shared: bool,
+    shared: bool,
+}
+
+impl Args {
+    pub(super) fn when_shared(&self) -> install::WhenShared {
+        if self.shared { install::WhenShared::Change } else { install::WhenShared::Leave }
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -32,7 +38,7 @@ pub fn run(args: Args, directory: &Path) -> Result<Exit> {
     }
     let snapshot = repo.work_tree_snapshot()?;
     let config = Policy::load(&snapshot)?.config;
-    let installed = install::install(&repo, args.shared)?;
+    let installed = install::install(&repo, args.when_shared())?;
     print_lines(&installed.lines)?;
     trust::show_and_record(&repo, &snapshot, &config)?;
     match installed.left_to_do {
@@ -42,7 +48,7 @@ pub fn run(args: Args, directory: &Path) -> Result<Exit> {
 }
 
 fn install_for_claude(repo: &Repo) -> Result<Exit> {
-    let settings = claude::Settings::read(repo.require_work_tree()?)?;
+    let settings = claude::ClaudeSettings::read(repo.require_work_tree()?)?;
     let mut lines = Vec::new();
     if settings.has_our_hook() {
         lines.push(format!("{} already has the Stop hook", claude::SETTINGS));

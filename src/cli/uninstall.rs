@@ -11,9 +11,9 @@ use crate::hook::{claude, install};
 pub fn run(args: Args, directory: &Path) -> Result<Exit> {
     let repo = Repo::discover_for_writing(directory)?;
     let mut lines = match args.agent {
-        None => install::uninstall(&repo, args.shared)?,
+        None => install::uninstall(&repo, args.when_shared())?,
         Some(Agent::Claude) => {
-            let settings = claude::Settings::read(repo.require_work_tree()?)?;
+            let settings = claude::ClaudeSettings::read(repo.require_work_tree()?)?;
             settings.remove_our_hook()?;
             Vec::from_iter(settings.has_our_hook().then(|| format!("removed the Stop hook from {}", claude::SETTINGS)))
         }

@@ -15,15 +15,15 @@ pub const SETTINGS: &str = ".claude/settings.json";
 /// The file is shared through git, so it names no path on this machine.
 const COMMAND: &str = "trueup hook agent";
 
-pub struct Settings {
+pub struct ClaudeSettings {
     file: PathBuf,
     text: Text,
     root: Node,
 }
 
-impl Settings {
+impl ClaudeSettings {
     pub fn read(work_tree: &Path) -> Result<Self> {
-        let file = real_place(work_tree)?;
+        let file = real_path(work_tree)?;
         let text = match std::fs::read(&file) {
             Err(error) if error.kind() == ErrorKind::NotFound => Text::from(""),
             read => Text::decode(read.with_context(|| format!("cannot read {SETTINGS}"))?),
@@ -47,16 +47,19 @@ impl Settings {
             (Some(hooks), None) => (hooks, Some("Stop"), json!([group])),
             (_, Some(stop)) => (stop, None, group),
         };
-        if !matches!((&container.value, key), (Value::Map(_), Some(_)) | (Value::List(_), None)) {
-            let (line, kind) =
-                (self.text.position(container.span.start).line, if key.is_some() { "an object" } else { "a list" });
-            bail!("{SETTINGS}:{line}: this should be {kind}; the file was left as it is");
+        let (is_expected_kind, expected) = match key {
+            Some(_) => (matches!(container.value, Value::Map(_)), "an object"),
+            None => (matches!(container.value, Value::List(_)), "a list"),
+        };
+        if !is_expected_kind {
+            let line = self.text.position(container.span.start).line;
+            bail!("{SETTINGS}:{line}: this should be {expected}; the file was left as it is");
         }
         let (span, added) = json_edit::append(self.text.as_str(), container, key, &value)?;
         atomic::write(&self.file, &self.text.splice(&[(span, &added)])?)
     }
 
-    /// Takes with it each list or object that held nothing else.
+    /// Also removes each list or object around it that held nothing else.
     pub fn remove_our_hook(&self) -> Result<()> {
         let Some([hooks, stop, group, list, hook]) = self.route_to_our_hook() else { return Ok(()) };
         let holds_more = |(container, _): &(&Node, &Node)| json_edit::item_spans(container).len() > 1;
@@ -76,8 +79,9 @@ impl Settings {
     }
 }
 
-/// A link is written through, not replaced. A clone brings its links with it, so none may lead outside.
-fn real_place(work_tree: &Path) -> Result<PathBuf> {
+/// The settings file with links followed, so that a link is written through and not replaced. A cloned
+/// repository chooses its own links, so one that leads outside the work tree is refused.
+fn real_path(work_tree: &Path) -> Result<PathBuf> {
     let file = work_tree.join(SETTINGS);
     let present = file.ancestors().find(|place| place.symlink_metadata().is_ok()).unwrap_or(work_tree);
     let mut real = present.canonicalize().with_context(|| format!("cannot follow the link to {SETTINGS}"))?;

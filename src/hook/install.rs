@@ -3,14 +3,17 @@
 //! The user's hooks must run wherever this is stopped. So a hook is never moved: it is copied, one
 //! rename replaces it, and copies are removed last. Hooks may be links to each other, so each of
 //! these steps is done for all of them before the next begins.
+//!
+//! A *slot* is a file name that our script can have. An *earlier* hook is the user's own, which our
+//! script took the place of and now runs first.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::runners::Runner;
-use super::status::{Reach, Site, slots};
+use super::runners::HookRunner;
+use super::status::{FolderSharing, HooksFolder, slots};
 use super::{GitHook, runners, shim};
 use crate::base::repo_path;
 use crate::git::Repo;
@@ -24,43 +27,56 @@ pub struct Installed {
     pub left_to_do: Option<String>,
 }
 
-/// `shared` is the user's consent to change a hooks directory that others use.
-pub fn install(repo: &Repo, shared: bool) -> Result<Installed> {
-    let site = Site::of(repo)?;
+/// What to do with a hooks directory that is tracked, or that other repositories use.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WhenShared {
+    Change,
+    Leave,
+}
+
+impl WhenShared {
+    fn allows_changing(self, hooks_folder: &HooksFolder) -> bool {
+        hooks_folder.sharing == FolderSharing::ThisClone || self == Self::Change
+    }
+}
+
+pub fn install(repo: &Repo, when_shared: WhenShared) -> Result<Installed> {
+    let hooks_folder = HooksFolder::of(repo)?;
     ensure!(
-        site.directory.is_dir() || !site.directory.exists(),
+        hooks_folder.path.is_dir() || !hooks_folder.path.exists(),
         "`core.hooksPath` is {}, which is not a directory, so git runs no hooks; remove it with `git config --unset core.hooksPath`",
-        site.directory.display()
+        hooks_folder.path.display()
     );
     let mut installed = Installed::default();
-    let may_write = site.reach == Reach::ThisClone || shared;
+    let may_write = when_shared.allows_changing(&hooks_folder);
     let (mut ours, mut left) = (Vec::new(), Vec::new());
     for hook in GitHook::ALL {
-        let file = site.directory.join(site.slot(hook));
+        let file = hooks_folder.file(hooks_folder.slot(hook));
         let is_there = shim::is_ours(&shim::read(&file));
-        let is_for_the_user = matches!(site.runner(hook), Some(Runner::Husky | Runner::Lefthook));
-        if let Some(caller) = site.other_caller(hook).filter(|_| !is_there) {
+        let runner_owns_the_file = matches!(hooks_folder.runner(hook), Some(HookRunner::Husky | HookRunner::Lefthook));
+        if !is_there && let Some(caller) = hooks_folder.other_caller(hook) {
             installed.lines.push(format!("{hook} is already run by {caller}"));
-        } else if is_for_the_user || (!may_write && !is_there) {
+        } else if runner_owns_the_file || (!may_write && !is_there) {
             left.push(hook);
         } else {
-            ours.push((hook, site.slot(hook)));
+            ours.push((hook, hooks_folder.slot(hook)));
         }
     }
     let to_write = if may_write { &ours[..] } else { &[] };
     for (hook, slot) in to_write {
-        keep_what_is_there(&site, *hook, slot, &mut installed.lines)?;
+        keep_what_is_there(&hooks_folder, *hook, slot, &mut installed.lines)?;
     }
-    link_neighbours(&site);
+    link_neighbours(&hooks_folder);
     for (hook, slot) in to_write {
-        write_script(&site, *hook, slot)?;
+        write_script(&hooks_folder, *hook, slot)?;
     }
     for (hook, _) in ours {
-        installed.lines.push(format!("{hook} is installed: {}", site.status(hook).detail));
+        installed.lines.push(format!("{hook} is installed: {}", hooks_folder.status(hook).detail));
     }
-    installed.left_to_do = left.first().map(|first| instructions(&site, site.runner(*first), &left));
-    let has_lefthook = !Runner::Lefthook.configs(&site.root, &site.directory, GitHook::PreCommit).is_empty();
-    if left.is_empty() && has_lefthook && GitHook::ALL.iter().all(|hook| site.runner(*hook).is_none()) {
+    installed.left_to_do = left.first().map(|first| instructions(&hooks_folder, hooks_folder.runner(*first), &left));
+    let has_lefthook =
+        !HookRunner::Lefthook.configs(&hooks_folder.root, &hooks_folder.path, GitHook::PreCommit).is_empty();
+    if left.is_empty() && has_lefthook && GitHook::ALL.iter().all(|hook| hooks_folder.runner(*hook).is_none()) {
         installed
             .lines
             .push("`lefthook install` would displace these hooks; after it, run `trueup install` again".to_owned());
@@ -68,166 +84,188 @@ pub fn install(repo: &Repo, shared: bool) -> Result<Installed> {
     Ok(installed)
 }
 
-fn instructions(site: &Site, runner: Option<Runner>, hooks: &[GitHook]) -> String {
+fn instructions(hooks_folder: &HooksFolder, runner: Option<HookRunner>, hooks: &[GitHook]) -> String {
     match runner {
-        Some(Runner::Husky) => format!(
+        Some(HookRunner::Husky) => format!(
             "husky manages this repository's hooks, so add a line to each of its scripts:\n{}",
-            runners::lines_for_husky(&site.root, &site.directory, hooks)
+            runners::lines_for_husky(&hooks_folder.root, &hooks_folder.path, hooks)
         ),
-        Some(Runner::Lefthook) => {
-            let config = Runner::Lefthook.configs(&site.root, &site.directory, GitHook::PreCommit).into_iter().next();
+        Some(HookRunner::Lefthook) => {
+            let config = HookRunner::Lefthook
+                .configs(&hooks_folder.root, &hooks_folder.path, GitHook::PreCommit)
+                .into_iter()
+                .next();
             let config = config.as_deref().unwrap_or("lefthook.yml");
             let lines = runners::lines_for_lefthook(config, hooks);
             format!(
                 "lefthook would take back its hooks, so add this to {config} and run `lefthook install`:\n\n{lines}"
             )
         }
-        _ => {
+        Some(HookRunner::PreCommit) | None => {
             let line = |hook: &GitHook| {
                 format!(
                     "  in {}:\n    {} || exit\n",
-                    site.shown(&site.directory.join(hook.name())),
+                    hooks_folder.shown(&hooks_folder.file(hook.name())),
                     runners::shell_line(*hook)
                 )
             };
             format!(
                 "{}; run `trueup install --shared` to install there all the same, or add these lines yourself:\n{}",
-                why_consent_is_needed(site),
+                why_consent_is_needed(hooks_folder),
                 hooks.iter().map(line).collect::<String>()
             )
         }
     }
 }
 
-fn why_consent_is_needed(site: &Site) -> String {
-    let why = if site.reach == Reach::Tracked { "is tracked" } else { "other repositories may share" };
-    format!("git runs hooks from {} (see `core.hooksPath`), which {why}", site.shown(&site.directory))
+fn why_consent_is_needed(hooks_folder: &HooksFolder) -> String {
+    let why =
+        if hooks_folder.sharing == FolderSharing::Tracked { "is tracked" } else { "other repositories may share" };
+    format!("git runs hooks from {} (see `core.hooksPath`), which {why}", hooks_folder.shown(&hooks_folder.path))
 }
 
 /// Copies whatever our script is about to replace.
-fn keep_what_is_there(site: &Site, hook: GitHook, slot: &str, lines: &mut Vec<String>) -> Result<()> {
-    let (file, earlier) = (site.directory.join(slot), site.earlier(hook, slot));
+fn keep_what_is_there(hooks_folder: &HooksFolder, hook: GitHook, slot: &str, lines: &mut Vec<String>) -> Result<()> {
+    let (file, earlier) = (hooks_folder.file(slot), hooks_folder.earlier(hook, slot));
     if shim::is_ours(&shim::read(&file)) {
-        return keep_edits(site, hook, &file, lines);
+        return keep_edits(hooks_folder, hook, &file, lines);
     }
-    if !is_taken(&file) {
+    if !exists_or_dangles(&file) {
         return Ok(());
     }
     ensure!(!file.is_dir(), "{} is a directory, not a hook; move it away", file.display());
     if is_copy(&earlier, &file) {
-        // A run that was stopped left it, and a script that it wrote may already lead there.
+        // An interrupted install made this copy, and one of its scripts may already run it.
         return Ok(());
     }
-    if is_taken(&earlier) {
+    if exists_or_dangles(&earlier) {
         // Something replaced our script, so the hook that it used to run has not run since.
         let aside = copy_aside(&earlier, &file)?;
-        lines.push(format!("{hook} had been replaced; the hook from before that is kept as {}", site.shown(&aside)));
+        lines.push(format!(
+            "{hook} had been replaced; the hook from before that is kept as {}",
+            hooks_folder.shown(&aside)
+        ));
     }
     copy_over(&file, &earlier)
 }
 
-/// `file` is a script of ours.
-fn keep_edits(site: &Site, hook: GitHook, file: &Path, lines: &mut Vec<String>) -> Result<()> {
+/// Keeps a copy of our script if the user has edited it.
+fn keep_edits(hooks_folder: &HooksFolder, hook: GitHook, file: &Path, lines: &mut Vec<String>) -> Result<()> {
     if !shim::is_unedited(hook, &shim::read(file)) {
         let aside = copy_aside(file, file)?;
-        lines.push(format!("{hook} had been edited; that version is kept as {}", site.shown(&aside)));
+        lines.push(format!("{hook} had been edited; that version is kept as {}", hooks_folder.shown(&aside)));
     }
     Ok(())
 }
 
-fn write_script(site: &Site, hook: GitHook, slot: &str) -> Result<()> {
-    let earlier = site.earlier(hook, slot);
+fn write_script(hooks_folder: &HooksFolder, hook: GitHook, slot: &str) -> Result<()> {
+    let earlier = hooks_folder.earlier(hook, slot);
     // A tracked script is for every machine, so it names no path on this one.
-    let binary = std::env::current_exe().ok().filter(|_| site.reach != Reach::Tracked);
+    let binary = if hooks_folder.sharing == FolderSharing::Tracked { None } else { std::env::current_exe().ok() };
     let from_parent =
-        site.directory.parent().and_then(|parent| earlier.strip_prefix(parent).ok()).map(repo_path::from_os);
+        hooks_folder.path.parent().and_then(|parent| earlier.strip_prefix(parent).ok()).map(repo_path::from_os);
     let script = shim::render(hook, binary.as_deref(), &from_parent.unwrap_or_default());
-    atomic::write_executable(&site.directory.join(slot), &script)
+    atomic::write_executable(&hooks_folder.file(slot), &script)
 }
 
 /// What was done, a line each.
-pub fn uninstall(repo: &Repo, shared: bool) -> Result<Vec<String>> {
+pub fn uninstall(repo: &Repo, when_shared: WhenShared) -> Result<Vec<String>> {
     // `core.hooksPath` may have been set since we installed.
-    let mut sites = vec![Site::at(repo, &repo.common_dir().join("hooks"))?, Site::of(repo)?];
-    sites.dedup_by(|a, b| a.directory == b.directory);
+    let mut hooks_folders = vec![HooksFolder::at(repo, &repo.common_dir().join("hooks"))?, HooksFolder::of(repo)?];
+    hooks_folders.dedup_by(|a, b| a.path == b.path);
     let mut lines = Vec::new();
     let files = || GitHook::ALL.into_iter().flat_map(|hook| slots(hook).map(|slot| (hook, slot)));
-    let has_ours = |site: &Site| files().any(|(_, slot)| shim::is_ours(&shim::read(&site.directory.join(slot))));
-    if let Some(site) = sites.iter().find(|site| site.reach != Reach::ThisClone && !shared && has_ours(site)) {
-        bail!("{}; run `trueup uninstall --shared` to remove ours from there", why_consent_is_needed(site));
+    let has_ours =
+        |hooks_folder: &HooksFolder| files().any(|(_, slot)| shim::is_ours(&shim::read(&hooks_folder.file(slot))));
+    if let Some(hooks_folder) =
+        hooks_folders.iter().find(|hooks_folder| !when_shared.allows_changing(hooks_folder) && has_ours(hooks_folder))
+    {
+        bail!("{}; run `trueup uninstall --shared` to remove ours from there", why_consent_is_needed(hooks_folder));
     }
-    for site in &sites {
+    for hooks_folder in &hooks_folders {
         for (hook, slot) in files() {
-            take_out(site, hook, &slot, &mut lines)?;
+            take_out(hooks_folder, hook, &slot, &mut lines)?;
         }
         for (hook, slot) in files() {
-            if is_spare(site, hook, &slot) {
-                remove(&site.earlier_folder().join(slot))?;
+            if is_redundant_copy(hooks_folder, hook, &slot) {
+                remove(&hooks_folder.earlier_folder().join(slot))?;
             }
         }
-        unlink_neighbours(site);
+        unlink_neighbours(hooks_folder);
     }
-    for (site, hook) in sites.last().into_iter().flat_map(|site| GitHook::ALL.map(|hook| (site, hook))) {
-        lines.extend(site.other_caller(hook).map(|caller| format!("{hook} is still run by {caller}; remove it there")));
+    for (hooks_folder, hook) in
+        hooks_folders.last().into_iter().flat_map(|hooks_folder| GitHook::ALL.map(|hook| (hooks_folder, hook)))
+    {
+        lines.extend(
+            hooks_folder.other_caller(hook).map(|caller| format!("{hook} is still run by {caller}; remove it there")),
+        );
     }
     Ok(lines)
 }
 
-fn take_out(site: &Site, hook: GitHook, slot: &str, lines: &mut Vec<String>) -> Result<()> {
-    let (file, earlier) = (site.directory.join(slot), site.earlier(hook, slot));
+/// Removes our script from one slot, and puts the earlier hook back.
+fn take_out(hooks_folder: &HooksFolder, hook: GitHook, slot: &str, lines: &mut Vec<String>) -> Result<()> {
+    let (file, earlier) = (hooks_folder.file(slot), hooks_folder.earlier(hook, slot));
     let is_ours = shim::is_ours(&shim::read(&file));
     if is_ours {
-        keep_edits(site, hook, &file, lines)?;
-    } else if !is_taken(&earlier) || is_claimed(site, hook, slot) || is_spare(site, hook, slot) {
+        keep_edits(hooks_folder, hook, &file, lines)?;
+    } else if !exists_or_dangles(&earlier)
+        || is_run_by_our_script(hooks_folder, hook, slot)
+        || is_redundant_copy(hooks_folder, hook, slot)
+    {
         return Ok(());
     }
-    if !is_taken(&earlier) {
+    if !exists_or_dangles(&earlier) {
         remove(&file)?;
         lines.push(format!("{hook} is removed"));
-    } else if is_ours || !is_taken(&file) {
+    } else if is_ours || !exists_or_dangles(&file) {
         copy_over(&earlier, &file)?;
-        lines.push(format!("{hook} is removed, and the earlier {} is back", site.shown(&file)));
+        lines.push(format!("{hook} is removed, and the earlier {} is back", hooks_folder.shown(&file)));
     } else {
         lines.push(format!(
             "{} is no longer ours, and was left; the hook from before trueup is {}",
-            site.shown(&file),
-            site.shown(&earlier)
+            hooks_folder.shown(&file),
+            hooks_folder.shown(&earlier)
         ));
     }
     Ok(())
 }
 
 /// Whether a script of ours runs the earlier hook that is kept under this name.
-fn is_claimed(site: &Site, hook: GitHook, name: &str) -> bool {
-    slots(hook).iter().any(|slot| shim::runs_earlier(&shim::read(&site.directory.join(slot)), name))
+fn is_run_by_our_script(hooks_folder: &HooksFolder, hook: GitHook, name: &str) -> bool {
+    slots(hook).iter().any(|slot| shim::runs_earlier(&shim::read(&hooks_folder.file(slot)), name))
 }
 
 /// Whether the earlier hook that is kept under this name is in the hooks directory too, and nothing runs the copy.
-fn is_spare(site: &Site, hook: GitHook, name: &str) -> bool {
-    let kept = site.earlier_folder().join(name);
-    !is_claimed(site, hook, name) && slots(hook).iter().any(|slot| is_copy(&kept, &site.directory.join(slot)))
+fn is_redundant_copy(hooks_folder: &HooksFolder, hook: GitHook, name: &str) -> bool {
+    let kept = hooks_folder.earlier_folder().join(name);
+    !is_run_by_our_script(hooks_folder, hook, name)
+        && slots(hook).iter().any(|slot| is_copy(&kept, &hooks_folder.file(slot)))
 }
 
 /// Lets a displaced hook find the files that used to lie beside it.
-fn link_neighbours(site: &Site) {
-    let folder = site.earlier_folder();
-    for name in names_in(&site.directory).filter(|name| folder.is_dir() && !is_slot(name)) {
+fn link_neighbours(hooks_folder: &HooksFolder) {
+    let folder = hooks_folder.earlier_folder();
+    if !folder.is_dir() {
+        return;
+    }
+    for name in names_in(&hooks_folder.path).filter(|name| !is_slot(name)) {
         #[cfg(unix)]
-        let _ = std::os::unix::fs::symlink(neighbour_target(site, &name), folder.join(&name));
+        let _ = std::os::unix::fs::symlink(neighbour_target(hooks_folder, &name), folder.join(&name));
         #[cfg(not(unix))]
-        let _ = fs::hard_link(site.directory.join(&name), folder.join(&name));
+        let _ = fs::hard_link(hooks_folder.file(&name), folder.join(&name));
     }
 }
 
-/// The folder stays while it holds anything but our links, and the drafts of a run that was stopped.
-fn unlink_neighbours(site: &Site) {
-    let folder = site.earlier_folder();
+/// Removes our links and any drafts left by an interrupted run, then the folder if nothing else is in it.
+fn unlink_neighbours(hooks_folder: &HooksFolder) {
+    let folder = hooks_folder.earlier_folder();
     let is_ours = |name: &PathBuf| match folder.join(name).read_link() {
-        Ok(target) => target == neighbour_target(site, name),
+        Ok(target) => target == neighbour_target(hooks_folder, name),
         Err(_) => {
             cfg!(not(unix))
                 && fs::read(folder.join(name))
-                    .is_ok_and(|ours| fs::read(site.directory.join(name)).is_ok_and(|theirs| ours == theirs))
+                    .is_ok_and(|ours| fs::read(hooks_folder.file(name)).is_ok_and(|theirs| ours == theirs))
         }
     };
     let is_draft = |name: &PathBuf| name.to_string_lossy().starts_with(DRAFT_PREFIX);
@@ -237,13 +275,19 @@ fn unlink_neighbours(site: &Site) {
     let _ = fs::remove_dir(&folder);
 }
 
-/// A neighbour that is a link to a displaced hook leads to that hook still, and not to our script.
-fn neighbour_target(site: &Site, name: &Path) -> PathBuf {
-    let linked_slot = site.directory.join(name).read_link().ok().and_then(|target| {
-        let is_beside = site.directory.join(&target).parent()?.canonicalize().ok()? == site.directory;
-        target.file_name().map(PathBuf::from).filter(|slot| is_beside && is_slot(slot))
-    });
-    linked_slot.unwrap_or_else(|| Path::new("..").join(site.directory.file_name().unwrap_or_default()).join(name))
+/// What our link to a neighbour points at. If the neighbour is itself a link to a hook that we displaced,
+/// that is the displaced hook, and not our script.
+fn neighbour_target(hooks_folder: &HooksFolder, name: &Path) -> PathBuf {
+    linked_slot(hooks_folder, name)
+        .unwrap_or_else(|| Path::new("..").join(hooks_folder.path.file_name().unwrap_or_default()).join(name))
+}
+
+/// The slot of this same directory that `name` is a link to.
+fn linked_slot(hooks_folder: &HooksFolder, name: &Path) -> Option<PathBuf> {
+    let target = hooks_folder.file(name).read_link().ok()?;
+    let is_beside = hooks_folder.file(&target).parent()?.canonicalize().ok()? == hooks_folder.path;
+    let target_name = PathBuf::from(target.file_name()?);
+    if is_beside && is_slot(&target_name) { Some(target_name) } else { None }
 }
 
 fn is_slot(name: &Path) -> bool {
@@ -257,7 +301,7 @@ fn names_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 /// Copies a file to a name beside `hook_file` that nothing has and git does not run.
 fn copy_aside(file: &Path, hook_file: &Path) -> Result<PathBuf> {
     let mut names = (1..).map(|number| hook_file.with_added_extension(format!("kept-{number}")));
-    let aside = names.find(|name| !is_taken(name)).context("no name is free")?;
+    let aside = names.find(|name| !exists_or_dangles(name)).context("no name is free")?;
     copy_over(file, &aside)?;
     Ok(aside)
 }
@@ -279,8 +323,7 @@ fn is_copy(one: &Path, other: &Path) -> bool {
     }
 }
 
-/// True of a dangling link too.
-fn is_taken(path: &Path) -> bool {
+fn exists_or_dangles(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 

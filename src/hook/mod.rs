@@ -1,4 +1,4 @@
-//! Installing hooks, and turning a hook call or a CI event into a scope.
+//! Installing hooks, and turning a hook call into a scope and its report into an answer.
 
 pub mod agent;
 mod call;
@@ -11,10 +11,9 @@ pub mod runners;
 mod shim;
 pub mod status;
 
-use std::fmt;
-
 /// The git hooks that trueup serves.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum GitHook {
     PreCommit,
     PostMerge,
@@ -25,17 +24,7 @@ impl GitHook {
     pub const ALL: [Self; 3] = [Self::PreCommit, Self::PostMerge, Self::PrePush];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::PreCommit => "pre-commit",
-            Self::PostMerge => "post-merge",
-            Self::PrePush => "pre-push",
-        }
-    }
-}
-
-impl fmt::Display for GitHook {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
+        self.into()
     }
 }
 

@@ -1,5 +1,6 @@
 //! The scripts in `hooks/`, and how to tell what a hook file is.
 
+use std::io::Read;
 use std::path::Path;
 
 use super::GitHook;
@@ -7,8 +8,10 @@ use crate::base::repo_path;
 
 /// Marks a script as ours, in this release and every later one.
 const MARKER: &str = "# Written by `trueup install`";
-/// The lines that differ from one installation to the next.
-const SETTINGS: [&str; 2] = ["trueup='", "earlier='"];
+/// These start the two lines that differ from one installation to the next.
+const BINARY_SETTING: &str = "trueup='";
+const EARLIER_SETTING: &str = "earlier='";
+const MOST_BYTES_READ: u64 = 1 << 20;
 
 fn template(hook: GitHook) -> String {
     let text = match hook {
@@ -22,12 +25,17 @@ fn template(hook: GitHook) -> String {
 
 /// `earlier` is where the hook that it displaced is kept, relative to the parent of the hooks directory.
 pub(super) fn render(hook: GitHook, binary: Option<&Path>, earlier: &str) -> Vec<u8> {
-    // A line break would hide the rest of the setting from us, though not from the shell.
+    // We read the setting back as one line, so a path with a line break is left out.
     let binary = binary.map(repo_path::from_os).filter(|binary| !binary.contains('\n')).unwrap_or_default();
+    let assignment = |start: &str, value: &str| format!("{start}{}'\n", value.replace('\'', r"'\''"));
     let with_setting = |line: &str| {
-        let setting = SETTINGS.iter().zip([binary.as_str(), earlier]).find(|(start, _)| line.starts_with(*start));
-        setting
-            .map_or_else(|| format!("{line}\n"), |(start, value)| format!("{start}{}'\n", value.replace('\'', r"'\''")))
+        if line.starts_with(BINARY_SETTING) {
+            assignment(BINARY_SETTING, &binary)
+        } else if line.starts_with(EARLIER_SETTING) {
+            assignment(EARLIER_SETTING, earlier)
+        } else {
+            format!("{line}\n")
+        }
     };
     repo_path::to_bytes(&template(hook).lines().map(with_setting).collect::<String>()).into_owned()
 }
@@ -38,10 +46,10 @@ pub(super) fn read(file: &Path) -> String {
     if file.is_file()
         && let Ok(opened) = std::fs::File::open(file)
     {
-        let _ = std::io::Read::read_to_end(&mut std::io::Read::take(opened, 1 << 20), &mut bytes);
+        let _ = opened.take(MOST_BYTES_READ).read_to_end(&mut bytes);
     }
     let text = repo_path::from_bytes(&bytes).into_owned();
-    // A link to a script of ours is the user's, made for the hook that was there before.
+    // A link to our script belongs to the user, who made it for the hook that was there before. It is not ours.
     if is_ours(&text) && file.is_symlink() { String::new() } else { text }
 }
 
@@ -51,18 +59,19 @@ pub(super) fn is_ours(script: &str) -> bool {
 
 /// Whether it is just what this release writes, so that replacing it loses nothing.
 pub(super) fn is_unedited(hook: GitHook, script: &str) -> bool {
-    let is_fixed = |line: &&str| !SETTINGS.iter().any(|start| line.starts_with(start));
+    let is_fixed = |line: &&str| !line.starts_with(BINARY_SETTING) && !line.starts_with(EARLIER_SETTING);
     script.lines().filter(is_fixed).eq(template(hook).lines().filter(is_fixed))
 }
 
 /// Whether it is a script of ours that runs the earlier hook kept under this name.
 pub(super) fn runs_earlier(script: &str, slot: &str) -> bool {
-    is_ours(script) && script.lines().any(|line| line.starts_with(SETTINGS[1]) && line.ends_with(&format!("/{slot}'")))
+    is_ours(script)
+        && script.lines().any(|line| line.starts_with(EARLIER_SETTING) && line.ends_with(&format!("/{slot}'")))
 }
 
 /// Whether the script finds a trueup to start.
 pub(super) fn finds_trueup(script: &str) -> bool {
-    let quoted = script.lines().find_map(|line| line.strip_prefix(SETTINGS[0])?.strip_suffix('\''));
+    let quoted = script.lines().find_map(|line| line.strip_prefix(BINARY_SETTING)?.strip_suffix('\''));
     quoted.is_some_and(|path| is_executable(&repo_path::to_os(&path.replace(r"'\''", "'"))))
         || which::which("trueup").is_ok()
 }

@@ -1,4 +1,5 @@
-//! The findings that each session of an agent was already sent. A host's own flag against loops can fail.
+//! The findings that each session of an agent was already sent. A host's own guard against loops
+//! can fail, so an agent is not held twice for the same findings.
 
 use std::collections::BTreeSet;
 
@@ -12,17 +13,17 @@ const NAME: &str = "agent-sessions";
 const MOST_SESSIONS: usize = 100;
 
 #[derive(Serialize, Deserialize)]
-struct Session {
+struct AgentSession {
     id: String,
     fingerprints: BTreeSet<String>,
 }
 
 /// Records these findings as sent, and says whether any of them is new to the session.
-pub fn record(repo: &Repo, id: &str, mut fingerprints: BTreeSet<String>) -> Result<bool> {
+pub(super) fn record(repo: &Repo, id: &str, mut fingerprints: BTreeSet<String>) -> Result<bool> {
     // A host may call the hook twice at once.
     let _turn = repo.take_turn(NAME)?;
     let file = repo.state_dir().join(NAME).with_extension("json");
-    let mut sessions: Vec<Session> =
+    let mut sessions: Vec<AgentSession> =
         serde_json::from_slice(&std::fs::read(&file).unwrap_or_default()).unwrap_or_default();
     if let Some(position) = sessions.iter().position(|session| session.id == id) {
         let earlier = sessions.remove(position).fingerprints;
@@ -31,7 +32,7 @@ pub fn record(repo: &Repo, id: &str, mut fingerprints: BTreeSet<String>) -> Resu
         }
         fingerprints.extend(earlier);
     }
-    sessions.insert(0, Session { id: id.to_owned(), fingerprints });
+    sessions.insert(0, AgentSession { id: id.to_owned(), fingerprints });
     sessions.truncate(MOST_SESSIONS);
     repo.write_state_file(&file, &serde_json::to_vec(&sessions)?)?;
     Ok(true)

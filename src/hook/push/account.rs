@@ -1,4 +1,4 @@
-//! What pre-push says. However many refs have a finding or a skip, it is told once.
+//! What pre-push says. A finding or a skip that several refs share is shown once.
 
 use rustc_hash::FxHashSet;
 
@@ -8,37 +8,37 @@ use crate::finding::{Finding, Report, Status};
 use crate::hook::{Answer, call};
 use crate::{commands, git, output};
 
-/// Refs are named, and remarks made, up to this number.
+/// The most refs that are named in a list, and the most remarks.
 const MOST_LISTED: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Account {
     text: String,
-    /// What `text` has in full.
-    shown: Told,
+    /// The findings and skips that `text` shows in full.
+    shown: AlreadySaid,
     remarks: Vec<String>,
-    /// What `remarks` has a word on.
-    remarked: Told,
+    /// The findings and skips that `remarks` sums up.
+    remarked: AlreadySaid,
     /// One finding of each rule that stops the push.
     blocking: Vec<Finding>,
-    /// The refs that are stopped only for what was shown of another.
+    /// The refs that are stopped by findings already shown for another ref.
     also_stopped: Vec<String>,
     skipped: Vec<String>,
 }
 
 #[derive(Default)]
-struct Told {
+struct AlreadySaid {
     fingerprints: FxHashSet<String>,
     skips: FxHashSet<(&'static str, String)>,
 }
 
-impl Told {
-    /// The part of a report that is news. From now on it is not.
-    fn news_in(&mut self, mut report: Report) -> Report {
+impl AlreadySaid {
+    /// Drops from the report what was said before, and records the rest as said.
+    fn keep_new(&mut self, mut report: Report) -> Report {
         report.retain(|finding| !finding.is_note() && self.fingerprints.insert(finding.fingerprint()));
         report.checks.retain(|check| match &check.status {
             Status::Skipped(reason) => self.skips.insert((check.rule.id, reason.clone())),
-            _ => true,
+            Status::Passed | Status::Failed => true,
         });
         report
     }
@@ -64,13 +64,13 @@ impl Account {
         }
         let is_shown_in_full = is_stopped || (is_first && call::has_findings(&report));
         if !is_shown_in_full {
-            self.remarks.extend(call::remarks(&self.remarked.news_in(report), &check));
+            self.remarks.extend(call::remarks(&self.remarked.keep_new(report), &check));
             return;
         }
         let tally = output::tally(&report);
-        let news = self.shown.news_in(report);
-        self.text += &call::details(&news, &format!("trueup fix{since}"), &check);
-        if call::has_findings(&news) {
+        let unseen = self.shown.keep_new(report);
+        self.text += &call::details(&unseen, &format!("trueup fix{since}"), &check);
+        if call::has_findings(&unseen) {
             let aside = if is_first { "; in a first push, only a failing command blocks" } else { "" };
             self.text += &format!("trueup: `{name}` at {commit} has {tally}{aside}\n");
         } else if is_stopped {
