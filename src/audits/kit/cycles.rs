@@ -1,61 +1,101 @@
-//! Cycles in a directed graph, without recursion, so that a long chain cannot overflow the stack.
+//! Finding the items that depend on each other in a circle.
+//!
+//! Nothing here is recursive, so a long chain of dependencies cannot overflow the stack.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-pub struct Cycle {
-    /// A shortest way from the group's lowest node back to it, as indices of edges.
-    pub edges: Vec<usize>,
-    /// How many nodes are in its strongly connected group.
+pub struct Cycle<'a, E> {
+    /// The edges of a shortest way from the group's lowest node back to that node.
+    pub steps: Vec<&'a E>,
+    /// How many nodes are in the group. The steps need not pass through all of them.
     pub group_size: usize,
 }
 
-/// One cycle for each strongly connected group. No edge may lead from a node to itself.
-pub fn find(nodes: usize, edges: &[(usize, usize)]) -> Vec<Cycle> {
-    let (mut outgoing, mut incoming) = (vec![Vec::new(); nodes], vec![Vec::new(); nodes]);
-    for (edge, (from, to)) in edges.iter().enumerate() {
-        outgoing[*from].push((*to, edge));
-        incoming[*to].push((*from, edge));
+/// One cycle for each group of nodes that can all reach each other. `ends` gives the node that an edge
+/// leaves and the one that it enters. An edge from a node to itself is ignored: check for that separately.
+pub fn find<'a, E, N: Ord>(edges: &'a [E], ends: impl Fn(&'a E) -> (N, N)) -> Vec<Cycle<'a, E>> {
+    let nodes: BTreeSet<N> = edges.iter().map(&ends).flat_map(|(from, to)| [from, to]).collect();
+    let numbers: BTreeMap<N, usize> = nodes.into_iter().zip(0..).collect();
+    let mut graph = Graph { outgoing: vec![Vec::new(); numbers.len()], incoming: vec![Vec::new(); numbers.len()] };
+    for (edge, (from, to)) in edges.iter().map(&ends).enumerate() {
+        if from != to {
+            let (from, to) = (numbers[&from], numbers[&to]);
+            graph.outgoing[from].push(Neighbour { node: to, edge });
+            graph.incoming[to].push(Neighbour { node: from, edge });
+        }
     }
-    // Kosaraju: against the edges, and in this order, each search reaches exactly one group.
-    let mut order = Vec::with_capacity(nodes);
-    let mut seen = vec![false; nodes];
-    (0..nodes).for_each(|node| visit(node, &outgoing, &mut seen, &mut order));
-    seen.fill(false);
-    let (mut group_of, mut arrival) = (vec![usize::MAX; nodes], vec![None; nodes]);
-    let mut cycles = Vec::new();
-    for node in order.into_iter().rev() {
-        let mut group = Vec::new();
-        visit(node, &incoming, &mut seen, &mut group);
-        let Some(start) = group.iter().copied().min().filter(|_| group.len() > 1) else { continue };
-        group.iter().for_each(|member| group_of[*member] = start);
+    let cycle_in = |group: BTreeSet<usize>| Cycle {
+        steps: graph.shortest_cycle(&group).into_iter().map(|edge| &edges[edge]).collect(),
+        group_size: group.len(),
+    };
+    graph.groups().into_iter().map(cycle_in).collect()
+}
+
+/// Nodes and edges are indexes. Both lists have an item for each node.
+struct Graph {
+    outgoing: Vec<Vec<Neighbour>>,
+    incoming: Vec<Vec<Neighbour>>,
+}
+
+/// An edge, and the node at its other end.
+#[derive(Clone, Copy)]
+struct Neighbour {
+    node: usize,
+    edge: usize,
+}
+
+impl Graph {
+    /// The strongly connected components with two or more nodes, by Kosaraju's algorithm.
+    fn groups(&self) -> Vec<BTreeSet<usize>> {
+        let mut seen = vec![false; self.outgoing.len()];
+        let mut finishing_order = Vec::new();
+        for node in 0..self.outgoing.len() {
+            finishing_order.extend(depth_first(node, &self.outgoing, &mut seen));
+        }
+        // Against the edges, and in the reverse of that order, each search reaches exactly one component.
+        seen.fill(false);
+        let components = finishing_order.into_iter().rev().map(|node| depth_first(node, &self.incoming, &mut seen));
+        components.filter(|nodes| nodes.len() > 1).map(BTreeSet::from_iter).collect()
+    }
+
+    /// The edges of a shortest way from a group's lowest node back to it.
+    fn shortest_cycle(&self, group: &BTreeSet<usize>) -> Vec<usize> {
+        let Some(&start) = group.first() else { return Vec::new() };
+        let mut reached_from = BTreeMap::new();
         let mut queue = VecDeque::from([start]);
         while let Some(node) = queue.pop_front() {
-            for (next, edge) in outgoing[node].iter().filter(|(next, _)| group_of[*next] == start) {
-                if arrival[*next].is_none() {
-                    arrival[*next] = Some(*edge);
-                    queue.push_back(*next);
+            for next in &self.outgoing[node] {
+                if group.contains(&next.node) && !reached_from.contains_key(&next.node) {
+                    reached_from.insert(next.node, Neighbour { node, edge: next.edge });
+                    queue.push_back(next.node);
                 }
             }
         }
-        let previous = |edge: &usize| Some(edges[*edge].0).filter(|from| *from != start).and_then(|from| arrival[from]);
-        let mut path: Vec<_> = std::iter::successors(arrival[start], previous).collect();
-        path.reverse();
-        cycles.push(Cycle { edges: path, group_size: group.len() });
+        // Each node is taken out as it is passed, so the walk back ends when it comes to the start again.
+        let mut edges = Vec::new();
+        let mut node = start;
+        while let Some(previous) = reached_from.remove(&node) {
+            edges.push(previous.edge);
+            node = previous.node;
+        }
+        edges.reverse();
+        edges
     }
-    cycles
 }
 
-/// Adds each unseen node that `start` reaches to `finished`, after all that it reaches in turn.
-fn visit(start: usize, neighbours: &[Vec<(usize, usize)>], seen: &mut [bool], finished: &mut Vec<usize>) {
-    if std::mem::replace(&mut seen[start], true) {
-        return;
+/// The unseen nodes that `start` reaches, each after all those that it reaches in turn.
+fn depth_first(start: usize, neighbours: &[Vec<Neighbour>], seen: &mut [bool]) -> Vec<usize> {
+    let mut finished = Vec::new();
+    if seen[start] {
+        return finished;
     }
+    seen[start] = true;
     let mut stack = vec![(start, neighbours[start].iter())];
-    while let Some((node, rest)) = stack.last_mut() {
-        match rest.find(|(next, _)| !seen[*next]) {
-            Some((next, _)) => {
-                seen[*next] = true;
-                stack.push((*next, neighbours[*next].iter()));
+    while let Some((node, untried)) = stack.last_mut() {
+        match untried.find(|next| !seen[next.node]) {
+            Some(next) => {
+                seen[next.node] = true;
+                stack.push((next.node, neighbours[next.node].iter()));
             }
             None => {
                 finished.push(*node);
@@ -63,6 +103,7 @@ fn visit(start: usize, neighbours: &[Vec<(usize, usize)>], seen: &mut [bool], fi
             }
         }
     }
+    finished
 }
 
 #[cfg(test)]
@@ -71,17 +112,18 @@ mod tests {
 
     #[test]
     fn each_group_gives_its_shortest_cycle_through_its_lowest_node() {
-        let edges = [(0, 1), (1, 2), (2, 3), (3, 1), (2, 1), (3, 4), (4, 5), (5, 4), (0, 6), (6, 5)];
-        let mut found: Vec<_> = find(7, &edges).into_iter().map(|cycle| (cycle.edges, cycle.group_size)).collect();
+        let edges = [(0, 1), (1, 1), (1, 2), (2, 3), (3, 1), (2, 1), (3, 4), (4, 5), (5, 4), (0, 6), (6, 6), (6, 5)];
+        let cycles = find(&edges, |edge| *edge);
+        let mut found: Vec<_> = cycles.into_iter().map(|cycle| (cycle.steps, cycle.group_size)).collect();
         found.sort();
-        assert_eq!(found, [(vec![1, 4], 3), (vec![6, 7], 2)]);
+        assert_eq!(found, [(vec![&(1, 2), &(2, 1)], 3), (vec![&(4, 5), &(5, 4)], 2)]);
     }
 
     #[test]
     fn a_long_chain_needs_no_stack() {
         let mut edges: Vec<_> = (1..100_000).map(|node| (node - 1, node)).collect();
-        assert!(find(100_000, &edges).is_empty());
+        assert!(find(&edges, |edge| *edge).is_empty());
         edges.push((99_999, 0));
-        assert_eq!(find(100_000, &edges)[0].edges.len(), 100_000);
+        assert_eq!(find(&edges, |edge| *edge)[0].steps.len(), 100_000);
     }
 }

@@ -1,6 +1,7 @@
 //! What an audit is, and what audits share.
 
 pub mod cycles;
+pub mod duplicates;
 pub mod environment;
 pub mod lookup;
 pub mod read;

@@ -1,7 +1,7 @@
-//! The questions that the parts ask of a change.
+//! Whether a change reaches the files that an audit watches, directly or through symbolic links.
 
 use crate::audits::kit::Context;
-use crate::snapshot::{Change, EntryKind, FileChange, Located};
+use crate::snapshot::{Change, EntryKind, Located};
 
 pub struct Watch<'a> {
     pub change: &'a Change,
@@ -11,26 +11,33 @@ pub struct Watch<'a> {
     /// Whether a `.gitignore` changed.
     pub changes_ignores: bool,
     /// Whether what exists, is executable or is ignored may have changed, and not only content.
-    pub reshapes: bool,
+    pub changes_paths: bool,
 }
 
 impl<'a> Watch<'a> {
     pub fn new(change: &'a Change, cx: Context<'a>) -> Self {
-        let kinds = |file: &FileChange| [file.old, file.new].map(|entry| entry.map(|entry| entry.kind));
-        let changes_links = change.files().iter().flat_map(kinds).flatten().any(|kind| !kind.is_file());
-        let changes_ignores = change.files().iter().any(|file| file.path.ends_with(".gitignore"));
-        let changes_kinds = change.files().iter().map(kinds).any(|[old, new]| old != new);
-        Self { change, cx, changes_links, changes_ignores, reshapes: changes_links || changes_ignores || changes_kinds }
+        let (mut changes_links, mut changes_ignores, mut changes_kinds) = (false, false, false);
+        for file in change.files() {
+            let [old, new] = [file.old, file.new].map(|entry| entry.map(|entry| entry.kind));
+            changes_links |= old.into_iter().chain(new).any(|kind| !kind.is_file());
+            changes_ignores |= file.path.ends_with(".gitignore");
+            changes_kinds |= old != new;
+        }
+        let changes_paths = changes_links || changes_ignores || changes_kinds;
+        Self { change, cx, changes_links, changes_ignores, changes_paths }
     }
 
     /// Whether what this path leads to changed.
     pub fn touches(&self, path: &str) -> bool {
-        self.change.touches(path)
-            || match self.cx.snapshot.locate(path) {
-                Located::File(real) | Located::Directory(real) => self.change.touches(&real),
-                Located::Missing => self.reshapes && self.cx.snapshot.has_links_in(path),
-                Located::Elsewhere => false,
-            }
+        if self.change.touches(path) {
+            return true;
+        }
+        match self.cx.snapshot.locate(path) {
+            Located::File(real) | Located::Directory(real) => self.change.touches(&real),
+            // The change may have removed the target of a link.
+            Located::Missing => self.changes_paths && self.cx.snapshot.has_links_in(path),
+            Located::Elsewhere => false,
+        }
     }
 
     /// [`Self::touches`], also for whatever the links in a small directory lead to.

@@ -67,7 +67,7 @@ impl<'a> Inspection<'a> {
     pub fn is_in_focus(&self, path: &str) -> bool {
         match (self.focus, &self.watch) {
             (Focus::Subjects(subjects), _) => subjects.contains_key(path),
-            (_, Some(watch)) => watch.reshapes || watch.change.touches(path),
+            (_, Some(watch)) => watch.changes_paths || watch.change.touches(path),
             _ => true,
         }
     }

@@ -1,3 +1,5 @@
+//! The `[tracks]` section.
+
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -22,6 +24,8 @@ impl Default for Tracks {
 
 fn inside_the_repository<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let written = String::deserialize(deserializer)?;
-    let directory = repo_path::join("", &written).filter(|path| !path.is_empty() && !written.starts_with('/'));
-    directory.ok_or_else(|| D::Error::custom(format!("`{written}` is not a directory below the repository's root")))
+    match repo_path::join("", &written) {
+        Some(directory) if !directory.is_empty() && !written.starts_with('/') => Ok(directory),
+        _ => Err(D::Error::custom(format!("`{written}` is not a directory below the repository's root"))),
+    }
 }

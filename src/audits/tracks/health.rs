@@ -1,14 +1,21 @@
 //! A report's findings as a tally of checks by dimension, and the verdict on them.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::model::{CENTRAL_FILE, META_FILE, TRACK_FILE, settings};
+use super::problems::UNPARSABLE;
 use super::rules;
-use super::rules::{directories, parsing, roll_ups};
+use super::rules::{directories, roll_ups};
 use crate::base::repo_path;
 use crate::finding::{Finding, Report, Rule, Severity, Status};
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+/// More warnings than this make the tracks degraded, and more failures make them critical.
+const MOST_TOLERATED: usize = 3;
+
+/// A group of checks, as Kiloforge numbers them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Dimension {
     Registry,
@@ -49,9 +56,12 @@ impl Dimension {
         }
     }
 
+    /// By the first digit of its number.
     fn of(rule: &Rule) -> Self {
-        let first_digit = rule.number.and_then(|number| number.get(..1)?.parse::<usize>().ok());
-        first_digit.and_then(|digit| Self::NUMBERED.get(digit.checked_sub(1)?).copied()).unwrap_or(Self::Additions)
+        match rule.number.and_then(|number| number.get(..1)?.parse::<usize>().ok()) {
+            Some(digit @ 1..=8) => Self::NUMBERED[digit - 1],
+            _ => Self::Additions,
+        }
     }
 
     /// The dimension that reads this file.
@@ -78,13 +88,13 @@ impl ChosenDimensions {
     /// An addition goes with the dimension whose files it checks.
     fn has_check(&self, rule: &Rule) -> bool {
         use Dimension::*;
-        let homes: &[Dimension] = match Dimension::of(rule) {
-            Additions if *rule == parsing::UNPARSABLE => &[Registry, Directories, Deps, Conflicts, Config],
+        let dimensions: &[Dimension] = match Dimension::of(rule) {
+            Additions if *rule == UNPARSABLE => &[Registry, Directories, Deps, Conflicts, Config],
             Additions if *rule == directories::ID_MISMATCH => &[Directories],
             Additions => &[Deps],
             numbered => &[numbered],
         };
-        homes.iter().any(|home| self.0.contains(home))
+        dimensions.iter().any(|dimension| self.0.contains(dimension))
     }
 
     fn checks(&self) -> impl Iterator<Item = &'static Rule> {
@@ -93,18 +103,25 @@ impl ChosenDimensions {
 
     /// The rules that neither are a covered check nor decide one.
     pub fn unneeded_rules(&self) -> Vec<String> {
-        let is_needed = |rule| self.checks().any(|check| check == rule || roll_ups::sources(check).contains(&rule));
+        let is_needed = |rule| self.checks().any(|check| decides(rule, check));
         rules::ALL.iter().filter(|rule| !is_needed(rule)).map(|rule| rule.id.to_owned()).collect()
     }
 
-    /// A `meta.yaml` that does not parse hides dependencies and conflicts too.
+    /// Whether a finding of a rule that ran belongs in the report. Only `tracks/unparsable` spans several dimensions.
     pub fn includes(&self, finding: &Finding) -> bool {
         let path = &finding.location.path;
-        let holds_links = repo_path::file_name(path) == META_FILE;
-        finding.rule != &parsing::UNPARSABLE
-            || self.0.contains(&Dimension::of_file(path))
-            || (holds_links && [Dimension::Deps, Dimension::Conflicts].iter().any(|chosen| self.0.contains(chosen)))
+        if finding.rule != &UNPARSABLE || self.0.contains(&Dimension::of_file(path)) {
+            return true;
+        }
+        // A `meta.yaml` that does not parse hides dependencies and conflicts too.
+        let wants_links = self.0.contains(&Dimension::Deps) || self.0.contains(&Dimension::Conflicts);
+        wants_links && repo_path::file_name(path) == META_FILE
     }
+}
+
+/// Whether `rule` is the check itself, or one that the check restates.
+fn decides(rule: &Rule, check: &Rule) -> bool {
+    rule == check || roll_ups::sources(check).contains(&rule)
 }
 
 #[derive(Debug, Default, Clone, Copy, Serialize)]
@@ -119,53 +136,70 @@ pub struct Tally {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "UPPERCASE")]
-pub enum Verdict {
+pub enum OverallHealth {
     Healthy,
     Degraded,
     Critical,
 }
 
 pub struct TracksHealth {
-    pub dimensions: Vec<(Dimension, Tally)>,
+    pub dimensions: BTreeMap<Dimension, Tally>,
     pub total: Tally,
-    pub verdict: Verdict,
+    pub verdict: OverallHealth,
 }
 
 impl TracksHealth {
-    pub fn of(report: &Report, coverage: &ChosenDimensions) -> Self {
-        let mut dimensions = Vec::<(Dimension, Tally)>::new();
+    pub fn of(report: &Report, chosen: &ChosenDimensions) -> Self {
+        let mut dimensions = BTreeMap::<Dimension, Tally>::new();
         let mut total = Tally::default();
-        for check in coverage.checks() {
-            let dimension = Dimension::of(check);
-            if dimensions.last().is_none_or(|(last, _)| *last != dimension) {
-                dimensions.push((dimension, Tally::default()));
-            }
-            let decides = |rule: &Rule| rule == check || roll_ups::sources(check).contains(&rule);
-            let worst = report.findings.iter().filter(|found| decides(found.rule)).map(|found| found.severity).max();
-            let mut statuses = report.checks.iter().filter(|ran| decides(ran.rule)).map(|ran| &ran.status).peekable();
-            let was_run = statuses.peek().is_some() && !statuses.any(|status| matches!(status, Status::Skipped(_)));
-            for tally in dimensions.last_mut().map(|(_, tally)| tally).into_iter().chain([&mut total]) {
-                tally.count(worst, was_run);
-            }
+        for check in chosen.checks() {
+            let grade = CheckGrade::of(check, report);
+            dimensions.entry(Dimension::of(check)).or_default().count(grade);
+            total.count(grade);
         }
-        let verdict = match (total.failed, total.warned) {
-            _ if report.count(Severity::Critical) > 0 => Verdict::Critical,
-            (4.., _) => Verdict::Critical,
-            (1.., _) | (_, 4..) => Verdict::Degraded,
-            _ => Verdict::Healthy,
+        let verdict = if report.count(Severity::Critical) > 0 || total.failed > MOST_TOLERATED {
+            OverallHealth::Critical
+        } else if total.failed > 0 || total.warned > MOST_TOLERATED {
+            OverallHealth::Degraded
+        } else {
+            OverallHealth::Healthy
         };
         Self { dimensions, total, verdict }
     }
 }
 
+#[derive(Clone, Copy)]
+enum CheckGrade {
+    Passed,
+    Warned,
+    Failed,
+    Skipped,
+}
+
+impl CheckGrade {
+    fn of(check: &Rule, report: &Report) -> Self {
+        let findings = report.findings.iter().filter(|finding| decides(finding.rule, check));
+        match findings.map(|finding| finding.severity).max() {
+            Some(Severity::Critical | Severity::High) => return Self::Failed,
+            Some(Severity::Medium | Severity::Low) => return Self::Warned,
+            Some(Severity::Note) | None => {}
+        }
+        let selected: Vec<_> = report.checks.iter().filter(|selected| decides(selected.rule, check)).collect();
+        if selected.is_empty() || selected.iter().any(|selected| matches!(selected.status, Status::Skipped(_))) {
+            return Self::Skipped;
+        }
+        Self::Passed
+    }
+}
+
 impl Tally {
-    fn count(&mut self, worst: Option<Severity>, was_run: bool) {
+    fn count(&mut self, grade: CheckGrade) {
         self.checks += 1;
-        match worst {
-            Some(Severity::Critical | Severity::High) => self.failed += 1,
-            Some(Severity::Medium | Severity::Low) => self.warned += 1,
-            _ if was_run => self.passed += 1,
-            _ => self.skipped += 1,
+        match grade {
+            CheckGrade::Passed => self.passed += 1,
+            CheckGrade::Warned => self.warned += 1,
+            CheckGrade::Failed => self.failed += 1,
+            CheckGrade::Skipped => self.skipped += 1,
         }
     }
 }

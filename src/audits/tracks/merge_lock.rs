@@ -9,32 +9,33 @@ use crate::audits::kit::environment::Environment;
 use crate::finding::Action;
 use crate::git::Repo;
 
-/// A holder renews the lock every 30 seconds, and upstream waits this long before it gives up on one.
-const GRACE: SignedDuration = SignedDuration::from_secs(240);
-const LONGEST_INFO: u64 = 4096;
+/// A holder renews the lock every 30 seconds, and Kiloforge waits this long before it gives up on one.
+const STALE_AFTER: SignedDuration = SignedDuration::from_secs(240);
+const MOST_INFO_BYTES: u64 = 4096;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Lock {
     Free,
     /// Its holder is alive, or was a moment ago.
-    Held(Holder),
+    Held(LockHolder),
     /// It names no holder, but is so new that one may be about to be written.
     BeingTaken,
     /// It looks abandoned, but the merge tool leaves it so on purpose when a rebase stops.
     KeptForRebase,
-    Stale(Holder),
-    /// It names no holder, so upstream will never clear it.
+    Stale(LockHolder),
+    /// It names no holder, so Kiloforge will never clear it.
     Debris,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Holder {
+pub struct LockHolder {
     pub pid: i32,
     pub renewed: Timestamp,
     pub name: String,
 }
 
-impl Holder {
+impl LockHolder {
+    /// The lock's `info` file is one line: a process id, a time and a name.
     fn parse(info: &str) -> Option<Self> {
         let mut fields = info.trim_start_matches('\u{FEFF}').trim().splitn(3, ' ');
         let pid = fields.next()?.parse().ok().filter(|pid| *pid > 0)?;
@@ -65,7 +66,7 @@ impl Environment {
 
     /// Removes the lock, if it is then still exactly as it was seen.
     pub fn release_of(&self, seen: &Lock) -> impl Action + 'static {
-        Release { repo: self.repo.clone(), seen: seen.clone() }
+        ReleaseLock { repo: self.repo.clone(), seen: seen.clone() }
     }
 }
 
@@ -79,22 +80,28 @@ fn inspect(repo: &Repo, now: Timestamp) -> Result<Lock> {
         return Ok(Lock::Free);
     }
     let info = directory.join("info");
-    let is_recent = |time: Timestamp| now.duration_since(time) < GRACE;
+    let is_recent = |time: Timestamp| now.duration_since(time) < STALE_AFTER;
     let abandoned = match read_holder(&info).with_context(|| format!("cannot read {}", info.display()))? {
-        Some(holder) if is_recent(holder.renewed) || !holder.is_gone() => return Ok(Lock::Held(holder)),
-        Some(holder) => Lock::Stale(holder),
-        None if [&directory, &info].into_iter().filter_map(|path| modified(path)).any(is_recent) => {
-            return Ok(Lock::BeingTaken);
+        Some(holder) => {
+            if is_recent(holder.renewed) || !holder.is_gone() {
+                return Ok(Lock::Held(holder));
+            }
+            Lock::Stale(holder)
         }
-        None => Lock::Debris,
+        None => {
+            if modified(&directory).is_some_and(is_recent) || modified(&info).is_some_and(is_recent) {
+                return Ok(Lock::BeingTaken);
+            }
+            Lock::Debris
+        }
     };
     Ok(if repo.is_rebasing() { Lock::KeptForRebase } else { abandoned })
 }
 
-fn read_holder(info: &Path) -> std::io::Result<Option<Holder>> {
+fn read_holder(info: &Path) -> std::io::Result<Option<LockHolder>> {
     match info.symlink_metadata() {
-        Ok(metadata) if metadata.is_file() && metadata.len() <= LONGEST_INFO => {
-            Ok(Holder::parse(&String::from_utf8_lossy(&std::fs::read(info)?)))
+        Ok(metadata) if metadata.is_file() && metadata.len() <= MOST_INFO_BYTES => {
+            Ok(LockHolder::parse(&String::from_utf8_lossy(&std::fs::read(info)?)))
         }
         Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(error),
         _ => Ok(None),
@@ -106,12 +113,12 @@ fn modified(path: &Path) -> Option<Timestamp> {
 }
 
 #[derive(Debug)]
-struct Release {
+struct ReleaseLock {
     repo: Repo,
     seen: Lock,
 }
 
-impl Action for Release {
+impl Action for ReleaseLock {
     fn would_destroy(&self) -> Result<Option<String>> {
         let mut entries = path_in(&self.repo).read_dir().into_iter().flatten().flatten();
         let foreign = entries.find(|entry| entry.file_name() != "info" || entry.path().is_dir());

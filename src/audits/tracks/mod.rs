@@ -1,19 +1,20 @@
 //! Kiloforge's track state: the registry, dependencies, conflict pairs, branches and merge lock.
 
-pub mod cleanup;
+mod cleanup;
 pub mod config;
 pub mod health;
 pub mod merge_lock;
 mod model;
+mod problems;
 pub mod report;
 mod rules;
 
 use anyhow::Result;
 
-pub use self::model::Layout;
-use self::model::file::Problems;
-use self::model::settings::Settings;
-use self::model::{CENTRAL_FILE, META_FILE, Model, TRACK_FILE};
+pub use self::model::RegistryLayout;
+use self::model::settings::KiloforgeConfig;
+use self::model::{CENTRAL_FILE, META_FILE, TRACK_FILE, TracksModel};
+use self::problems::Problems;
 use super::kit::{Audit, Context, Focus, Presence};
 use crate::base::repo_path;
 use crate::config::{Config, RuleSetting};
@@ -34,10 +35,11 @@ impl Audit for TracksAudit {
     }
 
     fn presence(&self, snapshot: &Snapshot, config: &Config) -> Presence {
-        match &config.tracks.directory {
-            link if snapshot.entry(link).is_some() => Presence::Off(format!("`{link}` is not a plain directory")),
-            directory => Presence::of(&format!("{directory}/"), snapshot),
+        let directory = &config.tracks.directory;
+        if snapshot.entry(directory).is_some() {
+            return Presence::Off(format!("`{directory}` is not a plain directory"));
         }
+        Presence::of(&format!("{directory}/"), snapshot)
     }
 
     fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
@@ -45,18 +47,17 @@ impl Audit for TracksAudit {
     }
 
     fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
-        let model = Model::load(cx.snapshot, &cx.config.tracks.directory);
+        let model = TracksModel::load(cx.snapshot, &cx.config.tracks.directory);
         let mut outcome = Outcome::default();
         if model.lacks_registry() {
-            let reason = model.problems.unread.first().cloned().unwrap_or_default();
-            outcome.skip_all(rules::ALL, &reason);
+            outcome.skip_all(rules::ALL, model.problems.first_skip_reason().unwrap_or_default());
             return Ok(outcome);
         }
         rules::check_content(&model, cx, &directories_in_focus(&model, focus), &mut outcome);
         if rules::ALL.iter().any(|rule| rule.input == RuleInput::Clone && cx.wants(rule)) {
             rules::check_clone(&model, cx.environment, &mut outcome)?;
         }
-        rules::roll_ups::repeat(cx, &mut outcome);
+        rules::roll_ups::copy_from_sources(cx, &mut outcome);
         withhold_fixes_of_notes(&mut outcome, cx.config);
         Ok(outcome)
     }
@@ -75,7 +76,7 @@ fn withhold_fixes_of_notes(outcome: &mut Outcome, config: &Config) {
 
 /// The tracks whose `track.yaml` must be read. Those files are most of the bytes, and what is wrong
 /// in one depends only on its own directory, `tracks.yaml` and the layout.
-fn directories_in_focus<'a>(model: &Model<'a>, focus: &Focus) -> Vec<&'a str> {
+fn directories_in_focus<'a>(model: &TracksModel<'a>, focus: &Focus) -> Vec<&'a str> {
     let mut ids = model.directories.clone();
     match focus {
         Focus::Everything => {}
@@ -97,11 +98,13 @@ fn directories_in_focus<'a>(model: &Model<'a>, focus: &Focus) -> Vec<&'a str> {
 
 /// The branch that tracks are merged into, unless `config.yaml` cannot be read.
 pub fn primary_branch(snapshot: &Snapshot, config: &Config) -> Option<String> {
-    Settings::read(snapshot, &config.tracks.directory, &mut Problems::default()).primary_branch().map(str::to_owned)
+    KiloforgeConfig::read(snapshot, &config.tracks.directory, &mut Problems::default())
+        .primary_branch()
+        .map(str::to_owned)
 }
 
 /// The layout, and how many tracks it registers.
-pub fn census(snapshot: &Snapshot, config: &Config) -> (Layout, usize) {
-    let model = Model::load(snapshot, &config.tracks.directory);
+pub fn census(snapshot: &Snapshot, config: &Config) -> (RegistryLayout, usize) {
+    let model = TracksModel::load(snapshot, &config.tracks.directory);
     (model.layout, model.records.len())
 }

@@ -5,8 +5,8 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::Layout;
-use super::health::{Dimension, Tally, TracksHealth, Verdict};
+use super::RegistryLayout;
+use super::health::{Dimension, OverallHealth, Tally, TracksHealth};
 use crate::base::wording::{counted, printable, printable_lines};
 use crate::finding::{Finding, Report, Safety, Severity};
 use crate::formats;
@@ -16,7 +16,7 @@ use crate::output::palette::{BAD, GOOD, NOTE, WARNING};
 use crate::output::table::Table;
 
 pub struct Audited<'a> {
-    pub layout: Layout,
+    pub layout: RegistryLayout,
     pub tracks: usize,
     /// The commit, if it is not the work tree that was audited.
     pub revision: Option<String>,
@@ -32,7 +32,11 @@ pub struct Audited<'a> {
 
 impl Audited<'_> {
     fn setback(&self, finding: &Finding) -> Option<&String> {
-        (!self.setbacks.is_empty()).then(|| self.setbacks.get(&finding.fingerprint())).flatten()
+        // A fingerprint is a hash, which is not worth computing for nothing.
+        if self.setbacks.is_empty() {
+            return None;
+        }
+        self.setbacks.get(&finding.fingerprint())
     }
 
     /// Whether a person must act or decide.
@@ -66,8 +70,8 @@ pub fn text(audited: &Audited, notes: bool) -> String {
 
 fn heading(audited: &Audited) -> String {
     let layout = match audited.layout {
-        Layout::PerTrack => "per-track",
-        Layout::Central => "central (legacy)",
+        RegistryLayout::PerTrack => "per-track",
+        RegistryLayout::Central => "central (legacy)",
     };
     let at = audited.revision.as_ref().map(|revision| format!(", at {}", printable(revision))).unwrap_or_default();
     let lock = audited.lock_holder.as_ref().map(|holder| format!("The merge lock is held by {}.\n", printable(holder)));
@@ -96,7 +100,10 @@ fn open_entry(audited: &Audited, finding: &Finding) -> String {
         (None, Safety::Unsafe) => format!("`--fix --unsafe` would {}", fix.summary),
     });
     let mut advice: Vec<_> = finding.help.iter().cloned().chain(repair).collect();
-    if let Some(first) = advice.first_mut().filter(|_| !finding.is_note() && audited.is_escalated(finding)) {
+    if !finding.is_note()
+        && audited.is_escalated(finding)
+        && let Some(first) = advice.first_mut()
+    {
         first.insert_str(0, "ESCALATE: ");
     }
     entry(status, colour, finding, advice)
@@ -115,39 +122,39 @@ fn entry(status: &str, colour: Style, finding: &Finding, advice: impl IntoIterat
 fn closing(audited: &Audited, notes: bool) -> String {
     let escalations = audited.escalations();
     let mut lines = vec![format!("Repairs applied: {}", audited.repaired.len())];
-    match audited.report.problems().count() - escalations {
-        0 => {}
-        on_offer => lines.push(format!("Repairs on offer: {on_offer} (`--fix` applies them)")),
+    let on_offer = audited.report.problems().count() - escalations;
+    if on_offer > 0 {
+        lines.push(format!("Repairs on offer: {on_offer} (`--fix` applies them)"));
     }
     lines.push(format!("Escalations: {escalations}"));
-    match audited.report.count(Severity::Note) {
-        hidden if hidden > 0 && !notes => lines.push(format!("Notes: {hidden} (`--notes` shows them)")),
-        _ => {}
+    let note_count = audited.report.count(Severity::Note);
+    if note_count > 0 && !notes {
+        lines.push(format!("Notes: {note_count} (`--notes` shows them)"));
     }
     let (verdict, colour) = match audited.health.verdict {
-        Verdict::Healthy => ("HEALTHY", GOOD),
-        Verdict::Degraded => ("DEGRADED", WARNING),
-        Verdict::Critical => ("CRITICAL", BAD),
+        OverallHealth::Healthy => ("HEALTHY", GOOD),
+        OverallHealth::Degraded => ("DEGRADED", WARNING),
+        OverallHealth::Critical => ("CRITICAL", BAD),
     };
     let style = colour.bold();
     format!("{}\nOverall: {style}{verdict}{style:#}\n", lines.join("\n"))
 }
 
 #[derive(Serialize)]
-struct Json {
+struct TracksJson {
     #[serde(flatten)]
     report: JsonReport,
-    layout: Layout,
+    layout: RegistryLayout,
     tracks: usize,
-    dimensions: Vec<Row>,
+    dimensions: Vec<DimensionRow>,
     total: Tally,
     repaired: Vec<json::JsonFinding>,
     escalations: usize,
-    verdict: Verdict,
+    verdict: OverallHealth,
 }
 
 #[derive(Serialize)]
-struct Row {
+struct DimensionRow {
     name: Dimension,
     #[serde(flatten)]
     tally: Tally,
@@ -155,11 +162,11 @@ struct Row {
 
 pub fn json(audited: &Audited) -> Result<String> {
     let TracksHealth { dimensions, total, verdict } = &audited.health;
-    let json = Json {
+    let json = TracksJson {
         report: audited.report.into(),
         layout: audited.layout,
         tracks: audited.tracks,
-        dimensions: dimensions.iter().map(|(name, tally)| Row { name: *name, tally: *tally }).collect(),
+        dimensions: dimensions.iter().map(|(name, tally)| DimensionRow { name: *name, tally: *tally }).collect(),
         total: *total,
         repaired: audited.repaired.iter().map(Into::into).collect(),
         escalations: audited.escalations(),

@@ -66,7 +66,7 @@ pub static PART: Part = Part {
     presence: super::presence,
     is_affected_by: |watch| {
         let inputs = [MANIFEST, COMPOSITION_MAP, "roles", "workflows", schemas::DIRECTORY, hook_definitions::DIRECTORY];
-        watch.reshapes || inputs.iter().any(|path| watch.touches_tree(path))
+        watch.changes_paths || inputs.iter().any(|path| watch.touches_tree(path))
     },
     check,
 };

@@ -39,7 +39,7 @@ static UNKNOWN_SCHEMA: Rule = Rule {
 pub static PART: Part = Part {
     rules: &[&UNKNOWN_SKILL, &UNKNOWN_SCHEMA],
     presence: super::presence,
-    is_affected_by: |watch| watch.reshapes || watch.change.files().iter().any(|file| is_current_doc(&file.path)),
+    is_affected_by: |watch| watch.changes_paths || watch.change.files().iter().any(|file| is_current_doc(&file.path)),
     check,
 };
 
@@ -51,7 +51,7 @@ fn is_current_doc(path: &str) -> bool {
 fn check(inspection: &mut Inspection) -> Result<()> {
     let may_have_lost_one = inspection.watch.as_ref().is_some_and(|watch| {
         let touches_targets = ["skills", "agents", "schemas"].iter().any(|directory| watch.touches_tree(directory));
-        watch.changes_links || (watch.reshapes && touches_targets) || watch.change.touches(super::MANIFEST)
+        watch.changes_links || (watch.changes_paths && touches_targets) || watch.change.touches(super::MANIFEST)
     });
     let paths = if may_have_lost_one { inspection.files_below("") } else { inspection.files_in_focus("") };
     for path in paths.into_iter().filter(|path| is_current_doc(path)) {

@@ -55,7 +55,7 @@ pub(super) static PART: Part = Part {
     },
     is_affected_by: |watch| {
         let touches_hooks = |plugin: &String| watch.touches(&child(plugin, PLUGIN_HOOKS));
-        watch.reshapes
+        watch.changes_paths
             || [SETTINGS, MARKETPLACE].iter().any(|path| watch.touches(path))
             || plugins(watch.cx.snapshot).iter().any(touches_hooks)
     },

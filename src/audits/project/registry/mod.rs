@@ -49,7 +49,7 @@ pub static PART: Part = Part {
     presence: |_, config| configured_by("[[project.registry]]", !config.project.registries.is_empty()),
     is_affected_by: |watch| {
         let mut files = watch.cx.config.project.registries.iter().map(file_of);
-        watch.reshapes || watch.touches(config::FILE) || files.any(|file| watch.touches(&file))
+        watch.changes_paths || watch.touches(config::FILE) || files.any(|file| watch.touches(&file))
     },
     check: |inspection| {
         inspection.cx.config.project.registries.iter().try_for_each(|registry| check(inspection, registry))

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::file::{File, Problems};
-use super::registry::{Fields, Record};
+use super::file::{StateFile, YamlMap};
+use super::registry::TrackRecord;
+use crate::audits::tracks::problems::Problems;
 use crate::finding::{Fix, Location, Safety};
 use crate::formats::entries::MapEntry;
 use crate::formats::yaml::{Node, Value};
@@ -12,13 +13,13 @@ use crate::snapshot::Snapshot;
 
 /// `deps.yaml` or `conflicts.yaml`.
 pub struct SideFile {
-    pub file: Arc<File>,
-    pub entries: Vec<MapEntry>,
+    pub file: Arc<StateFile>,
+    pub entries: Vec<Entry>,
 }
 
 impl SideFile {
     pub fn read(snapshot: &Snapshot, path: String, problems: &mut Problems) -> Option<Arc<Self>> {
-        let file = File::read(snapshot, path, problems)?;
+        let file = StateFile::read(snapshot, path, problems)?;
         let mut entries = file.entries(problems);
         // A hand-written `deps: {}` means that there are none.
         let is_heading = |key: &str| ["tracks", "deps", "dependencies", "conflicts", "pairs"].contains(&key);
@@ -28,15 +29,15 @@ impl SideFile {
 }
 
 /// Where a link is written.
-pub enum Origin {
+pub enum LinkSource {
     /// An item of the list under this key of a `meta.yaml`.
-    Meta { fields: Fields, key: &'static str, item: usize },
+    Meta { fields: YamlMap, key: &'static str, item: usize },
     /// An entry of a side file, or an item of its list.
     Side { side: Arc<SideFile>, entry: usize, item: Option<usize> },
 }
 
-impl Origin {
-    pub fn file(&self) -> &File {
+impl LinkSource {
+    pub fn file(&self) -> &StateFile {
         match self {
             Self::Meta { fields, .. } => &fields.file,
             Self::Side { side, .. } => &side.file,
@@ -47,7 +48,8 @@ impl Origin {
         matches!(self, Self::Side { .. })
     }
 
-    pub fn is_disputed(&self) -> bool {
+    /// Whether it stands between conflict markers.
+    pub fn is_in_conflict(&self) -> bool {
         matches!(self, Self::Side { side, entry, .. } if side.entries[*entry].disputed)
     }
 
@@ -63,17 +65,17 @@ impl Origin {
     }
 
     pub fn removal(&self, safety: Safety, summary: impl Into<String>) -> Option<Fix> {
-        let source = self.file().source();
+        let text = self.file().source();
         let splices = match self {
             Self::Meta { fields, key, item } => {
                 let (key, list) = fields.map.pair(key)?;
-                yaml_edit::remove_item(source, &key.span, list, *item)?
+                yaml_edit::remove_item(text, &key.span, list, *item)?
             }
             Self::Side { side, entry, item } => {
                 let entry = &side.entries[*entry];
                 match item {
-                    Some(item) => yaml_edit::remove_item(source, &entry.key_span, entry.value.as_ref().ok()?, *item)?,
-                    None => vec![yaml_edit::remove_entry(source, entry)],
+                    Some(item) => yaml_edit::remove_item(text, &entry.key_span, entry.value.as_ref().ok()?, *item)?,
+                    None => vec![yaml_edit::remove_entry(text, entry)],
                 }
             }
         };
@@ -82,16 +84,16 @@ impl Origin {
 }
 
 /// From a track to its prerequisite, or to a track that it conflicts with.
-pub struct Link {
+pub struct TrackLink {
     pub from: String,
     pub to: String,
-    pub origin: Origin,
+    pub source: LinkSource,
     pub span: Span,
 }
 
-impl Link {
+impl TrackLink {
     pub fn location(&self) -> Location {
-        self.origin.file().at(&self.span)
+        self.source.file().at(&self.span)
     }
 
     /// The two ids, the lower first.
@@ -101,67 +103,46 @@ impl Link {
 }
 
 /// A well-formed entry of `deps.yaml`.
-pub struct Key {
+pub struct DepsEntry {
     pub id: String,
     pub location: Location,
-    pub origin: Origin,
+    pub source: LinkSource,
 }
 
 #[derive(Default)]
 pub struct Links {
     /// Those of the `meta.yaml` files come first.
-    pub dependencies: Vec<Link>,
-    pub conflicts: Vec<Link>,
-    pub keys: Vec<Key>,
+    pub dependencies: Vec<TrackLink>,
+    pub conflicts: Vec<TrackLink>,
+    pub deps_entries: Vec<DepsEntry>,
     pub deps_file: Option<Arc<SideFile>>,
 }
 
 impl Links {
-    pub fn read_meta(&mut self, record: &Record) -> Problems {
+    pub fn read_meta(&mut self, record: &TrackRecord) -> Problems {
         let mut problems = Problems::default();
-        let Some(fields) = &record.fields else { return problems };
-        for (key, links) in [("deps", &mut self.dependencies), ("conflicts", &mut self.conflicts)] {
-            let Some((name, list)) = fields.map.pair(key).filter(|(_, list)| !list.is_blank()) else { continue };
-            if list.items().is_empty() {
-                problems.flaw(&fields.file, name.span.clone(), key, format!("`{key}` must be a list"));
-            }
-            for (item, node) in list.items().iter().enumerate() {
-                let (target, expected) = match key {
-                    "deps" => (node.as_str().map(|id| (node, id)), "expected a track id"),
-                    _ => (node.text_field("peer"), "expected a map with a `peer`"),
-                };
-                match target {
-                    Some((written, id)) => links.push(Link {
-                        from: record.id.clone(),
-                        to: id.to_owned(),
-                        origin: Origin::Meta { fields: fields.clone(), key, item },
-                        span: written.span.clone(),
-                    }),
-                    None => problems.flaw(&fields.file, node.span.clone(), key, expected),
-                }
-            }
-        }
+        self.dependencies.extend(links_in_meta(record, MetaList::Deps, &mut problems));
+        self.conflicts.extend(links_in_meta(record, MetaList::Conflicts, &mut problems));
         problems
     }
 
     pub fn read_deps(&mut self, side: Arc<SideFile>, problems: &mut Problems) {
         for (index, entry) in side.entries.iter().enumerate() {
             let Ok(list) = &entry.value else { continue };
-            let ids: Option<Vec<_>> = list.items().iter().map(Node::as_str).collect();
-            let Some(ids) = ids.filter(|ids| !ids.is_empty() || list.is_blank()) else {
-                problems.flaw(&side.file, entry.key_span.clone(), &entry.key, "expected a list of track ids");
+            let Some(ids) = track_ids(list) else {
+                problems.add(side.file.at(&entry.key_span), &entry.key, "expected a list of track ids");
                 continue;
             };
-            let origin = |item| Origin::Side { side: side.clone(), entry: index, item };
-            self.keys.push(Key {
+            let source = |item| LinkSource::Side { side: side.clone(), entry: index, item };
+            self.deps_entries.push(DepsEntry {
                 id: entry.key.clone(),
                 location: side.file.at(&entry.key_span),
-                origin: origin(None),
+                source: source(None),
             });
-            self.dependencies.extend(ids.iter().zip(list.items()).enumerate().map(|(item, (id, node))| Link {
+            self.dependencies.extend(ids.iter().zip(list.items()).enumerate().map(|(item, (id, node))| TrackLink {
                 from: entry.key.clone(),
                 to: (*id).to_owned(),
-                origin: origin(Some(item)),
+                source: source(Some(item)),
                 span: node.span.clone(),
             }));
         }
@@ -174,15 +155,59 @@ impl Links {
             let ids: Vec<_> = entry.key.split('/').map(str::trim).collect();
             match (&ids[..], &value.value) {
                 ([from, to], Value::Map(_) | Value::Null) if !from.is_empty() && !to.is_empty() => {
-                    self.conflicts.push(Link {
+                    self.conflicts.push(TrackLink {
                         from: (*from).to_owned(),
                         to: (*to).to_owned(),
-                        origin: Origin::Side { side: side.clone(), entry: index, item: None },
+                        source: LinkSource::Side { side: side.clone(), entry: index, item: None },
                         span: entry.key_span.clone(),
                     });
                 }
-                _ => problems.flaw(&side.file, entry.key_span.clone(), &entry.key, "expected `<id>/<id>: {fields}`"),
+                _ => problems.add(side.file.at(&entry.key_span), &entry.key, "expected `<id>/<id>: {fields}`"),
             }
         }
     }
+}
+
+/// The two lists of a `meta.yaml`.
+#[derive(Clone, Copy)]
+enum MetaList {
+    Deps,
+    Conflicts,
+}
+
+fn links_in_meta(record: &TrackRecord, list: MetaList, problems: &mut Problems) -> Vec<TrackLink> {
+    let (key, expected) = match list {
+        MetaList::Deps => ("deps", "expected a track id"),
+        MetaList::Conflicts => ("conflicts", "expected a map with a `peer`"),
+    };
+    let mut links = Vec::new();
+    let Some(fields) = &record.fields else { return links };
+    let Some((written_key, value)) = fields.map.pair(key) else { return links };
+    if value.items().is_empty() && !value.is_blank() {
+        problems.add(fields.file.at(&written_key.span), key, &format!("`{key}` must be a list"));
+    }
+    for (item, node) in value.items().iter().enumerate() {
+        let target = match list {
+            MetaList::Deps => node.as_str().map(|id| (node, id)),
+            MetaList::Conflicts => node.text_field("peer"),
+        };
+        match target {
+            Some((written, id)) => links.push(TrackLink {
+                from: record.id.clone(),
+                to: id.to_owned(),
+                source: LinkSource::Meta { fields: fields.clone(), key, item },
+                span: written.span.clone(),
+            }),
+            None => problems.add(fields.file.at(&node.span), key, expected),
+        }
+    }
+    links
+}
+
+/// `None` unless the value is blank or a list of scalars.
+fn track_ids(value: &Node) -> Option<Vec<&str>> {
+    if value.items().is_empty() && !value.is_blank() {
+        return None;
+    }
+    value.items().iter().map(Node::as_str).collect()
 }

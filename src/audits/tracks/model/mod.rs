@@ -13,10 +13,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::compactions::Compactions;
-use self::file::Problems;
 use self::links::{Links, SideFile};
-use self::registry::{CentralRegistry, Record};
-use self::settings::Settings;
+use self::registry::{CentralRegistry, TrackRecord};
+use self::settings::KiloforgeConfig;
+use super::problems::Problems;
 use crate::audits::kit::lookup::subdirectories;
 use crate::finding::Location;
 use crate::snapshot::Snapshot;
@@ -29,7 +29,7 @@ pub const CONFLICTS_FILE: &str = "tracks/conflicts.yaml";
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Layout {
+pub enum RegistryLayout {
     /// A `meta.yaml` in each track's directory.
     PerTrack,
     /// One `tracks.yaml`, with `deps.yaml` and `conflicts.yaml`.
@@ -38,20 +38,21 @@ pub enum Layout {
 
 /// What the files say of an id.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum State {
+pub enum TrackState {
     Pending,
     InProgress,
     Completed,
     Archived,
     Compacted,
     /// Registered, but its status is missing, invalid or unreadable.
-    Unclear,
+    InvalidStatus,
     /// It has a directory and no registry entry.
     Unregistered,
+    /// No file mentions such a track.
     Unknown,
 }
 
-impl State {
+impl TrackState {
     /// The states that a registry can give.
     pub const STATUSES: [Self; 4] = [Self::Pending, Self::InProgress, Self::Completed, Self::Archived];
 
@@ -71,7 +72,7 @@ impl State {
             Self::Completed => "completed",
             Self::Archived => "archived",
             Self::Compacted => "compacted",
-            Self::Unclear => "without a valid status",
+            Self::InvalidStatus => "without a valid status",
             Self::Unregistered => "unregistered",
             Self::Unknown => "unknown",
         }
@@ -86,41 +87,47 @@ impl State {
     }
 }
 
-pub struct Model<'a> {
+pub struct TracksModel<'a> {
     pub snapshot: &'a Snapshot,
     root: &'a str,
-    pub layout: Layout,
+    pub layout: RegistryLayout,
     /// The names under `tracks/` and under `tracks/_archive/`, sorted.
     pub directories: Vec<&'a str>,
     pub archive: Vec<&'a str>,
     /// The registry. Of repeated entries, the last.
-    pub records: BTreeMap<String, Record>,
+    pub records: BTreeMap<String, TrackRecord>,
     /// `tracks.yaml`, which in the per-track layout is a leftover.
     pub central: Option<CentralRegistry>,
     pub links: Links,
     pub compactions: Compactions,
-    pub settings: Settings,
+    pub settings: KiloforgeConfig,
     pub problems: Problems,
 }
 
-impl<'a> Model<'a> {
+impl<'a> TracksModel<'a> {
     pub fn load(snapshot: &'a Snapshot, root: &'a str) -> Self {
         let directories = directories_in(snapshot, &format!("{root}/tracks"));
         let read_meta = |id: &&str| registry::read_meta(snapshot, format!("{root}/tracks/{id}/{META_FILE}"), id);
         let metas: Vec<_> = directories.par_iter().filter_map(read_meta).collect();
-        let (central, central_problems) = CentralRegistry::read(snapshot, format!("{root}/{CENTRAL_FILE}"));
-        let has_entries = !central_problems.is_empty() || central.as_ref().is_some_and(|file| !file.records.is_empty());
-        let layout = if metas.is_empty() && has_entries { Layout::Central } else { Layout::PerTrack };
+        let (central, mut problems) = CentralRegistry::read(snapshot, format!("{root}/{CENTRAL_FILE}"));
+        let has_entries = !problems.is_empty() || central.as_ref().is_some_and(|file| !file.records.is_empty());
+        let layout = if metas.is_empty() && has_entries { RegistryLayout::Central } else { RegistryLayout::PerTrack };
 
-        let mut problems = central_problems.mattering_if(layout == Layout::Central);
+        if layout == RegistryLayout::PerTrack {
+            problems.lower_to_notes();
+        }
         let mut links = Links::default();
         let mut records = BTreeMap::new();
         for (record, record_problems) in metas {
             problems.absorb(record_problems);
-            problems.absorb(links.read_meta(&record).mattering_if(!record.state.is_finished()));
+            let mut link_problems = links.read_meta(&record);
+            if record.state.is_finished() {
+                link_problems.lower_to_notes();
+            }
+            problems.absorb(link_problems);
             records.insert(record.id.clone(), record);
         }
-        if let (Layout::Central, Some(central)) = (layout, &central) {
+        if let (RegistryLayout::Central, Some(central)) = (layout, &central) {
             records.extend(central.records.iter().map(|record| (record.id.clone(), record.clone())));
         }
         let mut side_problems = Problems::default();
@@ -130,7 +137,10 @@ impl<'a> Model<'a> {
         if let Some(file) = SideFile::read(snapshot, format!("{root}/{CONFLICTS_FILE}"), &mut side_problems) {
             links.read_conflicts(file, &mut side_problems);
         }
-        problems.absorb(side_problems.mattering_if(layout == Layout::Central));
+        if layout == RegistryLayout::PerTrack {
+            side_problems.lower_to_notes();
+        }
+        problems.absorb(side_problems);
         Self {
             snapshot,
             root,
@@ -141,31 +151,31 @@ impl<'a> Model<'a> {
             central,
             links,
             compactions: Compactions::read(snapshot, root, &mut problems),
-            settings: Settings::read(snapshot, root, &mut problems),
+            settings: KiloforgeConfig::read(snapshot, root, &mut problems),
             problems,
         }
     }
 
-    /// Without the registry, every id would look unknown.
+    /// Whether `tracks.yaml` is the registry and could not be read. Every id would then look unknown.
     pub fn lacks_registry(&self) -> bool {
-        self.layout == Layout::Central && self.central.is_none()
+        self.layout == RegistryLayout::Central && self.central.is_none()
     }
 
-    pub fn state(&self, id: &str) -> State {
+    pub fn state(&self, id: &str) -> TrackState {
         match self.records.get(id) {
             Some(record) => record.state,
-            None if self.directories.binary_search(&id).is_ok() => State::Unregistered,
-            None if self.archive.binary_search(&id).is_ok() => State::Archived,
-            None if self.compactions.holds(id) => State::Compacted,
-            None => State::Unknown,
+            None if self.directories.binary_search(&id).is_ok() => TrackState::Unregistered,
+            None if self.archive.binary_search(&id).is_ok() => TrackState::Archived,
+            None if self.compactions.holds(id) => TrackState::Compacted,
+            None => TrackState::Unknown,
         }
     }
 
     /// A registered id with the same name before its timestamp.
-    pub fn namesake(&self, id: &str) -> Option<&str> {
+    pub fn id_with_same_slug(&self, id: &str) -> Option<&str> {
         let prefix = format!("{}_", id.rsplit_once('_').map_or(id, |(slug, _)| slug));
         let (found, _) = self.records.range(prefix.clone()..).next()?;
-        found.starts_with(&prefix).then_some(found)
+        if found.starts_with(&prefix) { Some(found) } else { None }
     }
 
     /// The path of something in the state directory.
@@ -184,13 +194,13 @@ impl<'a> Model<'a> {
     /// The file that registers this id, or would.
     pub fn registry_path(&self, id: &str) -> String {
         match self.layout {
-            Layout::PerTrack => self.file_of(id, META_FILE),
-            Layout::Central => self.path(CENTRAL_FILE),
+            RegistryLayout::PerTrack => self.file_of(id, META_FILE),
+            RegistryLayout::Central => self.path(CENTRAL_FILE),
         }
     }
 
     /// A real file to stand for a directory: `preferred` if it is there, else the one nearest the top.
-    pub fn anchor(&self, directory: &str, preferred: &str) -> Location {
+    pub fn location_for_directory(&self, directory: &str, preferred: &str) -> Location {
         let preferred = format!("{directory}/{preferred}");
         if self.snapshot.entry(&preferred).is_some() {
             return Location::file(&preferred);
@@ -200,8 +210,8 @@ impl<'a> Model<'a> {
     }
 
     /// Where to report what concerns the project or the clone as a whole.
-    pub fn home(&self) -> Location {
-        self.anchor(self.root, settings::FILE)
+    pub fn project_location(&self) -> Location {
+        self.location_for_directory(self.root, settings::FILE)
     }
 }
 

@@ -1,33 +1,30 @@
 //! Kiloforge's `config.yaml`.
 
-use std::sync::Arc;
-
-use super::file::{File, Problems};
-use super::registry::Fields;
+use super::file::{StateFile, YamlMap};
+use crate::audits::tracks::problems::Problems;
 use crate::snapshot::Snapshot;
 
 pub const FILE: &str = "config.yaml";
 pub const PRIMARY_BRANCH: &str = "primary_branch";
 pub const DEFAULT_PRIMARY_BRANCH: &str = "main";
 
-pub enum Settings {
+pub enum KiloforgeConfig {
     Absent,
     Unreadable,
-    Read(Fields),
+    Read(YamlMap),
 }
 
-impl Settings {
+impl KiloforgeConfig {
     pub fn read(snapshot: &Snapshot, root: &str, problems: &mut Problems) -> Self {
         let path = format!("{root}/{FILE}");
         if snapshot.entry(&path).is_none() {
             return Self::Absent;
         }
-        let fields = File::read(snapshot, path, problems)
-            .and_then(|file| Some(Fields { map: Arc::new(file.map(FILE, problems)?), file }));
+        let fields = StateFile::read(snapshot, path, problems).and_then(|file| file.map(FILE, problems));
         fields.map_or(Self::Unreadable, Self::Read)
     }
 
-    /// `None` if the file is there but cannot say.
+    /// `None` if the file exists but could not be read.
     pub fn primary_branch(&self) -> Option<&str> {
         match self {
             Self::Absent => Some(DEFAULT_PRIMARY_BRANCH),

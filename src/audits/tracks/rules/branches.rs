@@ -4,8 +4,8 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use crate::audits::kit::environment::Environment;
-use crate::audits::tracks::model::settings::{FILE, PRIMARY_BRANCH, Settings};
-use crate::audits::tracks::model::{Model, State};
+use crate::audits::tracks::model::settings::{FILE, KiloforgeConfig, PRIMARY_BRANCH};
+use crate::audits::tracks::model::{TrackState, TracksModel};
 use crate::finding::{Finding, Fix, Outcome, Rule, RuleInput, Safety, Severity};
 use crate::git::{Branch, Worktree};
 
@@ -70,71 +70,86 @@ pub static MISSING_BRANCH: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub fn check(model: &Model, environment: &Environment, outcome: &mut Outcome) -> Result<()> {
+const BRANCH_PREFIX: &str = "kf/";
+/// Branches of the form `kf/<type>/<name>` that are not for a track.
+const OTHER_BRANCH_TYPES: [&str; 3] = ["plan", "stash", "report"];
+
+pub fn check(model: &TracksModel, environment: &Environment, outcome: &mut Outcome) -> Result<()> {
     let (branches, worktrees) = (environment.branches()?, environment.worktrees()?);
-    let home = model.home();
     for branch in branches.iter().filter(|branch| branch.remote.is_none()) {
-        let Some((id, is_current_form)) = track_of(&branch.name) else { continue };
-        let name = &branch.name;
-        match model.state(id) {
-            State::Unknown if is_current_form => {
-                let message = format!("the branch `{name}` is for `{id}`, which is not a track");
-                let finding = Finding::new(&UNKNOWN_BRANCH, home.clone(), name, message);
-                outcome.report(finding.with_help("register the track, or rename or delete the branch"));
-            }
-            state if state.is_finished() => {
-                let location = model.records.get(id).map_or_else(|| home.clone(), |record| record.status_location());
-                let message = format!("`{id}` is {} but still has the branch `{name}`", state.name());
-                outcome.report(with_deletion(
-                    Finding::new(&FINISHED_BRANCH, location, name, message),
-                    branch,
-                    &worktrees,
-                    environment,
-                ));
-            }
-            _ => {}
-        }
+        outcome.findings.extend(check_work_branch(model, branch, &worktrees, environment));
     }
     for worktree in worktrees.iter().filter(|worktree| worktree.prunable && worktree.locked.is_none()) {
-        let path = worktree.path.display().to_string();
-        let finding = Finding::new(&DEAD_WORKTREE, home.clone(), &path, format!("the worktree `{path}` is gone"));
-        // A worktree that was moved, or whose disk is not mounted, looks just like one that was deleted.
-        let pruning = Fix::action(Safety::Unsafe, "prune its record", environment.pruning_of(worktree));
-        outcome.report(finding.with_help("if it was moved, run `git worktree repair` in it").with_fix(pruning));
+        outcome.report(dead_worktree(model, worktree, environment));
     }
-    branchless_tracks(model, &branches, environment, outcome);
-    primary_branch(model, &branches, environment, outcome)
+    check_tracks_have_branches(model, &branches, environment, outcome);
+    check_primary_branch(model, &branches, environment, outcome)
 }
 
-/// The id in `kf/<type>/<id>` or the older `<type>/<id>`, and whether it is the former.
-fn track_of(branch: &str) -> Option<(&str, bool)> {
-    let without_prefix = branch.strip_prefix("kf/");
-    let (kind, id) = without_prefix.unwrap_or(branch).split_once('/')?;
-    (!["plan", "stash", "report"].contains(&kind) && !id.contains('/')).then_some((id, without_prefix.is_some()))
-}
-
-fn with_deletion(finding: Finding, branch: &Branch, worktrees: &[Worktree], environment: &Environment) -> Finding {
-    match worktrees.iter().find(|worktree| worktree.branch.as_ref() == Some(&branch.name)) {
-        Some(worktree) => {
-            finding.with_help(format!("switch {} to another branch, then delete it", worktree.path.display()))
-        }
-        None => finding.with_fix(Fix::action(
-            Safety::Unsafe,
-            "delete the branch if it is merged",
-            environment.deletion_of(branch),
-        )),
+fn check_work_branch(
+    model: &TracksModel,
+    branch: &Branch,
+    worktrees: &[Worktree],
+    environment: &Environment,
+) -> Option<Finding> {
+    let name = &branch.name;
+    let id = track_id_in(name)?;
+    let state = model.state(id);
+    // Without the prefix, it may be anyone's `feature/login`.
+    if state == TrackState::Unknown && name.starts_with(BRANCH_PREFIX) {
+        let message = format!("the branch `{name}` is for `{id}`, which is not a track");
+        let finding = Finding::new(&UNKNOWN_BRANCH, model.project_location(), name, message);
+        return Some(finding.with_help("register the track, or rename or delete the branch"));
     }
+    if !state.is_finished() {
+        return None;
+    }
+    let location = model.records.get(id).map_or_else(|| model.project_location(), |record| record.status_location());
+    let message = format!("`{id}` is {} but still has the branch `{name}`", state.name());
+    let finding = Finding::new(&FINISHED_BRANCH, location, name, message);
+    if let Some(worktree) = worktrees.iter().find(|worktree| worktree.branch.as_ref() == Some(name)) {
+        return Some(
+            finding.with_help(format!("switch {} to another branch, then delete it", worktree.path.display())),
+        );
+    }
+    let deletion = Fix::action(Safety::Unsafe, "delete the branch if it is merged", environment.deletion_of(branch));
+    Some(finding.with_fix(deletion))
 }
 
-fn branchless_tracks(model: &Model, branches: &[Branch], environment: &Environment, outcome: &mut Outcome) {
+/// The id in `kf/<type>/<id>`, or in the older `<type>/<id>`.
+fn track_id_in(branch: &str) -> Option<&str> {
+    let (branch_type, id) = branch.strip_prefix(BRANCH_PREFIX).unwrap_or(branch).split_once('/')?;
+    if OTHER_BRANCH_TYPES.contains(&branch_type) || id.contains('/') {
+        return None;
+    }
+    Some(id)
+}
+
+fn dead_worktree(model: &TracksModel, worktree: &Worktree, environment: &Environment) -> Finding {
+    let path = worktree.path.display().to_string();
+    // The fix is unsafe because a worktree that was moved, or whose disk is not mounted, looks like a deleted one.
+    let pruning = Fix::action(Safety::Unsafe, "prune its record", environment.pruning_of(worktree));
+    Finding::new(&DEAD_WORKTREE, model.project_location(), &path, format!("the worktree `{path}` is gone"))
+        .with_help("if it was moved, run `git worktree repair` in it")
+        .with_fix(pruning)
+}
+
+fn check_tracks_have_branches(
+    model: &TracksModel,
+    branches: &[Branch],
+    environment: &Environment,
+    outcome: &mut Outcome,
+) {
     let endings: FxHashSet<_> = branches.iter().filter_map(|branch| Some(branch.name.rsplit_once('/')?.1)).collect();
-    let in_progress = model.records.values().filter(|record| record.state == State::InProgress);
+    let in_progress = model.records.values().filter(|record| record.state == TrackState::InProgress);
     let branchless: Vec<_> = in_progress.filter(|record| !endings.contains(record.id.as_str())).collect();
     if branchless.is_empty() {
         return;
     }
-    if let Some(gap) = environment.is_ci().then_some("this is a CI job").or_else(|| environment.branch_gap()) {
-        return outcome.skip(&MISSING_BRANCH, format!("{gap}, so workers' branches may not be here"));
+    let gap = if environment.is_ci() { Some("this is a CI job") } else { environment.branch_gap() };
+    if let Some(gap) = gap {
+        outcome.skip(&MISSING_BRANCH, format!("{gap}, so workers' branches may not be here"));
+        return;
     }
     for record in branchless {
         let message = format!("`{}` is in progress but has no branch", record.id);
@@ -143,25 +158,35 @@ fn branchless_tracks(model: &Model, branches: &[Branch], environment: &Environme
     }
 }
 
-fn primary_branch(model: &Model, branches: &[Branch], environment: &Environment, outcome: &mut Outcome) -> Result<()> {
+fn check_primary_branch(
+    model: &TracksModel,
+    branches: &[Branch],
+    environment: &Environment,
+    outcome: &mut Outcome,
+) -> Result<()> {
     let rule = &MISSING_PRIMARY_BRANCH;
-    match model.settings.primary_branch() {
-        None => outcome.skip(rule, format!("`{FILE}` could not be read")),
-        Some(name) if branches.iter().any(|branch| branch.name == name) => {}
-        Some(_) if branches.is_empty() && !environment.has_commits()? => outcome.skip(rule, "there is no commit yet"),
-        Some(name) => match environment.branch_gap() {
-            Some(gap) => outcome.skip(rule, format!("{gap}, so the primary branch may not be here")),
-            None => {
-                let written = match &model.settings {
-                    Settings::Read(fields) => fields.text(PRIMARY_BRANCH).map(|(node, _)| fields.file.at(&node.span)),
-                    _ => None,
-                };
-                let message = format!("the primary branch, `{name}`, does not exist");
-                let finding = Finding::new(rule, written.unwrap_or_else(|| model.home()), name, message);
-                let help = format!("set `{PRIMARY_BRANCH}` in `{FILE}` to the branch that tracks are merged into");
-                outcome.report(finding.with_help(help));
-            }
-        },
+    let Some(name) = model.settings.primary_branch() else {
+        outcome.skip(rule, format!("`{FILE}` could not be read"));
+        return Ok(());
+    };
+    if branches.iter().any(|branch| branch.name == name) {
+        return Ok(());
     }
+    if branches.is_empty() && !environment.has_commits()? {
+        outcome.skip(rule, "there is no commit yet");
+        return Ok(());
+    }
+    if let Some(gap) = environment.branch_gap() {
+        outcome.skip(rule, format!("{gap}, so the primary branch may not be here"));
+        return Ok(());
+    }
+    let written = match &model.settings {
+        KiloforgeConfig::Read(fields) => fields.text_location(PRIMARY_BRANCH),
+        KiloforgeConfig::Absent | KiloforgeConfig::Unreadable => None,
+    };
+    let location = written.unwrap_or_else(|| model.project_location());
+    let finding = Finding::new(rule, location, name, format!("the primary branch, `{name}`, does not exist"));
+    let help = format!("set `{PRIMARY_BRANCH}` in `{FILE}` to the branch that tracks are merged into");
+    outcome.report(finding.with_help(help));
     Ok(())
 }

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-
-use super::{about_unknown, is_unused, note_if};
-use crate::audits::tracks::model::links::Link;
-use crate::audits::tracks::model::{Model, State};
+use super::{is_unused, note_if, unknown_id_help};
+use crate::audits::kit::duplicates::{Repeat, repeats};
+use crate::audits::tracks::model::links::TrackLink;
+use crate::audits::tracks::model::{TrackState, TracksModel};
 use crate::finding::{Finding, Outcome, Rule, Safety, Severity};
 use crate::formats::yaml::Node;
 
@@ -66,43 +65,48 @@ pub static DUPLICATE_CONFLICT: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub fn check(model: &Model, outcome: &mut Outcome) {
-    let mut seen = FxHashMap::default();
+pub fn check(model: &TracksModel, outcome: &mut Outcome) {
+    let mut report = |pair: &TrackLink, finding: Option<Finding>| {
+        outcome.findings.extend(finding.map(|finding| note_if(is_unused(model, &pair.source), finding)));
+    };
     for pair in &model.links.conflicts {
-        let earlier = seen.insert((&pair.origin.file().path, pair.ends()), pair);
-        let repeat = earlier.and_then(|earlier| repeated(earlier, pair));
-        let findings = [obsolete(model, pair), misordered(pair), invalid_risk(pair), repeat].into_iter().flatten();
-        outcome.findings.extend(findings.map(|finding| note_if(is_unused(model, &pair.origin), finding)));
+        report(pair, obsolete(model, pair));
+        report(pair, misordered(pair));
+        report(pair, invalid_risk(pair));
+    }
+    for Repeat { earlier, later } in repeats(&model.links.conflicts, |pair| (&pair.source.file().path, pair.ends())) {
+        report(later, repeated(earlier, later));
     }
 }
 
-fn finding(rule: &'static Rule, pair: &Link, message: String) -> Finding {
+fn finding(rule: &'static Rule, pair: &TrackLink, message: String) -> Finding {
     // Whichever way round a key is written, it is the same pair.
-    let subject = if pair.origin.is_side_file() { pair.ends().join("/") } else { pair.to.clone() };
+    let subject = if pair.source.is_side_file() { pair.ends().join("/") } else { pair.to.clone() };
     Finding::new(rule, pair.location(), subject, message)
 }
 
-fn obsolete(model: &Model, pair: &Link) -> Option<Finding> {
+/// A pair that names an unknown or a finished track.
+fn obsolete(model: &TracksModel, pair: &TrackLink) -> Option<Finding> {
     let ends = [(&pair.to, &pair.from), (&pair.from, &pair.to)];
-    let find = |wanted: fn(State) -> bool| ends.into_iter().find(|(id, _)| wanted(model.state(id)));
-    let (id, found) = if let Some((id, other)) = find(|state| state == State::Unknown) {
+    let find = |wanted: fn(TrackState) -> bool| ends.into_iter().find(|(id, _)| wanted(model.state(id)));
+    let (id, found) = if let Some((id, other)) = find(|state| state == TrackState::Unknown) {
         let message = format!("`{other}` is paired with `{id}`, which is not a track");
-        (id, finding(&UNKNOWN_CONFLICT, pair, message).with_help(about_unknown(model, id)))
+        (id, finding(&UNKNOWN_CONFLICT, pair, message).with_help(unknown_id_help(model, id)))
     } else {
-        let (id, other) = find(State::is_finished)?;
+        let (id, other) = find(TrackState::is_finished)?;
         let message = format!("`{other}` is paired with `{id}`, which is {}", model.state(id).name());
-        let is_peers_leftover = !pair.origin.is_side_file() && *id == pair.to;
+        let is_peers_leftover = !pair.source.is_side_file() && *id == pair.to;
         (id, note_if(is_peers_leftover, finding(&FINISHED_CONFLICT, pair, message)))
     };
-    Some(found.caused_by(model.registry_path(id)).with_fix(pair.origin.removal(Safety::Safe, "remove the pair")))
+    Some(found.caused_by(model.registry_path(id)).with_fix(pair.source.removal(Safety::Safe, "remove the pair")))
 }
 
-fn misordered(pair: &Link) -> Option<Finding> {
-    let Link { from, to, origin, span } = pair;
+fn misordered(pair: &TrackLink) -> Option<Finding> {
+    let TrackLink { from, to, source, span } = pair;
     let (message, fix) = if from == to {
-        (format!("`{from}` is paired with itself"), origin.removal(Safety::Safe, "remove the pair"))
-    } else if from > to && origin.is_side_file() {
-        let swap = origin.file().fix_scalar(Safety::Safe, "swap the ids", span, &pair.ends().join("/"));
+        (format!("`{from}` is paired with itself"), source.removal(Safety::Safe, "remove the pair"))
+    } else if from > to && source.is_side_file() {
+        let swap = source.file().fix_scalar(Safety::Safe, "swap the ids", span, &pair.ends().join("/"));
         (format!("the pair `{from}/{to}` must have its lower id first"), swap)
     } else {
         return None;
@@ -110,29 +114,33 @@ fn misordered(pair: &Link) -> Option<Finding> {
     Some(finding(&MISORDERED_CONFLICT, pair, message).with_fix(fix))
 }
 
-fn invalid_risk(pair: &Link) -> Option<Finding> {
-    let (node, risk) = pair.origin.node()?.text_field("risk").filter(|(_, risk)| !RISKS.contains(risk))?;
+fn invalid_risk(pair: &TrackLink) -> Option<Finding> {
+    let (node, risk) = pair.source.node()?.text_field("risk")?;
+    if RISKS.contains(&risk) {
+        return None;
+    }
     let message = format!("the pair of `{}` and `{}` has the unknown risk `{risk}`", pair.from, pair.to);
-    let found = Finding { location: pair.origin.file().at(&node.span), ..finding(&INVALID_RISK, pair, message) };
+    let found = Finding { location: pair.source.file().at(&node.span), ..finding(&INVALID_RISK, pair, message) };
     Some(found.with_help(format!("use one of `{}`", RISKS.join("`, `"))))
 }
 
-fn repeated(earlier: &Link, pair: &Link) -> Option<Finding> {
-    if earlier.origin.is_disputed() && pair.origin.is_disputed() {
+fn repeated(earlier: &TrackLink, pair: &TrackLink) -> Option<Finding> {
+    // The two sides of a merge conflict are reported as that, not as a repeat.
+    if earlier.source.is_in_conflict() && pair.source.is_in_conflict() {
         return None;
     }
     let fix = match (details(earlier), details(pair)) {
-        (Some(before), Some(after)) if before == after => pair.origin.removal(Safety::Safe, "remove the repeat"),
-        _ => earlier.origin.removal(Safety::Unsafe, "remove the earlier one, which differs"),
+        (Some(before), Some(after)) if before == after => pair.source.removal(Safety::Safe, "remove the repeat"),
+        _ => earlier.source.removal(Safety::Unsafe, "remove the earlier one, which differs"),
     };
     let line = earlier.location().start.line;
     let message = format!("`{}` and `{}` are already paired on line {line}", pair.from, pair.to);
     Some(finding(&DUPLICATE_CONFLICT, pair, message).with_fix(fix))
 }
 
-/// A pair's fields, unless one holds more than text.
-fn details(pair: &Link) -> Option<BTreeMap<&str, &str>> {
-    let fields = pair.origin.node().into_iter().flat_map(Node::pairs);
+/// A pair's fields, with the default risk filled in. `None` if one is a list or a map.
+fn details(pair: &TrackLink) -> Option<BTreeMap<&str, &str>> {
+    let fields = pair.source.node().into_iter().flat_map(Node::pairs);
     let written = fields.map(|(name, value)| Some((name.as_str()?, value.as_str()?)));
     std::iter::once(Some(("risk", DEFAULT_RISK))).chain(written).collect()
 }

@@ -1,14 +1,15 @@
 //! Dimension 3: the dependency graph.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{about_unknown, is_unused, note_if, unsorted};
+use super::{is_unused, note_if, unknown_id_help, unsorted};
 use crate::audits::kit::cycles;
 use crate::audits::kit::cycles::Cycle;
-use crate::audits::tracks::model::links::{Key, Link};
-use crate::audits::tracks::model::{Layout, Model, State};
+use crate::audits::kit::duplicates::{Repeat, group_by_key, repeats};
+use crate::audits::tracks::model::links::{DepsEntry, TrackLink};
+use crate::audits::tracks::model::{RegistryLayout, TrackState, TracksModel};
 use crate::finding::{Finding, Outcome, Rule, Safety, Severity};
 use crate::formats::yaml::Node;
 use crate::formats::yaml_edit;
@@ -92,97 +93,114 @@ pub static DUPLICATE_DEPENDENCY_KEY: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub fn check(model: &Model, outcome: &mut Outcome) {
-    outcome.findings.extend(model.links.dependencies.iter().filter_map(|link| dead_end(model, link)));
-    let between_active =
-        |link: &&Link| link.from != link.to && model.state(&link.from).is_active() && model.state(&link.to).is_active();
+pub fn check(model: &TracksModel, outcome: &mut Outcome) {
+    outcome.findings.extend(model.links.dependencies.iter().filter_map(|link| unmeetable(model, link)));
+    let between_active = |link: &&TrackLink| {
+        link.from != link.to && model.state(&link.from).is_active() && model.state(&link.to).is_active()
+    };
     let open: Vec<_> = model.links.dependencies.iter().filter(between_active).collect();
-    report_cycles(&open, outcome);
-    if model.layout == Layout::PerTrack {
+    let cycles = cycles::find(&open, |link| (&link.from, &link.to));
+    outcome.findings.extend(cycles.iter().filter_map(dependency_cycle));
+    if model.layout == RegistryLayout::PerTrack {
         report_ignored(model, &open, outcome);
     }
-    let Some(side) = &model.links.deps_file else { return };
-    let is_sound = side.entries.len() == model.links.keys.len();
-    let about_the_file = (model.links.keys.iter().filter_map(|key| obsolete_key(model, key)))
-        .chain(repeated_keys(&model.links.keys))
-        .chain(unsorted(&UNSORTED_DEPENDENCIES, &side.file, &side.entries, is_sound));
-    outcome.findings.extend(about_the_file.map(|finding| note_if(model.layout == Layout::PerTrack, finding)));
+    for finding in check_deps_file(model) {
+        // In the per-track layout no tool reads the file.
+        outcome.report(note_if(model.layout == RegistryLayout::PerTrack, finding));
+    }
 }
 
-fn finding(rule: &'static Rule, link: &Link, message: String) -> Finding {
+fn check_deps_file(model: &TracksModel) -> Vec<Finding> {
+    let Some(side) = &model.links.deps_file else { return Vec::new() };
+    let entries = &model.links.deps_entries;
+    let mut findings: Vec<_> = entries.iter().filter_map(|entry| obsolete_entry(model, entry)).collect();
+    findings.extend(repeats(entries, |entry| &entry.id).into_iter().filter_map(repeated_entry));
+    let parses_fully = side.entries.len() == entries.len();
+    findings.extend(unsorted(&UNSORTED_DEPENDENCIES, &side.file, &side.entries, parses_fully));
+    findings
+}
+
+fn finding(rule: &'static Rule, link: &TrackLink, message: String) -> Finding {
     // A `meta.yaml` already says whose dependency it is.
-    let subject = if link.origin.is_side_file() { format!("{} -> {}", link.from, link.to) } else { link.to.clone() };
+    let subject = if link.source.is_side_file() { format!("{} -> {}", link.from, link.to) } else { link.to.clone() };
     Finding::new(rule, link.location(), subject, message)
 }
 
 /// A dependency that can never be met.
-fn dead_end(model: &Model, link: &Link) -> Option<Finding> {
-    let Link { from, to, origin, .. } = link;
-    let removal = |safety| origin.removal(safety, "remove the dependency");
+fn unmeetable(model: &TracksModel, link: &TrackLink) -> Option<Finding> {
+    let TrackLink { from, to, source, .. } = link;
+    let removal = |safety| source.removal(safety, "remove the dependency");
     if from == to {
         let found = finding(&SELF_DEPENDENCY, link, format!("`{from}` depends on itself"));
         return Some(note_if(model.state(from).is_finished(), found.with_fix(removal(Safety::Safe))));
     }
+    if !model.state(from).is_active() {
+        return None;
+    }
     let found = match model.state(to) {
-        _ if !model.state(from).is_active() => return None,
-        State::Unknown => {
+        TrackState::Unknown => {
             finding(&UNKNOWN_DEPENDENCY, link, format!("`{from}` depends on `{to}`, which is not a track"))
-                .with_help(about_unknown(model, to))
+                .with_help(unknown_id_help(model, to))
                 .with_fix(removal(Safety::Unsafe))
         }
-        State::Compacted if model.compactions.proves_completed(to, model.snapshot) => {
+        TrackState::Compacted if model.compactions.proves_completed(to, model.snapshot) => {
             let message = format!("`{from}` is blocked by `{to}`, which was completed and then compacted");
             finding(&FINISHED_DEPENDENCY, link, message).with_fix(removal(Safety::Safe))
         }
-        state @ (State::Archived | State::Compacted) => {
+        state @ (TrackState::Archived | TrackState::Compacted) => {
             finding(&FINISHED_DEPENDENCY, link, format!("`{from}` is blocked by `{to}`, which is {}", state.name()))
                 .with_help("if that work was abandoned, depend on the track that replaced it")
                 .with_fix(removal(Safety::Unsafe))
         }
-        _ => return None,
+        TrackState::Pending
+        | TrackState::InProgress
+        | TrackState::Completed
+        | TrackState::InvalidStatus
+        | TrackState::Unregistered => return None,
     };
-    Some(note_if(is_unused(model, origin), found.caused_by(model.registry_path(to))))
+    Some(note_if(is_unused(model, source), found.caused_by(model.registry_path(to))))
 }
 
-fn obsolete_key(model: &Model, key: &Key) -> Option<Finding> {
-    let (rule, state) = match model.state(&key.id) {
-        State::Unknown => (&UNKNOWN_DEPENDENCY, "not a track"),
-        state if state.is_finished() => (&FINISHED_DEPENDENCY, state.name()),
-        _ => return None,
+/// An entry of `deps.yaml` for an unknown or a finished track.
+fn obsolete_entry(model: &TracksModel, entry: &DepsEntry) -> Option<Finding> {
+    let DepsEntry { id, location, source } = entry;
+    let state = model.state(id);
+    let (rule, description) = if state == TrackState::Unknown {
+        (&UNKNOWN_DEPENDENCY, "not a track")
+    } else if state.is_finished() {
+        (&FINISHED_DEPENDENCY, state.name())
+    } else {
+        return None;
     };
-    let message = format!("`deps.yaml` has an entry for `{}`, which is {state}", key.id);
-    let finding = Finding::new(rule, key.location.clone(), &key.id, message).caused_by(model.registry_path(&key.id));
-    Some(finding.with_fix(key.origin.removal(Safety::Safe, "remove the entry")))
+    let message = format!("`deps.yaml` has an entry for `{id}`, which is {description}");
+    let finding = Finding::new(rule, location.clone(), id, message).caused_by(model.registry_path(id));
+    Some(finding.with_fix(source.removal(Safety::Safe, "remove the entry")))
 }
 
-fn repeated_keys(keys: &[Key]) -> impl Iterator<Item = Finding> {
-    fn listed(key: &Key) -> BTreeSet<&str> {
-        key.origin.node().into_iter().flat_map(Node::items).filter_map(Node::as_str).collect()
+fn repeated_entry(Repeat { earlier, later }: Repeat<DepsEntry>) -> Option<Finding> {
+    // The two sides of a merge conflict are reported as that, not as a repeat.
+    if earlier.source.is_in_conflict() && later.source.is_in_conflict() {
+        return None;
     }
-    let mut seen = FxHashMap::<&str, &Key>::default();
-    keys.iter().filter_map(move |key| {
-        let earlier =
-            seen.insert(&key.id, key).filter(|earlier| !(earlier.origin.is_disputed() && key.origin.is_disputed()))?;
-        let line = earlier.location.start.line;
-        let safety = if listed(earlier).is_subset(&listed(key)) { Safety::Safe } else { Safety::Unsafe };
-        let message = format!("`{}` already has an entry, on line {line}, which this one overrides", key.id);
-        let finding = Finding::new(&DUPLICATE_DEPENDENCY_KEY, key.location.clone(), &key.id, message);
-        Some(finding.with_fix(earlier.origin.removal(safety, "remove the earlier entry")))
-    })
+    let loses_nothing = prerequisites(earlier).is_subset(&prerequisites(later));
+    let safety = if loses_nothing { Safety::Safe } else { Safety::Unsafe };
+    let line = earlier.location.start.line;
+    let message = format!("`{}` already has an entry, on line {line}, which this one overrides", later.id);
+    let finding = Finding::new(&DUPLICATE_DEPENDENCY_KEY, later.location.clone(), &later.id, message);
+    Some(finding.with_fix(earlier.source.removal(safety, "remove the earlier entry")))
 }
 
-fn report_cycles(links: &[&Link], outcome: &mut Outcome) {
-    let ids: BTreeSet<_> = links.iter().flat_map(|link| link.ends()).collect();
-    let numbers: FxHashMap<_, _> = ids.into_iter().zip(0..).collect();
-    let edges: Vec<_> = links.iter().map(|link| (numbers[link.from.as_str()], numbers[link.to.as_str()])).collect();
-    outcome.findings.extend(cycles::find(numbers.len(), &edges).iter().filter_map(|cycle| circle(cycle, links)));
+fn prerequisites(entry: &DepsEntry) -> BTreeSet<&str> {
+    entry.source.node().into_iter().flat_map(Node::items).filter_map(Node::as_str).collect()
 }
 
-fn circle(cycle: &Cycle, links: &[&Link]) -> Option<Finding> {
-    let steps: Vec<_> = cycle.edges.iter().map(|edge| links[*edge]).collect();
+fn dependency_cycle(cycle: &Cycle<&TrackLink>) -> Option<Finding> {
+    let steps = &cycle.steps;
     let (first, shown) = (steps.first()?, &steps[..steps.len().min(SHOWN_STEPS)]);
     let mut path: Vec<_> = shown.iter().map(|step| step.from.clone()).collect();
-    path.extend((steps.len() > shown.len()).then(|| format!("({} more)", steps.len() - shown.len())));
+    if steps.len() > shown.len() {
+        path.push(format!("({} more)", steps.len() - shown.len()));
+    }
     let mut message = format!("dependency cycle: {} -> {}", path.join(" -> "), first.from);
     for step in shown {
         let place = step.location();
@@ -193,17 +211,16 @@ fn circle(cycle: &Cycle, links: &[&Link]) -> Option<Finding> {
     }
     let finding = Finding::new(&DEPENDENCY_CYCLE, first.location(), &first.from, message)
         .with_help("remove one of these dependencies, or have `/kf-architect` restructure the tracks");
-    Some(finding.caused_by_all(steps.iter().map(|step| &step.origin.file().path)))
+    Some(finding.caused_by_all(steps.iter().map(|step| &step.source.file().path)))
 }
 
-fn report_ignored(model: &Model, links: &[&Link], outcome: &mut Outcome) {
-    let (listed, scheduled): (Vec<&Link>, Vec<&Link>) = links.iter().partition(|link| link.origin.is_side_file());
-    let mut known: FxHashSet<_> = scheduled.iter().map(|link| (&link.from, &link.to)).collect();
-    let mut ignored = BTreeMap::<&str, Vec<&Link>>::new();
-    for link in listed.into_iter().filter(|link| known.insert((&link.from, &link.to))) {
-        ignored.entry(&link.from).or_default().push(link);
-    }
-    for (id, links) in ignored {
+/// The dependencies that are in `deps.yaml` and not in the track's `meta.yaml`.
+fn report_ignored(model: &TracksModel, links: &[&TrackLink], outcome: &mut Outcome) {
+    let (in_deps_file, in_meta): (Vec<&TrackLink>, Vec<&TrackLink>) =
+        links.iter().partition(|link| link.source.is_side_file());
+    let mut seen: FxHashSet<_> = in_meta.iter().map(|link| (&link.from, &link.to)).collect();
+    let ignored = in_deps_file.into_iter().filter(|link| seen.insert((&link.from, &link.to)));
+    for (id, links) in group_by_key(ignored, |&link| link.from.as_str()) {
         // One edit adds them all, so that the key `deps` is written once.
         let missing: Vec<_> = links.iter().map(|link| link.to.as_str()).collect();
         let fix = model.records.get(id).and_then(|record| record.fields.as_ref()).and_then(|meta| {

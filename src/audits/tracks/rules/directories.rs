@@ -3,11 +3,12 @@
 use jiff::civil::Date;
 use rayon::prelude::*;
 
+use super::note_if;
 use super::registration::Registrar;
-use super::{note_if, parsing};
-use crate::audits::tracks::model::file::{File, Problems};
-use crate::audits::tracks::model::registry::{CentralRegistry, Fields, Record};
-use crate::audits::tracks::model::{CENTRAL_FILE, Layout, Model, State, TRACK_FILE};
+use crate::audits::tracks::model::file::{StateFile, YamlMap};
+use crate::audits::tracks::model::registry::{CentralRegistry, TrackRecord};
+use crate::audits::tracks::model::{CENTRAL_FILE, RegistryLayout, TRACK_FILE, TrackState, TracksModel};
+use crate::audits::tracks::problems::Problems;
 use crate::base::wording::counted;
 use crate::finding::{Edit, Finding, Fix, Location, Outcome, Rule, Safety, Severity};
 use crate::formats::yaml::Node;
@@ -77,7 +78,7 @@ pub static ID_MISMATCH: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub fn check(model: &Model, opened: &[&str], today: Date, outcome: &mut Outcome) {
+pub fn check(model: &TracksModel, ids_to_read: &[&str], today: Date, outcome: &mut Outcome) {
     for record in model.records.values().filter(|record| record.state.is_active()) {
         let path = model.file_of(&record.id, TRACK_FILE);
         if !model.snapshot.contains(&path) {
@@ -88,17 +89,20 @@ pub fn check(model: &Model, opened: &[&str], today: Date, outcome: &mut Outcome)
         }
     }
     let registrar = Registrar::new(model, today);
-    let outcomes: Vec<_> = opened.par_iter().map(|id| check_directory(model, id, &registrar)).collect();
+    let outcomes: Vec<_> = ids_to_read.par_iter().map(|id| check_directory(model, id, &registrar)).collect();
     outcome.absorb(outcomes.into_iter().collect());
     outcome.findings.extend(model.central.as_ref().map(|central| legacy_registry(model, central)));
 }
 
-fn check_directory(model: &Model, id: &str, registrar: &Registrar) -> Outcome {
+fn check_directory(model: &TracksModel, id: &str, registrar: &Registrar) -> Outcome {
     let (mut outcome, mut problems) = (Outcome::default(), Problems::default());
-    let track = File::read(model.snapshot, model.file_of(id, TRACK_FILE), &mut problems)
-        .and_then(|file| Some(Fields { map: file.map(id, &mut problems)?.into(), file }));
+    let file = StateFile::read(model.snapshot, model.file_of(id, TRACK_FILE), &mut problems);
+    let track = file.and_then(|file| file.map(id, &mut problems));
     let is_finished = model.state(id).is_finished();
-    parsing::report(&problems.mattering_if(!is_finished), &mut outcome);
+    if is_finished {
+        problems.lower_to_notes();
+    }
+    problems.report(&mut outcome);
     match (model.records.get(id), &track) {
         (None, track) => outcome.report(unregistered(model, id, track.as_ref(), registrar)),
         (Some(record), Some(track)) => {
@@ -111,12 +115,12 @@ fn check_directory(model: &Model, id: &str, registrar: &Registrar) -> Outcome {
     outcome
 }
 
-fn unregistered(model: &Model, id: &str, track: Option<&Fields>, registrar: &Registrar) -> Finding {
+fn unregistered(model: &TracksModel, id: &str, track: Option<&YamlMap>, registrar: &Registrar) -> Finding {
     let message = match model.layout {
-        Layout::PerTrack => format!("`{id}` has a directory but no `meta.yaml`, so it is not registered"),
-        Layout::Central => format!("`{id}` has a directory but no entry in `{CENTRAL_FILE}`"),
+        RegistryLayout::PerTrack => format!("`{id}` has a directory but no `meta.yaml`, so it is not registered"),
+        RegistryLayout::Central => format!("`{id}` has a directory but no entry in `{CENTRAL_FILE}`"),
     };
-    let location = model.anchor(&model.directory_of(id), TRACK_FILE);
+    let location = model.location_for_directory(&model.directory_of(id), TRACK_FILE);
     let finding = Finding::new(&UNREGISTERED_DIRECTORY, location, id, message).caused_by(model.registry_path(id));
     match track.and_then(|track| registrar.fix(id, track)) {
         Some(fix) => finding.with_fix(fix),
@@ -124,11 +128,10 @@ fn unregistered(model: &Model, id: &str, track: Option<&Fields>, registrar: &Reg
     }
 }
 
-fn status_mismatch(record: &Record, track: &Fields) -> Option<Finding> {
+fn status_mismatch(record: &TrackRecord, track: &YamlMap) -> Option<Finding> {
     let (node, written) = track.text("status")?;
-    let (claimed, registered) = (State::from_loose_status(written), record.state);
-    let agrees = |claimed: State| claimed == registered || (claimed.is_finished() && registered.is_finished());
-    if registered == State::Unclear || claimed.is_some_and(|claimed| claimed == State::Pending || agrees(claimed)) {
+    let (claimed, registered) = (TrackState::from_loose_status(written), record.state);
+    if !contradicts(claimed, registered) {
         return None;
     }
     let fix = match (claimed, &record.fields) {
@@ -146,37 +149,53 @@ fn status_mismatch(record: &Record, track: &Fields) -> Option<Finding> {
     Some(Finding::new(&STATUS_MISMATCH, track.file.at(&node.span), &record.id, message).with_fix(fix))
 }
 
-fn missing_section(record: &Record, track: &Fields) -> Option<Finding> {
+/// `claimed` is the status in `track.yaml`, or `None` for a word that is no status.
+fn contradicts(claimed: Option<TrackState>, registered: TrackState) -> bool {
+    if registered == TrackState::InvalidStatus {
+        return false;
+    }
+    let Some(claimed) = claimed else { return true };
+    // Kiloforge writes `pending` into a new `track.yaml`, and never updates it.
+    let is_initial = claimed == TrackState::Pending;
+    let are_both_finished = claimed.is_finished() && registered.is_finished();
+    claimed != registered && !is_initial && !are_both_finished
+}
+
+fn missing_section(record: &TrackRecord, track: &YamlMap) -> Option<Finding> {
+    if !record.state.is_active() {
+        return None;
+    }
     let missing: Vec<_> =
         ["spec", "plan"].into_iter().filter(|name| track.map.get(name).is_none_or(Node::is_blank)).collect();
-    let first = missing.first().filter(|_| record.state.is_active())?;
-    let location =
-        track.map.pair(first).map_or_else(|| Location::file(&track.file.path), |(key, _)| track.file.at(&key.span));
+    let location = track.key_location(missing.first()?).unwrap_or_else(|| Location::file(&track.file.path));
     let message = format!("`{}` is {} but has no `{}`", record.id, record.state.name(), missing.join("` or `"));
     Some(Finding::new(&MISSING_SECTION, location, &record.id, message).with_help("have `/kf-architect` write it"))
 }
 
-fn id_mismatch(id: &str, track: &Fields) -> Option<Finding> {
-    let (node, written) = track.text("id").filter(|(_, written)| *written != id)?;
+fn id_mismatch(id: &str, track: &YamlMap) -> Option<Finding> {
+    let (node, written) = track.text("id")?;
+    if written == id {
+        return None;
+    }
     let message = format!("the `{TRACK_FILE}` of `{id}` calls itself `{written}`");
     let fix = track.file.fix_scalar(Safety::Unsafe, format!("write `{id}` here"), &node.span, id);
     Some(Finding::new(&ID_MISMATCH, track.file.at(&node.span), id, message).with_fix(fix))
 }
 
-fn legacy_registry(model: &Model, central: &CentralRegistry) -> Finding {
+fn legacy_registry(model: &TracksModel, central: &CentralRegistry) -> Finding {
     let finding =
         |message: &str| Finding::new(&LEGACY_REGISTRY, Location::file(&central.file.path), CENTRAL_FILE, message);
-    if model.layout == Layout::Central {
+    if model.layout == RegistryLayout::Central {
         let help = "`kf-track migrate-meta` moves all tracks at once; never add one `meta.yaml` by hand";
         return finding("the registry is in the legacy central layout").with_help(help).with_severity(Severity::Note);
     }
     let is_registered = |id: &str| model.records.get(id).is_some_and(|record| record.fields.is_some());
     let only_here: Vec<_> = central.records.iter().filter(|record| !is_registered(&record.id)).collect();
     let leftover = "`tracks.yaml` is a leftover that Kiloforge no longer reads";
+    if !central.parses_fully {
+        return finding(leftover).with_help("part of it does not parse, so check it and delete it by hand");
+    }
     match only_here.first() {
-        _ if !central.is_sound => {
-            finding(leftover).with_help("part of it does not parse, so check it and delete it by hand")
-        }
         None => {
             let deletion = vec![Edit::Delete { path: central.file.path.clone() }];
             finding(leftover).with_fix(Fix::edits(Safety::Safe, "delete it", deletion))

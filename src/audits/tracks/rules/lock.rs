@@ -2,7 +2,7 @@
 
 use crate::audits::kit::environment::Environment;
 use crate::audits::tracks::merge_lock::Lock;
-use crate::audits::tracks::model::Model;
+use crate::audits::tracks::model::TracksModel;
 use crate::finding::{Finding, Fix, Outcome, Rule, RuleInput, Safety, Severity};
 
 const SUBJECT: &str = "merge.lock";
@@ -30,7 +30,7 @@ pub static LOCK_DEBRIS: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub fn check(model: &Model, environment: &Environment, outcome: &mut Outcome) {
+pub fn check(model: &TracksModel, environment: &Environment, outcome: &mut Outcome) {
     let mut skip = |reason: &str| outcome.skip_all(&[&STALE_LOCK, &LOCK_DEBRIS], reason);
     let lock = match environment.merge_lock() {
         Ok(lock) => lock,
@@ -52,5 +52,5 @@ pub fn check(model: &Model, environment: &Environment, outcome: &mut Outcome) {
         }
     };
     let release = Fix::action(safety, "release the lock", environment.release_of(&lock));
-    outcome.report(Finding::new(rule, model.home(), SUBJECT, message).with_fix(release));
+    outcome.report(Finding::new(rule, model.project_location(), SUBJECT, message).with_fix(release));
 }

@@ -5,7 +5,6 @@ pub mod conflicts;
 pub mod dependencies;
 pub mod directories;
 pub mod lock;
-pub mod parsing;
 mod registration;
 pub mod registry;
 pub mod roll_ups;
@@ -13,9 +12,10 @@ pub mod settings;
 
 use anyhow::Result;
 
-use super::model::file::File;
-use super::model::links::Origin;
-use super::model::{Layout, Model};
+use super::model::file::StateFile;
+use super::model::links::LinkSource;
+use super::model::{RegistryLayout, TracksModel};
+use super::problems::UNPARSABLE;
 use crate::audits::kit::Context;
 use crate::audits::kit::environment::Environment;
 use crate::base::repo_path;
@@ -60,49 +60,53 @@ pub static ALL: &[&Rule] = &[
     &roll_ups::INACTIVE_CONFLICT,
     &roll_ups::DIRECTORY_MISMATCH,
     &branches::MISSING_BRANCH,
-    &parsing::UNPARSABLE,
+    &UNPARSABLE,
     &directories::ID_MISMATCH,
     &dependencies::IGNORED_DEPENDENCY,
     &dependencies::DUPLICATE_DEPENDENCY_KEY,
 ];
 
-/// `opened` are the directories whose `track.yaml` is to be read.
-pub fn check_content(model: &Model, cx: &Context, opened: &[&str], outcome: &mut Outcome) {
-    parsing::report(&model.problems, outcome);
+/// Only the tracks in `ids_to_read` have their `track.yaml` read.
+pub fn check_content(model: &TracksModel, cx: &Context, ids_to_read: &[&str], outcome: &mut Outcome) {
+    model.problems.report(outcome);
     registry::check(model, &cx.config.tracks, outcome);
-    directories::check(model, opened, cx.environment.today(), outcome);
+    directories::check(model, ids_to_read, cx.environment.today(), outcome);
     dependencies::check(model, outcome);
     conflicts::check(model, outcome);
     settings::check(model, outcome);
 }
 
-pub fn check_clone(model: &Model, environment: &Environment, outcome: &mut Outcome) -> Result<()> {
+pub fn check_clone(model: &TracksModel, environment: &Environment, outcome: &mut Outcome) -> Result<()> {
     lock::check(model, environment, outcome);
     branches::check(model, environment, outcome)
 }
 
+/// The finding, lowered to a note if `is_note`.
 fn note_if(is_note: bool, finding: Finding) -> Finding {
     if is_note { finding.with_severity(Severity::Note) } else { finding }
 }
 
 /// In the per-track layout no tool reads `deps.yaml` or `conflicts.yaml`.
-fn is_unused(model: &Model, origin: &Origin) -> bool {
-    model.layout == Layout::PerTrack && origin.is_side_file()
+fn is_unused(model: &TracksModel, source: &LinkSource) -> bool {
+    model.layout == RegistryLayout::PerTrack && source.is_side_file()
 }
 
-/// The finding for a file whose keys are out of order. `is_sound` says that all of it parses.
-fn unsorted(rule: &'static Rule, file: &File, entries: &[MapEntry], is_sound: bool) -> Option<Finding> {
+/// The finding for a file whose keys are out of order. Only a file that parses fully gets the fix.
+fn unsorted(rule: &'static Rule, file: &StateFile, entries: &[Entry], parses_fully: bool) -> Option<Finding> {
     let readable: Vec<_> = entries.iter().filter(|entry| entry.value.is_ok() && !entry.disputed).collect();
     let [earlier, later] = readable.array_windows().find(|[earlier, later]| earlier.key > later.key)?;
     let name = repo_path::file_name(&file.path);
     let message = format!("`{name}` is not sorted: `{}` belongs before `{}`", later.key, earlier.key);
-    let fix = file.fix(Safety::Safe, "sort it", yaml_edit::sort_entries(file.source(), entries));
-    Some(Finding::new(rule, file.at(&later.key_span), name, message).with_fix(fix.filter(|_| is_sound)))
+    let finding = Finding::new(rule, file.at(&later.key_span), name, message);
+    if !parses_fully {
+        return Some(finding);
+    }
+    Some(finding.with_fix(file.fix(Safety::Safe, "sort it", yaml_edit::sort_entries(file.source(), entries))))
 }
 
 /// Advice for an id that names no track.
-fn about_unknown(model: &Model, id: &str) -> String {
-    match model.namesake(id) {
+fn unknown_id_help(model: &TracksModel, id: &str) -> String {
+    match model.id_with_same_slug(id) {
         Some(likely) => format!("did you mean `{likely}`?"),
         None => "correct the id, merge the branch that adds the track, or remove the reference".to_owned(),
     }

@@ -1,11 +1,11 @@
 //! Dimension 1: the registry's entries.
 
-use rustc_hash::FxHashMap;
-
 use super::{note_if, unsorted};
-use crate::audits::tracks::config::Tracks as Settings;
-use crate::audits::tracks::model::registry::{CentralRegistry, Fields, Record};
-use crate::audits::tracks::model::{Layout, META_FILE, Model, State};
+use crate::audits::kit::duplicates::{Repeat, repeats};
+use crate::audits::tracks::config::Tracks;
+use crate::audits::tracks::model::file::YamlMap;
+use crate::audits::tracks::model::registry::{CentralRegistry, TrackRecord};
+use crate::audits::tracks::model::{META_FILE, RegistryLayout, TrackState, TracksModel};
 use crate::base::wording::nearest;
 use crate::finding::{Finding, Outcome, Rule, Safety, Severity};
 use crate::formats::date;
@@ -76,50 +76,64 @@ pub static INVALID_DATE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub fn check(model: &Model, settings: &Settings, outcome: &mut Outcome) {
+pub fn check(model: &TracksModel, config: &Tracks, outcome: &mut Outcome) {
     for record in model.records.values() {
         let Some(fields) = &record.fields else { continue };
         let findings = missing_fields(record, fields)
             .into_iter()
             .chain(invalid_status(record, fields))
-            .chain(invalid_type(record, fields, settings))
+            .chain(invalid_type(record, fields, config))
             .chain(["created", "updated"].into_iter().filter_map(|name| invalid_date(record, fields, name)));
         outcome.findings.extend(findings.map(|finding| note_if(record.state.is_finished(), finding)));
     }
     for id in model.archive.iter().filter(|id| model.directories.binary_search(id).is_ok()) {
-        let archived = model.anchor(&model.path(&format!("tracks/_archive/{id}")), META_FILE);
+        let archived = model.location_for_directory(&model.path(&format!("tracks/_archive/{id}")), META_FILE);
         let message = format!("`{id}` has a directory in both `tracks/` and `tracks/_archive/`");
         let finding = Finding::new(&DUPLICATE_ID, archived, *id, message).caused_by(model.directory_of(id));
         outcome.report(finding.with_help("compare the two directories and delete the wrong one"));
     }
-    if let (Layout::Central, Some(central)) = (model.layout, &model.central) {
+    if let (RegistryLayout::Central, Some(central)) = (model.layout, &model.central) {
         repeated_lines(central, outcome);
         let line = |entry: &MapEntry| &central.file.source()[entry.key_span.start..entry.lines.end];
         if !central.entries.iter().map(line).is_sorted() {
-            outcome.findings.extend(unsorted(&UNSORTED_REGISTRY, &central.file, &central.entries, central.is_sound));
+            outcome.findings.extend(unsorted(
+                &UNSORTED_REGISTRY,
+                &central.file,
+                &central.entries,
+                central.parses_fully,
+            ));
         }
     }
 }
 
-fn missing_fields(record: &Record, fields: &Fields) -> Option<Finding> {
+fn missing_fields(record: &TrackRecord, fields: &YamlMap) -> Option<Finding> {
     let missing: Vec<_> = REQUIRED.into_iter().filter(|name| fields.text(name).is_none()).collect();
-    let empty_field = fields.map.pair(missing.first()?).map(|(key, _)| fields.file.at(&key.span));
+    let empty_field = fields.key_location(missing.first()?);
     let message = format!("`{}` has no `{}`", record.id, missing.join("`, `"));
     let finding = Finding::new(&MISSING_FIELD, empty_field.unwrap_or(record.location.clone()), &record.id, message);
     Some(finding.with_help(format!("fill in `{}`", missing.join("`, `"))))
 }
 
-fn invalid_status(record: &Record, fields: &Fields) -> Option<Finding> {
-    not_one_of(&INVALID_STATUS, record, fields, "status", &State::STATUSES.map(State::name))
+fn invalid_status(record: &TrackRecord, fields: &YamlMap) -> Option<Finding> {
+    not_one_of(&INVALID_STATUS, record, fields, "status", &TrackState::STATUSES.map(TrackState::name))
 }
 
-fn invalid_type(record: &Record, fields: &Fields, settings: &Settings) -> Option<Finding> {
-    let types: Vec<_> = TYPES.into_iter().chain(settings.extra_types.iter().map(String::as_str)).collect();
+fn invalid_type(record: &TrackRecord, fields: &YamlMap, config: &Tracks) -> Option<Finding> {
+    let types: Vec<_> = TYPES.into_iter().chain(config.extra_types.iter().map(String::as_str)).collect();
     not_one_of(&INVALID_TYPE, record, fields, "type", &types)
 }
 
-fn not_one_of(rule: &'static Rule, record: &Record, fields: &Fields, name: &str, valid: &[&str]) -> Option<Finding> {
-    let (node, written) = fields.text(name).filter(|(_, written)| !valid.contains(written))?;
+fn not_one_of(
+    rule: &'static Rule,
+    record: &TrackRecord,
+    fields: &YamlMap,
+    name: &str,
+    valid: &[&str],
+) -> Option<Finding> {
+    let (node, written) = fields.text(name)?;
+    if valid.contains(&written) {
+        return None;
+    }
     let help = match nearest(written, valid.iter().copied()) {
         Some(likely) => format!("did you mean `{likely}`?"),
         None => format!("use one of `{}`", valid.join("`, `")),
@@ -128,8 +142,11 @@ fn not_one_of(rule: &'static Rule, record: &Record, fields: &Fields, name: &str,
     Some(Finding::new(rule, fields.file.at(&node.span), &record.id, message).with_help(help))
 }
 
-fn invalid_date(record: &Record, fields: &Fields, name: &str) -> Option<Finding> {
-    let (node, written) = fields.text(name).filter(|(_, written)| !date::is_canonical(written))?;
+fn invalid_date(record: &TrackRecord, fields: &YamlMap, name: &str) -> Option<Finding> {
+    let (node, written) = fields.text(name)?;
+    if date::is_canonical(written) {
+        return None;
+    }
     let message = format!("`{name}` of `{}` is `{written}`, not a date written YYYY-MM-DD", record.id);
     let finding = Finding::new(&INVALID_DATE, fields.file.at(&node.span), &record.id, message);
     Some(match date::read(written).map(|date| date.to_string()) {
@@ -141,14 +158,13 @@ fn invalid_date(record: &Record, fields: &Fields, name: &str) -> Option<Finding>
 }
 
 fn repeated_lines(central: &CentralRegistry, outcome: &mut Outcome) {
-    let mut seen = FxHashMap::<&str, &Record>::default();
-    for record in &central.records {
-        // The two sides of a conflict are one entry, and are reported as a conflict.
-        if let Some(earlier) = seen.insert(&record.id, record).filter(|earlier| !(earlier.disputed && record.disputed))
-        {
-            let message = format!("`{}` is already registered on line {}", record.id, earlier.location.start.line);
-            let finding = Finding::new(&DUPLICATE_ID, record.location.clone(), &record.id, message);
-            outcome.report(finding.with_help("keep the line that is right; Kiloforge reads only the last"));
+    for Repeat { earlier, later } in repeats(&central.records, |record| &record.id) {
+        // The two sides of a merge conflict are reported as that, not as a repeat.
+        if earlier.is_in_conflict && later.is_in_conflict {
+            continue;
         }
+        let message = format!("`{}` is already registered on line {}", later.id, earlier.location.start.line);
+        let finding = Finding::new(&DUPLICATE_ID, later.location.clone(), &later.id, message);
+        outcome.report(finding.with_help("keep the line that is right; Kiloforge reads only the last"));
     }
 }

@@ -71,7 +71,8 @@ pub fn sources(rule: &Rule) -> &'static [&'static Rule] {
     SOURCES.iter().find(|(roll_up, _)| *roll_up == rule).map_or(&[], |(_, sources)| sources)
 }
 
-pub fn repeat(cx: &Context, outcome: &mut Outcome) {
+/// Gives each wanted roll-up a copy of the findings and skips of the rules that it restates.
+pub fn copy_from_sources(cx: &Context, outcome: &mut Outcome) {
     for (rule, sources) in SOURCES.into_iter().filter(|(rule, _)| cx.wants(rule)) {
         let findings = outcome
             .findings

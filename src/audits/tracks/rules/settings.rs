@@ -1,8 +1,8 @@
 //! Dimension 6: Kiloforge's own configuration.
 
 use super::note_if;
-use crate::audits::tracks::model::Model;
-use crate::audits::tracks::model::settings::{DEFAULT_PRIMARY_BRANCH, FILE, PRIMARY_BRANCH, Settings};
+use crate::audits::tracks::model::TracksModel;
+use crate::audits::tracks::model::settings::{DEFAULT_PRIMARY_BRANCH, FILE, KiloforgeConfig, PRIMARY_BRANCH};
 use crate::finding::{Finding, Location, Outcome, Rule, Severity};
 
 pub static MISSING_CONFIG: Rule = Rule {
@@ -27,19 +27,19 @@ pub static MISSING_SETTING: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub fn check(model: &Model, outcome: &mut Outcome) {
+pub fn check(model: &TracksModel, outcome: &mut Outcome) {
     match &model.settings {
-        Settings::Absent => {
+        KiloforgeConfig::Absent => {
             let path = model.path(FILE);
-            let finding = Finding::new(&MISSING_CONFIG, model.home(), FILE, format!("there is no `{path}`"));
+            let finding =
+                Finding::new(&MISSING_CONFIG, model.project_location(), FILE, format!("there is no `{path}`"));
             let help = format!("run `/kf-setup`, or create it with `{PRIMARY_BRANCH}: {DEFAULT_PRIMARY_BRANCH}`");
             outcome.report(finding.with_help(help).caused_by(path));
         }
-        Settings::Unreadable => outcome.skip(&MISSING_SETTING, format!("`{FILE}` could not be read")),
-        Settings::Read(fields) => {
+        KiloforgeConfig::Unreadable => outcome.skip(&MISSING_SETTING, format!("`{FILE}` could not be read")),
+        KiloforgeConfig::Read(fields) => {
             for name in [PRIMARY_BRANCH, "project_name"].into_iter().filter(|name| fields.text(name).is_none()) {
-                let empty = fields.map.pair(name).map(|(key, _)| fields.file.at(&key.span));
-                let location = empty.unwrap_or_else(|| Location::file(&fields.file.path));
+                let location = fields.key_location(name).unwrap_or_else(|| Location::file(&fields.file.path));
                 let finding = Finding::new(&MISSING_SETTING, location, name, format!("`{FILE}` does not set `{name}`"));
                 outcome.report(note_if(name != PRIMARY_BRANCH, finding.with_help(format!("give `{name}` a value"))));
             }
