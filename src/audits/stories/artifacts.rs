@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::knowledge_base::KnowledgeBase;
+use super::knowledge_base::Connection;
 use super::layout::{Epic, Story};
 use crate::finding::{Finding, Location, Rule, RuleInput, Severity};
 use crate::snapshot::Snapshot;
@@ -19,20 +19,20 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub struct Artifact {
+pub struct ArtifactKind {
     /// The file's name, without `.yaml`.
     pub name: &'static str,
     /// Any of these stands for it. The first is the usual one.
     types: &'static [&'static str],
 }
 
-static ARTIFACTS: [Artifact; 3] = [
-    Artifact { name: "CHECKPOINT", types: &["checkpoint"] },
-    Artifact { name: "EVIDENCE", types: &["evidence"] },
-    Artifact { name: "QA-VERIFY", types: &["qa_gate", "verification"] },
+static ARTIFACTS: [ArtifactKind; 3] = [
+    ArtifactKind { name: "CHECKPOINT", types: &["checkpoint"] },
+    ArtifactKind { name: "EVIDENCE", types: &["evidence"] },
+    ArtifactKind { name: "QA-VERIFY", types: &["qa_gate", "verification"] },
 ];
 
-pub struct Gap {
+pub struct ArtifactGap {
     pub story: String,
     pub on_disk: Vec<&'static str>,
     /// The types that the knowledge base has for the story.
@@ -42,12 +42,12 @@ pub struct Gap {
     pub path: String,
 }
 
-pub fn compare(epic: &Epic, snapshot: &Snapshot, base: &KnowledgeBase) -> Result<Vec<Gap>> {
-    epic.stories.iter().filter_map(|story| gap(story, snapshot, base).transpose()).collect()
+pub fn compare(epic: &Epic, snapshot: &Snapshot, connection: &Connection) -> Result<Vec<ArtifactGap>> {
+    epic.stories.iter().filter_map(|story| gap(story, snapshot, connection).transpose()).collect()
 }
 
-fn gap(story: &Story, snapshot: &Snapshot, base: &KnowledgeBase) -> Result<Option<Gap>> {
-    let locate = |artifact: &'static Artifact| {
+fn gap(story: &Story, snapshot: &Snapshot, connection: &Connection) -> Result<Option<ArtifactGap>> {
+    let locate = |artifact: &'static ArtifactKind| {
         let mut paths = ["", "_implementation/"]
             .iter()
             .map(|folder| format!("{}/{folder}{}.yaml", story.canonical.path, artifact.name));
@@ -58,10 +58,10 @@ fn gap(story: &Story, snapshot: &Snapshot, base: &KnowledgeBase) -> Result<Optio
         return Ok(None);
     }
     let sought: Vec<_> = files.iter().map(|(artifact, _)| artifact.types).collect();
-    let stored = base.artifact_types(&story.id, &sought)?;
+    let stored = connection.artifact_types(&story.id, &sought)?;
     let missing: Vec<_> =
         files.iter().filter(|(artifact, _)| !artifact.types.iter().any(|kind| stored.contains(*kind))).collect();
-    Ok(missing.first().map(|(_, path)| Gap {
+    Ok(missing.first().map(|(_, path)| ArtifactGap {
         story: story.id.clone(),
         on_disk: files.iter().map(|(artifact, _)| artifact.name).collect(),
         stored: stored.into_iter().collect(),
@@ -70,7 +70,7 @@ fn gap(story: &Story, snapshot: &Snapshot, base: &KnowledgeBase) -> Result<Optio
     }))
 }
 
-impl Gap {
+impl ArtifactGap {
     pub fn finding(&self) -> Finding {
         let message =
             format!("{} has artifacts on disk that the knowledge base lacks: {}", self.story, self.missing.join(", "));

@@ -1,3 +1,5 @@
+//! The `[stories]` section, and the stages that it defines.
+
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -44,6 +46,13 @@ pub struct Stage {
     pub passed_state: Option<String>,
 }
 
+/// How far along a state is. One that only a PASS verdict gives comes straight after its stage's own.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub struct StateRank {
+    stage: usize,
+    is_after_pass: bool,
+}
+
 /// The MCP server that holds the stories' records.
 #[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -52,7 +61,7 @@ pub struct KnowledgeBase {
     pub run: Option<Arguments>,
     /// Variables to add to the server's environment.
     #[schemars(with = "BTreeMap<String, String>")]
-    pub env: Environment,
+    pub env: ServerVariables,
     /// A JSON file with `mcpServers`. The default is `.mcp.json`.
     pub config: Option<String>,
     /// The server's name in that file. The default is `knowledge-base`.
@@ -64,7 +73,7 @@ pub struct KnowledgeBase {
 /// Values may be secret, so neither an error nor `Debug` shows them.
 #[derive(Default, Clone, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub struct Environment(pub BTreeMap<String, String>);
+pub struct ServerVariables(pub BTreeMap<String, String>);
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
@@ -82,7 +91,7 @@ impl Stories {
     pub fn is_id(&self, name: &str) -> bool {
         match &self.id_pattern {
             Some(pattern) => pattern.0.is_match(name),
-            // `[A-Z]+-[0-9]+`, which a hook cannot spare the time to compile.
+            // `[A-Z]+-[0-9]+` by hand, since compiling a regular expression would slow every commit.
             None => name.split_once('-').is_some_and(|(letters, digits)| {
                 let all = |part: &str, test: fn(&u8) -> bool| !part.is_empty() && part.as_bytes().iter().all(test);
                 all(letters, u8::is_ascii_uppercase) && all(digits, u8::is_ascii_digit)
@@ -105,12 +114,14 @@ impl Stories {
         self.stages().iter().position(|stage| stage.directories.iter().any(|directory| directory == name))
     }
 
-    /// A state that only a verdict gives comes straight after the stage that gives it.
-    pub fn rank_of_state(&self, state: &str) -> Option<(usize, bool)> {
-        let stages = || self.stages().iter();
-        let own = stages().position(|stage| stage.spellings().any(|spelling| spelling == state));
-        let passed = || stages().position(|stage| stage.passed_state.as_deref() == Some(state));
-        own.map(|rank| (rank, false)).or_else(|| passed().map(|rank| (rank, true)))
+    /// `None` for a state of no stage.
+    pub fn rank_of_state(&self, state: &str) -> Option<StateRank> {
+        let stages = self.stages();
+        if let Some(stage) = stages.iter().position(|stage| stage.spellings().any(|spelling| spelling == state)) {
+            return Some(StateRank { stage, is_after_pass: false });
+        }
+        let stage = stages.iter().position(|stage| stage.passed_state.as_deref() == Some(state))?;
+        Some(StateRank { stage, is_after_pass: true })
     }
 
     /// `state`, then its synonyms.
@@ -158,8 +169,10 @@ impl TryFrom<String> for Root {
     type Error = String;
 
     fn try_from(path: String) -> Result<Self, String> {
-        let inside = repo_path::join("", &path).filter(|_| !path.starts_with('/'));
-        inside.map(Self).ok_or_else(|| format!("`{path}` is not a path inside the repository"))
+        match repo_path::join("", &path) {
+            Some(inside) if !path.starts_with('/') => Ok(Self(inside)),
+            _ => Err(format!("`{path}` is not a path inside the repository")),
+        }
     }
 }
 
@@ -171,7 +184,7 @@ impl TryFrom<String> for IdPattern {
     }
 }
 
-impl TryFrom<toml::Value> for Environment {
+impl TryFrom<toml::Value> for ServerVariables {
     type Error = &'static str;
 
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
@@ -179,7 +192,7 @@ impl TryFrom<toml::Value> for Environment {
     }
 }
 
-impl std::fmt::Debug for Environment {
+impl std::fmt::Debug for ServerVariables {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.debug_list().entries(self.0.keys()).finish()
     }

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::Settings;
+use super::config::Stories;
 use super::loose_yaml;
 use super::loose_yaml::{LineKind, LooseField};
 use crate::base::repo_path;
@@ -38,20 +38,20 @@ const DATE_KEYS: [&str; 9] = [
 ];
 
 #[derive(Debug)]
-pub struct Deferred {
+pub struct DeferredFile {
     pub location: Location,
     pub story: Option<String>,
     /// In days.
     pub age: Option<i32>,
     pub reason: Option<String>,
-    /// Its writes were made.
+    /// Whether its `status` says that the writes have since been made.
     pub flushed: bool,
     /// Why it is not YAML, or could not be read.
-    pub fault: Option<Fault>,
+    pub fault: Option<FileFault>,
 }
 
 #[derive(Debug)]
-pub enum Fault {
+pub enum FileFault {
     InvalidYaml { line: usize, message: String },
     Unread(String),
 }
@@ -60,29 +60,30 @@ pub enum Fault {
 pub fn find(
     epic: &str,
     snapshot: &Snapshot,
-    config: &Settings,
+    config: &Stories,
     today: Date,
     is_wanted: impl Fn(&str) -> bool,
-) -> Vec<Deferred> {
+) -> Vec<DeferredFile> {
     let files = snapshot
         .files_below(epic)
         .filter(|(path, entry)| entry.kind.is_file() && repo_path::file_name(path) == FILE_NAME);
     let read = |path: &str| {
         let mut deferred = match snapshot.text(path) {
-            Ok(text) => Deferred::parse(path, &text, today),
-            Err(why) => {
-                Deferred { fault: Some(Fault::Unread(why.to_string())), ..Deferred::parse(path, &"".into(), today) }
-            }
+            Ok(text) => DeferredFile::parse(path, &text, today),
+            Err(why) => DeferredFile {
+                fault: Some(FileFault::Unread(why.to_string())),
+                ..DeferredFile::parse(path, &"".into(), today)
+            },
         };
         let enclosing = repo_path::strip_directory(path, epic)?.split('/').find(|name| config.is_id(name));
         deferred.story = deferred.story.or(enclosing.map(str::to_owned));
         let is_covered = [deferred.story.as_deref(), enclosing].iter().any(|id| config.covers(id.unwrap_or_default()));
-        is_covered.then_some(deferred)
+        if is_covered { Some(deferred) } else { None }
     };
     files.map(|(path, _)| path).filter(|path| is_wanted(path)).filter_map(read).collect()
 }
 
-impl Deferred {
+impl DeferredFile {
     fn parse(path: &str, text: &Text, today: Date) -> Self {
         let source = text.as_str();
         let fields = loose_yaml::fields(source);
@@ -109,7 +110,7 @@ impl Deferred {
             flushed: status.is_some_and(|status| status.eq_ignore_ascii_case("flushed")),
             fault: yaml::parse_documents(source, 0..source.len())
                 .err()
-                .map(|error| Fault::InvalidYaml { line: line_of(error.offset), message: error.message }),
+                .map(|error| FileFault::InvalidYaml { line: line_of(error.offset), message: error.message }),
         }
     }
 
@@ -137,8 +138,8 @@ impl Deferred {
         let mut message = format!("deferred {writes}, {age}, have not reached the knowledge base");
         message.extend(self.reason.iter().map(|reason| format!("\nreason: {reason}")));
         message.extend(self.fault.iter().map(|fault| match fault {
-            Fault::InvalidYaml { line, message } => format!("\nthe file is invalid YAML (line {line}: {message})"),
-            Fault::Unread(why) => format!("\nthe file was not read: {why}"),
+            FileFault::InvalidYaml { line, message } => format!("\nthe file is invalid YAML (line {line}: {message})"),
+            FileFault::Unread(why) => format!("\nthe file was not read: {why}"),
         }));
         Finding::new(&RULE, self.location.clone(), subject, message)
             .with_help("apply the writes by hand, then delete the file or give it `status: flushed`")
@@ -149,8 +150,8 @@ impl Deferred {
 mod tests {
     use super::*;
 
-    fn parse(source: &str) -> Deferred {
-        Deferred::parse(FILE_NAME, &source.into(), jiff::civil::date(2030, 1, 20))
+    fn parse(source: &str) -> DeferredFile {
+        DeferredFile::parse(FILE_NAME, &source.into(), jiff::civil::date(2030, 1, 20))
     }
 
     #[test]
@@ -173,7 +174,7 @@ mod tests {
         let deferred = parse(
             "---\ncreated: 2030-01-15\n---\n# Reason: none given\n```sql\n```\n  - story_id: from the entry\n  - story_id: CART-7\n    failure_reason: no socket\n",
         );
-        assert!(matches!(deferred.fault, Some(Fault::InvalidYaml { .. })));
+        assert!(matches!(deferred.fault, Some(FileFault::InvalidYaml { .. })));
         assert_eq!(
             (deferred.age, deferred.story.as_deref(), deferred.reason.as_deref()),
             (Some(5), Some("CART-7"), Some("no socket"))

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::Settings;
+use super::config::Stories;
 use crate::audits::kit::lookup::subdirectories;
 use crate::base::repo_path;
 use crate::snapshot::Snapshot;
@@ -14,7 +14,7 @@ const DEFAULT_EPIC: &str = "platform";
 const DEPTH: RangeInclusive<usize> = 2..=5;
 
 /// The directory of every epic under the root. A root that holds stages is itself the one epic.
-pub fn all_epics(snapshot: &Snapshot, config: &Settings) -> Vec<String> {
+pub fn all_epics(snapshot: &Snapshot, config: &Stories) -> Vec<String> {
     let root = config.root();
     let names: Vec<_> = subdirectories(snapshot, root).collect();
     let holds_stories = |name: &&str| {
@@ -28,7 +28,7 @@ pub fn all_epics(snapshot: &Snapshot, config: &Settings) -> Vec<String> {
 }
 
 /// The directories of the epics that are checked.
-pub fn chosen_epics(snapshot: &Snapshot, config: &Settings) -> Vec<String> {
+pub fn chosen_epics(snapshot: &Snapshot, config: &Stories) -> Vec<String> {
     let mut epics = all_epics(snapshot, config);
     let is_default = |epic: &String| repo_path::file_name(epic) == DEFAULT_EPIC;
     match &config.epics {
@@ -79,7 +79,7 @@ pub struct Epic {
 }
 
 impl Epic {
-    pub fn scan(path: &str, snapshot: &Snapshot, config: &Settings) -> Self {
+    pub fn scan(path: &str, snapshot: &Snapshot, config: &Stories) -> Self {
         let mut found = Vec::new();
         collect_story_directories(path, 1, snapshot, config, &mut found);
         let (mut copies, mut unstaged) = (BTreeMap::<String, Vec<StagedCopy>>::new(), Vec::new());
@@ -91,6 +91,7 @@ impl Epic {
             }
         }
         let story = |(id, mut copies): (String, Vec<StagedCopy>)| {
+            // The latest stage first, and within a stage the deepest directory.
             copies.sort_by_key(|copy| (Reverse((copy.rank, copy.path.matches('/').count())), copy.path.clone()));
             let main_file = main_file(&id, &copies.iter().map(|copy| &*copy.path).collect::<Vec<_>>(), snapshot);
             Story { id, canonical: copies.remove(0), stale: copies, main_file }
@@ -113,20 +114,23 @@ fn collect_story_directories(
     parent: &str,
     depth: usize,
     snapshot: &Snapshot,
-    config: &Settings,
+    config: &Stories,
     found: &mut Vec<String>,
 ) {
     for name in subdirectories(snapshot, parent) {
         let path = repo_path::child(parent, name);
         if config.is_id(name) {
-            found.extend((DEPTH.contains(&depth) && config.covers(name)).then_some(path));
+            if DEPTH.contains(&depth) && config.covers(name) {
+                found.push(path);
+            }
         } else if depth < *DEPTH.end() {
             collect_story_directories(&path, depth + 1, snapshot, config, found);
         }
     }
 }
 
-/// The path is part of a finding's identity, so it is the file least likely to change as work goes on.
+/// The file that findings about a story point at. A path is part of a finding's identity, so this prefers
+/// the files that a story has from the start.
 fn main_file(id: &str, directories: &[&str], snapshot: &Snapshot) -> String {
     let names = [format!("{id}.md"), "story.yaml".to_owned()];
     let mut described = names.iter().flat_map(|name| directories.iter().map(|path| repo_path::child(path, name)));

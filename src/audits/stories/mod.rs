@@ -2,20 +2,19 @@
 
 mod artifacts;
 pub mod config;
-pub mod deferred;
+mod deferred;
 pub mod knowledge_base;
 pub mod layout;
 mod loose_yaml;
 mod placement;
 pub mod report;
-pub mod state;
+mod state;
 pub mod survey;
-pub mod verdict;
-pub mod worktrees;
+mod verdict;
+mod worktrees;
 
 use anyhow::Result;
 
-use self::config::Stories as Settings;
 use self::layout::Epic;
 use self::survey::StoriesSurvey;
 use super::kit::{Audit, Context, Focus, Moves, Presence};

@@ -32,10 +32,10 @@ pub fn duplicate(story: &Story, epic: &Epic) -> Option<Finding> {
     }
     let (id, canonical) = (&story.id, epic.shorten(&story.canonical.path));
     let stale: Vec<_> = story.stale.iter().map(|copy| format!("`{}`", epic.shorten(&copy.path))).collect();
-    let standing = if story.is_tied() { "ties for furthest along" } else { "is furthest along" };
+    let position = if story.is_tied() { "ties for furthest along" } else { "is furthest along" };
     let verb = if stale.len() == 1 { "is" } else { "are" };
     let message =
-        format!("{id} has {} copies: `{canonical}` {standing}, and {} {verb} stale", stale.len() + 1, stale.join(", "));
+        format!("{id} has {} copies: `{canonical}` {position}, and {} {verb} stale", stale.len() + 1, stale.join(", "));
     let finding = Finding::new(&DUPLICATE, Location::file(&story.main_file), id, message)
         .with_help(format!("keep one: move what is still needed into `{canonical}`, and delete the rest"));
     Some(finding.caused_by_all(story.stale.iter().chain([&story.canonical]).map(|copy| &copy.path)))
@@ -45,8 +45,10 @@ pub fn duplicate(story: &Story, epic: &Epic) -> Option<Finding> {
 pub fn moves(before: &Epic, after: &Epic) -> Moves {
     let moved = |story: &Story| {
         let earlier = &before.stories[before.stories.binary_search_by(|other| other.id.cmp(&story.id)).ok()?];
-        let is_no_worse = (1..=earlier.stale.len()).contains(&story.stale.len());
-        is_no_worse.then(|| ((DUPLICATE.id, story.main_file.clone()), earlier.main_file.clone()))
+        if story.stale.is_empty() || story.stale.len() > earlier.stale.len() {
+            return None;
+        }
+        Some(((DUPLICATE.id, story.main_file.clone()), earlier.main_file.clone()))
     };
     after.stories.iter().filter_map(moved).collect()
 }

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
-use super::knowledge_base::{Field, KnowledgeBase, NewStory, StoryRecord, Write, Writes};
+use super::config::Stories;
+use super::knowledge_base::{Connection, NewStory, RecordField, StoryRecord, Write, Writes};
 use super::layout::{Epic, Story};
-use super::verdict::Expected;
-use super::{Settings, verdict};
+use super::verdict;
+use super::verdict::ExpectedState;
 use crate::base::repo_path;
 use crate::finding::{Finding, Fix, Location, Rule, RuleInput, Safety, Severity};
 use crate::formats::{markdown, yaml};
@@ -25,14 +26,14 @@ pub static RULE: Rule = Rule {
 };
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Need {
+pub enum NeededAction {
     Insert,
     Update,
     /// Only a person can decide, for this reason.
     Review(String),
 }
 
-impl Need {
+impl NeededAction {
     pub fn label(&self) -> &'static str {
         match self {
             Self::Insert => "INSERT NEEDED",
@@ -42,59 +43,86 @@ impl Need {
     }
 }
 
-pub struct Mismatch {
+pub struct StateMismatch {
     pub story: Story,
-    pub expected: Expected,
+    pub expected: ExpectedState,
     pub record: Option<StoryRecord>,
     pub state_differs: bool,
     pub directory_differs: bool,
-    pub need: Need,
+    pub need: NeededAction,
     /// What would mend it, or why the server offers no way to.
     pub writes: Vec<Result<Write, String>>,
 }
 
-pub struct States {
+pub struct StateComparison {
     /// How many of the epic's stories the knowledge base has.
     pub known: usize,
-    pub mismatches: Vec<Mismatch>,
+    pub mismatches: Vec<StateMismatch>,
 }
 
-pub fn compare(epic: &Epic, snapshot: &Snapshot, config: &Settings, base: &KnowledgeBase) -> Result<States> {
-    let mut records = base.stories_of(epic.name())?;
+pub fn compare(epic: &Epic, snapshot: &Snapshot, config: &Stories, connection: &Connection) -> Result<StateComparison> {
+    let mut records = connection.stories_of(epic.name())?;
     records.retain(|id, _| config.covers(id));
     let mut mismatches = Vec::new();
     for story in &epic.stories {
-        // A record's `epic` may hold a feature or an id prefix, so the list proves no absence.
+        // A record's `epic` may hold a feature or an id prefix, so a story that the list lacks may still have one.
         if !records.contains_key(&story.id) {
-            records.extend(base.story(&story.id)?.map(|record| (story.id.clone(), record)));
+            records.extend(connection.story(&story.id)?.map(|record| (story.id.clone(), record)));
         }
         let expected = verdict::expected_state(story, snapshot, config);
-        if let Some(mut mismatch) = Mismatch::between(story, expected, records.get(&story.id), config) {
-            mismatch.writes = mismatch.plan(epic, snapshot, config, base);
+        if let Some(mut mismatch) = StateMismatch::between(story, expected, records.get(&story.id), config) {
+            mismatch.writes = mismatch.plan(epic, snapshot, config, connection);
             mismatches.push(mismatch);
         }
     }
-    Ok(States { known: records.len(), mismatches })
+    Ok(StateComparison { known: records.len(), mismatches })
 }
 
-impl Mismatch {
-    fn between(story: &Story, expected: Expected, record: Option<&StoryRecord>, config: &Settings) -> Option<Self> {
-        let due = config.rank_of_state(&expected.state);
-        let (state_differs, objection) = match record.map(|record| &record.state) {
-            None | Some(Field::Null) => (true, None),
-            Some(Field::Absent) => (true, Some("the knowledge base's reply has no state".to_owned())),
-            Some(Field::Text(state)) => match config.rank_of_state(state) {
-                None => (true, Some(format!("`{state}` is the state of no stage"))),
-                rank => (rank != due, (rank > due).then(|| "the knowledge base is ahead of the disk".to_owned())),
-            },
+/// How a record's state relates to the one that the disk gives its story.
+enum StateRelation {
+    Same,
+    /// Also for a record that is missing or has no state yet.
+    Behind,
+    NeedsReview(String),
+}
+
+impl StateRelation {
+    fn of(record: Option<&StoryRecord>, expected: &ExpectedState, config: &Stories) -> Self {
+        let state = match record.map(|record| &record.state) {
+            None | Some(RecordField::Null) => return Self::Behind,
+            Some(RecordField::Absent) => {
+                return Self::NeedsReview("the knowledge base's reply has no state".to_owned());
+            }
+            Some(RecordField::Text(state)) => state,
         };
-        let directory_differs = record.is_some_and(|record| record.lies_elsewhere_than(&story.canonical.path));
-        let need = match expected.doubt.clone().or(objection) {
-            Some(reason) => Need::Review(reason),
-            None if record.is_none() => Need::Insert,
-            None if state_differs => Need::Update,
-            None if directory_differs && story.is_tied() => Need::Review("two copies are equally far along".to_owned()),
-            None if directory_differs => Need::Update,
+        let Some(recorded) = config.rank_of_state(state) else {
+            return Self::NeedsReview(format!("`{state}` is the state of no stage"));
+        };
+        match config.rank_of_state(&expected.state) {
+            Some(on_disk) if recorded == on_disk => Self::Same,
+            Some(on_disk) if recorded < on_disk => Self::Behind,
+            Some(_) | None => Self::NeedsReview("the knowledge base is ahead of the disk".to_owned()),
+        }
+    }
+}
+
+impl StateMismatch {
+    fn between(story: &Story, expected: ExpectedState, record: Option<&StoryRecord>, config: &Stories) -> Option<Self> {
+        let relation = StateRelation::of(record, &expected, config);
+        let state_differs = !matches!(relation, StateRelation::Same);
+        let objection = match relation {
+            StateRelation::Same | StateRelation::Behind => None,
+            StateRelation::NeedsReview(reason) => Some(reason),
+        };
+        let directory_differs = record.is_some_and(|record| record.has_other_directory_than(&story.canonical.path));
+        let need = match expected.review_reason.clone().or(objection) {
+            Some(reason) => NeededAction::Review(reason),
+            None if record.is_none() => NeededAction::Insert,
+            None if state_differs => NeededAction::Update,
+            None if directory_differs && story.is_tied() => {
+                NeededAction::Review("two copies are equally far along".to_owned())
+            }
+            None if directory_differs => NeededAction::Update,
             None => return None,
         };
         let (story, record) = (story.clone(), record.cloned());
@@ -105,38 +133,44 @@ impl Mismatch {
         &self,
         epic: &Epic,
         snapshot: &Snapshot,
-        config: &Settings,
-        base: &KnowledgeBase,
+        config: &Stories,
+        connection: &Connection,
     ) -> Vec<Result<Write, String>> {
-        let spellings = config.spellings_of(&self.expected.state);
-        let directory = (!self.story.is_tied()).then_some(self.story.canonical.path.as_str());
-        match (&self.need, &self.record) {
-            (Need::Review(_), _) => Vec::new(),
-            (_, None) => {
-                let above_stage = repo_path::parent(repo_path::parent(epic.shorten(&self.story.canonical.path)));
-                vec![base.insertion(&NewStory {
-                    id: &self.story.id,
-                    title: &title(&self.story, snapshot),
-                    epic: epic.name(),
-                    feature: above_stage.split('/').next().filter(|name| !name.is_empty()),
-                    spellings: &spellings,
-                    directory,
-                })]
-            }
-            (_, Some(record)) => {
-                let state = self.state_differs.then(|| base.state_change(record, &spellings));
-                let directory = directory.filter(|_| self.directory_differs);
-                state.into_iter().chain(directory.map(|path| base.directory_change(record, path))).collect()
-            }
+        if let NeededAction::Review(_) = self.need {
+            return Vec::new();
         }
+        let spellings = config.spellings_of(&self.expected.state);
+        // Of two copies that are equally far along, neither is known to be the right directory.
+        let directory = if self.story.is_tied() { None } else { Some(self.story.canonical.path.as_str()) };
+        let Some(record) = &self.record else {
+            let above_stage = repo_path::parent(repo_path::parent(epic.shorten(&self.story.canonical.path)));
+            return vec![connection.insertion(&NewStory {
+                id: &self.story.id,
+                title: &title(&self.story, snapshot),
+                epic: epic.name(),
+                feature: above_stage.split('/').next().filter(|name| !name.is_empty()),
+                spellings: &spellings,
+                directory,
+            })];
+        };
+        let mut writes = Vec::new();
+        if self.state_differs {
+            writes.push(connection.state_change(record, &spellings));
+        }
+        if self.directory_differs
+            && let Some(directory) = directory
+        {
+            writes.push(connection.directory_change(record, directory));
+        }
+        writes
     }
 
     /// The record's state, for people.
-    pub fn recorded_state(&self) -> &str {
+    fn recorded_state(&self) -> &str {
         self.record.as_ref().map_or("(not in KB)", |record| record.state.text().unwrap_or("(none)"))
     }
 
-    pub fn recorded_directory(&self) -> &str {
+    fn recorded_directory(&self) -> &str {
         self.record.as_ref().and_then(|record| record.story_dir.text()).unwrap_or("(none)")
     }
 
@@ -157,14 +191,17 @@ impl Mismatch {
         }
         let obstacles: Vec<_> =
             self.writes.iter().filter_map(|write| write.as_ref().err().map(String::as_str)).collect();
-        let help = match &self.need {
-            Need::Review(reason) => Some(format!("decide by hand: {reason}")),
-            _ => (!obstacles.is_empty()).then(|| format!("write it by hand: {}", obstacles.join("; "))),
-        };
+        let mut finding = Finding::new(&RULE, Location::file(&self.story.main_file), id, message).caused_by(path);
+        if let NeededAction::Review(reason) = &self.need {
+            finding = finding.with_help(format!("decide by hand: {reason}"));
+        } else if !obstacles.is_empty() {
+            finding = finding.with_help(format!("write it by hand: {}", obstacles.join("; ")));
+        }
         let writes = Writes(self.writes.iter().flatten().cloned().collect());
-        let fix = (!writes.0.is_empty()).then(|| Fix::action(Safety::Safe, writes.to_string(), writes));
-        let finding = Finding::new(&RULE, Location::file(&self.story.main_file), id, message);
-        Finding { help, ..finding }.with_fix(fix).caused_by(path)
+        if writes.0.is_empty() {
+            return finding;
+        }
+        finding.with_fix(Fix::action(Safety::Safe, writes.to_string(), writes))
     }
 }
 

@@ -5,59 +5,54 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-use super::artifacts::Gap;
-use super::deferred::Deferred;
-use super::knowledge_base::{KnowledgeBase, Unavailable, Write};
+use super::artifacts::ArtifactGap;
+use super::config::Stories;
+use super::deferred::DeferredFile;
+use super::knowledge_base::{Connection, Unavailable, WorktreeEnding, Write};
 use super::layout::{Epic, Story};
-use super::state::{Mismatch, States};
-use super::verdict::Expected;
-use super::worktrees::{Health, Worktrees};
+use super::state::{StateComparison, StateMismatch};
+use super::verdict::ExpectedState;
+use super::worktrees::{WorktreeComparison, WorktreeStatus};
 use super::{artifacts, deferred, layout, placement, state, verdict, worktrees};
 use crate::audits::kit::{Context, Focus};
 use crate::finding::{Finding, Outcome, Rule};
-use crate::snapshot::Base;
 
 /// A comparison with the knowledge base, or why there is none.
-pub type Section<T> = Result<T, Unavailable>;
+pub type Compared<T> = Result<T, Unavailable>;
 
 /// A story's id, and a write for it or why the server offers no way to make one.
 pub type PlannedWrite<'a> = (&'a str, Result<Write, String>);
 
 pub struct EpicSurvey {
     pub epic: Epic,
-    pub deferred: Vec<Deferred>,
-    pub states: Section<States>,
-    pub gaps: Section<Vec<Gap>>,
+    pub deferred: Vec<DeferredFile>,
+    pub states: Compared<StateComparison>,
+    pub gaps: Compared<Vec<ArtifactGap>>,
 }
 
 pub struct StoriesSurvey {
     pub epics: Vec<EpicSurvey>,
-    pub worktrees: Section<Worktrees>,
+    pub worktrees: Compared<WorktreeComparison>,
 }
 
 impl StoriesSurvey {
     pub fn take(cx: &Context, focus: &Focus) -> Self {
         let (snapshot, config) = (cx.snapshot, &cx.config.stories);
-        let epics_before = match focus {
-            Focus::NewSince(base) if adds_or_removes_files(base, config.root()) => {
-                Some(layout::chosen_epics(base.snapshot(), config))
-            }
-            _ => None,
-        };
         let survey_epic = |path: String| {
-            let was_checked = epics_before.as_ref().is_none_or(|epics| epics.contains(&path));
             let epic = Epic::scan(&path, snapshot, config);
-            let is_wanted = |file: &str| cx.wants(&deferred::RULE) && is_in_focus(file, focus, was_checked);
+            // The deferred files of an epic that the base's run did not check are new, changed or not.
+            let deferred_focus = if is_newly_checked(&path, focus, config) { &Focus::Everything } else { focus };
+            let is_wanted = |file: &str| cx.wants(&deferred::RULE) && is_in_focus(file, deferred_focus);
             EpicSurvey {
                 deferred: deferred::find(&path, snapshot, config, cx.environment.today(), is_wanted),
-                states: ask(cx, &state::RULE, |base| state::compare(&epic, snapshot, config, base)),
-                gaps: ask(cx, &artifacts::RULE, |base| artifacts::compare(&epic, snapshot, base)),
+                states: ask(cx, &state::RULE, |connection| state::compare(&epic, snapshot, config, connection)),
+                gaps: ask(cx, &artifacts::RULE, |connection| artifacts::compare(&epic, snapshot, connection)),
                 epic,
             }
         };
         let epics = layout::chosen_epics(snapshot, config).into_iter().map(survey_epic).collect();
-        let compare = |base: &KnowledgeBase| match base.active_worktrees() {
-            // One failed call is borne, but a server that has gone leaves nothing to compare.
+        let compare = |connection: &Connection| match connection.active_worktrees() {
+            // If just this call failed, the list is taken to be empty. If the server has gone, nothing is compared.
             Err(error) if cx.environment.knowledge_base_breakdown().is_some() => Err(error),
             records => Ok(worktrees::compare(&cx.environment.worktrees()?, records, config)),
         };
@@ -69,18 +64,18 @@ impl StoriesSurvey {
         for EpicSurvey { epic, deferred, states, gaps } in &self.epics {
             outcome.findings.extend(epic.stories.iter().filter_map(|story| placement::duplicate(story, epic)));
             outcome.findings.extend(epic.unstaged.iter().map(placement::unstaged));
-            outcome.findings.extend(deferred.iter().map(Deferred::finding));
+            outcome.findings.extend(deferred.iter().map(DeferredFile::finding));
             match states {
                 Ok(states) => outcome.findings.extend(states.mismatches.iter().map(|mismatch| mismatch.finding(epic))),
                 Err(why) => outcome.skip(&state::RULE, why.to_string()),
             }
             match gaps {
-                Ok(gaps) => outcome.findings.extend(gaps.iter().map(Gap::finding)),
+                Ok(gaps) => outcome.findings.extend(gaps.iter().map(ArtifactGap::finding)),
                 Err(why) => outcome.skip(&artifacts::RULE, why.to_string()),
             }
         }
         match &self.worktrees {
-            Ok(Worktrees { assumed_empty: Some(why), .. }) => outcome.skip(&worktrees::RULE, why),
+            Ok(WorktreeComparison { assumed_empty: Some(why), .. }) => outcome.skip(&worktrees::RULE, why),
             Ok(worktrees) => {
                 let stories = self.stories();
                 // A story that is not on disk has no file of its own to point at.
@@ -105,20 +100,25 @@ impl StoriesSurvey {
         };
         for EpicSurvey { epic, deferred, states, gaps } in &mut self.epics {
             for story in &mut epic.stories {
-                story.stale.retain(|_| remains(&placement::DUPLICATE, &story.id, &story.main_file));
+                if !remains(&placement::DUPLICATE, &story.id, &story.main_file) {
+                    story.stale.clear();
+                }
             }
             epic.unstaged.retain(|story| remains(&placement::UNSTAGED, &story.id, &story.main_file));
             deferred.retain(|file| by_path.contains(&(deferred::RULE.id, &*file.location.path)));
             if let Ok(states) = states {
-                states.mismatches.retain(|Mismatch { story, .. }| remains(&state::RULE, &story.id, &story.main_file));
+                states
+                    .mismatches
+                    .retain(|StateMismatch { story, .. }| remains(&state::RULE, &story.id, &story.main_file));
             }
             if let Ok(gaps) = gaps {
                 gaps.retain(|gap| remains(&artifacts::RULE, &gap.story, &gap.path));
             }
         }
-        if let Ok(Worktrees { pairings, assumed_empty: None, .. }) = &mut self.worktrees {
+        if let Ok(WorktreeComparison { pairings, assumed_empty: None, .. }) = &mut self.worktrees {
             pairings.retain(|pairing| {
-                pairing.health() == Health::Healthy || by_subject.contains(&(worktrees::RULE.id, &*pairing.story))
+                pairing.status() == WorktreeStatus::Healthy
+                    || by_subject.contains(&(worktrees::RULE.id, &*pairing.story))
             });
         }
     }
@@ -143,7 +143,7 @@ impl StoriesSurvey {
         self.epics.iter().flat_map(|survey| &survey.epic.stories).map(|story| (story.id.as_str(), story)).collect()
     }
 
-    /// Why a knowledge base that should have answered did not. A failed list of worktrees is borne.
+    /// Why a knowledge base that should have answered did not. A failure to list the worktrees does not count.
     pub fn failure(&self) -> Option<&str> {
         let errors = self.epics.iter().flat_map(|survey| [survey.states.as_ref().err(), survey.gaps.as_ref().err()]);
         errors.chain([self.worktrees.as_ref().err()]).flatten().find_map(|why| match why {
@@ -154,30 +154,36 @@ impl StoriesSurvey {
 
     /// The writes that close the orphaned records.
     pub fn closings(&self, cx: &Context) -> Vec<PlannedWrite<'_>> {
-        let (Ok(worktrees), Ok(base)) = (&self.worktrees, cx.environment.knowledge_base(cx.snapshot, cx.config)) else {
+        let (Ok(worktrees), Ok(connection)) = (&self.worktrees, cx.environment.knowledge_base(cx.snapshot, cx.config))
+        else {
             return Vec::new();
         };
         let (config, stories) = (&cx.config.stories, self.stories());
         let last_stage = config.stages().last();
         let last_state = last_stage.map(|stage| stage.passed_state.as_deref().unwrap_or(&stage.state));
-        let is_done = |id: &str| -> Result<bool> {
-            let on_disk = stories.get(id).map(|story| verdict::expected_state(story, cx.snapshot, config));
-            Ok(on_disk.is_some_and(|Expected { state, doubt }| doubt.is_none() && Some(&*state) == last_state)
-                || base.story(id)?.is_some_and(|record| record.state.text() == last_state))
+        let ending_of = |id: &str| -> Result<WorktreeEnding> {
+            if let Some(story) = stories.get(id) {
+                let ExpectedState { state, review_reason } = verdict::expected_state(story, cx.snapshot, config);
+                if review_reason.is_none() && Some(&*state) == last_state {
+                    return Ok(WorktreeEnding::Merged);
+                }
+            }
+            let is_done = connection.story(id)?.is_some_and(|record| record.state.text() == last_state);
+            Ok(if is_done { WorktreeEnding::Merged } else { WorktreeEnding::Abandoned })
         };
-        let orphans = worktrees.pairings.iter().filter(|pairing| pairing.health() == Health::Orphaned);
+        let orphans = worktrees.pairings.iter().filter(|pairing| pairing.status() == WorktreeStatus::Orphaned);
         let records = orphans.filter_map(|pairing| pairing.record.as_ref());
         records
             .map(|record| {
-                let done = is_done(&record.story_id).map_err(|error| format!("{error:#}"));
-                (record.story_id.as_str(), done.and_then(|done| base.closing(record, done)))
+                let ending = ending_of(&record.story_id).map_err(|error| format!("{error:#}"));
+                (record.story_id.as_str(), ending.and_then(|ending| connection.closing(record, ending)))
             })
             .collect()
     }
 }
 
 /// The server starts only here, for a rule that the run wants.
-fn ask<T>(cx: &Context, rule: &Rule, compare: impl FnOnce(&KnowledgeBase) -> Result<T>) -> Section<T> {
+fn ask<T>(cx: &Context, rule: &Rule, compare: impl FnOnce(&Connection) -> Result<T>) -> Compared<T> {
     if !cx.wants(rule) {
         return Err(Unavailable::NotAsked(format!("`{}` is off", rule.id)));
     }
@@ -185,15 +191,20 @@ fn ask<T>(cx: &Context, rule: &Rule, compare: impl FnOnce(&KnowledgeBase) -> Res
         .map_err(|error| Unavailable::Failed(format!("{error:#}")))
 }
 
-fn adds_or_removes_files(base: &Base, root: &str) -> bool {
-    base.change.files_below(root).iter().any(|file| file.is_addition() || file.is_removal())
+/// Whether the change has made this one of the chosen epics.
+fn is_newly_checked(epic: &str, focus: &Focus, config: &Stories) -> bool {
+    let Focus::NewSince(base) = focus else { return false };
+    let changed = base.change.files_below(config.root());
+    // Only an added or removed file can change the choice, and listing the base is not free.
+    changed.iter().any(|file| file.is_addition() || file.is_removal())
+        && !layout::chosen_epics(base.snapshot(), config).iter().any(|chosen| chosen == epic)
 }
 
 /// A deferred file's finding depends on that file alone, so only a few are read for a change.
-fn is_in_focus(path: &str, focus: &Focus, was_checked: bool) -> bool {
+fn is_in_focus(path: &str, focus: &Focus) -> bool {
     match focus {
         Focus::Everything => true,
-        Focus::NewSince(base) => base.change.get(path).is_some() || !was_checked,
+        Focus::NewSince(base) => base.change.get(path).is_some(),
         Focus::Subjects(subjects) => subjects.contains_key(path),
     }
 }

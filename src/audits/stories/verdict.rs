@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::Settings;
+use super::config::Stories;
 use super::layout::Story;
 use super::loose_yaml;
 use super::loose_yaml::LineKind;
@@ -17,27 +17,29 @@ const VERDICT_KEYS: [&str; 3] = ["verdict", "qa_verdict", "qa_verify_verdict"];
 const QA_SECTION_PREFIX: &str = "qa_verif";
 
 #[derive(Debug, Clone)]
-pub struct Expected {
+pub struct ExpectedState {
     pub state: String,
     /// Why a person must confirm the state before it is written.
-    pub doubt: Option<String>,
+    pub review_reason: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]
-struct Verdict {
+struct QaVerdict {
     word: String,
-    given: Option<Timestamp>,
+    timestamp: Option<Timestamp>,
 }
 
-impl Verdict {
+impl QaVerdict {
     fn is_pass(&self) -> bool {
         self.word.eq_ignore_ascii_case("PASS")
     }
 }
 
-pub fn expected_state(story: &Story, snapshot: &Snapshot, config: &Settings) -> Expected {
+pub fn expected_state(story: &Story, snapshot: &Snapshot, config: &Stories) -> ExpectedState {
     let (directory, stage) = (&story.canonical.path, &config.stages()[story.canonical.rank]);
-    let Some(passed_state) = &stage.passed_state else { return Expected { state: stage.state.clone(), doubt: None } };
+    let Some(passed_state) = &stage.passed_state else {
+        return ExpectedState { state: stage.state.clone(), review_reason: None };
+    };
     let (mut verdicts, mut unread) = (Vec::new(), None);
     for (path, entry) in snapshot.files_below(directory) {
         if entry.kind.is_file() && VERDICT_FILES.contains(&repo_path::file_name(path)) {
@@ -49,20 +51,23 @@ pub fn expected_state(story: &Story, snapshot: &Snapshot, config: &Settings) -> 
         }
     }
     let passes = verdicts.iter().filter(|(_, verdict)| verdict.is_pass());
-    let Some((passing_file, pass)) = passes.max_by_key(|(_, verdict)| verdict.given) else {
-        return Expected { state: stage.state.clone(), doubt: unread };
+    let Some((passing_file, pass)) = passes.max_by_key(|(_, verdict)| verdict.timestamp) else {
+        return ExpectedState { state: stage.state.clone(), review_reason: unread };
     };
-    // A knowledge base may never let a story leave this state, so only a later PASS overrules a FAIL.
-    let stands =
-        |other: &Verdict| !other.is_pass() && other.given.zip(pass.given).is_none_or(|(other, pass)| other >= pass);
+    // A knowledge base may never let a story leave the passed state, so any other verdict calls for a
+    // review unless the PASS is known to be later.
+    let disputes_the_pass = |other: &QaVerdict| {
+        let is_overruled = matches!((other.timestamp, pass.timestamp), (Some(other), Some(pass)) if other < pass);
+        !other.is_pass() && !is_overruled
+    };
     let dispute = verdicts
         .iter()
-        .find(|(_, verdict)| stands(verdict))
+        .find(|(_, verdict)| disputes_the_pass(verdict))
         .map(|(file, verdict)| format!("`{file}` says {}, and the PASS in `{passing_file}` is no later", verdict.word));
-    Expected { state: passed_state.clone(), doubt: dispute.or(unread) }
+    ExpectedState { state: passed_state.clone(), review_reason: dispute.or(unread) }
 }
 
-fn read(source: &str) -> Option<Verdict> {
+fn read(source: &str) -> Option<QaVerdict> {
     let (word, timestamp) = match yaml::parse_documents(source, 0..source.len()) {
         Ok(documents) => {
             let word = documents.iter().find_map(verdict_in)?;
@@ -75,7 +80,7 @@ fn read(source: &str) -> Option<Verdict> {
             (first(&VERDICT_KEYS)?, first(&["timestamp"]))
         }
     };
-    Some(Verdict { word, given: timestamp.as_deref().and_then(date::moment) })
+    Some(QaVerdict { word, timestamp: timestamp.as_deref().and_then(date::moment) })
 }
 
 fn verdict_in(document: &Node) -> Option<String> {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Settings;
+use super::config::Stories;
 use super::knowledge_base::WorktreeRecord;
 use crate::finding::{Finding, Location, Rule, RuleInput, Severity};
 use crate::git::Worktree;
@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
 
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 #[serde(rename_all = "UPPERCASE")]
-pub enum Health {
+pub enum WorktreeStatus {
     Healthy,
     Untracked,
     Orphaned,
@@ -32,7 +32,7 @@ pub enum Health {
     Abandoned,
 }
 
-impl Health {
+impl WorktreeStatus {
     pub fn label(self) -> &'static str {
         match self {
             Self::Healthy => "HEALTHY",
@@ -44,58 +44,77 @@ impl Health {
 }
 
 /// A worktree with its record, or either one alone.
-pub struct Pairing {
+pub struct WorktreePairing {
     pub story: String,
     pub worktree: Option<Worktree>,
     pub record: Option<WorktreeRecord>,
 }
 
-pub struct Worktrees {
+pub struct WorktreeComparison {
     pub in_git: usize,
     pub recorded: usize,
     /// Sorted by story.
-    pub pairings: Vec<Pairing>,
+    pub pairings: Vec<WorktreePairing>,
     /// Why the records could not be listed, and so are taken to be none.
     pub assumed_empty: Option<String>,
 }
 
-pub fn compare(worktrees: &[Worktree], records: anyhow::Result<Vec<WorktreeRecord>>, config: &Settings) -> Worktrees {
+/// What git and the knowledge base each list for one story.
+#[derive(Default)]
+struct StoryWorktrees<'a> {
+    in_git: Vec<&'a Worktree>,
+    records: Vec<WorktreeRecord>,
+}
+
+pub fn compare(
+    worktrees: &[Worktree],
+    records: anyhow::Result<Vec<WorktreeRecord>>,
+    config: &Stories,
+) -> WorktreeComparison {
     let assumed_empty = records.as_ref().err().map(|error| format!("{error:#}"));
-    let mut by_story = BTreeMap::<String, (Vec<&Worktree>, Vec<WorktreeRecord>)>::new();
+    let mut by_story = BTreeMap::<String, StoryWorktrees>::new();
     for worktree in worktrees {
         if let Some(id) = worktree.branch.as_deref().and_then(|branch| story_of(branch, config)) {
-            by_story.entry(id.to_owned()).or_default().0.push(worktree);
+            by_story.entry(id.to_owned()).or_default().in_git.push(worktree);
         }
     }
     for record in records.unwrap_or_default() {
-        by_story.entry(record.story_id.clone()).or_default().1.push(record);
+        by_story.entry(record.story_id.clone()).or_default().records.push(record);
     }
     by_story.retain(|id, _| config.covers(id));
-    Worktrees {
-        in_git: by_story.values().map(|(own, _)| own.len()).sum(),
-        recorded: by_story.values().map(|(_, records)| records.len()).sum(),
+    WorktreeComparison {
+        in_git: by_story.values().map(|story| story.in_git.len()).sum(),
+        recorded: by_story.values().map(|story| story.records.len()).sum(),
         pairings: by_story
             .into_iter()
-            .flat_map(|(story, (own, records))| pair(&story, own, records, worktrees))
+            .flat_map(|(id, story)| pair(&id, story.in_git, story.records, worktrees))
             .collect(),
         assumed_empty,
     }
 }
 
 /// The longest id that the branch is named for.
-fn story_of<'a>(branch: &'a str, config: &Settings) -> Option<&'a str> {
+fn story_of<'a>(branch: &'a str, config: &Stories) -> Option<&'a str> {
     let name = branch.strip_prefix("story/")?;
     let shortened = name.rmatch_indices('-').map(|(end, _)| &name[..end]);
     std::iter::once(name).chain(shortened).find(|id| config.is_id(id))
 }
 
-/// A record goes with the worktree that it names, which is on no branch during a rebase, or failing
-/// that with any of the story's worktrees that has no record.
-fn pair(story: &str, mut spare: Vec<&Worktree>, records: Vec<WorktreeRecord>, all: &[Worktree]) -> Vec<Pairing> {
+/// A record goes with the worktree that it names, or else with any of the story's worktrees that has no record.
+/// The named one is looked for among `all`, since a worktree is on no branch during a rebase.
+fn pair(
+    story: &str,
+    mut spare: Vec<&Worktree>,
+    records: Vec<WorktreeRecord>,
+    all: &[Worktree],
+) -> Vec<WorktreePairing> {
     spare.retain(|worktree| !records.iter().any(|record| record.names(worktree)));
     let mut spare = spare.into_iter();
-    let pairing =
-        |worktree: Option<&Worktree>, record| Pairing { story: story.to_owned(), worktree: worktree.cloned(), record };
+    let pairing = |worktree: Option<&Worktree>, record| WorktreePairing {
+        story: story.to_owned(),
+        worktree: worktree.cloned(),
+        record,
+    };
     let mut pairings = Vec::new();
     for record in records {
         let worktree = all.iter().find(|worktree| record.names(worktree)).or_else(|| spare.next());
@@ -105,13 +124,13 @@ fn pair(story: &str, mut spare: Vec<&Worktree>, records: Vec<WorktreeRecord>, al
     pairings
 }
 
-impl Pairing {
-    pub fn health(&self) -> Health {
+impl WorktreePairing {
+    pub fn status(&self) -> WorktreeStatus {
         match (&self.worktree, &self.record) {
-            (None, _) => Health::Orphaned,
-            (_, None) => Health::Untracked,
-            (Some(worktree), _) if worktree.prunable => Health::Abandoned,
-            _ => Health::Healthy,
+            (None, _) => WorktreeStatus::Orphaned,
+            (_, None) => WorktreeStatus::Untracked,
+            (Some(worktree), _) if worktree.prunable => WorktreeStatus::Abandoned,
+            (Some(_), Some(_)) => WorktreeStatus::Healthy,
         }
     }
 
@@ -119,25 +138,25 @@ impl Pairing {
     pub fn finding(&self, path: &str) -> Option<Finding> {
         let story = &self.story;
         let worktree = self.worktree.as_ref().map(|worktree| worktree.path.display().to_string()).unwrap_or_default();
-        let (problem, help) = match self.health() {
-            Health::Healthy => return None,
-            Health::Untracked => (
+        let (problem, help) = match self.status() {
+            WorktreeStatus::Healthy => return None,
+            WorktreeStatus::Untracked => (
                 format!("the worktree `{worktree}` of {story} has no active record in the knowledge base"),
                 "see whether it is still in use, then record it or remove it",
             ),
-            Health::Orphaned => (
+            WorktreeStatus::Orphaned => (
                 format!(
                     "{story} has an active record for the worktree `{}`, which this clone lacks",
                     self.record.as_ref()?.place()
                 ),
                 "if no other clone has it, `trueup audit stories --fix --close-orphans` closes the record",
             ),
-            Health::Abandoned => (
+            WorktreeStatus::Abandoned => (
                 format!("the worktree `{worktree}` of {story} is recorded as active, but its directory is gone"),
                 "restore it, or run `git worktree prune`, which leaves its record orphaned",
             ),
         };
-        let message = format!("{}: {problem}", self.health().label());
+        let message = format!("{}: {problem}", self.status().label());
         Some(Finding::new(&RULE, Location::file(path), story, message).with_help(help))
     }
 }

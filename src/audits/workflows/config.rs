@@ -1,3 +1,5 @@
+//! The `[workflows]` section.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 

@@ -1,14 +1,14 @@
-//! Each dossier's own word on its state.
+//! The state that each dossier gives, against the directory that holds it.
 
-use super::layout::Directory;
-use super::page::{Page, plain};
-use super::state::Stated;
-use super::{Checker, about, layout, rules};
+use super::layout::WorkflowDirectory;
+use super::page::{Page, normalized};
+use super::state::WrittenState;
+use super::{WorkflowChecker, layout, rules, workflow_finding};
 use crate::finding::{Finding, Location};
 use crate::formats::{Span, span_of};
 
-impl Checker<'_> {
-    pub(super) fn check_dossiers(&mut self, to_read: &[&Directory]) {
+impl WorkflowChecker<'_> {
+    pub(super) fn check_dossiers(&mut self, to_read: &[&WorkflowDirectory]) {
         for directory in to_read {
             let rules = [&rules::DOSSIER_STATE, &rules::NO_DOSSIER_STATE];
             if let Some(page) = self.read(directory, layout::DOSSIER, &rules) {
@@ -17,31 +17,35 @@ impl Checker<'_> {
         }
     }
 
-    fn check_dossier(&self, page: &Page, directory: &Directory) -> Option<Finding> {
-        let unstated = |location| about(&rules::NO_DOSSIER_STATE, location, &directory.id, "dossier.md gives no state");
-        let Some((line, stated)) = state_line(page) else {
+    fn check_dossier(&self, page: &Page, directory: &WorkflowDirectory) -> Option<Finding> {
+        let unstated =
+            |location| workflow_finding(&rules::NO_DOSSIER_STATE, location, &directory.id, "dossier.md gives no state");
+        let Some((line, written_state)) = state_line(page) else {
             let help = format!("add `- Lifecycle State: {}` to its metadata", directory.state);
             return Some(unstated(Location::file(&page.path)).with_help(help));
         };
-        let finding = match stated.written() {
+        let finding = match written_state.written() {
             None => unstated(page.location(line)),
-            Some(_) if stated.name == directory.state => return None,
+            Some(_) if written_state.name == directory.state => return None,
             Some(span) => {
-                let problem = format!("dossier.md says {} but it is in {}/", stated.name, directory.state);
-                about(&rules::DOSSIER_STATE, page.location(span), &directory.id, &problem)
+                let problem = format!("dossier.md says {} but it is in {}/", written_state.name, directory.state);
+                workflow_finding(&rules::DOSSIER_STATE, page.location(span), &directory.id, &problem)
             }
         };
-        let truth = self.layout.only_directory(&directory.id);
-        Some(finding.with_fix(truth.and_then(|directory| stated.fix(page, directory.state))))
+        let only_directory = self.layout.only_directory(&directory.id);
+        Some(finding.with_fix(only_directory.and_then(|directory| written_state.fix(page, directory.state))))
     }
 }
 
 /// The first `Lifecycle State:` line, or else the first `State:` line.
-fn state_line(page: &Page) -> Option<(Span, Stated)> {
+fn state_line(page: &Page) -> Option<(Span, WrittenState)> {
     let labelled = |wanted: &str| {
         page.prose().lines().find_map(|line| {
-            let (_, value) = line.split_once(':').filter(|(label, _)| plain(label) == wanted)?;
-            Some((span_of(line.trim(), page.prose()), Stated::read(value, page)))
+            let (label, value) = line.split_once(':')?;
+            if normalized(label) != wanted {
+                return None;
+            }
+            Some((span_of(line.trim(), page.prose()), WrittenState::read(value, page)))
         })
     };
     labelled("lifecycle state").or_else(|| labelled("state"))
@@ -63,7 +67,7 @@ mod tests {
         ];
         for (source, expected) in cases {
             let found = state_line(&Page::parse(String::new(), source.into()));
-            assert_eq!(found.map(|(_, stated)| stated.name).as_deref(), expected, "{source}");
+            assert_eq!(found.map(|(_, written_state)| written_state.name).as_deref(), expected, "{source}");
         }
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::page::Page;
-use super::{Checker, about, layout, rules, state};
+use super::{WorkflowChecker, layout, rules, state, workflow_finding};
 use crate::audits::kit::read::NotRead;
 use crate::base::repo_path;
 use crate::finding::Finding;
@@ -16,7 +16,7 @@ const FILE_EXTENSIONS: &[&str] = &[
     "sh", "so", "sql", "svg", "swift", "toml", "ts", "tsx", "txt", "xml", "yaml", "yml",
 ];
 
-impl Checker<'_> {
+impl WorkflowChecker<'_> {
     pub(super) fn check_focus(&mut self) {
         let name = repo_path::file_name(layout::FOCUS);
         match Page::read(self.cx.snapshot, layout::FOCUS, name, &[&rules::DANGLING_FOCUS], &mut self.outcome) {
@@ -35,10 +35,10 @@ impl Checker<'_> {
         let mut seen = FxHashSet::default();
         for written in mentions(page.prose(), &self.cx.config.workflows.id_prefixes) {
             let id = written.replace('\\', "");
-            if self.layout.holding(&id).is_empty() && seen.insert(id.clone()) {
+            if self.layout.directories_of(&id).is_empty() && seen.insert(id.clone()) {
                 let location = page.location(span_of(written, page.prose()));
                 let problem = "named in current-focus.md but no such workflow exists";
-                let finding = about(&rules::DANGLING_FOCUS, location, &id, problem)
+                let finding = workflow_finding(&rules::DANGLING_FOCUS, location, &id, problem)
                     .with_help("write the workflow's whole id, or remove the mention");
                 let homes = state::ALL.map(|state| format!("{}/{id}", layout::state_directory(state)));
                 self.outcome.report(finding.caused_by_all(homes));
@@ -50,20 +50,31 @@ impl Checker<'_> {
 /// The ids in a text, as written: a formatter may have escaped their underscores.
 fn mentions<'a>(prose: &'a str, prefixes: &'a [String]) -> impl Iterator<Item = &'a str> {
     let is_in_word = |next: char| next.is_alphanumeric() || matches!(next, '_' | '-' | '.' | '\\');
-    prose.split(move |next| !is_in_word(next)).filter_map(move |word| {
-        let word = word.trim_start_matches('.');
-        // What follows a dash or an ellipsis is the rest of the sentence.
-        let word = ["--", ".."].iter().fold(word, |word, pause| word.split(pause).next().unwrap_or(word));
-        let word = word.trim_end_matches(['.', '\\']);
-        let slug = prefixes.iter().find_map(|prefix| {
-            word.strip_prefix(prefix.trim_end_matches('_'))?.trim_start_matches('\\').strip_prefix('_')
-        })?;
-        let is_slug = slug.split(['.', '_', '-']).map(|part| part.trim_end_matches('\\')).all(|part| {
-            !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
-        });
-        let is_file = repo_path::extension(word).is_some_and(|extension| FILE_EXTENSIONS.contains(&extension));
-        (is_slug && !is_file).then_some(word)
-    })
+    let words = prose.split(move |next| !is_in_word(next)).map(without_punctuation);
+    words.filter(|word| is_workflow_id(word, prefixes))
+}
+
+fn without_punctuation(word: &str) -> &str {
+    let mut word = word.trim_start_matches('.');
+    // What follows a dash or an ellipsis is the rest of the sentence.
+    for pause in ["--", ".."] {
+        if let Some((before, _)) = word.split_once(pause) {
+            word = before;
+        }
+    }
+    word.trim_end_matches(['.', '\\'])
+}
+
+/// A prefix, an underscore, and then runs of lower-case letters and digits with one `.`, `_` or `-` between them.
+fn is_workflow_id(word: &str, prefixes: &[String]) -> bool {
+    let after_prefix =
+        |prefix: &String| word.strip_prefix(prefix.trim_end_matches('_'))?.trim_start_matches('\\').strip_prefix('_');
+    let Some(slug) = prefixes.iter().find_map(after_prefix) else { return false };
+    let is_run =
+        |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+    let is_slug = slug.split(['.', '_', '-']).all(|part| is_run(part.trim_end_matches('\\')));
+    let is_file_name = repo_path::extension(word).is_some_and(|extension| FILE_EXTENSIONS.contains(&extension));
+    is_slug && !is_file_name
 }
 
 #[cfg(test)]

@@ -5,25 +5,26 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::page::{Heading, Page, plain};
+use super::page::{Page, PageHeading, normalized};
 use super::state;
-use super::state::Stated;
+use super::state::WrittenState;
 use crate::formats::{Span, span_of};
 
-pub struct Row {
+pub struct IndexRow {
     pub id: String,
     pub id_span: Span,
     /// A table of completed workflows has no State column.
-    pub state_cell: Option<Stated>,
+    pub state_cell: Option<WrittenState>,
     pub owner: Option<String>,
 }
 
-impl Row {
+impl IndexRow {
     pub fn state(&self) -> &str {
         self.state_cell.as_ref().map_or(state::DONE, |cell| &cell.name)
     }
 }
 
+/// Which cell of a row holds what.
 struct Columns {
     id: usize,
     state: Option<usize>,
@@ -32,7 +33,7 @@ struct Columns {
 
 impl Columns {
     fn of(header: &[&str]) -> Option<Self> {
-        let titles: Vec<_> = header.iter().map(|title| plain(title)).collect();
+        let titles: Vec<_> = header.iter().map(|title| normalized(title)).collect();
         let find = |names: &[&str]| names.iter().find_map(|name| titles.iter().position(|title| title == name));
         Some(Self {
             id: find(&["workflow id", "id", "workflow"])?,
@@ -41,21 +42,22 @@ impl Columns {
         })
     }
 
-    fn row(&self, cells: &[&str], page: &Page) -> Option<Row> {
+    fn row(&self, cells: &[&str], page: &Page) -> Option<IndexRow> {
         let written = without_markup(cells.get(self.id)?);
         let id: String = written.nfc().filter(|character| *character != '\\').collect();
-        let read_state = |column: usize| cells.get(column).map_or_else(Stated::absent, |cell| Stated::read(cell, page));
+        let read_state =
+            |column: usize| cells.get(column).map_or_else(WrittenState::absent, |cell| WrittenState::read(cell, page));
         let state_cell = self.state.map(read_state);
         let owner = self.owner.and_then(|column| cells.get(column)).map(|owner| without_markup(owner).to_owned());
-        let row = Row { id, id_span: span_of(written, page.prose()), state_cell, owner };
-        (!stands_for_no_rows(&row)).then_some(row)
+        let row = IndexRow { id, id_span: span_of(written, page.prose()), state_cell, owner };
+        if is_placeholder_row(&row) { None } else { Some(row) }
     }
 }
 
-pub fn rows(page: &Page) -> Vec<Row> {
+pub fn rows(page: &Page) -> Vec<IndexRow> {
     let mut rows = Vec::new();
     let mut headings = page.headings.iter().peekable();
-    let mut above: Vec<&Heading> = Vec::new();
+    let mut above: Vec<&PageHeading> = Vec::new();
     let (mut columns, mut follows_a_row) = (None, false);
     let mut lines = page.prose().lines().map(|line| line.trim_start_matches([' ', '\t', '>'])).peekable();
     while let Some(line) = lines.next() {
@@ -68,11 +70,18 @@ pub fn rows(page: &Page) -> Vec<Row> {
         let is_row = line.starts_with('|') || (follows_a_row && cells.len() > 1);
         let has_delimiter = !cells.is_empty() && lines.next_if(|next| is_delimiter(next)).is_some();
         follows_a_row = is_row || has_delimiter;
-        let header = follows_a_row.then(|| Columns::of(&cells)).flatten();
-        if has_delimiter || header.as_ref().is_some_and(|header| header.state.is_some()) {
-            let is_completed = || above.iter().any(|heading| heading.starts_with("completed"));
-            columns = header.filter(|header| header.state.is_some() || is_completed());
-        } else if let Some(columns) = columns.as_ref().filter(|_| is_row) {
+        if !follows_a_row {
+            continue;
+        }
+        let header = Columns::of(&cells);
+        // A row that names an id column and a state column is a header even with no delimiter below it.
+        let has_state_column = header.as_ref().is_some_and(|header| header.state.is_some());
+        if has_state_column {
+            columns = header;
+        } else if has_delimiter {
+            let is_under_completed = above.iter().any(|heading| heading.starts_with("completed"));
+            columns = if is_under_completed { header } else { None };
+        } else if let Some(columns) = &columns {
             rows.extend(columns.row(&cells, page));
         }
     }
@@ -83,11 +92,18 @@ pub fn rows(page: &Page) -> Vec<Row> {
 fn cells(line: &str) -> Vec<&str> {
     let pipes = line.match_indices('|').map(|(at, _)| at).filter(|at| !line[..*at].ends_with('\\'));
     let mut start = 0;
-    let mut cells: Vec<_> = pipes.map(|at| &line[std::mem::replace(&mut start, at + 1)..at]).collect();
+    let mut cells = Vec::new();
+    for pipe in pipes {
+        // A pipe that opens the line ends no cell.
+        if pipe > 0 {
+            cells.push(&line[start..pipe]);
+        }
+        start = pipe + 1;
+    }
     if !line[start..].trim().is_empty() {
         cells.push(&line[start..]);
     }
-    cells.split_off(usize::from(line.starts_with('|')))
+    cells
 }
 
 fn is_delimiter(line: &str) -> bool {
@@ -106,10 +122,11 @@ fn without_markup(cell: &str) -> &str {
 }
 
 /// People fill an empty table with a row such as `(none)` or `No workflows yet`.
-fn stands_for_no_rows(row: &Row) -> bool {
+fn is_placeholder_row(row: &IndexRow) -> bool {
     let words = row.id.trim_matches(|next: char| !next.is_alphanumeric()).to_lowercase();
     let has_state = row.state_cell.as_ref().is_some_and(|cell| state::is_known(&cell.name));
-    words.is_empty() || (!has_state && (words == "n/a" || matches!(words.split(' ').next(), Some("none" | "no"))))
+    let says_none = words == "n/a" || matches!(words.split(' ').next(), Some("none" | "no"));
+    words.is_empty() || (says_none && !has_state)
 }
 
 #[cfg(test)]

@@ -20,7 +20,7 @@ pub const DOSSIER: &str = "dossier.md";
 pub const HANDOFF: &str = "handoff.md";
 pub const RUN_LOG: &str = "run-log.md";
 
-pub struct Directory {
+pub struct WorkflowDirectory {
     pub id: String,
     pub state: &'static str,
     pub path: String,
@@ -28,20 +28,20 @@ pub struct Directory {
     pub dossier: Option<String>,
 }
 
-impl Directory {
+impl WorkflowDirectory {
     pub fn file(&self, name: &str) -> String {
         repo_path::child(&self.path, name)
     }
 }
 
-pub struct Layout {
+pub struct WorkflowLayout {
     /// Each id has one directory, unless something is wrong.
-    pub by_id: BTreeMap<String, Vec<Directory>>,
+    pub by_id: BTreeMap<String, Vec<WorkflowDirectory>>,
     pub missing_states: Vec<&'static str>,
     index: String,
 }
 
-impl Layout {
+impl WorkflowLayout {
     pub fn scan(snapshot: &Snapshot) -> Self {
         let index = snapshot.file_at(INDEX).unwrap_or_else(|| INDEX.to_owned());
         let mut layout = Self { by_id: BTreeMap::new(), missing_states: Vec::new(), index };
@@ -55,31 +55,31 @@ impl Layout {
                 if matches!(snapshot.locate(&path), Located::Directory(_) | Located::Elsewhere) {
                     let dossier = snapshot.file_at(&repo_path::child(&path, DOSSIER));
                     let id: String = name.nfc().collect();
-                    layout.by_id.entry(id.clone()).or_default().push(Directory { id, state, path, dossier });
+                    layout.by_id.entry(id.clone()).or_default().push(WorkflowDirectory { id, state, path, dossier });
                 }
             }
         }
         layout
     }
 
-    pub fn directories(&self) -> impl Iterator<Item = &Directory> {
+    pub fn directories(&self) -> impl Iterator<Item = &WorkflowDirectory> {
         self.by_id.values().flatten()
     }
 
-    pub fn holding(&self, id: &str) -> &[Directory] {
+    pub fn directories_of(&self, id: &str) -> &[WorkflowDirectory] {
         self.by_id.get(id).map_or(&[], Vec::as_slice)
     }
 
-    /// The directory that settles a workflow's state: there is none if it has two.
-    pub fn only_directory(&self, id: &str) -> Option<&Directory> {
-        if let [only] = self.holding(id) { Some(only) } else { None }
+    /// The directory that gives a workflow its state. `None` if it has no directory, or several.
+    pub fn only_directory(&self, id: &str) -> Option<&WorkflowDirectory> {
+        if let [only] = self.directories_of(id) { Some(only) } else { None }
     }
 
     pub fn index_location(&self) -> Location {
         Location::file(&self.index)
     }
 
-    pub fn location_of(&self, directory: &Directory) -> Location {
+    pub fn location_of(&self, directory: &WorkflowDirectory) -> Location {
         directory.dossier.as_deref().map_or_else(|| self.index_location(), Location::file)
     }
 }
@@ -90,16 +90,21 @@ pub fn state_directory(state: &str) -> String {
 
 /// A file that shows this layout to be in use. Other tools keep skills and prompts in `.agents/`,
 /// some of them under `workflows/`.
-pub fn landmark(snapshot: &Snapshot) -> Option<String> {
+pub fn marker_file(snapshot: &Snapshot) -> Option<String> {
     if !snapshot.contains(ROOT) {
         return None;
     }
-    snapshot.file_at(INDEX).or_else(|| {
-        let states = state::ALL.map(state_directory);
-        let focus = snapshot.file_at(FOCUS).filter(|_| states.iter().any(|state| snapshot.is_directory(state)));
-        let mut files = states.iter().flat_map(|state| snapshot.files_below(state)).map(|(path, _)| path);
-        focus.or_else(|| files.find(|path| repo_path::file_name(path) == DOSSIER).map(str::to_owned))
-    })
+    if let Some(index) = snapshot.file_at(INDEX) {
+        return Some(index);
+    }
+    let states = state::ALL.map(state_directory);
+    if let Some(focus) = snapshot.file_at(FOCUS)
+        && states.iter().any(|state| snapshot.is_directory(state))
+    {
+        return Some(focus);
+    }
+    let mut files = states.iter().flat_map(|state| snapshot.files_below(state)).map(|(path, _)| path);
+    files.find(|path| repo_path::file_name(path) == DOSSIER).map(str::to_owned)
 }
 
 pub fn has_links(snapshot: &Snapshot) -> bool {

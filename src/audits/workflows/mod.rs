@@ -10,15 +10,15 @@ mod listing;
 mod page;
 mod progress;
 pub mod report;
-pub mod rules;
+mod rules;
 mod state;
 mod summary;
 
 use anyhow::Result;
 
-use self::layout::{Directory, Layout};
+use self::layout::{WorkflowDirectory, WorkflowLayout};
 use self::page::Page;
-pub use self::summary::{Standing, is_inconsistency, standings};
+pub use self::summary::{WorkflowSummary, is_inconsistency, standings};
 use super::kit::read::NotRead;
 use super::kit::{Audit, Context, Focus, Presence};
 use crate::base::repo_path;
@@ -40,7 +40,7 @@ impl Audit for WorkflowsAudit {
     }
 
     fn presence(&self, snapshot: &Snapshot, _: &Config) -> Presence {
-        match layout::landmark(snapshot) {
+        match layout::marker_file(snapshot) {
             Some(path) => Presence::On(format!("`{path}` exists")),
             None => Presence::Off(format!("there is no `{}`", layout::INDEX)),
         }
@@ -52,7 +52,7 @@ impl Audit for WorkflowsAudit {
 
     fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
         let mut outcome = Outcome::default();
-        let layout = Layout::scan(cx.snapshot);
+        let layout = WorkflowLayout::scan(cx.snapshot);
         let index_name = repo_path::file_name(layout::INDEX);
         let rows = match Page::read(cx.snapshot, layout::INDEX, index_name, rules::ON_ROWS, &mut outcome) {
             Ok(page) => listing::check(&page, &layout, &mut outcome),
@@ -62,64 +62,65 @@ impl Audit for WorkflowsAudit {
                 return Ok(outcome);
             }
         };
-        let mut checker = Checker { cx, layout: &layout, rows, outcome };
+        let mut checker = WorkflowChecker { cx, layout: &layout, rows, outcome };
         checker.check_directories();
         checker.check_required_files();
         checker.check_focus();
-        let to_read = worth_reading(&layout, cx.snapshot, focus);
+        let to_read = workflows_to_read(&layout, cx.snapshot, focus);
         checker.check_dossiers(&to_read);
         checker.check_progress(&to_read);
         Ok(checker.outcome)
     }
 }
 
-/// The checks that follow the index's own add to this, each from its file.
-struct Checker<'a> {
+/// What the checks after the index's own have in common. Each is a method, in the file for its topic.
+struct WorkflowChecker<'a> {
     cx: &'a Context<'a>,
-    layout: &'a Layout,
+    layout: &'a WorkflowLayout,
     rows: listing::RowsById,
     outcome: Outcome,
 }
 
-impl Checker<'_> {
+impl WorkflowChecker<'_> {
     fn check_required_files(&mut self) {
-        let required = [
-            (layout::DOSSIER, &rules::MISSING_DOSSIER),
-            (layout::HANDOFF, &rules::MISSING_HANDOFF),
-            (layout::RUN_LOG, &rules::MISSING_RUN_LOG),
-        ];
         for directory in self.layout.directories() {
-            for (name, rule) in if directory.state == state::ACTIVE { &required[..] } else { &required[..1] } {
-                let path = directory.file(name);
-                if matches!(self.cx.snapshot.locate(&path), Located::Missing | Located::Directory(_)) {
-                    let finding = about(rule, self.row_of(&directory.id), &directory.id, &format!("missing {name}"));
-                    self.outcome.report(finding.with_help(format!("write `{path}`")).caused_by(path));
-                }
+            self.require_file(directory, layout::DOSSIER, &rules::MISSING_DOSSIER);
+            if directory.state == state::ACTIVE {
+                self.require_file(directory, layout::HANDOFF, &rules::MISSING_HANDOFF);
+                self.require_file(directory, layout::RUN_LOG, &rules::MISSING_RUN_LOG);
             }
         }
     }
 
+    fn require_file(&mut self, directory: &WorkflowDirectory, name: &str, rule: &'static Rule) {
+        let path = directory.file(name);
+        if matches!(self.cx.snapshot.locate(&path), Located::Missing | Located::Directory(_)) {
+            let finding = workflow_finding(rule, self.row_of(&directory.id), &directory.id, &format!("missing {name}"));
+            self.outcome.report(finding.with_help(format!("write `{path}`")).caused_by(path));
+        }
+    }
+
     /// One of a workflow's own files.
-    fn read(&mut self, directory: &Directory, name: &str, rules: &[&'static Rule]) -> Option<Page> {
+    fn read(&mut self, directory: &WorkflowDirectory, name: &str, rules: &[&'static Rule]) -> Option<Page> {
         Page::read(self.cx.snapshot, &directory.file(name), &directory.id, rules, &mut self.outcome).ok()
     }
 
-    /// The place for a finding that no file of the workflow's own can hold. Were it put in
-    /// whichever file came first, adding a file would make an old finding new.
+    /// Where to report something that is about a workflow but in none of its files: its row, or else the index.
+    /// A finding's path is part of its identity, so it must not depend on which files the workflow has.
     fn row_of(&self, id: &str) -> Location {
         self.rows.get(id).cloned().unwrap_or_else(|| self.layout.index_location())
     }
 }
 
 /// A finding about one workflow.
-fn about(rule: &'static Rule, location: Location, id: &str, problem: &str) -> Finding {
+fn workflow_finding(rule: &'static Rule, location: Location, id: &str, problem: &str) -> Finding {
     Finding::new(rule, location, id, format!("{id}: {problem}"))
 }
 
 fn report_missing_index(snapshot: &Snapshot, outcome: &mut Outcome) {
-    let Some(landmark) = layout::landmark(snapshot) else { return };
+    let Some(marker_file) = layout::marker_file(snapshot) else { return };
     let subject = repo_path::file_name(layout::INDEX);
-    let finding = Finding::new(&rules::MISSING_INDEX, Location::file(&landmark), subject, NO_INDEX);
+    let finding = Finding::new(&rules::MISSING_INDEX, Location::file(&marker_file), subject, NO_INDEX);
     outcome.report(finding.with_help(format!("restore `{}`", layout::INDEX)).caused_by(layout::INDEX));
     for rule in rules::ALL.iter().filter(|rule| ***rule != rules::MISSING_INDEX) {
         outcome.skip(rule, format!("there is no `{}`", layout::INDEX));
@@ -127,13 +128,13 @@ fn report_missing_index(snapshot: &Snapshot, outcome: &mut Outcome) {
 }
 
 /// The workflows whose own files could hold a finding that the caller wants.
-fn worth_reading<'a>(layout: &'a Layout, snapshot: &Snapshot, focus: &Focus) -> Vec<&'a Directory> {
+fn workflows_to_read<'a>(layout: &'a WorkflowLayout, snapshot: &Snapshot, focus: &Focus) -> Vec<&'a WorkflowDirectory> {
     let all = layout.directories();
     match focus {
         Focus::NewSince(base) if !affects_every_workflow(&base.change, snapshot) => {
             all.filter(|directory| base.change.touches(&directory.path)).collect()
         }
-        _ => all.collect(),
+        Focus::NewSince(_) | Focus::Everything | Focus::Subjects(_) => all.collect(),
     }
 }
 

@@ -14,10 +14,10 @@ pub struct Page {
     text: Text,
     /// As long as the text, so that a span means the same in both.
     prose: String,
-    pub headings: Vec<Heading>,
+    pub headings: Vec<PageHeading>,
 }
 
-pub struct Heading {
+pub struct PageHeading {
     pub level: usize,
     pub title: String,
     pub span: Span,
@@ -62,7 +62,7 @@ impl Page {
             prose[hidden].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
         }
         let headings = document.blocks.into_iter().filter_map(|block| match block.kind {
-            BlockKind::Heading { level, title } => Some(Heading { level, title, span: block.span }),
+            BlockKind::Heading { level, title } => Some(PageHeading { level, title, span: block.span }),
             _ => None,
         });
         Self { path, prose: String::from_utf8_lossy(&prose).into_owned(), headings: headings.collect(), text }
@@ -77,7 +77,7 @@ impl Page {
     }
 }
 
-impl Heading {
+impl PageHeading {
     /// Whether the title starts with these lower-case words, past any number or emoji.
     pub fn starts_with(&self, words: &str) -> bool {
         self.title.trim_start_matches(|next: char| !next.is_alphabetic()).to_lowercase().starts_with(words)
@@ -85,7 +85,7 @@ impl Heading {
 }
 
 /// Text for comparing: in lower case, without list, quote and emphasis marks, and evenly spaced.
-pub fn plain(text: &str) -> String {
+pub fn normalized(text: &str) -> String {
     let text = text.trim_start_matches([' ', '\t', '>', '-', '+', '*']);
     let after_number = text.trim_start_matches(|next: char| next.is_ascii_digit()).strip_prefix(". ");
     let text = after_number.unwrap_or(text).replace(['*', '`', '_', '\\'], "").to_lowercase();

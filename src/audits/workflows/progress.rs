@@ -5,54 +5,68 @@ use std::cell::OnceCell;
 use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 
-use super::layout::Directory;
-use super::page::{Page, plain};
-use super::{Checker, about, layout, rules, state};
-use crate::finding::{Finding, Location, Severity};
+use super::layout::WorkflowDirectory;
+use super::page::{Page, normalized};
+use super::{WorkflowChecker, layout, rules, state, workflow_finding};
+use crate::finding::{Location, Severity};
 use crate::git::PastCommit;
 use crate::snapshot::Past;
 
-/// Lines in the form that [`plain`] gives.
+/// Lines in the form that [`normalized`] gives.
 type Template = FxHashSet<String>;
 
-impl Checker<'_> {
-    pub(super) fn check_progress(&mut self, to_read: &[&Directory]) {
+impl WorkflowChecker<'_> {
+    pub(super) fn check_progress(&mut self, to_read: &[&WorkflowDirectory]) {
         let template = |path| -> Template {
             let page = Page::read_quietly(self.cx.snapshot, path);
-            page.iter().flat_map(|page| page.prose().lines()).map(plain).collect()
+            page.iter().flat_map(|page| page.prose().lines()).map(normalized).collect()
         };
         let (handoff_template, log_template) = (template(layout::HANDOFF_TEMPLATE), template(layout::RUN_LOG_TEMPLATE));
         let sessions = Sessions { past: self.cx.past, end_of_previous: OnceCell::new() };
         for directory in to_read.iter().filter(|directory| directory.state == state::ACTIVE) {
-            let log = self.read(directory, layout::RUN_LOG, &[&rules::EMPTY_RUN_LOG]);
-            let days = log.as_ref().map_or(0, days_logged);
-            if let Some(log) = log.filter(|log| days == 0 && !has_undated_entries(log, &log_template)) {
-                let finding =
-                    about(&rules::EMPTY_RUN_LOG, Location::file(&log.path), &directory.id, "run-log.md is empty");
-                self.outcome.report(finding.with_help("add a dated entry for the work done so far"));
-            }
-            let handoff = self.read(directory, layout::HANDOFF, &[&rules::STALE_HANDOFF]);
-            let handoff = handoff.filter(|_| self.cx.wants(&rules::STALE_HANDOFF));
-            if let Some(handoff) = handoff.filter(|handoff| own_lines(handoff, 0, &handoff_template).next().is_none()) {
-                let is_overdue = days > 1 || sessions.are_several(directory);
-                if let Some(gap) = self.cx.past.history_gap().filter(|_| !is_overdue) {
-                    self.outcome.skip(&rules::STALE_HANDOFF, gap);
-                }
-                self.outcome.report(unwritten_handoff(&handoff, directory, is_overdue));
-            }
+            let days_logged = self.check_run_log(directory, &log_template);
+            self.check_handoff(directory, &handoff_template, days_logged, &sessions);
         }
     }
-}
 
-fn unwritten_handoff(handoff: &Page, directory: &Directory, is_overdue: bool) -> Finding {
-    let (problem, severity) = if is_overdue {
-        ("handoff.md is stale", rules::STALE_HANDOFF.severity)
-    } else {
-        ("handoff.md is still the template", Severity::Note)
-    };
-    about(&rules::STALE_HANDOFF, Location::file(&handoff.path), &directory.id, problem)
-        .with_severity(severity)
-        .with_help("write down where the work stands and its next step")
+    /// Returns on how many days the log has entries.
+    fn check_run_log(&mut self, directory: &WorkflowDirectory, template: &Template) -> usize {
+        let rule = &rules::EMPTY_RUN_LOG;
+        let Some(log) = self.read(directory, layout::RUN_LOG, &[rule]) else { return 0 };
+        let days = days_logged(&log);
+        if days == 0 && !has_undated_entries(&log, template) {
+            let finding = workflow_finding(rule, Location::file(&log.path), &directory.id, "run-log.md is empty");
+            self.outcome.report(finding.with_help("add a dated entry for the work done so far"));
+        }
+        days
+    }
+
+    fn check_handoff(
+        &mut self,
+        directory: &WorkflowDirectory,
+        template: &Template,
+        days_logged: usize,
+        sessions: &Sessions,
+    ) {
+        let rule = &rules::STALE_HANDOFF;
+        let Some(handoff) = self.read(directory, layout::HANDOFF, &[rule]) else { return };
+        if !self.cx.wants(rule) || own_lines(&handoff, 0, template).next().is_some() {
+            return;
+        }
+        let finding = |problem| {
+            workflow_finding(rule, Location::file(&handoff.path), &directory.id, problem)
+                .with_help("write down where the work stands and its next step")
+        };
+        if days_logged > 1 || sessions.are_several(directory) {
+            self.outcome.report(finding("handoff.md is stale"));
+            return;
+        }
+        // With the whole history, it might have turned out to be stale.
+        if let Some(gap) = self.cx.past.history_gap() {
+            self.outcome.skip(rule, gap);
+        }
+        self.outcome.report(finding("handoff.md is still the template").with_severity(Severity::Note));
+    }
 }
 
 /// Sessions leave no record, so a calendar day with a commit under `.agents/` stands for one.
@@ -63,10 +77,12 @@ struct Sessions<'a> {
 }
 
 impl Sessions<'_> {
-    fn are_several(&self, directory: &Directory) -> bool {
+    /// Whether the workflow already existed before the latest session.
+    fn are_several(&self, directory: &WorkflowDirectory) -> bool {
         let Some(history) = self.past.history() else { return false };
         let end_of_previous = self.end_of_previous.get_or_init(|| {
             let mut commits: Vec<_> = history.touches_below(layout::ROOT).map(|touch| *touch.commit).collect();
+            // Newest first.
             commits.sort_by(|a, b| b.is_after(a).cmp(&a.is_after(b)));
             commits.dedup();
             let last_day = self.past.local_date(commits.first()?.id);
@@ -100,7 +116,9 @@ fn own_lines<'a>(page: &'a Page, start: usize, template: &'a Template) -> impl I
     let starts = std::iter::once(start).chain(headings.clone().map(|span| span.end));
     let ends = headings.map(|span| span.start).chain([page.prose().len()]);
     let lines = starts.zip(ends).filter_map(|(from, to)| page.prose().get(from..to)).flat_map(str::lines);
-    lines.map(plain).filter(|line| !template.contains(line) && !line.starts_with("location:") && !is_placeholder(line))
+    lines
+        .map(normalized)
+        .filter(|line| !template.contains(line) && !line.starts_with("location:") && !is_placeholder(line))
 }
 
 fn is_placeholder(line: &str) -> bool {
@@ -124,7 +142,7 @@ mod tests {
 
     #[test]
     fn a_handoff_is_written_once_any_line_is_its_own() {
-        let template = Template::from_iter([plain("Say what *comes next*.")]);
+        let template = Template::from_iter([normalized("Say what *comes next*.")]);
         let cases = [
             ("", false),
             ("Handoff\n=======\n**Location**: `a/b`\n## Status\n- TBD\n\n---\n_None._\n<next step>\n{{x}}\n…\n", false),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Standing, is_inconsistency, rules};
+use super::{WorkflowSummary, is_inconsistency, rules};
 use crate::base::repo_path::to_lossy;
 use crate::base::wording::{counted, printable};
 use crate::finding::{Finding, Report, Safety};
@@ -13,7 +13,7 @@ use crate::formats;
 use crate::output::json::JsonReport;
 use crate::output::text;
 
-pub fn text(report: &Report, standings: &BTreeMap<String, Standing>, notes: bool) -> String {
+pub fn text(report: &Report, standings: &BTreeMap<String, WorkflowSummary>, notes: bool) -> String {
     if let Some(stop) = report.findings.iter().find(|finding| *finding.rule == rules::MISSING_INDEX) {
         return format!("{}\n", stop.message);
     }
@@ -32,7 +32,8 @@ pub fn text(report: &Report, standings: &BTreeMap<String, Standing>, notes: bool
     if !hidden.is_empty() {
         closing += &format!("`--notes` lists {} without a row.\n", counted(hidden.len(), "finished workflow"));
     }
-    if let fixable @ 1.. = report.findings.iter().filter(|finding| finding.has_fix(Safety::Safe)).count() {
+    let fixable = report.findings.iter().filter(|finding| finding.has_fix(Safety::Safe)).count();
+    if fixable > 0 {
         closing += &format!("`trueup audit workflows --fix` mends {fixable} of these.\n");
     }
     if inconsistencies.is_empty() {
@@ -46,20 +47,20 @@ fn list(heading: &str, findings: &[&Finding]) -> String {
     if lines.is_empty() { lines } else { format!("{heading}{lines}") }
 }
 
-fn consistent(standings: &BTreeMap<String, Standing>) -> usize {
-    standings.values().filter(|standing| standing.is_consistent).count()
+fn consistent(standings: &BTreeMap<String, WorkflowSummary>) -> usize {
+    standings.values().filter(|summary| summary.is_consistent).count()
 }
 
 #[derive(Serialize)]
-struct Json<'a> {
+struct WorkflowsJson<'a> {
     #[serde(flatten)]
     report: JsonReport,
     consistent: usize,
-    workflows: Vec<Workflow<'a>>,
+    workflows: Vec<WorkflowJson<'a>>,
 }
 
 #[derive(Serialize)]
-struct Workflow<'a> {
+struct WorkflowJson<'a> {
     id: String,
     found_in: &'a [&'static str],
     listed_as: Option<&'a str>,
@@ -67,14 +68,15 @@ struct Workflow<'a> {
     consistent: bool,
 }
 
-pub fn json(report: &Report, standings: &BTreeMap<String, Standing>) -> Result<String> {
-    let workflows = standings.iter().map(|(id, standing)| Workflow {
+pub fn json(report: &Report, standings: &BTreeMap<String, WorkflowSummary>) -> Result<String> {
+    let workflows = standings.iter().map(|(id, summary)| WorkflowJson {
         id: to_lossy(id),
-        found_in: &standing.found_in,
-        listed_as: standing.listed_as.as_deref(),
-        owner: standing.owner.as_deref(),
-        consistent: standing.is_consistent,
+        found_in: &summary.found_in,
+        listed_as: summary.listed_as.as_deref(),
+        owner: summary.owner.as_deref(),
+        consistent: summary.is_consistent,
     });
-    let json = Json { report: report.into(), consistent: consistent(standings), workflows: workflows.collect() };
+    let json =
+        WorkflowsJson { report: report.into(), consistent: consistent(standings), workflows: workflows.collect() };
     formats::json::document(&json)
 }

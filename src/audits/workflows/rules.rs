@@ -1,3 +1,5 @@
+//! The rules of the workflows audit.
+
 use crate::finding::{Rule, RuleInput, Severity};
 
 pub const ALL: &[&Rule] = &[

@@ -8,17 +8,18 @@ pub const ACTIVE: &str = "active";
 pub const DONE: &str = "done";
 pub const ALL: [&str; 7] = [ACTIVE, "blocked", "suspended", DONE, "failed", "draft", "abandoned"];
 
+/// How struck-out text, an HTML tag and an emoji code each open and close.
 const DECORATIONS: [(&str, &str); 3] = [("~~", "~~"), ("<", ">"), (":", ":")];
-const MOST_DECORATIONS: usize = 16;
+const MOST_DECORATIONS: usize = 15;
 
-pub struct Stated {
+pub struct WrittenState {
     /// In lower case; empty if the value is blank.
     pub name: String,
-    /// For a blank value, the place to write one.
+    /// For a blank value, the place to write one. `None` if there is no such place.
     span: Option<Span>,
 }
 
-impl Stated {
+impl WrittenState {
     /// For a row that ends before its State column.
     pub fn absent() -> Self {
         Self { name: String::new(), span: None }
@@ -68,11 +69,20 @@ pub fn is_known(name: &str) -> bool {
 }
 
 /// Past struck-out text, HTML tags and emoji codes: `~~active~~ :tada: <b>done</b>` says `done`.
-fn after_decoration<'a>(value: &'a str) -> &'a str {
-    let after = |value: &str, (open, close): (&str, &str)| {
-        let (_, rest) = value.trim_start().strip_prefix(open)?.split_once(close)?;
-        rest.contains(char::is_alphanumeric).then(|| value.len() - rest.len())
-    };
-    let next = |rest: &&'a str| Some(&rest[DECORATIONS.into_iter().find_map(|marks| after(rest, marks))?..]);
-    std::iter::successors(Some(value), next).take(MOST_DECORATIONS).last().unwrap_or(value)
+fn after_decoration(mut value: &str) -> &str {
+    for _ in 0..MOST_DECORATIONS {
+        match after_one_decoration(value) {
+            Some(rest) => value = rest,
+            None => break,
+        }
+    }
+    value
+}
+
+/// `None` if the value opens with no decoration, or has no word after it.
+fn after_one_decoration(value: &str) -> Option<&str> {
+    let (inside, close) =
+        DECORATIONS.iter().find_map(|(open, close)| Some((value.trim_start().strip_prefix(open)?, close)))?;
+    let (_, rest) = inside.split_once(close)?;
+    if rest.contains(char::is_alphanumeric) { Some(rest) } else { None }
 }

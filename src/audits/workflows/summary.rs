@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::layout::Layout;
+use super::layout::WorkflowLayout;
 use super::page::Page;
 use super::{index, layout};
 use crate::finding::{Finding, Severity};
 use crate::snapshot::Snapshot;
 
 #[derive(Default)]
-pub struct Standing {
+pub struct WorkflowSummary {
     /// The state directories that hold it.
     pub found_in: Vec<&'static str>,
     pub listed_as: Option<String>,
@@ -18,25 +18,25 @@ pub struct Standing {
 }
 
 /// By id. Where the index cannot be read, no workflow is known to be consistent.
-pub fn standings(snapshot: &Snapshot, findings: &[Finding]) -> BTreeMap<String, Standing> {
-    let mut standings = BTreeMap::<String, Standing>::new();
-    for directory in Layout::scan(snapshot).directories() {
+pub fn standings(snapshot: &Snapshot, findings: &[Finding]) -> BTreeMap<String, WorkflowSummary> {
+    let mut standings = BTreeMap::<String, WorkflowSummary>::new();
+    for directory in WorkflowLayout::scan(snapshot).directories() {
         standings.entry(directory.id.clone()).or_default().found_in.push(directory.state);
     }
     let Some(page) = Page::read_quietly(snapshot, layout::INDEX) else { return standings };
     for row in index::rows(&page).into_iter().rev() {
-        let standing = standings.entry(row.id.clone()).or_default();
-        standing.listed_as = Some(row.state().to_owned());
-        standing.owner = row.owner;
+        let summary = standings.entry(row.id.clone()).or_default();
+        summary.listed_as = Some(row.state().to_owned());
+        summary.owner = row.owner;
     }
-    standings.values_mut().for_each(|standing| standing.is_consistent = true);
+    standings.values_mut().for_each(|summary| summary.is_consistent = true);
     for finding in findings.iter().filter(|finding| is_inconsistency(finding)) {
-        standings.entry(finding.subject.clone()).and_modify(|standing| standing.is_consistent = false);
+        standings.entry(finding.subject.clone()).and_modify(|summary| summary.is_consistent = false);
     }
     standings
 }
 
-/// Anything less is a warning or a note.
+/// A finding that is less severe is a warning or a note, and leaves its workflow consistent.
 pub fn is_inconsistency(finding: &Finding) -> bool {
     finding.severity >= Severity::High
 }

@@ -15,8 +15,8 @@ use tokio::process::{ChildStdin, ChildStdout};
 use tokio::runtime::Runtime;
 
 use super::launch::Secrets;
-use super::process::{Ending, Process};
-use super::server::Server;
+use super::process::{ServerExit, ServerProcess};
+use super::server::ServerDefinition;
 use super::{NAME, launch};
 use crate::commands::config::Timeout;
 
@@ -25,64 +25,67 @@ const QUOTED_LOG_LINES: usize = 12;
 const QUOTED_BYTES: usize = 800;
 
 pub(super) struct Client {
-    voice: Voice,
+    messages: ServerMessages,
     tools: Vec<Tool>,
     /// Once the connection breaks, every later call fails at once for the same reason.
-    session: Mutex<Result<Session, String>>,
+    server: Mutex<Result<RunningServer, String>>,
     /// Replies since the last write, so that one run asks each question once.
     replies: Mutex<FxHashMap<String, Result<Value, String>>>,
 }
 
 /// Dropped in this order: the runtime holds the server's input, and closing that lets it exit.
-struct Session {
+struct RunningServer {
     service: RunningService<RoleClient, ClientConfig>,
     runtime: Runtime,
-    process: Process,
+    process: ServerProcess,
 }
 
-/// Speaks of the server without giving its secrets away.
-struct Voice {
+/// Makes the messages about the server, with its secrets hidden in whatever they quote.
+struct ServerMessages {
     name: String,
     secrets: Secrets,
     timeout: Timeout,
 }
 
 /// What ends a connection.
-enum Breakdown {
-    Silence,
+enum Disconnect {
+    TimedOut,
     Closed,
-    Other(String),
+    ProtocolError(String),
 }
 
 impl Client {
-    pub fn start(server: &Server, directory: &Path) -> Result<Self> {
+    pub fn start(definition: &ServerDefinition, directory: &Path) -> Result<Self> {
         // Not its arguments, which may hold a database's address and password.
-        let name = format!("{NAME} (`{}`, from {})", server.run.first().map_or("", String::as_str), server.source);
+        let name =
+            format!("{NAME} (`{}`, from {})", definition.run.first().map_or("", String::as_str), definition.source);
         let not_started = || format!("{name} could not be started");
-        let (command, secrets) = launch::command(server, directory).with_context(not_started)?;
+        let (command, secrets) =
+            launch::command(&definition.run, &definition.env, directory).with_context(not_started)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().with_context(not_started)?;
-        let (process, output, input) = Process::start(command).with_context(not_started)?;
-        let voice = Voice { name, secrets, timeout: server.timeout };
+        let (process, output, input) = ServerProcess::start(command).with_context(not_started)?;
+        let messages = ServerMessages { name, secrets, timeout: definition.timeout };
         let greet = async {
             let pipes = ChildStdout::from_std(output).and_then(|output| Ok((output, ChildStdin::from_std(input)?)));
-            let service = identity().serve(pipes.map_err(|error| Breakdown::Other(error.to_string()))?).await?;
+            let service =
+                client_identity().serve(pipes.map_err(|error| Disconnect::ProtocolError(error.to_string()))?).await?;
             let tools = service.list_all_tools().await?;
             Ok((service, tools))
         };
-        match within(server.timeout, &runtime, greet) {
+        match run_with_timeout(definition.timeout, &runtime, greet) {
             Ok((service, tools)) => {
-                let session = Mutex::new(Ok(Session { service, runtime, process }));
-                Ok(Self { voice, tools, session, replies: Mutex::default() })
+                let server = Mutex::new(Ok(RunningServer { service, runtime, process }));
+                Ok(Self { messages, tools, server, replies: Mutex::default() })
             }
-            Err(breakdown) => {
+            Err(disconnect) => {
                 drop(runtime);
-                bail!(voice.obituary(&breakdown, "the greeting", &process.end()))
+                bail!(messages.describe_exit(&disconnect, "the greeting", &process.end()))
             }
         }
     }
 
     pub fn name(&self) -> &str {
-        &self.voice.name
+        &self.messages.name
     }
 
     /// A tool's input schema, if the server offers the tool.
@@ -90,13 +93,14 @@ impl Client {
         self.tools.iter().find(|offered| offered.name == tool).map(|offered| &*offered.input_schema)
     }
 
+    /// Why the connection has ended, if it has.
     pub fn breakdown(&self) -> Option<String> {
-        lock(&self.session).as_ref().err().cloned()
+        lock(&self.server).as_ref().err().cloned()
     }
 
     /// The server's own words, fit to be shown.
     pub fn quote(&self, text: &str) -> String {
-        self.voice.quote(text)
+        self.messages.quote(text)
     }
 
     /// Calls a tool that changes nothing, unless its reply is already known.
@@ -116,8 +120,8 @@ impl Client {
     }
 
     fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
-        let mut session = lock(&self.session);
-        let Session { service, runtime, .. } = session.as_ref().map_err(|cause| anyhow!("{cause}"))?;
+        let mut server = lock(&self.server);
+        let RunningServer { service, runtime, .. } = server.as_ref().map_err(|cause| anyhow!("{cause}"))?;
         let arguments = if let Value::Object(arguments) = arguments { arguments } else { serde_json::Map::new() };
         let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
         let exchange = async {
@@ -127,29 +131,29 @@ impl Client {
                 Err(error) => Err(error.into()),
             }
         };
-        match within(self.voice.timeout, runtime, exchange) {
+        match run_with_timeout(self.messages.timeout, runtime, exchange) {
             Ok(reply) => reply.map_err(|words| anyhow!("{} failed `{tool}`: {}", self.name(), self.quote(&words))),
-            Err(breakdown) => {
-                let ended = std::mem::replace(&mut *session, Err(String::new()));
+            Err(disconnect) => {
+                let ended = std::mem::replace(&mut *server, Err(String::new()));
                 let cause = match ended {
-                    Ok(ended) => self.voice.obituary(&breakdown, &format!("`{tool}`"), &ended.end()),
+                    Ok(ended) => self.messages.describe_exit(&disconnect, &format!("`{tool}`"), &ended.end()),
                     Err(cause) => cause,
                 };
-                *session = Err(cause.clone());
+                *server = Err(cause.clone());
                 bail!(cause)
             }
         }
     }
 }
 
-impl Session {
-    fn end(self) -> Ending {
+impl RunningServer {
+    fn end(self) -> ServerExit {
         drop((self.service, self.runtime));
         self.process.end()
     }
 }
 
-impl Voice {
+impl ServerMessages {
     fn quote(&self, text: &str) -> String {
         // Hidden before it is cut, so that no part of a secret is left.
         let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
@@ -162,50 +166,54 @@ impl Voice {
         }
     }
 
-    fn obituary(&self, breakdown: &Breakdown, during: &str, ending: &Ending) -> String {
-        let what = match (breakdown, ending.status) {
-            (Breakdown::Silence, _) => format!("timed out: it did not answer {during} within {}", self.timeout),
-            (Breakdown::Closed, Some(status)) => format!("ended ({status}) before it answered {during}"),
-            (Breakdown::Closed, None) => format!("closed its output before it answered {during}"),
-            (Breakdown::Other(cause), _) => {
+    fn describe_exit(&self, disconnect: &Disconnect, during: &str, exit: &ServerExit) -> String {
+        let what = match (disconnect, exit.status) {
+            (Disconnect::TimedOut, _) => format!("timed out: it did not answer {during} within {}", self.timeout),
+            (Disconnect::Closed, Some(status)) => format!("ended ({status}) before it answered {during}"),
+            (Disconnect::Closed, None) => format!("closed its output before it answered {during}"),
+            (Disconnect::ProtocolError(cause), _) => {
                 format!("broke the protocol in its answer to {during}: {}", self.quote(cause))
             }
         };
-        let log = Some(self.quote(&ending.log)).filter(|log| !log.is_empty());
-        format!("{} {what}{}", self.name, log.map(|log| format!("; its log ends: {log}")).unwrap_or_default())
+        let log = self.quote(&exit.log);
+        if log.is_empty() {
+            format!("{} {what}", self.name)
+        } else {
+            format!("{} {what}; its log ends: {log}", self.name)
+        }
     }
 }
 
-impl From<ServiceError> for Breakdown {
+impl From<ServiceError> for Disconnect {
     fn from(error: ServiceError) -> Self {
         match error {
             ServiceError::TransportClosed | ServiceError::TransportSend(_) => Self::Closed,
-            other => Self::Other(other.to_string()),
+            other => Self::ProtocolError(other.to_string()),
         }
     }
 }
 
-impl From<ClientInitializeError> for Breakdown {
+impl From<ClientInitializeError> for Disconnect {
     fn from(error: ClientInitializeError) -> Self {
         match error {
             ClientInitializeError::ConnectionClosed(_) | ClientInitializeError::TransportError { .. } => Self::Closed,
-            other => Self::Other(other.to_string()),
+            other => Self::ProtocolError(other.to_string()),
         }
     }
 }
 
-fn identity() -> ClientConfig {
+fn client_identity() -> ClientConfig {
     let implementation = Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
     ClientConfig::new(ClientCapabilities::default(), implementation)
         .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
 }
 
-fn within<T>(
+fn run_with_timeout<T>(
     limit: Timeout,
     runtime: &Runtime,
-    work: impl Future<Output = Result<T, Breakdown>>,
-) -> Result<T, Breakdown> {
-    runtime.block_on(async { tokio::time::timeout(limit.0, work).await.unwrap_or(Err(Breakdown::Silence)) })
+    work: impl Future<Output = Result<T, Disconnect>>,
+) -> Result<T, Disconnect> {
+    runtime.block_on(async { tokio::time::timeout(limit.0, work).await.unwrap_or(Err(Disconnect::TimedOut)) })
 }
 
 /// The JSON that a result carries as text, or what the server says went wrong.

@@ -1,15 +1,15 @@
 //! The command that starts a server, with `${VAR}` expanded, and what must never be shown of it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::server::Server;
 use crate::os::child;
 
-/// A shorter value, such as `1`, hides nothing and occurs in any text.
+/// A shorter value, such as `1`, is no secret, and hiding it would garble any text.
 const SHORTEST_GIVEN_SECRET: usize = 4;
 /// The inherited environment is mostly ordinary words, such as `root` and `xterm`.
 const SHORTEST_INHERITED_SECRET: usize = 8;
@@ -20,16 +20,16 @@ type Variable = (String, String);
 /// The server's environment, which its log and its error messages may quote.
 pub(super) struct Secrets(Vec<Variable>);
 
-pub(super) fn command(server: &Server, directory: &Path) -> Result<(Command, Secrets)> {
+pub(super) fn command(run: &[String], env: &BTreeMap<String, String>, directory: &Path) -> Result<(Command, Secrets)> {
     let mut given = Vec::new();
-    let words = server.run.iter().map(|word| expand(word, &mut given)).collect::<Result<Vec<_>>>()?;
+    let words = run.iter().map(|word| expand(word, &mut given)).collect::<Result<Vec<_>>>()?;
     let (program, arguments) = words.split_first().context("it has no program")?;
     let program = child::find_program(program, directory).context("its program was not found")?;
     let mut command = child::command(&program, directory);
     command.args(arguments);
     let passwords = arguments.iter().filter_map(|argument| password_in(argument));
     given.extend(passwords.map(|password| ("PASSWORD".to_owned(), password.to_owned())));
-    for (name, value) in &server.env {
+    for (name, value) in env {
         let value = expand(value, &mut given)?;
         command.env(name, &value);
         given.push((name.clone(), value));
@@ -42,11 +42,18 @@ pub(super) fn command(server: &Server, directory: &Path) -> Result<(Command, Sec
 /// Replaces `${NAME}` and `${NAME:-default}`, adding each variable that it reads to `read`.
 pub(super) fn expand(text: &str, read: &mut Vec<Variable>) -> Result<String> {
     let (mut expanded, mut rest) = (String::new(), text);
-    while let Some((before, (inner, after))) =
-        rest.split_once("${").and_then(|(before, open)| Some((before, open.split_once('}')?)))
+    while let Some((before, opened)) = rest.split_once("${")
+        && let Some((inner, after)) = opened.split_once('}')
     {
-        let (name, default) = inner.split_once(":-").map_or((inner, None), |(name, default)| (name, Some(default)));
-        let set = std::env::var(name).ok().filter(|value| default.is_none() || !value.is_empty());
+        let (name, default) = match inner.split_once(":-") {
+            Some((name, default)) => (name, Some(default)),
+            None => (inner, None),
+        };
+        let set = match std::env::var(name) {
+            // As in a shell, the default also stands in for an empty value.
+            Ok(value) if value.is_empty() && default.is_some() => None,
+            value => value.ok(),
+        };
         let value = set.or(default.map(str::to_owned)).with_context(|| format!("the variable `{name}` is not set"))?;
         expanded.extend([before, &value]);
         read.push((name.to_owned(), value));

@@ -14,9 +14,9 @@ use std::sync::{Arc, OnceLock};
 use anyhow::Result;
 
 use self::client::Client;
-pub use self::records::{Field, StoryRecord, WorktreeRecord};
-use self::server::Server;
-pub use self::writes::{Effect, NewStory, Write, Writes};
+pub use self::records::{RecordField, StoryRecord, WorktreeRecord};
+use self::server::ServerDefinition;
+pub use self::writes::{NewStory, WorktreeEnding, Write, WriteEffect, Writes};
 use crate::audits::kit::environment::Environment;
 use crate::commands::trust::Program;
 use crate::config::Config;
@@ -27,10 +27,11 @@ const NAME: &str = "the knowledge base server";
 
 /// Holds the run's one connection, or why there is none.
 #[derive(Default)]
-struct SharedConnection(OnceLock<Result<KnowledgeBase, Unavailable>>);
+struct SharedConnection(OnceLock<Result<Connection, Unavailable>>);
 
+/// A running server. Its reads are in `records`, and its writes in `writes`.
 #[derive(Clone)]
-pub struct KnowledgeBase {
+pub struct Connection {
     client: Arc<Client>,
     repo: Repo,
 }
@@ -52,11 +53,11 @@ impl fmt::Display for Unavailable {
 
 /// The server as the user is asked to trust it, if the repository names one.
 pub fn server_program(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Result<Option<Program>> {
-    Ok(Server::find(repo, snapshot, config)?.as_ref().map(Server::program))
+    Ok(ServerDefinition::find(repo, snapshot, config)?.as_ref().map(ServerDefinition::program))
 }
 
 impl Environment {
-    pub fn knowledge_base(&self, snapshot: &Snapshot, config: &Config) -> Result<KnowledgeBase, Unavailable> {
+    pub fn knowledge_base(&self, snapshot: &Snapshot, config: &Config) -> Result<Connection, Unavailable> {
         self.service::<SharedConnection>().0.get_or_init(|| self.connect(snapshot, config)).clone()
     }
 
@@ -65,15 +66,15 @@ impl Environment {
         self.service::<SharedConnection>().0.get()?.as_ref().ok()?.client.breakdown()
     }
 
-    fn connect(&self, snapshot: &Snapshot, config: &Config) -> Result<KnowledgeBase, Unavailable> {
+    fn connect(&self, snapshot: &Snapshot, config: &Config) -> Result<Connection, Unavailable> {
         let failed = |error: anyhow::Error| Unavailable::Failed(format!("{error:#}"));
-        let server = Server::find(&self.repo, snapshot, config)
+        let server = ServerDefinition::find(&self.repo, snapshot, config)
             .map_err(failed)?
             .ok_or_else(|| Unavailable::NotAsked("no knowledge base is configured".to_owned()))?;
         if let Some(objection) = self.objection(&server.program(), None, snapshot) {
             return Err(Unavailable::NotAsked(objection));
         }
         let client = Client::start(&server, self.repo.work_tree().unwrap_or(self.repo.git_dir())).map_err(failed)?;
-        Ok(KnowledgeBase { client: Arc::new(client), repo: self.repo.clone() })
+        Ok(Connection { client: Arc::new(client), repo: self.repo.clone() })
     }
 }

@@ -8,19 +8,19 @@ use crate::os::capture::Capture;
 use crate::os::child::QUOTED_BYTES;
 use crate::os::process_group::{GRACE, ProcessGroup};
 
-pub(super) struct Process {
+pub(super) struct ServerProcess {
     group: ProcessGroup,
     log: Option<Capture>,
     is_reaped: bool,
 }
 
-pub(super) struct Ending {
+pub(super) struct ServerExit {
     /// `None` if it had to be stopped.
     pub status: Option<ExitStatus>,
     pub log: String,
 }
 
-impl Process {
+impl ServerProcess {
     pub fn start(mut command: Command) -> Result<(Self, ChildStdout, ChildStdin)> {
         let (log, log_writer) = std::io::pipe()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log_writer);
@@ -31,13 +31,13 @@ impl Process {
     }
 
     /// Close its input first, which is how a server is told to exit.
-    pub fn end(mut self) -> Ending {
+    pub fn end(mut self) -> ServerExit {
         let status = self.reap();
         let log = self.log.take().map(|log| {
             log.closes_within(GRACE);
             log.take().bytes
         });
-        Ending { status, log: String::from_utf8_lossy(&log.unwrap_or_default()).into_owned() }
+        ServerExit { status, log: String::from_utf8_lossy(&log.unwrap_or_default()).into_owned() }
     }
 
     fn reap(&mut self) -> Option<ExitStatus> {
@@ -51,7 +51,7 @@ impl Process {
     }
 }
 
-impl Drop for Process {
+impl Drop for ServerProcess {
     fn drop(&mut self) {
         self.reap();
     }

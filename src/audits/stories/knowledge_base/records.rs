@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
-use super::KnowledgeBase;
+use super::Connection;
 use crate::base::limits;
 use crate::git::Worktree;
 
@@ -19,7 +19,7 @@ const WORKTREE_PAGE: usize = 1000;
 
 /// Some versions of the server lack a field, which is not the same as leaving it empty.
 #[derive(Debug, Default, Clone, PartialEq)]
-pub enum Field {
+pub enum RecordField {
     #[default]
     Absent,
     Null,
@@ -32,9 +32,9 @@ pub struct StoryRecord {
     pub story_id: String,
     pub title: Option<String>,
     #[serde(default)]
-    pub state: Field,
+    pub state: RecordField,
     #[serde(default)]
-    pub story_dir: Field,
+    pub story_dir: RecordField,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -46,13 +46,18 @@ pub struct WorktreeRecord {
     pub branch_name: Option<String>,
 }
 
-impl Field {
+struct ReplyPage<T> {
+    records: Vec<T>,
+    is_last: bool,
+}
+
+impl RecordField {
     pub fn text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 }
 
-impl<'de> Deserialize<'de> for Field {
+impl<'de> Deserialize<'de> for RecordField {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Option::deserialize(deserializer)?.map_or(Self::Null, Self::Text))
     }
@@ -60,11 +65,11 @@ impl<'de> Deserialize<'de> for Field {
 
 impl StoryRecord {
     /// Never true of a server that stores no directories.
-    pub fn lies_elsewhere_than(&self, directory: &str) -> bool {
+    pub fn has_other_directory_than(&self, directory: &str) -> bool {
         match &self.story_dir {
-            Field::Absent => false,
-            Field::Null => true,
-            Field::Text(recorded) => recorded.trim_start_matches("./").trim_end_matches('/') != directory,
+            RecordField::Absent => false,
+            RecordField::Null => true,
+            RecordField::Text(recorded) => recorded.trim_start_matches("./").trim_end_matches('/') != directory,
         }
     }
 }
@@ -74,16 +79,17 @@ impl WorktreeRecord {
     pub fn names(&self, worktree: &Worktree) -> bool {
         let path =
             self.worktree_path.as_deref().map(|path| path.trim_start_matches("./")).filter(|path| !path.is_empty());
-        (self.branch_name.is_some() && self.branch_name == worktree.branch)
-            || path.is_some_and(|path| worktree.path.ends_with(Path::new(path)))
+        let is_same_branch = self.branch_name.is_some() && self.branch_name == worktree.branch;
+        is_same_branch || path.is_some_and(|path| worktree.path.ends_with(Path::new(path)))
     }
 
+    /// What to call its worktree: the path, or else the branch, or else the record's id.
     pub fn place(&self) -> &str {
         self.worktree_path.as_ref().or(self.branch_name.as_ref()).unwrap_or(&self.id)
     }
 }
 
-impl KnowledgeBase {
+impl Connection {
     /// The records that the server lists for an epic, by story id.
     pub fn stories_of(&self, epic: &str) -> Result<BTreeMap<String, StoryRecord>> {
         const TOOL: &str = "kb_list_stories";
@@ -94,7 +100,7 @@ impl KnowledgeBase {
                 Some(total) => (offset + stories.len()) as u64 >= total,
                 None => stories.len() < STORY_PAGE,
             };
-            Ok((stories, is_last))
+            Ok(ReplyPage { records: stories, is_last })
         };
         self.all_pages(TOOL, page, |story| &story.story_id)
     }
@@ -104,14 +110,15 @@ impl KnowledgeBase {
         self.decode(TOOL, self.client.read(TOOL, json!({"story_id": id}))?.get("story"))
     }
 
-    /// The types of a story's artifacts. Of each group in `sought`, one is there if any exists.
+    /// The types of a story's artifacts. The list may be incomplete, but if the server has a type from one of
+    /// the groups in `sought`, the list has one from that group too.
     pub fn artifact_types(&self, id: &str, sought: &[&[&str]]) -> Result<BTreeSet<String>> {
         const TOOL: &str = "kb_list_artifacts";
         #[derive(Deserialize)]
-        struct Artifact {
+        struct StoredArtifact {
             artifact_type: String,
         }
-        let list = |arguments| -> Result<Vec<Artifact>> {
+        let list = |arguments| -> Result<Vec<StoredArtifact>> {
             self.decode(TOOL, self.client.read(TOOL, arguments)?.get("artifacts"))
         };
         let mut artifacts = list(json!({"story_id": id, "limit": ARTIFACT_PAGE}))?;
@@ -134,7 +141,7 @@ impl KnowledgeBase {
             let reply = self.client.read(TOOL, json!({"limit": WORKTREE_PAGE, "offset": offset}))?;
             let records: Vec<WorktreeRecord> = self.decode(TOOL, Some(&reply))?;
             let is_last = records.len() < WORKTREE_PAGE;
-            Ok((records, is_last))
+            Ok(ReplyPage { records, is_last })
         };
         Ok(self.all_pages(TOOL, page, |record| &record.id)?.into_values().collect())
     }
@@ -143,15 +150,17 @@ impl KnowledgeBase {
     fn all_pages<T>(
         &self,
         tool: &str,
-        page_at: impl Fn(usize) -> Result<(Vec<T>, bool)>,
+        page_at: impl Fn(usize) -> Result<ReplyPage<T>>,
         id_of: impl Fn(&T) -> &String,
     ) -> Result<BTreeMap<String, T>> {
         let (mut records, mut offset) = (BTreeMap::new(), 0);
         while offset < limits::KNOWLEDGE_BASE_RECORDS {
-            let ((page, is_last), known) = (page_at(offset)?, records.len());
-            offset += page.len();
-            records.extend(page.into_iter().map(|record| (id_of(&record).clone(), record)));
-            if is_last || records.len() == known {
+            let page = page_at(offset)?;
+            let known = records.len();
+            offset += page.records.len();
+            records.extend(page.records.into_iter().map(|record| (id_of(&record).clone(), record)));
+            // A server that ignores the offset would give the same page for ever.
+            if page.is_last || records.len() == known {
                 return Ok(records);
             }
         }

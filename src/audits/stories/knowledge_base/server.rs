@@ -22,7 +22,7 @@ const DEFAULT_SERVER: &str = "knowledge-base";
 const DEFAULT_TIMEOUT: Timeout = Timeout(Duration::from_secs(30));
 
 /// As written: `${VAR}` is not yet expanded.
-pub(super) struct Server {
+pub(super) struct ServerDefinition {
     /// The file that names it.
     pub source: String,
     pub run: Vec<String>,
@@ -30,7 +30,7 @@ pub(super) struct Server {
     pub timeout: Timeout,
 }
 
-impl Server {
+impl ServerDefinition {
     pub fn find(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Result<Option<Self>> {
         let is_asked_for = config.stories.knowledge_base.is_some();
         let settings = config.stories.knowledge_base.clone().unwrap_or_default();
@@ -44,11 +44,11 @@ impl Server {
             Err(error) if !is_asked_for && error.downcast_ref() == Some(&Unreadable::Absent) => return Ok(None),
             read => read.with_context(|| format!("cannot read `{file}`, which should name {NAME}"))?,
         };
-        // Someone else's broken file is not this audit's failure.
+        // A file that is there for other servers need not even parse.
         if !is_asked_for && !text.as_str().contains(name) {
             return Ok(None);
         }
-        // Only a syntax error is certain to quote none of the file, which may hold secrets.
+        // The file may hold secrets. Reading it into a struct could quote a value in an error, and this cannot.
         let root = crate::formats::json::value(text.as_str())
             .map_err(anyhow::Error::msg)
             .with_context(|| format!("`{file}` is not valid JSON"))?;
@@ -64,7 +64,9 @@ impl Server {
 
     pub fn program(&self) -> Program {
         let mut settings = vec![("from", vec![self.source.clone()]), ("run", self.run.clone())];
-        settings.extend((!self.env.is_empty()).then(|| ("env", self.env.keys().cloned().collect())));
+        if !self.env.is_empty() {
+            settings.push(("env", self.env.keys().cloned().collect()));
+        }
         Program { name: NAME.to_owned(), settings, hidden: self.env.values().cloned().collect() }
     }
 }
@@ -75,8 +77,10 @@ fn read(file: &str, repo: &Repo, snapshot: &Snapshot) -> Result<Text> {
         Some(rest) => std::env::home_dir().context("there is no home directory")?.join(rest),
         None => launch::expand(file, &mut Vec::new())?.into(),
     };
-    let inside = path.is_relative().then(|| repo_path::join("", &repo_path::from_os(&path))).flatten();
-    if let Some(text) = inside.and_then(|path| snapshot.text(&path).ok()) {
+    if path.is_relative()
+        && let Some(inside) = repo_path::join("", &repo_path::from_os(&path))
+        && let Ok(text) = snapshot.text(&inside)
+    {
         return Ok(text);
     }
     let path = repo.work_tree().unwrap_or(repo.git_dir()).join(path);

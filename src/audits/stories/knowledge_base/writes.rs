@@ -7,12 +7,12 @@ use std::fmt;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
-use super::{Field, KnowledgeBase, StoryRecord, WorktreeRecord};
+use super::{Connection, RecordField, StoryRecord, WorktreeRecord};
 use crate::finding::Action;
 
 const CREATE: &str = "kb_create_story";
 const CLOSE: &str = "worktree_mark_complete";
-/// Not [`CREATE`]: it can set a state too, but past the guards on leaving one.
+/// [`CREATE`] can set a state too, but it bypasses the server's checks on which changes of state are allowed.
 const STATE_TOOLS: [&str; 2] = ["kb_update_story_status", "kb_update_story"];
 const DIRECTORY_TOOLS: [&str; 3] = ["kb_update_story", "kb_update_story_status", CREATE];
 
@@ -27,21 +27,28 @@ pub struct NewStory<'a> {
 }
 
 #[derive(Debug, Clone)]
-pub enum Effect {
-    State { from: Field, to: String },
+pub enum WriteEffect {
+    State { from: RecordField, to: String },
     Directory { to: String },
     Insert { state: String, directory: Option<String> },
     Close { record: WorktreeRecord, status: &'static str },
+}
+
+/// What became of the work in a worktree whose record is closed.
+#[derive(Clone, Copy)]
+pub enum WorktreeEnding {
+    Merged,
+    Abandoned,
 }
 
 /// One call of one tool.
 #[derive(Clone)]
 pub struct Write {
     pub story: String,
-    pub effect: Effect,
+    pub effect: WriteEffect,
     pub tool: &'static str,
     arguments: Value,
-    base: KnowledgeBase,
+    connection: Connection,
 }
 
 /// Writes that stand alone: one that fails does not hold back the next.
@@ -49,19 +56,20 @@ pub struct Write {
 pub struct Writes(pub Vec<Write>);
 
 /// Each plans a write, or says why this server offers no way to make it.
-impl KnowledgeBase {
+impl Connection {
     pub fn state_change(&self, record: &StoryRecord, spellings: &[&str]) -> Result<Write, String> {
         let tool = self.first_to_declare("state", &STATE_TOOLS)?;
         let state = self.spelling_for(tool, spellings)?;
-        let effect = Effect::State { from: record.state.clone(), to: state.clone() };
+        let effect = WriteEffect::State { from: record.state.clone(), to: state.clone() };
         Ok(self.plan(&record.story_id, effect, tool, [("state", Some(&*state))]))
     }
 
     pub fn directory_change(&self, record: &StoryRecord, directory: &str) -> Result<Write, String> {
         let tool = self.first_to_declare("story_dir", &DIRECTORY_TOOLS)?;
         let required = self.client.schema_of(tool).and_then(|schema| schema.get("required")?.as_array());
-        let title = record.title.as_deref().filter(|_| required.is_some_and(|names| names.contains(&"title".into())));
-        let effect = Effect::Directory { to: directory.to_owned() };
+        let requires_title = required.is_some_and(|names| names.contains(&"title".into()));
+        let title = if requires_title { record.title.as_deref() } else { None };
+        let effect = WriteEffect::Directory { to: directory.to_owned() };
         Ok(self.plan(&record.story_id, effect, tool, [("story_dir", Some(directory)), ("title", title)]))
     }
 
@@ -75,38 +83,45 @@ impl KnowledgeBase {
             ("epic", Some(story.epic)),
             ("feature", story.feature),
         ];
-        let directory = story.directory.filter(|_| self.declared(CREATE, "story_dir").is_some()).map(str::to_owned);
-        Ok(self.plan(story.id, Effect::Insert { state: state.clone(), directory }, CREATE, fields))
+        let stores_directories = self.declared(CREATE, "story_dir").is_some();
+        let directory = if stores_directories { story.directory.map(str::to_owned) } else { None };
+        Ok(self.plan(story.id, WriteEffect::Insert { state: state.clone(), directory }, CREATE, fields))
     }
 
-    pub fn closing(&self, record: &WorktreeRecord, is_merged: bool) -> Result<Write, String> {
+    pub fn closing(&self, record: &WorktreeRecord, ending: WorktreeEnding) -> Result<Write, String> {
         self.client.schema_of(CLOSE).ok_or("the server has no tool that closes a worktree's record")?;
-        let status = if is_merged { "merged" } else { "abandoned" };
+        let status = match ending {
+            WorktreeEnding::Merged => "merged",
+            WorktreeEnding::Abandoned => "abandoned",
+        };
         Ok(Write {
             story: record.story_id.clone(),
-            effect: Effect::Close { record: record.clone(), status },
+            effect: WriteEffect::Close { record: record.clone(), status },
             tool: CLOSE,
             arguments: json!({"worktreeId": record.id, "status": status}),
-            base: self.clone(),
+            connection: self.clone(),
         })
     }
 
     fn plan<const N: usize>(
         &self,
         story: &str,
-        effect: Effect,
+        effect: WriteEffect,
         tool: &'static str,
         fields: [(&str, Option<&str>); N],
     ) -> Write {
         let mut arguments = json!({"story_id": story});
         for (name, value) in fields {
-            if let Some(value) = value.filter(|_| self.declared(tool, name).is_some()) {
+            if let Some(value) = value
+                && self.declared(tool, name).is_some()
+            {
                 arguments[name] = value.into();
             }
         }
-        Write { story: story.to_owned(), effect, tool, arguments, base: self.clone() }
+        Write { story: story.to_owned(), effect, tool, arguments, connection: self.clone() }
     }
 
+    /// The schema of one of a tool's arguments, if the server offers the tool with that argument.
     fn declared(&self, tool: &str, field: &str) -> Option<&Value> {
         self.client.schema_of(tool)?.get("properties")?.get(field)
     }
@@ -139,25 +154,25 @@ impl Action for Write {
     }
 
     fn perform(&self) -> Result<()> {
-        self.check_still_called_for()?;
-        let reply = self.base.client.write(self.tool, self.arguments.clone())?;
+        self.ensure_still_needed()?;
+        let reply = self.connection.client.write(self.tool, self.arguments.clone())?;
         self.confirm(&reply)
     }
 }
 
 impl Write {
-    fn check_still_called_for(&self) -> Result<()> {
-        if let Effect::Close { record, .. } = &self.effect {
-            let is_back = self.base.repo.worktrees()?.iter().any(|worktree| record.names(worktree));
+    fn ensure_still_needed(&self) -> Result<()> {
+        if let WriteEffect::Close { record, .. } = &self.effect {
+            let is_back = self.connection.repo.worktrees()?.iter().any(|worktree| record.names(worktree));
             ensure!(!is_back, "its worktree has appeared since the audit");
             return Ok(());
         }
-        self.base.client.forget_replies();
-        match (&self.effect, self.base.story(&self.story)?) {
-            (Effect::Insert { .. }, None) => Ok(()),
-            (Effect::Insert { .. }, Some(_)) => bail!("someone has inserted it since the audit"),
+        self.connection.client.forget_replies();
+        match (&self.effect, self.connection.story(&self.story)?) {
+            (WriteEffect::Insert { .. }, None) => Ok(()),
+            (WriteEffect::Insert { .. }, Some(_)) => bail!("someone has inserted it since the audit"),
             (_, None) => bail!("someone has removed it since the audit"),
-            (Effect::State { from, .. }, Some(now)) if now.state != *from => {
+            (WriteEffect::State { from, .. }, Some(now)) if now.state != *from => {
                 bail!("someone has changed its state to `{}` since the audit", now.state.text().unwrap_or("null"))
             }
             _ => Ok(()),
@@ -166,26 +181,26 @@ impl Write {
 
     fn confirm(&self, reply: &Value) -> Result<()> {
         let (tool, message) =
-            (self.tool, self.base.client.quote(reply["message"].as_str().unwrap_or("it gave no reason")));
+            (self.tool, self.connection.client.quote(reply["message"].as_str().unwrap_or("it gave no reason")));
         let (state, directory) = match &self.effect {
-            Effect::State { to, .. } => (Some(to), None),
-            Effect::Directory { to } => (None, Some(to)),
-            Effect::Insert { state, directory } => (Some(state), directory.as_ref()),
-            Effect::Close { .. } => {
+            WriteEffect::State { to, .. } => (Some(to), None),
+            WriteEffect::Directory { to } => (None, Some(to)),
+            WriteEffect::Insert { state, directory } => (Some(state), directory.as_ref()),
+            WriteEffect::Close { .. } => {
                 ensure!(reply["success"] == true, "`{tool}` did not report success");
                 return Ok(());
             }
         };
         ensure!(reply["updated"] != false, "`{tool}` refused: {message}");
-        let story: Option<StoryRecord> = self.base.decode(tool, reply.get("story"))?;
+        let story: Option<StoryRecord> = self.connection.decode(tool, reply.get("story"))?;
         let story = story.with_context(|| format!("`{tool}` refused: {message}"))?;
-        let dropped = |name: &str, field: &Field| {
+        let dropped = |name: &str, field: &RecordField| {
             format!("`{tool}` accepted it, but the reply's {name} is `{}`", field.text().unwrap_or("null"))
         };
         ensure!(state.is_none_or(|state| story.state.text() == Some(state)), dropped("state", &story.state));
-        // A new story is whole without a directory on a server that stores none.
-        let is_unproven = state.is_none() && story.story_dir == Field::Absent;
-        let is_elsewhere = directory.is_some_and(|directory| story.lies_elsewhere_than(directory));
+        // A reply without `story_dir` is fine for a new story, but cannot confirm a write of the directory alone.
+        let is_unproven = state.is_none() && story.story_dir == RecordField::Absent;
+        let is_elsewhere = directory.is_some_and(|directory| story.has_other_directory_than(directory));
         ensure!(!is_unproven && !is_elsewhere, dropped("story_dir", &story.story_dir));
         Ok(())
     }
@@ -205,7 +220,7 @@ impl Action for Writes {
 }
 
 /// An imperative phrase.
-impl fmt::Display for Effect {
+impl fmt::Display for WriteEffect {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::State { to, .. } => write!(formatter, "set its state to `{to}`"),

@@ -5,9 +5,9 @@ use std::fmt::Write as _;
 use serde::Serialize;
 
 use super::StoriesReport;
-use super::text::{heading, known};
-use crate::audits::stories::knowledge_base::{Effect, Write};
-use crate::audits::stories::worktrees::Health;
+use super::text::{count_or_unknown, heading};
+use crate::audits::stories::knowledge_base::{Write, WriteEffect};
+use crate::audits::stories::worktrees::WorktreeStatus;
 use crate::base::wording::printable;
 use crate::output::palette::{BAD, GOOD, WARNING};
 
@@ -21,7 +21,7 @@ pub struct Fixes {
 pub struct WriteAttempt {
     story: String,
     /// These three are absent where the server offers no tool.
-    kind: Option<Kind>,
+    kind: Option<WriteKind>,
     tool: Option<&'static str>,
     summary: Option<String>,
     #[serde(flatten)]
@@ -30,7 +30,7 @@ pub struct WriteAttempt {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-enum Kind {
+enum WriteKind {
     State,
     StoryDir,
     Insert,
@@ -49,10 +49,10 @@ pub enum WriteResult {
 impl WriteAttempt {
     pub fn of(write: &Write, fate: WriteResult) -> Self {
         let kind = match write.effect {
-            Effect::State { .. } => Kind::State,
-            Effect::Directory { .. } => Kind::StoryDir,
-            Effect::Insert { .. } => Kind::Insert,
-            Effect::Close { .. } => Kind::CloseWorktree,
+            WriteEffect::State { .. } => WriteKind::State,
+            WriteEffect::Directory { .. } => WriteKind::StoryDir,
+            WriteEffect::Insert { .. } => WriteKind::Insert,
+            WriteEffect::Close { .. } => WriteKind::CloseWorktree,
         };
         Self {
             story: write.story.clone(),
@@ -96,25 +96,31 @@ impl Fixes {
 
     fn advice(&self, report: &StoriesReport) -> String {
         let any = |count: Option<usize>| count.is_some_and(|count| count > 0);
-        let is_closing = self.writes.iter().any(|attempt| attempt.kind == Some(Kind::CloseWorktree));
+        let is_closing = self.writes.iter().any(|attempt| attempt.kind == Some(WriteKind::CloseWorktree));
         let paths: String = report.pending_files().map(|file| format!("\n      {}", printable(&file.path))).collect();
-        let advice = [
-            (
-                any(report.worktrees_that_are(Health::Orphaned)) && !is_closing,
-                "Orphaned records were left open. If no other clone has their worktrees, add --close-orphans.".to_owned(),
-            ),
-            (
-                any(report.worktrees_that_are(Health::Untracked)) || any(report.worktrees_that_are(Health::Abandoned)),
-                "Worktrees are never registered or removed for you. Review each (/wt-status, then /wt-finish or /wt-cleanup).".to_owned(),
-            ),
-            (!paths.is_empty(), format!("Deferred writes have no fixed form. Apply these by hand (or with /kb-compress):{paths}")),
-            (
-                any(report.artifact_gaps.count()),
-                "Artifacts are never uploaded for you. Verify or checkpoint each story again (/qa-verify-story, /checkpoint).".to_owned(),
-            ),
-        ];
-        let given = advice.into_iter().filter(|(applies, _)| *applies);
-        given.map(|(_, advice)| format!("\n  {WARNING}⚠{WARNING:#} {advice}\n")).collect()
+        let mut text = String::new();
+        let mut advise = |advice: &str| text += &format!("\n  {WARNING}⚠{WARNING:#} {advice}\n");
+        if any(report.worktrees_that_are(WorktreeStatus::Orphaned)) && !is_closing {
+            advise("Orphaned records were left open. If no other clone has their worktrees, add --close-orphans.");
+        }
+        if any(report.worktrees_that_are(WorktreeStatus::Untracked))
+            || any(report.worktrees_that_are(WorktreeStatus::Abandoned))
+        {
+            advise(
+                "Worktrees are never registered or removed for you. Review each (/wt-status, then /wt-finish or \
+                 /wt-cleanup).",
+            );
+        }
+        if !paths.is_empty() {
+            advise(&format!("Deferred writes have no fixed form. Apply these by hand (or with /kb-compress):{paths}"));
+        }
+        if any(report.artifact_gaps.count()) {
+            advise(
+                "Artifacts are never uploaded for you. Verify or checkpoint each story again (/qa-verify-story, \
+                 /checkpoint).",
+            );
+        }
+        text
     }
 
     fn counts(&self, report: &StoriesReport) -> String {
@@ -127,21 +133,23 @@ impl Fixes {
         let manual = self.writes.iter().filter(|attempt| matches!(attempt.fate, WriteResult::Manual(_))).count();
         let mut text = heading(if self.dry_run { "Fix Results (if applied)" } else { "Fix Results" });
         for (count, what) in [
-            (made(Kind::State), "KB states updated"),
-            (made(Kind::StoryDir), "story_dir paths corrected"),
-            (made(Kind::Insert), "stories inserted"),
-            (made(Kind::CloseWorktree), "orphaned worktree records closed"),
+            (made(WriteKind::State), "KB states updated"),
+            (made(WriteKind::StoryDir), "story_dir paths corrected"),
+            (made(WriteKind::Insert), "stories inserted"),
+            (made(WriteKind::CloseWorktree), "orphaned worktree records closed"),
         ] {
             let _ = writeln!(text, "  {GOOD}✓{GOOD:#} {count} {what}");
         }
-        let left = [
-            (report.worktrees_that_are(Health::Untracked), "untracked worktrees need manual review"),
+        let mut left = vec![
+            (report.worktrees_that_are(WorktreeStatus::Untracked), "untracked worktrees need manual review"),
             (Some(report.pending_files().count()), "deferred write files need manual processing"),
             (report.artifact_gaps.count(), "artifact gaps need re-verification"),
         ];
-        for (count, what) in left.into_iter().chain((manual > 0).then_some((Some(manual), "writes need manual action")))
-        {
-            let _ = writeln!(text, "  {WARNING}⚠{WARNING:#} {} {what}", known(count));
+        if manual > 0 {
+            left.push((Some(manual), "writes need manual action"));
+        }
+        for (count, what) in left {
+            let _ = writeln!(text, "  {WARNING}⚠{WARNING:#} {} {what}", count_or_unknown(count));
         }
         if self.failures() > 0 {
             let _ = writeln!(text, "  {BAD}✗{BAD:#} {} writes failed", self.failures());

@@ -6,11 +6,11 @@ pub mod text;
 use serde::Serialize;
 
 pub use self::fixes::{Fixes, WriteAttempt, WriteResult};
-use super::deferred::{Deferred, Fault};
+use super::deferred::{DeferredFile, FileFault};
 use super::layout::StagedCopy;
-use super::state::{Mismatch, Need};
+use super::state::{NeededAction, StateMismatch};
 use super::survey::{EpicSurvey, StoriesSurvey};
-use super::worktrees::{Health, Pairing};
+use super::worktrees::{WorktreePairing, WorktreeStatus};
 use super::{layout, survey, verdict};
 use crate::audits::kit::Context;
 use crate::base::repo_path;
@@ -90,7 +90,7 @@ struct WorktreeRow {
     commit: Option<String>,
     /// The worktree that the record names.
     record: Option<String>,
-    status: Health,
+    status: WorktreeStatus,
 }
 
 #[derive(Serialize)]
@@ -125,7 +125,7 @@ impl StoriesReport {
             StoryRow {
                 id: story.id.clone(),
                 state: expected.state,
-                review: expected.doubt,
+                review: expected.review_reason,
                 canonical: CopyRow::from(&story.canonical),
                 tie: story.is_tied(),
                 stale: story.stale.iter().map(CopyRow::from).collect(),
@@ -185,9 +185,9 @@ impl StoriesReport {
     }
 
     /// Unknown if the records were not listed.
-    fn worktrees_that_are(&self, health: Health) -> Option<usize> {
+    fn worktrees_that_are(&self, status: WorktreeStatus) -> Option<usize> {
         let worktrees = self.worktrees.checked().filter(|worktrees| worktrees.assumed_empty.is_none())?;
-        Some(worktrees.rows.iter().filter(|row| row.status == health).count())
+        Some(worktrees.rows.iter().filter(|row| row.status == status).count())
     }
 }
 
@@ -199,7 +199,7 @@ impl<T> Section<T> {
 
 impl<T> Section<Vec<T>> {
     /// The rows of every epic, unless one of them could not be checked.
-    fn joined(epics: impl Iterator<Item = survey::Section<Vec<T>>>) -> Self {
+    fn joined(epics: impl Iterator<Item = survey::Compared<Vec<T>>>) -> Self {
         match epics.collect::<Result<Vec<_>, _>>() {
             Ok(rows) => Self::Checked(rows.into_iter().flatten().collect()),
             Err(why) => Self::Skipped(why.to_string()),
@@ -217,8 +217,8 @@ impl From<&StagedCopy> for CopyRow {
     }
 }
 
-impl From<&Mismatch> for MismatchRow {
-    fn from(mismatch: &Mismatch) -> Self {
+impl From<&StateMismatch> for MismatchRow {
+    fn from(mismatch: &StateMismatch) -> Self {
         let record = mismatch.record.as_ref();
         Self {
             story: mismatch.story.id.clone(),
@@ -229,13 +229,13 @@ impl From<&Mismatch> for MismatchRow {
             kb_story_dir: record.and_then(|record| record.story_dir.text()).map(str::to_owned),
             story_dir_differs: mismatch.directory_differs,
             action: mismatch.need.label(),
-            review: if let Need::Review(reason) = &mismatch.need { Some(reason.clone()) } else { None },
+            review: if let NeededAction::Review(reason) = &mismatch.need { Some(reason.clone()) } else { None },
         }
     }
 }
 
-impl From<&Pairing> for WorktreeRow {
-    fn from(pairing: &Pairing) -> Self {
+impl From<&WorktreePairing> for WorktreeRow {
+    fn from(pairing: &WorktreePairing) -> Self {
         let worktree = pairing.worktree.as_ref();
         Self {
             story: pairing.story.clone(),
@@ -243,13 +243,13 @@ impl From<&Pairing> for WorktreeRow {
             branch: worktree.and_then(|worktree| worktree.branch.as_deref()).map(to_lossy),
             commit: worktree.and_then(|worktree| worktree.commit).map(crate::git::short),
             record: pairing.record.as_ref().map(|record| record.place().to_owned()),
-            status: pairing.health(),
+            status: pairing.status(),
         }
     }
 }
 
-impl From<&Deferred> for DeferredRow {
-    fn from(file: &Deferred) -> Self {
+impl From<&DeferredFile> for DeferredRow {
+    fn from(file: &DeferredFile) -> Self {
         Self {
             path: to_lossy(&file.location.path),
             story: file.story.clone(),
@@ -257,8 +257,8 @@ impl From<&Deferred> for DeferredRow {
             age: file.age_in_words(),
             reason: file.reason.clone(),
             processed: file.flushed,
-            invalid_yaml: matches!(file.fault, Some(Fault::InvalidYaml { .. })),
-            unread: if let Some(Fault::Unread(why)) = &file.fault { Some(why.clone()) } else { None },
+            invalid_yaml: matches!(file.fault, Some(FileFault::InvalidYaml { .. })),
+            unread: if let Some(FileFault::Unread(why)) = &file.fault { Some(why.clone()) } else { None },
         }
     }
 }

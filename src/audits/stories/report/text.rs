@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{CopyRow, DeferredRow, GapRow, MismatchRow, Section, StoriesReport, StoryRow, WorktreeRows};
-use crate::audits::stories::worktrees::Health;
+use crate::audits::stories::worktrees::WorktreeStatus;
 use crate::base::repo_path;
 use crate::base::wording::{counted, printable};
 use crate::output::palette::{BAD, BOLD, GOOD, WARNING};
@@ -14,7 +14,7 @@ pub fn render(report: &StoriesReport, fixes_follow: bool) -> String {
         header(report),
         duplicates(report),
         section("B. KB STATE MISMATCHES", &report.mismatches, |rows| mismatches(rows, report)),
-        doubts(report),
+        stories_to_review(report),
         section("C. WORKTREES", &report.worktrees, worktrees),
         deferred_writes(report),
         section("E. ARTIFACT SYNC GAPS", &report.artifact_gaps, |rows| artifact_gaps(rows)),
@@ -28,7 +28,7 @@ pub(super) fn heading(title: &str) -> String {
 }
 
 /// A count, or `?` for one that was not taken.
-pub(super) fn known(count: Option<usize>) -> String {
+pub(super) fn count_or_unknown(count: Option<usize>) -> String {
     count.map_or_else(|| "?".to_owned(), |count| count.to_string())
 }
 
@@ -41,7 +41,7 @@ fn copies(count: usize) -> String {
 }
 
 /// Within one epic, paths are written from its directory.
-fn short<'a>(path: &'a str, report: &StoriesReport) -> &'a str {
+fn relative_to_epic<'a>(path: &'a str, report: &StoriesReport) -> &'a str {
     let shared = match &report.roots[..] {
         [root] => root,
         roots => roots.first().map_or("", |root| repo_path::parent(root)),
@@ -73,7 +73,7 @@ fn header(report: &StoriesReport) -> String {
     let _ = writeln!(text, "Scanned: {} on disk | {in_kb} | {}", stories(report.stories.len()), report.date);
     if !report.unstaged.is_empty() {
         let _ = writeln!(text, "{} unstaged, and so not compared:", report.unstaged.len());
-        text.extend(report.unstaged.iter().map(|path| format!("  {}\n", printable(short(path, report)))));
+        text.extend(report.unstaged.iter().map(|path| format!("  {}\n", printable(relative_to_epic(path, report)))));
     }
     if !report.other_epics.is_empty() {
         let _ = writeln!(text, "Other epics (--epic NAME): {}", printable(&report.other_epics.join(", ")));
@@ -85,7 +85,7 @@ fn duplicates(report: &StoriesReport) -> String {
     let stale = report.duplicated().map(|story| story.stale.len()).sum();
     let mut text =
         heading(&format!("A. DUPLICATE DIRECTORIES ({}, {})", stories(report.duplicated().count()), copies(stale)));
-    let place = |copy: &CopyRow| format!("{} (rank {}", printable(short(&copy.path, report)), copy.rank);
+    let place = |copy: &CopyRow| format!("{} (rank {}", printable(relative_to_epic(&copy.path, report)), copy.rank);
     for StoryRow { id, state, review, canonical, tie, stale } in report.duplicated() {
         let remarks = [if *tie { ", a tie" } else { "" }, if review.is_some() { ", REVIEW" } else { "" }].concat();
         let _ = writeln!(text, "  {}", printable(id));
@@ -97,12 +97,13 @@ fn duplicates(report: &StoriesReport) -> String {
 
 fn mismatches(rows: &[MismatchRow], report: &StoriesReport) -> (String, String) {
     let row = |row: &MismatchRow| {
-        let directory =
-            row.story_dir_differs.then(|| format!("story_dir is {}", row.kb_story_dir.as_deref().unwrap_or("empty")));
-        let details: Vec<_> = row.review.iter().cloned().chain(directory).collect();
+        let mut details = Vec::from_iter(row.review.clone());
+        if row.story_dir_differs {
+            details.push(format!("story_dir is {}", row.kb_story_dir.as_deref().unwrap_or("empty")));
+        }
         [
             Cell::from(&row.story),
-            Cell::from(format!("{}/", short(repo_path::parent(&row.path), report))),
+            Cell::from(format!("{}/", relative_to_epic(repo_path::parent(&row.path), report))),
             Cell::from(&row.disk_state),
             Cell::from(row.kb_state.as_deref().unwrap_or(if row.in_kb { "(none)" } else { "(not in KB)" })),
             Cell::styled(row.action, WARNING),
@@ -115,13 +116,18 @@ fn mismatches(rows: &[MismatchRow], report: &StoriesReport) -> (String, String) 
     )
 }
 
-/// Verdicts that disagree are known without a knowledge base.
-fn doubts(report: &StoriesReport) -> String {
-    let doubt = |story: &StoryRow| {
-        Some(format!("{} is {} on disk, but needs REVIEW: {}", story.id, story.state, story.review.as_ref()?))
-    };
-    let unlisted = report.stories.iter().filter(|_| report.mismatches.checked().is_none());
-    unlisted.filter_map(doubt).map(|line| format!("  {}\n", printable(&line))).collect()
+/// The stories whose verdicts disagree. Section B lists them if it can, but they are known without a knowledge base.
+fn stories_to_review(report: &StoriesReport) -> String {
+    let mut text = String::new();
+    if report.mismatches.checked().is_some() {
+        return text;
+    }
+    for StoryRow { id, state, review, .. } in &report.stories {
+        if let Some(reason) = review {
+            let _ = writeln!(text, "  {}", printable(&format!("{id} is {state} on disk, but needs REVIEW: {reason}")));
+        }
+    }
+    text
 }
 
 fn worktrees(worktrees: &WorktreeRows) -> (String, String) {
@@ -131,7 +137,7 @@ fn worktrees(worktrees: &WorktreeRows) -> (String, String) {
             Cell::from(row.path.as_deref().unwrap_or("missing")),
             Cell::from(row.commit.as_deref().unwrap_or_default()),
             Cell::from(row.record.as_deref().unwrap_or("missing")),
-            Cell::styled(row.status.label(), if row.status == Health::Healthy { GOOD } else { WARNING }),
+            Cell::styled(row.status.label(), if row.status == WorktreeStatus::Healthy { GOOD } else { WARNING }),
         ]
     });
     let caveat =
@@ -143,15 +149,19 @@ fn worktrees(worktrees: &WorktreeRows) -> (String, String) {
 fn deferred_writes(report: &StoriesReport) -> String {
     let files = &report.deferred_writes;
     let row = |file: &DeferredRow| {
-        let marks = [
-            (file.processed, "[processed]"),
-            (file.invalid_yaml, "[invalid YAML]"),
-            (file.unread.is_some(), "[not read]"),
-        ];
-        let marks = marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark);
-        let reason = file.unread.as_deref().or(file.reason.as_deref()).unwrap_or("(none given)");
-        let reason = marks.chain([reason]).collect::<Vec<_>>().join(" ");
-        [short(&file.path, report), file.story.as_deref().unwrap_or("(none)"), &file.age, &reason].map(Cell::from)
+        let mut reason = String::new();
+        if file.processed {
+            reason += "[processed] ";
+        }
+        if file.invalid_yaml {
+            reason += "[invalid YAML] ";
+        }
+        if file.unread.is_some() {
+            reason += "[not read] ";
+        }
+        reason += file.unread.as_deref().or(file.reason.as_deref()).unwrap_or("(none given)");
+        [relative_to_epic(&file.path, report), file.story.as_deref().unwrap_or("(none)"), &file.age, &reason]
+            .map(Cell::from)
     };
     let counts = [
         (files.iter().filter(|file| file.invalid_yaml).count(), "invalid YAML"),
@@ -174,7 +184,8 @@ fn artifact_gaps(rows: &[GapRow]) -> (String, String) {
 fn summary(report: &StoriesReport, fixes_follow: bool) -> String {
     let worktrees = || {
         let [orphaned, untracked, abandoned] =
-            [Health::Orphaned, Health::Untracked, Health::Abandoned].map(|health| report.worktrees_that_are(health));
+            [WorktreeStatus::Orphaned, WorktreeStatus::Untracked, WorktreeStatus::Abandoned]
+                .map(|status| report.worktrees_that_are(status));
         let (orphaned, untracked, abandoned) = (orphaned?, untracked?, abandoned?);
         let review = if abandoned > 0 { format!(", {abandoned} to review") } else { String::new() };
         Some(format!("{} ({orphaned} orphaned, {untracked} untracked{review})", orphaned + untracked + abandoned))

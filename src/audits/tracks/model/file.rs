@@ -53,7 +53,7 @@ impl StateFile {
     }
 
     /// The file entry by entry, bad ones included.
-    pub fn entries(&self, problems: &mut Problems) -> Vec<Entry> {
+    pub fn entries(&self, problems: &mut Problems) -> Vec<MapEntry> {
         if let Some(marker) = &self.conflict_marker {
             problems.add_conflict_markers(self.at(marker), repo_path::file_name(&self.path));
         }

@@ -14,7 +14,7 @@ use crate::snapshot::Snapshot;
 /// `deps.yaml` or `conflicts.yaml`.
 pub struct SideFile {
     pub file: Arc<StateFile>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<MapEntry>,
 }
 
 impl SideFile {

@@ -7,7 +7,7 @@ use super::file::{StateFile, YamlMap};
 use crate::audits::tracks::problems::Problems;
 use crate::finding::Location;
 use crate::formats::Span;
-use crate::formats::entries::Entry;
+use crate::formats::entries::MapEntry;
 use crate::formats::yaml::{Node, Value};
 use crate::snapshot::Snapshot;
 
@@ -57,7 +57,7 @@ pub fn read_meta(snapshot: &Snapshot, path: String, id: &str) -> Option<(TrackRe
 /// `tracks.yaml`.
 pub struct CentralRegistry {
     pub file: Arc<StateFile>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<MapEntry>,
     /// In the file's order, repeats included.
     pub records: Vec<TrackRecord>,
     pub parses_fully: bool,

@@ -92,7 +92,7 @@ fn is_unused(model: &TracksModel, source: &LinkSource) -> bool {
 }
 
 /// The finding for a file whose keys are out of order. Only a file that parses fully gets the fix.
-fn unsorted(rule: &'static Rule, file: &StateFile, entries: &[Entry], parses_fully: bool) -> Option<Finding> {
+fn unsorted(rule: &'static Rule, file: &StateFile, entries: &[MapEntry], parses_fully: bool) -> Option<Finding> {
     let readable: Vec<_> = entries.iter().filter(|entry| entry.value.is_ok() && !entry.disputed).collect();
     let [earlier, later] = readable.array_windows().find(|[earlier, later]| earlier.key > later.key)?;
     let name = repo_path::file_name(&file.path);
