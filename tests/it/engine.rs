@@ -154,21 +154,21 @@ fn a_version_1_baseline_keeps_working() {
 #[test]
 fn relative_paths_and_git_variables_are_taken_from_the_directory_that_c_names() {
     let repo = with_two_dead_links();
-    repo.write("docs/guide.md", "[gone](gone.md)\n").stage_all();
+    repo.write("docs/CLAUDE.md", "[gone](gone.md)\n").stage_all();
     let outside = repo.at(repo.beside("home"));
     let docs = repo.path("docs");
     let docs = docs.to_str().unwrap();
 
-    outside.trueup(&["-C", docs, "check", "guide.md", "--sarif", "out.sarif"]).says("gone.md").never_says("AGENTS.md");
+    outside.trueup(&["-C", docs, "check", "CLAUDE.md", "--sarif", "out.sarif"]).says("gone.md").never_says("AGENTS.md");
     assert!(repo.read("docs/out.sarif").contains("gone.md"));
 
     // Only these variables lead to the repository, and to the index that has the doc.
     std::fs::rename(repo.path(".git/index"), repo.path(".git/other-index")).unwrap();
     std::fs::rename(repo.path(".git"), repo.beside("moved.git")).unwrap();
     let mut command = outside.command(BINARY);
-    command.args(["-C", docs, "check", "--staged", "guide.md"]).env("GIT_WORK_TREE", "..");
+    command.args(["-C", docs, "check", "--staged", "CLAUDE.md"]).env("GIT_WORK_TREE", "..");
     command.env("GIT_DIR", "../../moved.git").env("GIT_INDEX_FILE", "../moved.git/other-index");
-    Ran::of(&mut command).says("docs/guide.md").says("gone.md");
+    Ran::of(&mut command).says("docs/CLAUDE.md").says("gone.md");
 }
 
 #[test]
