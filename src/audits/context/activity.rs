@@ -21,8 +21,10 @@ pub struct Activity<'a> {
 impl<'a> Activity<'a> {
     /// Fails with the reason where history is incomplete, since every file would then look new.
     pub fn read(cx: &Context<'a>) -> Result<Self, String> {
-        let history = cx.past.history_gap().is_none().then(|| cx.past.history()).flatten();
-        let history = history.ok_or_else(|| cx.past.history_gap().unwrap_or_default())?;
+        if let Some(gap) = cx.past.history_gap() {
+            return Err(gap);
+        }
+        let history = cx.past.history().ok_or_else(|| cx.past.history_gap().unwrap_or_default())?;
         let mut activity = Self { past: cx.past, history, now: cx.environment.now().as_second(), recent: Vec::new() };
         let recent = history.touches_below("").filter(|touch| activity.days_since(touch) <= RECENT_DAYS);
         activity.recent = recent.map(|touch| touch.path).collect();
@@ -32,8 +34,10 @@ impl<'a> Activity<'a> {
 
     /// Whole days since a file's last commit; none have passed if it has uncommitted edits.
     pub fn age(&self, path: &str) -> u32 {
-        let last = self.history.touches(path).next().filter(|_| !self.is_uncommitted(path));
-        last.map_or(0, |touch| self.days_since(&touch))
+        if self.is_uncommitted(path) {
+            return 0;
+        }
+        self.history.touches(path).next().map_or(0, |touch| self.days_since(&touch))
     }
 
     /// Whether this file, or anything below this directory, changed lately.

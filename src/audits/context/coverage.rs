@@ -17,19 +17,22 @@ use crate::formats::markdown::{BlockKind, InlineKind};
 use crate::formats::span_of;
 
 const FILES_NAMED: usize = 5;
+/// A path with one of these is a glob or a template, and names no one file.
+const PLACEHOLDER_MARKS: [char; 3] = ['*', '{', '<'];
 
 /// A subsystem, or a directory that a doc cites, whose code changed lately.
-pub struct Area {
+pub struct ChangedArea {
     pub name: String,
     /// The doc that should have changed with it.
     pub doc: String,
     pub changed_files: Vec<String>,
+    /// Whether the doc changed lately too.
     pub is_covered: bool,
     /// The spec that the map names for it, whether or not that exists.
     pub(super) wanted_spec: Option<String>,
 }
 
-impl Area {
+impl ChangedArea {
     /// `None` if no code changed.
     pub(super) fn new(
         name: &str,
@@ -79,8 +82,10 @@ pub fn check_subsystems(map: &Doc, cx: &Context, outcome: &mut Outcome) {
         Err(gap) => return outcome.skip(&rules::OUTDATED_DOCS, gap),
     };
     for subsystem in &subsystems {
-        let Some(area) = Area::of(subsystem, map, cx, &activity).filter(|area| !area.is_covered) else { continue };
-        let Area { name, doc, changed_files, .. } = &area;
+        let Some(area) = ChangedArea::of(subsystem, map, cx, &activity).filter(|area| !area.is_covered) else {
+            continue;
+        };
+        let ChangedArea { name, doc, changed_files, .. } = &area;
         let files = counted(changed_files.len(), "file");
         let message =
             format!("{files} of {name} changed in the last {RECENT_DAYS} days, and `{doc}` did not\n{}", area.sample());
@@ -90,7 +95,8 @@ pub fn check_subsystems(map: &Doc, cx: &Context, outcome: &mut Outcome) {
     }
 }
 
-/// The map's generator names a spec for every subsystem before anyone writes it.
+/// The specs that a doc names and that do not exist. The map's generator names one for every subsystem
+/// before anyone writes it, so these are not dead paths.
 pub fn missing_specs(doc: &Doc, cx: &Context) -> Result<Vec<Finding>> {
     let prose = doc.markdown.blocks.iter().filter(|block| !matches!(block.kind, BlockKind::Code { .. }));
     let inlines = prose.flat_map(|block| &block.inlines);
@@ -100,7 +106,10 @@ pub fn missing_specs(doc: &Doc, cx: &Context) -> Result<Vec<Finding>> {
     spans.sort_by_key(|span| span.start);
     let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
     for written in spans.into_iter().flat_map(|span| map::path_words(doc.at(span))) {
-        let Some(path) = layout::spec_path(written).filter(|_| !written.contains(['*', '{', '<'])) else { continue };
+        let Some(path) = layout::spec_path(written) else { continue };
+        if written.contains(PLACEHOLDER_MARKS) {
+            continue;
+        }
         if layout::find_document(cx.snapshot, written).is_none() && seen.insert(path.clone()) {
             let span = span_of(written, doc.source());
             let finding =

@@ -62,6 +62,13 @@ impl Priority {
     }
 }
 
+/// Whether the thing that a finding cites changed lately.
+#[derive(Clone, Copy)]
+pub enum Recency {
+    Recent,
+    Old,
+}
+
 pub struct Drift<'a> {
     pub finding: &'a Finding,
     pub category: Category,
@@ -69,17 +76,16 @@ pub struct Drift<'a> {
 }
 
 impl<'a> Drift<'a> {
-    /// `is_recent` is whether the thing cited changed lately.
-    pub fn new(finding: &'a Finding, is_recent: bool) -> Self {
+    pub fn new(finding: &'a Finding, recency: Recency) -> Self {
         let category = Category::of(finding);
         // A dead reference misleads as much whether it is proven or inferred.
         let misleads = matches!(category, Category::PathDrift | Category::ApiDrift | Category::CommandDrift);
-        let priority = match (finding.severity, is_recent) {
+        let priority = match (finding.severity, recency) {
             (Severity::Note | Severity::Low, _) => Priority::Cosmetic,
-            (Severity::Medium, true) if !misleads => Priority::Degrading,
-            (Severity::Medium, false) if !misleads => Priority::Background,
-            (_, true) => Priority::Blocking,
-            (_, false) => Priority::Misleading,
+            (Severity::Medium, Recency::Recent) if !misleads => Priority::Degrading,
+            (Severity::Medium, Recency::Old) if !misleads => Priority::Background,
+            (_, Recency::Recent) => Priority::Blocking,
+            (_, Recency::Old) => Priority::Misleading,
         };
         Self { finding, category, priority }
     }
@@ -88,7 +94,9 @@ impl<'a> Drift<'a> {
         let fallback = match self.category {
             Category::ApiDrift => "write the current name and signature, or remove it if obsolete",
             Category::DependencyDrift => "write the version that the manifest has",
-            _ => "correct it, or remove it if obsolete",
+            Category::PathDrift | Category::CommandDrift | Category::SubsystemDrift | Category::CoverageDecay => {
+                "correct it, or remove it if obsolete"
+            }
         };
         let fix = self.finding.fix.as_ref().map(|fix| &fix.summary);
         fix.or(self.finding.help.as_ref()).map_or(fallback, String::as_str).to_owned()

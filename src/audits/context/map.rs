@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::tables;
-use super::tables::unmarked;
+use super::tables::without_markup;
 use crate::audits::docs::Doc;
 use crate::formats::markdown::{Block, BlockKind, InlineKind};
 use crate::formats::{Span, span_of};
@@ -38,7 +38,7 @@ pub fn subsystems(map: &Doc) -> Vec<Subsystem> {
     merged
 }
 
-/// `[MAIL] Outgoing mail` answers to its tag and to its title.
+/// The names by which a table and a section may mean the same subsystem: `[MAIL] Outgoing mail` has two.
 fn names(name: &str) -> Vec<String> {
     let parts = name.strip_prefix('[').and_then(|tagged| tagged.split_once(']')).unwrap_or((name, ""));
     <[&str; 2]>::from(parts).iter().map(|part| part.trim().to_lowercase()).filter(|part| !part.is_empty()).collect()
@@ -47,7 +47,7 @@ fn names(name: &str) -> Vec<String> {
 fn from_tables(map: &Doc) -> impl Iterator<Item = Subsystem> {
     let is_pattern = |title: &str| ["pattern", "director", "path", "root"].iter().any(|word| title.contains(word));
     tables::rows(map).filter_map(move |row| {
-        let name = unmarked(map.at(&row.cell(|title| title == "subsystem")?));
+        let name = without_markup(map.at(&row.cell(|title| title == "subsystem")?));
         let patterns = row.cell(is_pattern)?;
         let mut written = code_spans(map, row.block, &patterns);
         if written.is_empty() {
@@ -68,7 +68,7 @@ fn from_sections(map: &Doc) -> impl Iterator<Item = Subsystem> {
     let lines = prose.flat_map(|block| map.at(&block.span).lines().map(move |line| (block, line)));
     lines.filter_map(|(block, line)| {
         let (label, value) = line.split_once(':')?;
-        let (patterns, spec) = match unmarked(label).to_lowercase().as_str() {
+        let (patterns, spec) = match without_markup(label).to_lowercase().as_str() {
             "root" | "roots" | "owner" => {
                 (code_spans(map, block, &span_of(value, map.source())).into_iter().filter_map(pattern).collect(), None)
             }
@@ -90,7 +90,11 @@ fn code_spans<'a>(doc: &'a Doc, block: &Block, within: &Span) -> Vec<&'a str> {
 fn pattern(written: &str) -> Option<String> {
     let pattern = written.trim().trim_start_matches("./").trim_matches('/');
     let is_placeholder = pattern.contains('<') || (pattern.contains('{') && !pattern.contains(','));
-    (!pattern.is_empty() && !pattern.starts_with('@') && !is_placeholder).then(|| pattern.to_owned())
+    let is_team = pattern.starts_with('@');
+    if pattern.is_empty() || is_team || is_placeholder {
+        return None;
+    }
+    Some(pattern.to_owned())
 }
 
 /// The last Markdown file that a text names: of a link, its destination.

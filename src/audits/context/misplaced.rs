@@ -41,8 +41,11 @@ pub fn is_affected_by(change: &Change, cx: &Context) -> bool {
         let directory = repo_path::parent(&file.path);
         change.files_below(directory).len() >= cx.snapshot.files_below(directory).len()
     };
-    if moved.is_empty() || moved.iter().any(takes_its_directory) {
-        return !moved.is_empty();
+    if moved.is_empty() {
+        return false;
+    }
+    if moved.iter().any(takes_its_directory) {
+        return true;
     }
     let stem = |file: &&FileChange| repo_path::file_name(&file.path).split('.').next().map(str::to_owned);
     let Ok(stems) = aho_corasick::AhoCorasick::new(moved.iter().filter_map(stem)) else { return true };

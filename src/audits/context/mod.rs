@@ -10,7 +10,7 @@ mod map;
 mod misplaced;
 mod overlap;
 pub mod report;
-pub mod rules;
+mod rules;
 mod score;
 mod stack;
 mod tables;
@@ -19,11 +19,7 @@ mod versions;
 
 use anyhow::Result;
 
-pub use self::activity::RECENT_DAYS;
-pub use self::assessment::{Assessment, Document, Subject, SubjectKind};
-pub use self::coverage::Area;
-pub use self::drift::{Category, Drift, Priority};
-pub use self::score::{Band, Measures, Score, Share};
+pub use self::assessment::{Assessment, Subject};
 use super::kit::read::skip_if_unreadable;
 use super::kit::{Audit, Context, Focus, Presence};
 use crate::config::Config;
@@ -58,10 +54,10 @@ impl Audit for ContextAudit {
 
     fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
         let matters = |file: &FileChange| {
-            let is_new_or_gone = file.is_addition() || file.is_removal();
+            let may_be_a_spec = file.path.starts_with("specs") && (file.is_addition() || file.is_removal());
             crate::formats::manifests::format_with_versions(&file.path).is_some()
-                || (is_new_or_gone
-                    && (file.path.starts_with("specs") || unmapped::may_add_a_directory(file, change, cx)))
+                || may_be_a_spec
+                || unmapped::may_add_a_directory(file, change, cx)
         };
         change.touches(layout::ROOT)
             || cx.snapshot.has_links_in(layout::ROOT)

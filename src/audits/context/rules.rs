@@ -1,3 +1,5 @@
+//! The rules of the context audit.
+
 use crate::finding::{Rule, RuleInput, Severity};
 
 pub const ALL: &[&Rule] = &[&OUTDATED_DOCS, &MISSING_SPEC, &MISPLACED_FILE, &UNMAPPED_DIRECTORY, &STACK_VERSION];

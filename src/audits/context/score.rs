@@ -1,9 +1,11 @@
 //! A document's health from 0 to 100, and the bands that scores and their parts fall in.
 
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 
-/// Days since the last commit, and what they are worth. The inner points put the age bands on the
-/// score's own.
+/// Days since the last commit, and the score for that age; straight lines join the points. At 14 and 30 days,
+/// where the age changes band, so does its score.
 const AGE_CURVE: [(f64, f64); 4] = [(0.0, 100.0), (14.0, 80.0), (30.0, 50.0), (80.0, 0.0)];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -15,25 +17,30 @@ pub enum Band {
 }
 
 impl Band {
-    fn of(is_green: bool, is_red: bool) -> Self {
-        match (is_green, is_red) {
-            (true, _) => Self::Green,
-            (_, true) => Self::Red,
-            _ => Self::Yellow,
+    fn of_percent(percent: f64, yellow: RangeInclusive<f64>) -> Self {
+        if percent > *yellow.end() {
+            Self::Green
+        } else if percent < *yellow.start() {
+            Self::Red
+        } else {
+            Self::Yellow
         }
     }
 }
 
-/// How many of some things hold. With none at all, the measure does not apply.
+/// How many of some things are valid. With none at all, the measure does not apply.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize)]
-pub struct Share {
+pub struct Ratio {
     pub valid: usize,
     pub total: usize,
 }
 
-impl Share {
+impl Ratio {
     pub fn percent(self) -> Option<f64> {
-        (self.total > 0).then(|| 100.0 * self.valid as f64 / self.total as f64)
+        if self.total == 0 {
+            return None;
+        }
+        Some(100.0 * self.valid as f64 / self.total as f64)
     }
 
     pub fn count(&mut self, holds: bool) {
@@ -49,9 +56,9 @@ impl Share {
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Measures {
     pub age_days: Option<u32>,
-    pub paths: Share,
-    pub coverage: Share,
-    pub commands: Share,
+    pub paths: Ratio,
+    pub coverage: Ratio,
+    pub commands: Ratio,
 }
 
 impl Measures {
@@ -67,19 +74,27 @@ impl Measures {
     }
 
     pub fn age_band(&self) -> Option<Band> {
-        self.age_days.map(|days| Band::of(days < 14, days > 30))
+        Some(match self.age_days? {
+            ..14 => Band::Green,
+            14..=30 => Band::Yellow,
+            31.. => Band::Red,
+        })
     }
 
     pub fn paths_band(&self) -> Option<Band> {
-        self.paths.percent().map(|percent| Band::of(percent > 95.0, percent < 80.0))
+        self.paths.percent().map(|percent| Band::of_percent(percent, 80.0..=95.0))
     }
 
     pub fn coverage_band(&self) -> Option<Band> {
-        self.coverage.percent().map(|percent| Band::of(percent > 80.0, percent < 50.0))
+        self.coverage.percent().map(|percent| Band::of_percent(percent, 50.0..=80.0))
     }
 
     pub fn commands_band(&self) -> Option<Band> {
-        self.commands.percent().map(|percent| Band::of(self.commands.broken() == 0, percent < 80.0))
+        let percent = self.commands.percent()?;
+        if self.commands.broken() == 0 {
+            return Some(Band::Green);
+        }
+        Some(Band::of_percent(percent, 80.0..=100.0))
     }
 }
 
@@ -95,7 +110,7 @@ impl Score {
     fn mean(weighted: impl Iterator<Item = (f64, f64)>) -> Option<Self> {
         let (weights, sum) =
             weighted.fold((0.0, 0.0), |(weights, sum), (weight, value)| (weights + weight, sum + weight * value));
-        (weights > 0.0).then(|| Self(sum / weights))
+        if weights > 0.0 { Some(Self(sum / weights)) } else { None }
     }
 
     pub fn rounded(self) -> u32 {
@@ -104,7 +119,11 @@ impl Score {
     }
 
     pub fn band(self) -> Band {
-        Band::of(self.rounded() >= 80, self.rounded() < 50)
+        match self.rounded() {
+            ..50 => Band::Red,
+            50..80 => Band::Yellow,
+            80.. => Band::Green,
+        }
     }
 }
 
@@ -122,7 +141,7 @@ mod tests {
 
     fn measures(age_days: Option<u32>, percents: [Option<usize>; 3]) -> Measures {
         let [paths, coverage, commands] =
-            percents.map(|percent| percent.map_or_else(Share::default, |valid| Share { valid, total: 100 }));
+            percents.map(|percent| percent.map_or_else(Ratio::default, |valid| Ratio { valid, total: 100 }));
         Measures { age_days, paths, coverage, commands }
     }
 

@@ -1,6 +1,6 @@
 //! The constitution's stack table against the manifests.
 
-use super::tables::unmarked;
+use super::tables::without_markup;
 use super::versions::{Requirement, leading_number};
 use super::{rules, tables};
 use crate::audits::docs::{Doc, kinds};
@@ -41,7 +41,7 @@ const SERVICES: &[&str] = &[
     "terraform",
     "valkey",
 ];
-/// A technology's usual name, and its package's, both as [`key`] first spells them.
+/// A technology's usual name, and its package's, both as [`package_key`] first spells them.
 const ALIASES: [(&str, &str); 5] = [
     ("golang", "go"),
     ("playwright", "playwrighttest"),
@@ -52,15 +52,15 @@ const ALIASES: [(&str, &str); 5] = [
 /// A larger number is a year, as in an edition.
 const HIGHEST_MAJOR: u64 = 999;
 
-/// `name` and `version` are slices of the doc.
-struct Claim<'a> {
+/// A technology and its version, as the stack table gives them. The two texts are slices of the doc.
+struct StackEntry<'a> {
     name: &'a str,
     version: &'a str,
     requirement: Requirement,
 }
 
 /// A version in a manifest that reads as a range of numbers.
-struct Declared {
+struct ManifestVersion {
     written: String,
     requirement: Requirement,
 }
@@ -70,7 +70,7 @@ pub fn check(doc: &Doc, cx: &Context, outcome: &mut Outcome) {
     if claims.is_empty() {
         return;
     }
-    let mut by_key = rustc_hash::FxHashMap::<String, Vec<(&str, Declared)>>::default();
+    let mut by_package = rustc_hash::FxHashMap::<String, Vec<(&str, ManifestVersion)>>::default();
     for (path, entry) in cx.snapshot.files_below("") {
         let Some(format) = manifests::format_with_versions(path) else { continue };
         if !entry.kind.is_file() || kinds::is_foreign(path) || cx.config.exclude.matches(path) {
@@ -81,23 +81,28 @@ pub fn check(doc: &Doc, cx: &Context, outcome: &mut Outcome) {
             Ok(manifest) => {
                 for DeclaredVersion { name, written, bare } in manifest.versions {
                     let Some(requirement) = Requirement::parse(&written, bare) else { continue };
-                    by_key.entry(key(&name)).or_default().push((path, Declared { written, requirement }));
+                    by_package
+                        .entry(package_key(&name))
+                        .or_default()
+                        .push((path, ManifestVersion { written, requirement }));
                 }
             }
             Err(cause) => outcome.skip(&rules::STACK_VERSION, format!("`{path}` was not read: {cause}")),
         }
     }
-    outcome.findings.extend(claims.iter().filter_map(|claim| disagreement(doc, claim, by_key.get(&key(claim.name))?)));
+    outcome
+        .findings
+        .extend(claims.iter().filter_map(|claim| disagreement(doc, claim, by_package.get(&package_key(claim.name))?)));
 }
 
-/// Packages of one repository may differ, so any manifest that agrees bears the claim out.
-fn disagreement(doc: &Doc, claim: &Claim, declared: &[(&str, Declared)]) -> Option<Finding> {
+/// Packages of one repository may differ, so there is no finding if any one manifest agrees.
+fn disagreement(doc: &Doc, claim: &StackEntry, declared: &[(&str, ManifestVersion)]) -> Option<Finding> {
     if declared.iter().any(|(_, it)| it.requirement.overlaps(&claim.requirement)) {
         return None;
     }
     let (manifest, nearest) = declared.iter().min_by_key(|(path, _)| path.matches('/').count())?;
     let actual = nearest.requirement.lowest();
-    let Claim { name, version, .. } = claim;
+    let StackEntry { name, version, .. } = claim;
     let message = format!("{name} is listed at {version}, but `{manifest}` has `{}`", nearest.written);
     let finding = Finding::new(&rules::STACK_VERSION, doc.location(&span_of(version, doc.source())), *name, message);
     let severity = if actual[0] == claim.requirement.lowest()[0] { Severity::Low } else { Severity::Medium };
@@ -107,16 +112,18 @@ fn disagreement(doc: &Doc, claim: &Claim, declared: &[(&str, Declared)]) -> Opti
 }
 
 /// The declared version, as precise as the doc was. It is a guess: the manifest may be the mistake.
-fn rewritten(doc: &Doc, claim: &Claim, declared: &Declared) -> Option<Fix> {
+fn rewritten(doc: &Doc, claim: &StackEntry, declared: &ManifestVersion) -> Option<Fix> {
     let old = leading_number(claim.version.trim_start_matches(|next: char| !next.is_ascii_digit()));
     let parts = declared.requirement.lowest().into_iter().take(old.split('.').count());
     let new = parts.map(|part| part.to_string()).collect::<Vec<_>>().join(".");
     let whole = claim.version.replacen(old, &new, 1);
-    Requirement::parse(&whole, BareVersion::Prefix).filter(|result| result.overlaps(&declared.requirement))?;
+    if !Requirement::parse(&whole, BareVersion::Prefix)?.overlaps(&declared.requirement) {
+        return None;
+    }
     Some(Fix::replace(Safety::Unsafe, format!("write `{whole}`"), &doc.path, span_of(old, doc.source()), new))
 }
 
-fn claims(doc: &Doc) -> Vec<Claim<'_>> {
+fn claims(doc: &Doc) -> Vec<StackEntry<'_>> {
     let mut claims = Vec::new();
     for row in tables::rows(doc) {
         let Some(names) = row.cell(|title| title.starts_with("tech") || title == "tool") else { continue };
@@ -131,19 +138,22 @@ fn claims(doc: &Doc) -> Vec<Claim<'_>> {
     claims
 }
 
-fn claim<'a>(name: &'a str, version: &'a str) -> Option<Claim<'a>> {
-    let requirement = Requirement::parse(version, BareVersion::Prefix).filter(|it| it.lowest()[0] <= HIGHEST_MAJOR)?;
-    (!SERVICES.contains(&key(name).as_str())).then_some(Claim { name: unmarked(name), version, requirement })
+fn claim<'a>(name: &'a str, version: &'a str) -> Option<StackEntry<'a>> {
+    let requirement = Requirement::parse(version, BareVersion::Prefix)?;
+    if requirement.lowest()[0] > HIGHEST_MAJOR || SERVICES.contains(&package_key(name).as_str()) {
+        return None;
+    }
+    Some(StackEntry { name: without_markup(name), version, requirement })
 }
 
 /// The items of a cell such as `Node.js (LTS) / Bun`, without their remarks.
 fn listed(cell: &str) -> Vec<&str> {
     let items = cell.split(" / ").flat_map(|part| part.split(", ")).flat_map(|part| part.split(" + "));
-    items.map(|item| unmarked(unmarked(item).split(" (").next().unwrap_or(item))).collect()
+    items.map(|item| without_markup(without_markup(item).split(" (").next().unwrap_or(item))).collect()
 }
 
 /// One spelling for `Next.js` and `next`, or `Angular` and `@angular/core`.
-fn key(name: &str) -> String {
+fn package_key(name: &str) -> String {
     let name = name.to_lowercase();
     let project = name.strip_suffix("/core").or_else(|| name.strip_suffix("/framework")).unwrap_or(&name);
     let letters: String = project.chars().filter(char::is_ascii_alphanumeric).collect();

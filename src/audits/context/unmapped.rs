@@ -30,11 +30,14 @@ pub fn check(map: &Doc, cx: &Context, outcome: &mut Outcome) {
     }
 }
 
-/// Whether this file could be the first in its top-level directory that counts.
+/// Whether this file could be the first in its top-level directory that is not excluded.
 pub fn may_add_a_directory(file: &FileChange, change: &Change, cx: &Context) -> bool {
-    let is_all_new = |name| change.files_below(name).len() >= cx.snapshot.files_below(name).len();
-    let top = file.path.split_once('/').filter(|_| file.is_addition());
-    top.is_some_and(|(name, _)| is_all_new(name) || !cx.config.exclude.patterns().is_empty())
+    if !file.is_addition() {
+        return false;
+    }
+    let Some((directory, _)) = file.path.split_once('/') else { return false };
+    let is_all_new = change.files_below(directory).len() >= cx.snapshot.files_below(directory).len();
+    is_all_new || !cx.config.exclude.patterns().is_empty()
 }
 
 /// In prose, `tests` is a word and `tests/` a directory. In code, a table or a heading, both count.

@@ -4,41 +4,41 @@ use std::ops::Range;
 
 use crate::formats::manifests::BareVersion;
 
-pub type Version = [u64; 3];
+pub type VersionNumber = [u64; 3];
 
-const UNBOUNDED: Version = [u64::MAX; 3];
+const UNBOUNDED: VersionNumber = [u64::MAX; 3];
 const OPERATOR: [char; 7] = ['^', '~', '>', '<', '=', '≥', '!'];
 
 /// The versions that some text allows.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Requirement(Vec<Range<Version>>);
+pub struct Requirement(Vec<Range<VersionNumber>>);
 
 impl Requirement {
     /// `None` for anything else, such as `latest`, a URL or `workspace:*`.
     pub fn parse(text: &str, bare: BareVersion) -> Option<Self> {
         let alternatives = text.split('|').filter(|alternative| !alternative.trim().is_empty());
         let ranges: Vec<_> = alternatives.map(|alternative| range(alternative, bare)).collect::<Option<_>>()?;
-        (!ranges.is_empty()).then_some(Self(ranges))
+        if ranges.is_empty() { None } else { Some(Self(ranges)) }
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
         self.0.iter().any(|one| other.0.iter().any(|another| one.start.max(another.start) < one.end.min(another.end)))
     }
 
-    pub fn lowest(&self) -> Version {
+    pub fn lowest(&self) -> VersionNumber {
         self.0.iter().map(|range| range.start).min().unwrap_or_default()
     }
 }
 
 /// Conditions that must all hold, or `1.2 - 1.5`.
-fn range(text: &str, bare: BareVersion) -> Option<Range<Version>> {
+fn range(text: &str, bare: BareVersion) -> Option<Range<VersionNumber>> {
     let span = text.split_once(" - ").or_else(|| text.split_once('–'));
     if let Some((from, to)) = span {
         return Some(
             condition("", from.trim(), BareVersion::Prefix)?.start..condition("", to.trim(), BareVersion::Prefix)?.end,
         );
     }
-    let mut allowed = None::<Range<Version>>;
+    let mut allowed = None::<Range<VersionNumber>>;
     let mut rest = text.trim();
     while !rest.is_empty() {
         let operand = rest.trim_start_matches(OPERATOR);
@@ -51,7 +51,7 @@ fn range(text: &str, bare: BareVersion) -> Option<Range<Version>> {
     allowed.filter(|range| !range.is_empty())
 }
 
-fn condition(operator: &str, number: &str, bare: BareVersion) -> Option<Range<Version>> {
+fn condition(operator: &str, number: &str, bare: BareVersion) -> Option<Range<VersionNumber>> {
     let (lowest, given) = numbers(number)?;
     let above = |place: usize| {
         std::array::from_fn(|at| if at > place { 0 } else { lowest[at].saturating_add(u64::from(at == place)) })
@@ -72,7 +72,7 @@ fn condition(operator: &str, number: &str, bare: BareVersion) -> Option<Range<Ve
 }
 
 /// The leading numbers of `v1.2.x` or `1.2.3-rc.1`, and how many there are.
-fn numbers(text: &str) -> Option<(Version, usize)> {
+fn numbers(text: &str) -> Option<(VersionNumber, usize)> {
     let (mut version, mut given) = ([0; 3], 0);
     for (place, part) in version.iter_mut().zip(leading_number(text.trim_start_matches(['v', 'V'])).split('.')) {
         *place = part.parse().ok()?;

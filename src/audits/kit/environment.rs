@@ -11,7 +11,7 @@ use jiff::tz::TimeZone;
 use crate::cache::MemoryCaches;
 use crate::git::{Branch, Repo, Worktree};
 
-/// The services add their own facts in `impl Environment` blocks beside their code.
+/// An audit adds the facts that only it needs in an `impl Environment` block in its own folder.
 pub struct Environment {
     pub repo: Repo,
     pub caches: MemoryCaches,
@@ -69,12 +69,14 @@ impl Environment {
         self.pinned_date.unwrap_or_else(|| TimeZone::UTC.to_datetime(self.now()).date())
     }
 
-    /// Why a branch that is not here may exist all the same.
+    /// Why this clone may lack some of the branches that its remotes have.
     pub fn branch_gap(&self) -> Option<&'static str> {
         if self.repo.is_shallow() {
             Some("this clone is shallow")
+        } else if self.repo.is_single_branch() {
+            Some("this clone fetches a single branch")
         } else {
-            self.repo.is_single_branch().then_some("this clone fetches a single branch")
+            None
         }
     }
 

@@ -81,18 +81,22 @@ fn check_shape(inspection: &mut Inspection, source: &SourceFile, document: &Docu
     for (index, block) in document.blocks.iter().enumerate() {
         let Some(title) = title_at(3, block) else { continue };
         let finding = |message: String| Finding::new(&SHAPE, source.rest_of_line(block.span.start), title, message);
-        let is_within = |block: &&Block| !matches!(block.kind, BlockKind::Heading { level: ..=3, .. });
         if !categories.contains(&title) {
             let help = match nearest(title, categories.iter().copied()) {
                 Some(likely) => format!("did you mean `{likely}`?"),
                 None => format!("the categories are {}", categories.join(", ")),
             };
             inspection.report(finding(format!("`{title}` is not a changelog category")).with_help(help));
-        } else if !document.blocks[index + 1..].iter().take_while(is_within).any(|block| block.kind == BlockKind::Item)
-        {
+        } else if !category_has_items(&document.blocks[index + 1..]) {
             inspection.report(finding(format!("`{title}` has no entries")).with_help("add one, or remove the heading"));
         }
     }
+}
+
+/// `following` are the blocks after the category's heading.
+fn category_has_items(following: &[Block]) -> bool {
+    let ends_category = |block: &Block| matches!(block.kind, BlockKind::Heading { level: ..=3, .. });
+    following.iter().take_while(|block| !ends_category(block)).any(|block| block.kind == BlockKind::Item)
 }
 
 fn check_entry(inspection: &mut Inspection, source: &SourceFile, document: &Document) {
@@ -120,13 +124,15 @@ fn check_entry(inspection: &mut Inspection, source: &SourceFile, document: &Docu
     }
 }
 
-/// The unreleased list items, and the releases, since making one moves the items out.
+/// What counts as an entry: the list items under Unreleased, and the releases' titles. A commit that makes a
+/// release adds no item, but does add a title.
 fn entries(document: &Document, text: &str) -> FxHashSet<String> {
     let entry = |block: &Block| match block.kind {
         BlockKind::Item if document.headings_above(block).any(is_unreleased) => {
             Some(single_spaced(&text[block.span.clone()]))
         }
-        _ => title_at(2, block).filter(|_| !is_unreleased(block)).map(str::to_owned),
+        _ if is_unreleased(block) => None,
+        _ => title_at(2, block).map(str::to_owned),
     };
     document.blocks.iter().filter_map(entry).collect()
 }
@@ -140,6 +146,10 @@ fn is_unreleased(block: &Block) -> bool {
     title_at(2, block).is_some_and(|title| title.trim_start_matches('[').to_lowercase().starts_with("unreleased"))
 }
 
-fn title_at(rank: usize, block: &Block) -> Option<&str> {
-    block.title().map(str::trim).filter(|_| matches!(block.kind, BlockKind::Heading { level, .. } if level == rank))
+/// The title of a heading of this level.
+fn title_at(wanted_level: usize, block: &Block) -> Option<&str> {
+    match &block.kind {
+        BlockKind::Heading { level, title } if *level == wanted_level => Some(title.trim()),
+        _ => None,
+    }
 }

@@ -30,18 +30,25 @@ pub(super) static PART: Part = Part {
     check,
 };
 
-/// The commits to hold to `rule`, if there are any.
+/// The commits that `rule` should check, if there are any.
 ///
-/// A base comes before them, so it has none of their findings to subtract. Without such a base,
-/// as in pre-commit, both sides get the branch's commits and their findings cancel out.
+/// The engine checks a run's base too, and subtracts its findings. A base that comes before the commits
+/// gets none, so their findings all count as new. In pre-commit the base is HEAD: both sides get the
+/// branch's commits, and their findings cancel out.
 pub fn range_for(inspection: &mut Inspection, rule: &'static Rule) -> Option<CommitRange> {
     let cx = inspection.cx;
     let is_base = matches!(cx.snapshot.origin(), Origin::Commit(commit) if earlier_bases(cx.past).contains(&commit));
     if is_base || !cx.wants(rule) {
         return None;
     }
-    let range = CommitRange::of_run(cx.snapshot, cx.past, cx.config.project.base_branch.as_deref());
-    range.inspect_err(|reason| inspection.skip(&[rule], reason)).ok().filter(|range| !range.commits.is_empty())
+    match CommitRange::of_run(cx.snapshot, cx.past, cx.config.project.base_branch.as_deref()) {
+        Ok(range) if range.commits.is_empty() => None,
+        Ok(range) => Some(range),
+        Err(reason) => {
+            inspection.skip(&[rule], &reason);
+            None
+        }
+    }
 }
 
 fn check(inspection: &mut Inspection) -> Result<()> {
@@ -66,15 +73,15 @@ fn check(inspection: &mut Inspection) -> Result<()> {
 /// The type of a subject that has the conventional form.
 pub fn type_of(subject: &str) -> Option<&str> {
     let (kind, rest) = subject.split_at(subject.find(['(', '!', ':'])?);
-    let ends_well = |rest: &str| {
+    let has_colon_and_text = |rest: &str| {
         let text = rest.strip_prefix('!').unwrap_or(rest).strip_prefix(':');
         text.is_some_and(|text| text.starts_with(char::is_whitespace) && !text.trim_start().is_empty())
     };
     let is_conventional = match rest.strip_prefix('(') {
-        Some(scoped) => scoped.match_indices(')').any(|(at, _)| at > 0 && ends_well(&scoped[at + 1..])),
-        None => ends_well(rest),
+        Some(scoped) => scoped.match_indices(')').any(|(at, _)| at > 0 && has_colon_and_text(&scoped[at + 1..])),
+        None => has_colon_and_text(rest),
     };
-    is_conventional.then_some(kind)
+    if is_conventional { Some(kind) } else { None }
 }
 
 #[cfg(test)]

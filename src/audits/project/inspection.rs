@@ -1,4 +1,4 @@
-//! One pass over one snapshot: how the parts read files, weigh evidence and report.
+//! One pass over one snapshot: what the parts use to read files, decide that one is missing, and report.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -65,10 +65,12 @@ impl<'a> Inspection<'a> {
     /// Whether the findings in a file are wanted, where they depend on its content and on which
     /// other files exist.
     pub fn is_in_focus(&self, path: &str) -> bool {
-        match (self.focus, &self.watch) {
-            (Focus::Subjects(subjects), _) => subjects.contains_key(path),
-            (_, Some(watch)) => watch.changes_paths || watch.change.touches(path),
-            _ => true,
+        if let Focus::Subjects(subjects) = self.focus {
+            return subjects.contains_key(path);
+        }
+        match &self.watch {
+            Some(watch) => watch.changes_paths || watch.change.touches(path),
+            None => true,
         }
     }
 
@@ -86,13 +88,15 @@ impl<'a> Inspection<'a> {
 
     /// A file that does not parse is a finding, and `rules` are skipped.
     pub fn parse(&mut self, source: &SourceFile, parser: Parser, rules: &[&'static Rule]) -> Option<Node> {
-        let report = |error: &SyntaxError| {
-            let message = format!("`{}` does not parse: {error}", source.path);
-            self.report(Finding::new(&SYNTAX, source.rest_of_line(error.offset), "syntax", message));
-            let unchecked: Vec<_> = rules.iter().copied().filter(|rule| **rule != SYNTAX).collect();
-            self.skip(&unchecked, &format!("`{}` does not parse", source.path));
+        let error = match parser(source.text.as_str()) {
+            Ok(root) => return Some(root),
+            Err(error) => error,
         };
-        parser(source.text.as_str()).inspect_err(report).ok()
+        let message = format!("`{}` does not parse: {error}", source.path);
+        self.report(Finding::new(&SYNTAX, source.rest_of_line(error.offset), "syntax", message));
+        let unchecked: Vec<_> = rules.iter().copied().filter(|rule| **rule != SYNTAX).collect();
+        self.skip(&unchecked, &format!("`{}` does not parse", source.path));
+        None
     }
 
     /// Whether a path is known not to exist. One that git ignores may be made by a build, so `rule`
@@ -103,11 +107,11 @@ impl<'a> Inspection<'a> {
         if !is_absent(path) || !is_absent(&path.nfc().to_string()) || !is_absent(&path.nfd().to_string()) {
             return false;
         }
-        let is_unknown = self.snapshot.is_ignored(path, true) && !once_existed(self.cx.past, path);
-        if is_unknown {
+        if self.snapshot.is_ignored(path, true) && !once_existed(self.cx.past, path) {
             self.outcome.skip(rule, format!("`{path}` is ignored by git"));
+            return false;
         }
-        !is_unknown
+        true
     }
 
     /// Where the change being checked moved a file.
@@ -115,7 +119,7 @@ impl<'a> Inspection<'a> {
         self.cx.past.bases().iter().find_map(|base| base.change.renamed_to(path))
     }
 
-    /// A place for a finding that only the config calls for.
+    /// A place in `trueup.toml`, for a finding that has no file of its own.
     pub fn in_config(&self, span: Span) -> Location {
         let file = crate::config::FILE;
         self.cx.config.text.as_ref().map_or_else(|| Location::file(file), |text| Location::span(file, text, span))

@@ -30,7 +30,7 @@ use crate::config::Config;
 use crate::finding::{Outcome, Rule, Skip};
 use crate::snapshot::{Change, Snapshot};
 
-/// The parts that are quickest to find present come first.
+/// The audit is on as soon as one part is, so the parts whose presence is cheapest to test come first.
 static PARTS: [&Part; 11] = [
     &wazir::manifest::PART,
     &wazir::exports::PART,
@@ -70,16 +70,16 @@ impl Audit for ProjectAudit {
     }
 
     fn idle_rules(&self, snapshot: &Snapshot, config: &Config) -> Vec<Skip> {
-        let (mut idle, mut busy) = (Vec::new(), Vec::new());
+        let (mut idle, mut active) = (Vec::new(), Vec::new());
         for part in PARTS {
             match (part.presence)(snapshot, config) {
-                Presence::On(_) => busy.extend(part.rules.iter().copied()),
+                Presence::On(_) => active.extend(part.rules.iter().copied()),
                 Presence::Off(reason) => {
                     idle.extend(part.rules.iter().map(|rule| Skip { rule, reason: reason.clone() }))
                 }
             }
         }
-        idle.retain(|skip| !busy.contains(&skip.rule));
+        idle.retain(|skip| !active.contains(&skip.rule));
         idle
     }
 

@@ -39,12 +39,12 @@ fn rule_table(report: &Report) -> String {
 }
 
 #[derive(Serialize)]
-struct Json<'a> {
+struct ProjectJson<'a> {
     #[serde(flatten)]
     report: JsonReport,
     coverage: &'a InputCoverage,
 }
 
 pub fn json(report: &Report, coverage: &InputCoverage) -> Result<String> {
-    formats::json::document(&Json { report: report.into(), coverage })
+    formats::json::document(&ProjectJson { report: report.into(), coverage })
 }

@@ -33,7 +33,7 @@ static FORMAT: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub static PART: Part = Part {
+pub(super) static PART: Part = Part {
     rules: &[&INVALID, &FORMAT],
     presence: |snapshot, _| match files(snapshot).next() {
         Some(_) => Presence::On(format!("`{DIRECTORY}/` holds JSON files")),

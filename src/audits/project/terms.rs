@@ -21,7 +21,7 @@ pub static PROHIBITED: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub static PART: Part = Part {
+pub(super) static PART: Part = Part {
     rules: &[&PROHIBITED],
     presence: |_, config| configured_by("[[project.prohibited]]", !config.project.prohibited.is_empty()),
     is_affected_by: |watch| {
@@ -74,7 +74,7 @@ impl<'a> Terms<'a> {
         let text = source.text.as_str();
         let mut findings = Vec::new();
         for (term, pattern) in &self.0 {
-            for found in pattern.find_iter(text).filter(|found| is_whole(text, found.range())) {
+            for found in pattern.find_iter(text).filter(|found| is_whole_word(text, found.range())) {
                 let message = format!("`{term}` is a prohibited term");
                 findings.push(Finding::new(&PROHIBITED, source.at(found.range()), *term, message));
             }
@@ -84,8 +84,8 @@ impl<'a> Terms<'a> {
 }
 
 /// Whether neither end of a span lies inside a word.
-pub fn is_whole(text: &str, span: Span) -> bool {
-    // From here on are the scripts that put no spaces between words.
+pub fn is_whole_word(text: &str, span: Span) -> bool {
+    // Chinese, Japanese and the other scripts from this code point on put no spaces between words.
     const FIRST_UNSPACED: char = '\u{2E80}';
     let is_word = |character: char| character == '_' || (character.is_alphanumeric() && character < FIRST_UNSPACED);
     [span.start, span.end].into_iter().all(|at| !(text[..at].ends_with(is_word) && text[at..].starts_with(is_word)))

@@ -19,9 +19,9 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub struct ArtifactKind {
+struct ArtifactKind {
     /// The file's name, without `.yaml`.
-    pub name: &'static str,
+    name: &'static str,
     /// Any of these stands for it. The first is the usual one.
     types: &'static [&'static str],
 }

@@ -24,7 +24,7 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub const FILE_NAME: &str = "DEFERRED-KB-WRITES.yaml";
+const FILE_NAME: &str = "DEFERRED-KB-WRITES.yaml";
 const DATE_KEYS: [&str; 9] = [
     "deferred_at",
     "generated_at",

@@ -3,45 +3,47 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::audits::context;
-use crate::audits::context::{Assessment, Band, Category, Drift, Priority, Score, Share, SubjectKind};
+use crate::audits::context::assessment::{Assessment, ScoredDocument, SubjectKind};
+use crate::audits::context::coverage::ChangedArea;
+use crate::audits::context::drift::{Category, Drift, Priority};
+use crate::audits::context::score::{Band, Measures, Ratio, Score};
 use crate::base::repo_path::to_lossy;
 use crate::finding::Report;
 use crate::formats;
 use crate::output::json::JsonReport;
 
 #[derive(Serialize)]
-struct Json {
+struct ContextJson {
     #[serde(flatten)]
     report: JsonReport,
     codified_context: bool,
     #[serde(flatten)]
-    overall: Rating,
-    documents: Vec<Document>,
-    stale_references: Vec<StaleReference>,
-    outdated_subsystems: Vec<Subsystem>,
+    overall: RatingJson,
+    documents: Vec<DocumentJson>,
+    stale_references: Vec<StaleReferenceJson>,
+    outdated_subsystems: Vec<SubsystemJson>,
     notes: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Rating {
+struct RatingJson {
     score: Option<u32>,
     band: Option<Band>,
 }
 
 #[derive(Serialize)]
-struct Document {
+struct DocumentJson {
     path: String,
     age_days: Option<u32>,
-    paths: Share,
-    coverage: Share,
-    commands: Share,
+    paths: Ratio,
+    coverage: Ratio,
+    commands: Ratio,
     #[serde(flatten)]
-    rating: Rating,
+    rating: RatingJson,
 }
 
 #[derive(Serialize)]
-struct StaleReference {
+struct StaleReferenceJson {
     path: String,
     line: usize,
     subject: String,
@@ -52,14 +54,14 @@ struct StaleReference {
 }
 
 #[derive(Serialize)]
-struct Subsystem {
+struct SubsystemJson {
     name: String,
     doc: String,
     changed_files: Vec<String>,
 }
 
 pub fn json(assessment: &Assessment, report: &Report) -> Result<String> {
-    let json = Json {
+    let json = ContextJson {
         report: report.into(),
         codified_context: assessment.subject.kind == SubjectKind::CodifiedContext,
         overall: rating(assessment.overall()),
@@ -71,18 +73,18 @@ pub fn json(assessment: &Assessment, report: &Report) -> Result<String> {
     formats::json::document(&json)
 }
 
-fn rating(score: Option<Score>) -> Rating {
-    Rating { score: score.map(Score::rounded), band: score.map(Score::band) }
+fn rating(score: Option<Score>) -> RatingJson {
+    RatingJson { score: score.map(Score::rounded), band: score.map(Score::band) }
 }
 
-fn document(context::Document { path, measures }: &context::Document) -> Document {
-    let context::Measures { age_days, paths, coverage, commands } = *measures;
-    Document { path: to_lossy(path), age_days, paths, coverage, commands, rating: rating(measures.score()) }
+fn document(ScoredDocument { path, measures }: &ScoredDocument) -> DocumentJson {
+    let Measures { age_days, paths, coverage, commands } = *measures;
+    DocumentJson { path: to_lossy(path), age_days, paths, coverage, commands, rating: rating(measures.score()) }
 }
 
-fn stale_reference(drift: &Drift) -> StaleReference {
+fn stale_reference(drift: &Drift) -> StaleReferenceJson {
     let finding = drift.finding;
-    StaleReference {
+    StaleReferenceJson {
         path: to_lossy(&finding.location.path),
         line: finding.location.start.line,
         subject: to_lossy(&finding.subject),
@@ -93,7 +95,7 @@ fn stale_reference(drift: &Drift) -> StaleReference {
     }
 }
 
-fn subsystem(area: &context::Area) -> Subsystem {
+fn subsystem(area: &ChangedArea) -> SubsystemJson {
     let changed_files = area.changed_files.iter().map(|path| to_lossy(path)).collect();
-    Subsystem { name: to_lossy(&area.name), doc: to_lossy(&area.doc), changed_files }
+    SubsystemJson { name: to_lossy(&area.name), doc: to_lossy(&area.doc), changed_files }
 }

@@ -5,7 +5,9 @@ mod json;
 use anstyle::Style;
 
 pub use self::json::json;
-use super::{Assessment, Band, Document, RECENT_DAYS, Share, SubjectKind};
+use super::activity::RECENT_DAYS;
+use super::assessment::{Assessment, ScoredDocument, SubjectKind};
+use super::score::{Band, Ratio};
 use crate::base::wording::{counted, printable};
 use crate::finding::{Report, Safety};
 use crate::output::palette::{BAD, BOLD, GOOD, WARNING};
@@ -44,7 +46,7 @@ pub fn text(assessment: &Assessment, report: &Report, edits: &str) -> String {
 fn scores(assessment: &Assessment) -> String {
     let mut table =
         Table::new(["Document", "Age", "Paths", "Coverage", "Commands", "Score", "Status"]).align_right(1..6);
-    for Document { path, measures } in &assessment.documents {
+    for ScoredDocument { path, measures } in &assessment.documents {
         let cell = |text: Option<String>, band| Cell::styled(text.as_deref().unwrap_or(NOT_APPLICABLE), style_of(band));
         let score = measures.score();
         let band = score.map(|score| score.band());
@@ -62,19 +64,21 @@ fn scores(assessment: &Assessment) -> String {
 }
 
 /// Rounded, but never up to 100 while something is broken.
-fn percent(share: Share) -> Option<String> {
-    let highest = if share.broken() == 0 { 100.0 } else { 99.0 };
-    share.percent().map(|percent| format!("{}%", percent.round().min(highest)))
+fn percent(ratio: Ratio) -> Option<String> {
+    let highest = if ratio.broken() == 0 { 100.0 } else { 99.0 };
+    ratio.percent().map(|percent| format!("{}%", percent.round().min(highest)))
 }
 
 fn stale_references(assessment: &Assessment) -> String {
     if assessment.stale.is_empty() {
         return "None.\n".to_owned();
     }
-    let tally = |Document { path, measures }: &Document| {
+    let tally = |ScoredDocument { path, measures }: &ScoredDocument| {
         let (name, paths) = (printable(assessment.subject.name(path)), measures.paths);
-        (paths.broken() > 0)
-            .then(|| format!("{name}: {} of {} referenced paths are broken\n", paths.broken(), paths.total))
+        if paths.broken() == 0 {
+            return None;
+        }
+        Some(format!("{name}: {} of {} referenced paths are broken\n", paths.broken(), paths.total))
     };
     let mut table = Table::new(["Priority", "Category", "Document", "Reference"]);
     for drift in &assessment.stale {
@@ -104,7 +108,7 @@ fn outdated(assessment: &Assessment) -> String {
 }
 
 fn remediation(assessment: &Assessment, edits: &str) -> String {
-    let mut out: String = assessment.documents.iter().filter_map(|document| upkeep(assessment, document)).collect();
+    let mut out: String = assessment.documents.iter().filter_map(|document| advice_for(assessment, document)).collect();
     let with = |safety| assessment.stale.iter().filter(|drift| drift.finding.has_fix(safety)).count();
     let (proven, guessed) = (with(Safety::Safe), with(Safety::Unsafe));
     if proven + guessed > 0 {
@@ -118,23 +122,27 @@ fn remediation(assessment: &Assessment, edits: &str) -> String {
 }
 
 /// What would make a document green again.
-fn upkeep(assessment: &Assessment, Document { path, measures }: &Document) -> Option<String> {
+fn advice_for(assessment: &Assessment, ScoredDocument { path, measures }: &ScoredDocument) -> Option<String> {
     let when = match measures.score()?.band() {
         Band::Green => return None,
         Band::Yellow => "schedule",
         Band::Red => "do now",
     };
-    let needed = |share: Share, verb: &str, noun: &str| {
-        (share.broken() > 0).then(|| format!("{verb} {}", counted(share.broken(), noun)))
-    };
-    let age = measures.age_days.filter(|_| measures.age_band() != Some(Band::Green));
-    let steps = [
-        needed(measures.paths, "correct", "path"),
-        needed(measures.commands, "correct", "command"),
-        needed(measures.coverage, "update the docs of", "changed subsystem"),
-        age.map(|days| format!("reread it, {} after its last commit", counted(days as usize, "day"))),
-    ];
-    let steps: Vec<_> = steps.into_iter().flatten().collect();
+    let mut steps = Vec::new();
+    for (ratio, verb, noun) in [
+        (measures.paths, "correct", "path"),
+        (measures.commands, "correct", "command"),
+        (measures.coverage, "update the docs of", "changed subsystem"),
+    ] {
+        if ratio.broken() > 0 {
+            steps.push(format!("{verb} {}", counted(ratio.broken(), noun)));
+        }
+    }
+    if let Some(days) = measures.age_days
+        && measures.age_band() != Some(Band::Green)
+    {
+        steps.push(format!("reread it, {} after its last commit", counted(days as usize, "day")));
+    }
     Some(format!("{} ({when}): {}\n", printable(assessment.subject.name(path)), steps.join("; ")))
 }
 

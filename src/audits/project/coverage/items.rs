@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use crate::audits::project::terms::is_whole;
+use crate::audits::project::terms::is_whole_word;
 use crate::formats::markdown::{BlockKind, Document};
 use crate::formats::{Span, span_of};
 
-/// Names with a number that often open a sentence.
+/// With a hyphen and a number, as in `UTF-8`, these look like ids and are not.
 const STANDARDS: [&str; 7] = ["AES", "GPT", "ISO", "RFC", "SHA", "TLS", "UTF"];
 
 pub struct ListItem<'a> {
@@ -22,30 +22,10 @@ pub struct ListItem<'a> {
 }
 
 pub fn in_lists(source: &str) -> Vec<ListItem<'_>> {
-    let document = Document::parse(source);
-    let (mut items, mut prefixes) = (Vec::new(), BTreeMap::<&str, usize>::new());
-    let mut ends: Vec<_> = document.blocks.iter().map(|block| block.span.end).collect();
-    for (index, block) in document.blocks.iter().enumerate().rev() {
-        if let Some(parent) = block.lead_in.filter(|parent| document.blocks[*parent].kind == BlockKind::Item) {
-            ends[parent] = ends[parent].max(ends[index]);
-        }
-    }
-    for (block, end) in document.blocks.iter().zip(ends).filter(|(block, _)| block.kind == BlockKind::Item) {
-        let Some(first) = block.inlines.first().filter(|first| !first.struck_out) else { continue };
-        let line_start = source[..first.span.start].rfind('\n').map_or(0, |at| at + 1);
-        let marker = &source[line_start..first.span.start];
-        let text = source.get(first.span.start..block.span.end).unwrap_or_default().trim();
-        let candidate = leading_id(text.trim_start_matches(['[', '(']));
-        if let Some(id) = candidate {
-            *prefixes.entry(prefix_of(id)).or_default() += 1;
-        }
-        items.push(ListItem {
-            id: candidate,
-            text,
-            span: first.span.start..end.max(first.span.start),
-            has_checkbox: ["[ ]", "[x]", "[X]"].iter().any(|checkbox| marker.contains(checkbox)),
-            is_nested: document.lead_ins(block).any(|above| above.kind == BlockKind::Item),
-        });
+    let mut items = items_with_possible_ids(source);
+    let mut prefix_counts = BTreeMap::<&str, usize>::new();
+    for id in items.iter().filter_map(|item| item.id) {
+        *prefix_counts.entry(prefix_of(id)).or_default() += 1;
     }
     for item in &mut items {
         let Some(id) = item.id.take() else { continue };
@@ -53,12 +33,51 @@ pub fn in_lists(source: &str) -> Vec<ListItem<'_>> {
         // "S3 uploads" has no id, but "R1: uploads" and "REQ-1 uploads" have, as has "R1" beside "R2".
         let is_set_off = rest.trim_start().starts_with([':', '.', ')', ']', '*', '`', '-', '–', '—', '[']);
         let is_hyphenated = prefix.strip_suffix('-').is_some_and(|name| !STANDARDS.contains(&name));
-        if is_set_off || is_hyphenated || prefixes[prefix] > 1 || (item.has_checkbox && prefix == "T") {
+        let is_in_a_series = prefix_counts[prefix] > 1;
+        let is_task_number = item.has_checkbox && prefix == "T";
+        if is_set_off || is_hyphenated || is_in_a_series || is_task_number {
             let is_mark = |character: char| character.is_whitespace() || ":.)]*-–—".contains(character);
-            (item.id, item.text) = (Some(id), rest.strip_prefix('`').unwrap_or(rest).trim_start_matches(is_mark));
+            item.id = Some(id);
+            item.text = rest.strip_prefix('`').unwrap_or(rest).trim_start_matches(is_mark);
         }
     }
     items
+}
+
+/// Here `id` is any opening word with the shape of one, and `text` still holds it.
+fn items_with_possible_ids(source: &str) -> Vec<ListItem<'_>> {
+    let document = Document::parse(source);
+    let mut items = Vec::new();
+    for (block, end) in document.blocks.iter().zip(ends_with_nested_blocks(&document)) {
+        let Some(first) = block.inlines.first() else { continue };
+        if block.kind != BlockKind::Item || first.struck_out {
+            continue;
+        }
+        let line_start = source[..first.span.start].rfind('\n').map_or(0, |at| at + 1);
+        let marker = &source[line_start..first.span.start];
+        let text = source.get(first.span.start..block.span.end).unwrap_or_default().trim();
+        items.push(ListItem {
+            id: leading_id(text.trim_start_matches(['[', '('])),
+            text,
+            span: first.span.start..end.max(first.span.start),
+            has_checkbox: ["[ ]", "[x]", "[X]"].iter().any(|checkbox| marker.contains(checkbox)),
+            is_nested: document.lead_ins(block).any(|above| above.kind == BlockKind::Item),
+        });
+    }
+    items
+}
+
+/// Where each block ends. For a list item, that is after all that is nested in it.
+fn ends_with_nested_blocks(document: &Document) -> Vec<usize> {
+    let mut ends: Vec<_> = document.blocks.iter().map(|block| block.span.end).collect();
+    for (index, block) in document.blocks.iter().enumerate().rev() {
+        if let Some(parent) = block.lead_in
+            && document.blocks[parent].kind == BlockKind::Item
+        {
+            ends[parent] = ends[parent].max(ends[index]);
+        }
+    }
+    ends
 }
 
 /// Capital letters and a number, such as `R1`, `REQ-12`, `NFR-SEC-2` or `US1.3`.
@@ -66,9 +85,9 @@ fn leading_id(text: &str) -> Option<&str> {
     let number = text.trim_start_matches(|character: char| character.is_ascii_uppercase() || character == '-');
     let rest = number.trim_start_matches(|character: char| character.is_ascii_digit() || character == '.');
     let id = text[..text.len() - rest.len()].trim_end_matches('.');
-    let has_both = text.starts_with(|first: char| first.is_ascii_uppercase())
+    let has_letters_and_number = text.starts_with(|first: char| first.is_ascii_uppercase())
         && number.starts_with(|first: char| first.is_ascii_digit());
-    (has_both && is_whole(text, 0..id.len())).then_some(id)
+    if has_letters_and_number && is_whole_word(text, 0..id.len()) { Some(id) } else { None }
 }
 
 fn prefix_of(id: &str) -> &str {
@@ -76,12 +95,12 @@ fn prefix_of(id: &str) -> &str {
 }
 
 /// Finds known ids in a text, as whole words in any letter case.
-pub struct Mentions<'a> {
+pub struct IdFinder<'a> {
     ids: Vec<&'a str>,
     finder: AhoCorasick,
 }
 
-impl<'a> Mentions<'a> {
+impl<'a> IdFinder<'a> {
     pub fn of(ids: Vec<&'a str>) -> Result<Self, aho_corasick::BuildError> {
         let finder =
             AhoCorasick::builder().ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest).build(&ids)?;
@@ -89,10 +108,13 @@ impl<'a> Mentions<'a> {
     }
 
     pub fn within(&self, text: &str) -> BTreeSet<&'a str> {
-        let goes_on = |end: usize| {
+        let has_sub_number = |end: usize| {
             text[end..].strip_prefix('.').is_some_and(|rest| rest.starts_with(|next: char| next.is_ascii_digit()))
         };
-        let found = self.finder.find_iter(text).filter(|found| is_whole(text, found.range()) && !goes_on(found.end()));
+        let found = self
+            .finder
+            .find_iter(text)
+            .filter(|found| is_whole_word(text, found.range()) && !has_sub_number(found.end()));
         found.map(|found| self.ids[found.pattern().as_usize()]).collect()
     }
 }
@@ -116,7 +138,7 @@ mod tests {
 
     #[test]
     fn a_mention_is_a_whole_id() {
-        let mentions = Mentions::of(vec!["R1", "R2", "R3", "R10"]).unwrap();
+        let mentions = IdFinder::of(vec!["R1", "R2", "R3", "R10"]).unwrap();
         assert_eq!(mentions.within("fix(r10): PR1, R11, R2.1 and R3."), BTreeSet::from(["R10", "R3"]));
     }
 

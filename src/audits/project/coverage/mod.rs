@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::items::Mentions;
+use self::items::IdFinder;
 use super::inspection::Inspection;
 use super::part::Part;
 use crate::audits::kit::Context;
@@ -59,7 +59,7 @@ pub struct InputCoverage {
     /// The branch since which commits count.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub base: Option<String>,
-    pub items: Vec<Item>,
+    pub items: Vec<InputItem>,
     /// How many more list entries of the input have no id, and so cannot be checked.
     pub without_id: usize,
 }
@@ -75,7 +75,8 @@ pub enum CoverageStatus {
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Item {
+#[schemars(rename = "Item")]
+pub struct InputItem {
     pub id: String,
     pub text: String,
     pub path: String,
@@ -84,14 +85,15 @@ pub struct Item {
     pub tasks: Vec<String>,
     /// The short ids of the commits that mention it or one of its tasks, oldest first.
     pub commits: Vec<String>,
-    pub status: Grade,
+    pub status: ItemStatus,
     #[serde(skip)]
     location: Location,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Grade {
+#[schemars(rename = "Grade")]
+pub enum ItemStatus {
     /// Planned and committed.
     Pass,
     /// Planned, with no commit.
@@ -121,14 +123,11 @@ impl InputCoverage {
     /// The error is the reason why the run cannot be checked.
     fn trace(&mut self, cx: &Context, run: WazirRun) -> Result<(), String> {
         self.run = Some(run.id);
-        for (name, _) in cx
-            .snapshot
-            .children("input")
-            .into_iter()
-            .filter(|(name, entry)| entry.is_some() && wazir_run::is_input(name))
-        {
-            let path = repo_path::child("input", name);
-            self.add_items(&path, &cx.snapshot.text(&path).map_err(|unreadable| unreadable.about(&path))?);
+        for (name, entry) in cx.snapshot.children("input") {
+            if entry.is_some() && wazir_run::is_input(name) {
+                let path = repo_path::child("input", name);
+                self.add_items(&path, &cx.snapshot.text(&path).map_err(|unreadable| unreadable.about(&path))?);
+            }
         }
         run.inputs.iter().for_each(|(path, text)| self.add_items(path, text));
         // Wazir copies `input/` into the briefing, so an id may stand twice.
@@ -147,29 +146,32 @@ impl InputCoverage {
     fn add_items(&mut self, path: &str, text: &Text) {
         for item in items::in_lists(text.as_str()) {
             let Some(id) = item.id else {
-                self.without_id += usize::from(!item.is_nested);
+                if !item.is_nested {
+                    self.without_id += 1;
+                }
                 continue;
             };
             let location = Location::span(path, text, span_of(id, text.as_str()));
-            self.items.push(Item {
+            self.items.push(InputItem {
                 id: id.to_owned(),
                 text: single_spaced(item.text),
                 path: repo_path::to_lossy(path),
                 line: location.start.line,
                 tasks: Vec::new(),
                 commits: Vec::new(),
-                status: Grade::Missing,
+                status: ItemStatus::Missing,
                 location,
             });
         }
     }
 
+    /// Gives each item its tasks, its commits and its status.
     fn link(&mut self, plan: &Text, range: &CommitRange) -> Result<(), aho_corasick::BuildError> {
         let mut tasks = items::in_lists(plan.as_str());
         tasks.retain(|task| task.has_checkbox && (task.id.is_some() || !task.is_nested));
         let ids: Vec<_> = self.items.iter().map(|item| item.id.clone()).collect();
         let mentions =
-            Mentions::of(ids.iter().map(String::as_str).chain(tasks.iter().filter_map(|task| task.id)).collect())?;
+            IdFinder::of(ids.iter().map(String::as_str).chain(tasks.iter().filter_map(|task| task.id)).collect())?;
         let (mut tasks_by_id, mut commits_by_id) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
         for task in &tasks {
             mentions
@@ -191,10 +193,10 @@ impl InputCoverage {
             };
             item.tasks = tasks.iter().map(name).collect();
             item.status = match (item.tasks.is_empty(), item.commits.is_empty()) {
-                (false, false) => Grade::Pass,
-                (false, true) => Grade::Partial,
-                (true, false) => Grade::Unplanned,
-                (true, true) => Grade::Missing,
+                (false, false) => ItemStatus::Pass,
+                (false, true) => ItemStatus::Partial,
+                (true, false) => ItemStatus::Unplanned,
+                (true, true) => ItemStatus::Missing,
             };
         }
         Ok(())
@@ -209,12 +211,12 @@ fn check(inspection: &mut Inspection) {
     } else if coverage.without_id > 0 {
         inspection.skip(PART.rules, &format!("not checkable: input entries without an id ({})", coverage.without_id));
     }
-    for Item { id, status, location, .. } in coverage.items {
+    for InputItem { id, status, location, .. } in coverage.items {
         let (severity, problem) = match status {
-            Grade::Pass => continue,
-            Grade::Partial => (Severity::Medium, "is planned, but no commit mentions it or its tasks"),
-            Grade::Unplanned => (Severity::Low, "has a commit, but no task of the plan mentions it"),
-            Grade::Missing => (Severity::High, "is in neither the plan nor a commit"),
+            ItemStatus::Pass => continue,
+            ItemStatus::Partial => (Severity::Medium, "is planned, but no commit mentions it or its tasks"),
+            ItemStatus::Unplanned => (Severity::Low, "has a commit, but no task of the plan mentions it"),
+            ItemStatus::Missing => (Severity::High, "is in neither the plan nor a commit"),
         };
         let message = format!("the input item `{id}` {problem}");
         inspection.report(Finding::new(&UNCOVERED, location, id, message).with_severity(severity));

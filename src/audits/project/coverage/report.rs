@@ -1,6 +1,6 @@
 //! The input coverage matrix.
 
-use super::{CoverageStatus, Grade, InputCoverage, Item};
+use super::{CoverageStatus, InputCoverage, InputItem, ItemStatus};
 use crate::base::wording::{counted, printable};
 use crate::output::markdown::{escape, prose};
 use crate::output::table::Table;
@@ -34,7 +34,7 @@ fn summary(coverage: &InputCoverage) -> String {
         CoverageStatus::NoRun => format!("Input coverage was skipped: {reason}."),
         CoverageStatus::NotCheckable => format!("Input coverage is not checkable: {reason}."),
         CoverageStatus::Checked => {
-            let passed = coverage.items.iter().filter(|item| item.status == Grade::Pass).count();
+            let passed = coverage.items.iter().filter(|item| item.status == ItemStatus::Pass).count();
             let items = counted(coverage.items.len(), "item");
             let unchecked = match coverage.without_id {
                 0 => String::new(),
@@ -45,17 +45,17 @@ fn summary(coverage: &InputCoverage) -> String {
     }
 }
 
-fn cells(item: &Item) -> [String; 4] {
+fn cells(item: &InputItem) -> [String; 4] {
     let listed = |names: &[String]| if names.is_empty() { "—".to_owned() } else { names.join(", ") };
     let text = match item.text.char_indices().nth(LONGEST_TEXT) {
         Some((end, _)) => format!("{}…", item.text[..end].trim_end()),
         None => item.text.clone(),
     };
     let status = match item.status {
-        Grade::Pass => "PASS",
-        Grade::Partial => "PARTIAL",
-        Grade::Unplanned => "UNPLANNED",
-        Grade::Missing => "MISSING",
+        ItemStatus::Pass => "PASS",
+        ItemStatus::Partial => "PARTIAL",
+        ItemStatus::Unplanned => "UNPLANNED",
+        ItemStatus::Missing => "MISSING",
     };
     [format!("{} {text}", item.id), listed(&item.tasks), listed(&item.commits), status.to_owned()]
 }

@@ -84,7 +84,7 @@ fn check(inspection: &mut Inspection) -> Result<()> {
         let is_declared = inspection.snapshot.contains(&child(&plugin, PLUGIN_METADATA));
         if is_declared || source.text.as_str().contains("\"command\"") {
             // A plugin's hooks run in its user's project, which is known only if that is this repository.
-            let project = plugin.is_empty().then_some("");
+            let project = if plugin.is_empty() { Some("") } else { None };
             check_file(inspection, &source, KnownDirectories { project, plugin: Some(&plugin) });
         }
     }
@@ -144,22 +144,27 @@ fn check_call(inspection: &mut Inspection, source: &SourceFile, hook: &Node, cal
         }
         // Node finds a module without its extension.
         Located::Missing if !call.needs_run_bit && snapshot.contains(&format!("{path}.js")) => {}
-        Located::Missing if !inspection.is_missing(&path, &MISSING) => {}
         Located::Missing => {
-            let new_path = inspection.renamed_to(&path);
-            let message = match new_path {
-                Some(new_path) => format!("the hook runs `{path}`, which was renamed to `{new_path}`"),
-                None => format!("the hook runs `{path}`, which does not exist"),
-            };
-            let is_only_match = |span: &Span| {
-                source.text.as_str()[hook.span.clone()].matches(&source.text.as_str()[span.clone()]).count() == 1
-            };
-            let fix = written.filter(is_only_match).zip(new_path).and_then(|(span, new_path)| {
-                let summary = format!("point it at `{new_path}`");
-                Some(Fix::replace(Safety::Safe, summary, &source.path, span, call.relative_for(new_path)?))
+            if !inspection.is_missing(&path, &MISSING) {
+                return;
+            }
+            let finding = |message: String| Finding::new(&MISSING, location, &call.written, message).caused_by(&path);
+            inspection.report(match inspection.renamed_to(&path) {
+                Some(new_path) => finding(format!("the hook runs `{path}`, which was renamed to `{new_path}`"))
+                    .with_fix(written.and_then(|span| follow_rename(source, hook, span, call, new_path))),
+                None => finding(format!("the hook runs `{path}`, which does not exist")),
             });
-            inspection.report(Finding::new(&MISSING, location, &call.written, message).with_fix(fix).caused_by(path));
         }
         Located::File(_) | Located::Directory(_) | Located::Elsewhere => {}
     }
+}
+
+/// `written` is where the hook names the script. If it does so twice, there is no telling which is meant.
+fn follow_rename(source: &SourceFile, hook: &Node, written: Span, call: &ScriptCall, new_path: &str) -> Option<Fix> {
+    let text = source.text.as_str();
+    if text[hook.span.clone()].matches(&text[written.clone()]).count() != 1 {
+        return None;
+    }
+    let summary = format!("point it at `{new_path}`");
+    Some(Fix::replace(Safety::Safe, summary, &source.path, written, call.relative_for(new_path)?))
 }

@@ -4,6 +4,9 @@ use crate::formats::markdown::{Block, BlockKind, Document, Inline, InlineKind};
 use crate::formats::yaml::{Node, Value};
 use crate::formats::{Span, span_of};
 
+const ANY_KEY: &str = "*";
+const ANY_DEPTH: &str = "**";
+
 #[derive(Clone)]
 pub struct RegistryEntry {
     pub written: String,
@@ -34,30 +37,33 @@ impl RegistryEntries {
         entries
     }
 
+    /// `key` is the part of the path that is left to follow, and `label` the last key that was followed.
     fn descend(&mut self, node: &Node, label: &Span, key: &str) {
-        if matches!(key, "" | "**") {
-            self.label.get_or_insert(label.clone());
-            let names = node.pairs().iter().map(|(name, _)| name).filter(|_| key.is_empty());
-            let scalars =
-                names.chain([node]).filter_map(|node| Some(RegistryEntry::new(node.as_str()?, node.span.clone())));
-            self.list.extend(scalars.filter(|entry| !entry.written.is_empty()));
-        } else if matches!(&node.value, Value::List(items) if items.is_empty()) {
+        let has_arrived = key.is_empty() || key == ANY_DEPTH;
+        // An empty list on the way shows that the registry is there, with no entries yet.
+        if has_arrived || matches!(&node.value, Value::List(items) if items.is_empty()) {
             self.label.get_or_insert(label.clone());
         }
-        node.items().iter().for_each(|item| self.descend(item, label, key));
+        if has_arrived {
+            self.add_scalar(node);
+        }
+        for item in node.items() {
+            self.descend(item, label, key);
+        }
         for (name, value) in node.pairs() {
-            // A key may itself hold dots, so it is compared whole.
-            let after = |key, name: &str| {
-                let rest = str::strip_prefix(key, name)?;
-                rest.strip_prefix('.').or(rest.is_empty().then_some(""))
-            };
-            let deep = after(key, "**");
-            let here = deep.unwrap_or(key);
-            match after(here, "*").or_else(|| after(here, name.as_str()?)).filter(|_| !here.is_empty()) {
-                Some(rest) => self.descend(value, &name.span, rest),
-                None if deep.is_some() => self.descend(value, &name.span, key),
-                None => {}
+            if key.is_empty() {
+                self.add_scalar(name);
+            } else if let Some(rest) = key_below(key, name) {
+                self.descend(value, &name.span, rest);
             }
+        }
+    }
+
+    fn add_scalar(&mut self, node: &Node) {
+        if let Some(written) = node.as_str()
+            && !written.is_empty()
+        {
+            self.list.push(RegistryEntry::new(written, node.span.clone()));
         }
     }
 
@@ -79,12 +85,9 @@ impl RegistryEntries {
                     entries.label = entries.label.or(column_index.map(|at| cells[at].clone()));
                 }
                 (BlockKind::Row { cells, .. }, Some(_)) if is_under_heading => {
-                    entries.list.extend(
-                        column_index
-                            .and_then(|at| cells.get(at))
-                            .into_iter()
-                            .flat_map(|cell| named_in(source, block, cell)),
-                    );
+                    if let Some(cell) = column_index.and_then(|at| cells.get(at)) {
+                        entries.list.extend(named_in(source, block, cell));
+                    }
                 }
                 (BlockKind::Item, None)
                     if is_under_heading && document.lead_ins(block).all(|above| above.kind != BlockKind::Item) =>
@@ -98,6 +101,27 @@ impl RegistryEntries {
             }
         }
         entries
+    }
+}
+
+/// What is left of a dotted path inside the value of a map's key. `None` if the path does not lead there.
+fn key_below<'a>(path: &'a str, name: &Node) -> Option<&'a str> {
+    let after_any_depth = after_segment(path, ANY_DEPTH);
+    let next = after_any_depth.unwrap_or(path);
+    if !next.is_empty()
+        && let Some(rest) = after_segment(next, ANY_KEY).or_else(|| after_segment(next, name.as_str()?))
+    {
+        return Some(rest);
+    }
+    // What follows `**` may still match further down.
+    if after_any_depth.is_some() { Some(path) } else { None }
+}
+
+/// The rest of a dotted path that starts with `segment`. The path is not split first, since a key may hold dots.
+fn after_segment<'a>(path: &'a str, segment: &str) -> Option<&'a str> {
+    match path.strip_prefix(segment)? {
+        "" => Some(""),
+        rest => rest.strip_prefix('.'),
     }
 }
 
@@ -123,8 +147,10 @@ fn named_in(source: &str, block: &Block, within: &Span) -> Vec<RegistryEntry> {
     let words = &source[first.span.start..end];
     let remark = [": ", " - ", " – ", " — ", " ("].iter().filter_map(|mark| words.find(mark)).min();
     let name = words[..remark.unwrap_or(words.len())].trim().trim_end_matches(':');
-    let is_entry = !first.struck_out && !name.is_empty();
-    is_entry.then(|| RegistryEntry::new(&name.replace('\\', ""), span_of(name, source))).into_iter().collect()
+    if first.struck_out || name.is_empty() {
+        return Vec::new();
+    }
+    vec![RegistryEntry::new(&name.replace('\\', ""), span_of(name, source))]
 }
 
 #[cfg(test)]

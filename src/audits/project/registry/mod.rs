@@ -44,7 +44,7 @@ static MISSING_REGISTRY: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub static PART: Part = Part {
+pub(super) static PART: Part = Part {
     rules: &[&MISSING_FILE, &UNLISTED_FILE, &MISSING_REGISTRY, &SYNTAX],
     presence: |_, config| configured_by("[[project.registry]]", !config.project.registries.is_empty()),
     is_affected_by: |watch| {
@@ -66,10 +66,7 @@ fn check(inspection: &mut Inspection, registry: &Registry) -> Result<()> {
     let pattern = pattern.map_err(|error| config.error_at(registry.pattern.span().start, &error.to_string()))?;
     let Some((source, mut entries)) = read(inspection, registry)? else { return Ok(()) };
     for entry in &mut entries.list {
-        let replaced =
-            || registry.replace.iter().fold(entry.written.clone(), |name, (from, to)| name.replace(from, to));
-        let spelled = || if registry.lowercase { replaced().to_lowercase() } else { replaced() };
-        entry.name = registry.names.get(&entry.written).cloned().unwrap_or_else(spelled);
+        entry.name = name_in_paths(&entry.written, registry);
     }
     let list = CrossReference { source: &source, entries: &entries, pattern, except: &registry.except };
     let mut findings = list.missing(inspection, &MISSING_FILE)?;
@@ -83,6 +80,19 @@ fn check(inspection: &mut Inspection, registry: &Registry) -> Result<()> {
     Ok(())
 }
 
+/// How an entry is spelled in the path of its file.
+fn name_in_paths(written: &str, registry: &Registry) -> String {
+    if let Some(name) = registry.names.get(written) {
+        return name.clone();
+    }
+    let mut name = written.to_owned();
+    for (from, to) in &registry.replace {
+        name = name.replace(from, to);
+    }
+    if registry.lowercase { name.to_lowercase() } else { name }
+}
+
+/// `None` if the registry cannot be found or read, which is then reported or shown as a skip.
 fn read(inspection: &mut Inspection, registry: &Registry) -> Result<Option<(SourceFile, RegistryEntries)>> {
     let file = file_of(registry);
     let (heading, column) = (registry.heading.as_deref(), registry.column.as_deref());
@@ -106,17 +116,22 @@ fn read(inspection: &mut Inspection, registry: &Registry) -> Result<Option<(Sour
     };
     let entries = match &registry.key {
         Some(key) => {
-            inspection.parse(&source, parser_for(&file), PART.rules).map(|root| RegistryEntries::at_key(&root, key))
+            let Some(root) = inspection.parse(&source, parser_for(&file), PART.rules) else { return Ok(None) };
+            RegistryEntries::at_key(&root, key)
         }
-        None => Some(RegistryEntries::in_markdown(source.text.as_str(), heading, column)),
+        None => RegistryEntries::in_markdown(source.text.as_str(), heading, column),
     };
-    if entries.as_ref().is_some_and(|entries| entries.label.is_none()) {
-        let kind = if registry.key.is_some() { "key" } else { column.map_or("heading", |_| "column") };
-        let under = column.and(heading).map(|heading| format!(" under `{heading}`")).unwrap_or_default();
-        inspection.report(lacking(format!("`{file}` has no {kind} `{sought}`{under}")));
-        return Ok(None);
+    if entries.label.is_some() {
+        return Ok(Some((source, entries)));
     }
-    Ok(entries.map(|entries| (source, entries)))
+    let missing = match (column, heading) {
+        (Some(_), Some(heading)) => format!("column `{sought}` under `{heading}`"),
+        (Some(_), None) => format!("column `{sought}`"),
+        (None, Some(_)) => format!("heading `{sought}`"),
+        (None, None) => format!("key `{sought}`"),
+    };
+    inspection.report(lacking(format!("`{file}` has no {missing}")));
+    Ok(None)
 }
 
 /// The parser for a file's extension. Of Markdown, it reads the front matter.

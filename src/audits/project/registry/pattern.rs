@@ -9,14 +9,15 @@ use crate::snapshot::Snapshot;
 
 const PLACEHOLDER: &str = "{entry}";
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
-/// Stands for the entry in both the glob and a path, so that one glob serves every entry.
+/// Replaces `{entry}` in the glob, and an entry's name in a path that is tested, so that one compiled glob
+/// serves every entry. No path can hold this character.
 const MARK: &str = "\0";
 
 pub struct Pattern {
     text: String,
     /// A final `/` asks for a directory.
     only_directories: bool,
-    marked_glob: Option<GlobSet>,
+    glob_with_mark: Option<GlobSet>,
 }
 
 impl Pattern {
@@ -27,12 +28,12 @@ impl Pattern {
         let placeholders = text.matches(PLACEHOLDER).count();
         ensure!(placeholders > 0, "the pattern needs `{PLACEHOLDER}`, which stands for each entry");
         ensure!(placeholders == 1 || !is_glob, "a pattern that is a glob can hold `{PLACEHOLDER}` only once");
-        let marked_glob = is_glob.then(|| glob(&marked)).transpose()?;
-        Ok(Self { text: text.to_owned(), only_directories: written.ends_with('/'), marked_glob })
+        let glob_with_mark = if is_glob { Some(glob(&marked)?) } else { None };
+        Ok(Self { text: text.to_owned(), only_directories: written.ends_with('/'), glob_with_mark })
     }
 
     pub fn is_glob(&self) -> bool {
-        self.marked_glob.is_some()
+        self.glob_with_mark.is_some()
     }
 
     /// The path or glob for one entry. `None` if it leaves the repository.
@@ -42,24 +43,27 @@ impl Pattern {
 
     /// The entry whose path this would be.
     pub fn name_in<'a>(&self, path: &'a str) -> Option<&'a str> {
-        let (before, after) = self.text.split_once(PLACEHOLDER).filter(|_| !self.is_glob())?;
+        if self.is_glob() {
+            return None;
+        }
+        let (before, after) = self.text.split_once(PLACEHOLDER)?;
         path.strip_prefix(before)?.strip_suffix(after)
     }
 
     /// The files and directories that have the pattern's shape, whatever the entry.
     pub fn candidates<'a>(&self, snapshot: &'a Snapshot) -> Result<Vec<&'a str>> {
         let shape = glob(&self.text.replace(PLACEHOLDER, "?*"))?;
-        let mut paths = self.paths_in_reach(snapshot);
+        let mut paths = self.paths_below_fixed_directory(snapshot);
         paths.retain(|path| shape.is_match(path));
         Ok(paths)
     }
 
     /// For a glob, each path that fits it with the index of a name that it fits with.
     pub fn matches<'a>(&self, snapshot: &'a Snapshot, names: &[&str]) -> Result<Vec<(&'a str, usize)>> {
-        let Some(glob) = &self.marked_glob else { return Ok(Vec::new()) };
+        let Some(glob) = &self.glob_with_mark else { return Ok(Vec::new()) };
         let names = AhoCorasick::new(names)?;
         let mut matches = Vec::new();
-        for path in self.paths_in_reach(snapshot) {
+        for path in self.paths_below_fixed_directory(snapshot) {
             let fits = |found: &aho_corasick::Match| {
                 glob.is_match([&path[..found.start()], MARK, &path[found.end()..]].concat())
             };
@@ -69,13 +73,16 @@ impl Pattern {
         Ok(matches)
     }
 
-    fn paths_in_reach<'a>(&self, snapshot: &'a Snapshot) -> Vec<&'a str> {
+    fn paths_below_fixed_directory<'a>(&self, snapshot: &'a Snapshot) -> Vec<&'a str> {
         let fixed = fixed_directory(&self.text);
         let mut paths = Vec::new();
         let mut previous = fixed;
         for (file, _) in snapshot.files_below(fixed) {
+            // The files are sorted, so a directory is new if the previous file was not in it.
             paths.extend(repo_path::ancestors(file).take_while(|directory| !repo_path::is_within(previous, directory)));
-            paths.extend((!self.only_directories).then_some(file));
+            if !self.only_directories {
+                paths.push(file);
+            }
             previous = file;
         }
         paths

@@ -64,12 +64,13 @@ impl Skill {
         let text = source.text.as_str();
         let problem = |location, message: &str| Finding::new(&FRONT_MATTER, location, "front matter", message);
         let Some((span, _)) = markdown::split_front_matter(text) else {
-            return vec![match text.lines().next().is_some_and(|line| line.trim_end() == "---") {
-                true => problem(source.rest_of_line(0), "the skill's front matter has no closing `---`"),
-                false => problem(source.rest_of_line(0), "the skill does not start with front matter")
-                    .with_severity(if self.is_portable { Severity::High } else { Severity::Medium })
-                    .with_help("start it with `name` and `description` between two `---` lines"),
-            }];
+            if text.lines().next().is_some_and(|line| line.trim_end() == "---") {
+                return vec![problem(source.rest_of_line(0), "the skill's front matter has no closing `---`")];
+            }
+            let finding = problem(source.rest_of_line(0), "the skill does not start with front matter")
+                .with_severity(if self.is_portable { Severity::High } else { Severity::Medium })
+                .with_help("start it with `name` and `description` between two `---` lines");
+            return vec![finding];
         };
         match yaml::parse_part(text, span.clone()) {
             Ok(fields) if matches!(fields.value, Value::Map(_) | Value::Null) => {
@@ -83,7 +84,7 @@ impl Skill {
                     source.rest_of_line(offset),
                     &format!("the skill's front matter does not parse: {message}"),
                 );
-                vec![match quoting_that_mends(source, span) {
+                vec![match quoting_fix(source, span) {
                     Some(fix) => finding.with_severity(Severity::Medium).with_fix(fix),
                     None => finding,
                 }]
@@ -92,7 +93,9 @@ impl Skill {
     }
 
     fn name_findings(&self, source: &SourceFile, fields: &Node) -> Vec<Finding> {
-        let Some((name, span)) = field(fields, "name") else { return vec![self.lacks(&NAME, "name", source, fields)] };
+        let Some((name, span)) = field(fields, "name") else {
+            return vec![self.missing_field(&NAME, "name", source, fields)];
+        };
         let bare = name.split_once(':').map_or(name, |(_, bare)| bare);
         let mut findings = Vec::new();
         let real_folder = file_name(repo_path::parent(&source.path));
@@ -113,7 +116,7 @@ impl Skill {
 
     fn description_findings(&self, source: &SourceFile, fields: &Node) -> Vec<Finding> {
         match field(fields, "description").map(|(description, span)| (description.chars().count(), span)) {
-            None => vec![self.lacks(&DESCRIPTION, "description", source, fields)],
+            None => vec![self.missing_field(&DESCRIPTION, "description", source, fields)],
             Some((len, span)) if len > LONGEST_DESCRIPTION => {
                 let message = format!("the description has {len} characters, and the limit is {LONGEST_DESCRIPTION}");
                 vec![Finding::new(&LIMITS, source.rest_of_line(span.start), "description", message)]
@@ -122,7 +125,7 @@ impl Skill {
         }
     }
 
-    fn lacks(&self, rule: &'static Rule, key: &str, source: &SourceFile, fields: &Node) -> Finding {
+    fn missing_field(&self, rule: &'static Rule, key: &str, source: &SourceFile, fields: &Node) -> Finding {
         let (offset, message) = match fields.pair(key) {
             Some((written, _)) => (written.span.start, format!("the skill's `{key}` is empty or is not text")),
             None => (0, format!("the skill has no `{key}`")),
@@ -152,8 +155,9 @@ pub fn quoted(text: &str) -> String {
     if text.split(':').all(is_standard_name) { text.to_owned() } else { serde_json::Value::from(text).to_string() }
 }
 
-/// The commonest slips are a colon in unquoted prose and a hint such as `[file] [mode]`.
-fn quoting_that_mends(source: &SourceFile, front_matter: Span) -> Option<Fix> {
+/// Puts values in quotes, if that makes the front matter parse. The commonest mistakes are a colon in
+/// unquoted prose, and an `argument-hint` such as `[file] [mode]`.
+fn quoting_fix(source: &SourceFile, front_matter: Span) -> Option<Fix> {
     let text = source.text.as_str();
     let (mut mended, mut edits) = (String::new(), Vec::new());
     for line in text[front_matter].lines() {
@@ -173,6 +177,8 @@ fn quoting_that_mends(source: &SourceFile, front_matter: Span) -> Option<Fix> {
             None => mended += &format!("{line}\n"),
         }
     }
-    (!edits.is_empty() && yaml::parse(&mended).is_ok())
-        .then(|| Fix::edits(Safety::Unsafe, "put the value in quotes", edits))
+    if edits.is_empty() || yaml::parse(&mended).is_err() {
+        return None;
+    }
+    Some(Fix::edits(Safety::Unsafe, "put the value in quotes", edits))
 }

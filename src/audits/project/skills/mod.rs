@@ -14,7 +14,7 @@ use crate::audits::kit::lookup::once_existed;
 use crate::audits::wazir::MANIFEST;
 use crate::base::repo_path::{child, file_name};
 use crate::finding::{Edit, Finding, Fix, Location, Rule, Safety, Severity};
-use crate::snapshot::{Located, Snapshot};
+use crate::snapshot::{Located, Past, Snapshot};
 
 const SKILL_FILE: &str = "SKILL.md";
 /// Claude Code alone reads this root, and it asks for less than the Agent Skills standard does.
@@ -64,12 +64,20 @@ pub(super) static PART: Part = Part {
 fn roots(snapshot: &Snapshot) -> impl Iterator<Item = (&'static str, String)> {
     ROOTS.into_iter().filter_map(|root| {
         let Located::Directory(real) = snapshot.locate(root) else { return None };
-        let is_skill = |folder: &String| has_skill_file(snapshot, folder);
-        let holds_skill = |folder: String| is_skill(&folder) || folders(snapshot, &folder).iter().any(is_skill);
-        let is_root =
-            root != PLAIN_ROOT || snapshot.contains(MANIFEST) || folders(snapshot, &real).into_iter().any(holds_skill);
-        is_root.then_some((root, real))
+        let has_any_skill = || folders(snapshot, &real).iter().any(|folder| !skills_in(snapshot, folder).is_empty());
+        if root == PLAIN_ROOT && !snapshot.contains(MANIFEST) && !has_any_skill() {
+            return None;
+        }
+        Some((root, real))
     })
+}
+
+/// The folder itself if it is a skill, or else the skills directly inside it.
+fn skills_in(snapshot: &Snapshot, folder: &str) -> Vec<String> {
+    if has_skill_file(snapshot, folder) {
+        return vec![folder.to_owned()];
+    }
+    folders(snapshot, folder).into_iter().filter(|inner| has_skill_file(snapshot, inner)).collect()
 }
 
 /// The directories in a directory, and the links to them.
@@ -90,16 +98,17 @@ fn check(inspection: &mut Inspection) -> Result<()> {
     for (root, real) in roots(snapshot) {
         let (mut found, mut lacking) = (Vec::new(), Vec::new());
         for folder in folders(snapshot, &real) {
-            let mut within =
-                if has_skill_file(snapshot, &folder) { vec![folder.clone()] } else { folders(snapshot, &folder) };
-            within.retain(|folder| has_skill_file(snapshot, folder));
+            let within = skills_in(snapshot, &folder);
             if within.is_empty() && snapshot.is_directory(&folder) {
                 lacking.push(folder);
             }
             found.extend(within);
         }
-        let is_dedicated = root != PLAIN_ROOT || found.len() >= lacking.len();
-        lacking.iter().for_each(|folder| check_folder(inspection, folder, is_dedicated));
+        let is_for_skills = root != PLAIN_ROOT || found.len() >= lacking.len();
+        let root_use = if is_for_skills { RootUse::Skills } else { RootUse::Mixed };
+        for folder in &lacking {
+            check_folder(inspection, folder, root_use);
+        }
         for folder in found {
             let file = child(&folder, SKILL_FILE);
             let skill = skills.entry(snapshot.file_at(&file).unwrap_or(file)).or_default();
@@ -107,7 +116,7 @@ fn check(inspection: &mut Inspection) -> Result<()> {
             skill.is_portable |= root != CLAUDE_ROOT;
         }
     }
-    let content_rules = &PART.rules[1..];
+    let content_rules = &[&FRONT_MATTER, &NAME, &DESCRIPTION, &LIMITS];
     for (path, skill) in &skills {
         if inspection.is_in_focus(path)
             && let Some(source) = inspection.read(path, content_rules)
@@ -118,33 +127,37 @@ fn check(inspection: &mut Inspection) -> Result<()> {
     Ok(())
 }
 
-fn check_folder(inspection: &mut Inspection, folder: &str, root_is_dedicated: bool) {
+/// What a root's folders are.
+#[derive(Clone, Copy)]
+enum RootUse {
+    /// Each is expected to be a skill.
+    Skills,
+    /// Most are no skills, so one without a SKILL.md is nothing unusual.
+    Mixed,
+}
+
+/// Checks a folder that has no SKILL.md.
+fn check_folder(inspection: &mut Inspection, folder: &str, root_use: RootUse) {
     let (name, file) = (file_name(folder), child(folder, SKILL_FILE));
     let files: Vec<_> = inspection.snapshot.files_below(folder).map(|(path, _)| path).collect();
-    if !inspection.cx.wants(&MISSING_FILE) || files.iter().any(|path| file_name(path) == SKILL_FILE && *path != file) {
+    let groups_other_skills = files.iter().any(|path| file_name(path) == SKILL_FILE && *path != file);
+    if !inspection.cx.wants(&MISSING_FILE) || groups_other_skills {
         return;
     }
-    let misspelt = files.iter().find(|path| path.eq_ignore_ascii_case(&file));
-    let is_support = name.starts_with(['_', '.']) || SUPPORT_FOLDERS.contains(&name);
-    let severity = match () {
-        () if misspelt.is_some() => Severity::High,
-        () if is_support || !inspection.is_missing(&file, &MISSING_FILE) => return,
-        () if inspection.snapshot.contains(MANIFEST) || once_existed(inspection.cx.past, &file) => Severity::High,
-        () if root_is_dedicated => Severity::Medium,
-        () => return,
+    let misspelt = files.iter().copied().find(|path| path.eq_ignore_ascii_case(&file));
+    let severity = match misspelt {
+        Some(_) => Some(Severity::High),
+        None => severity_without_file(inspection, folder, root_use),
     };
+    let Some(severity) = severity else { return };
     // The oldest file keeps the finding's identity when others are added beside it.
-    let history = inspection.cx.past.history();
-    let added = |path: &str| history.and_then(|history| history.touches(path).last()).map(|touch| touch.commit);
-    let is_older = |a: &str, b: &str| added(a).is_some_and(|a| added(b).is_none_or(|b| b.is_after(a)));
-    let oldest = files.iter().reduce(|oldest, next| if is_older(next, oldest) { next } else { oldest });
-    let Some(place) = misspelt.or(oldest) else { return };
+    let Some(place) = misspelt.or(oldest(&files, inspection.cx.past)) else { return };
     let message = format!("the skill folder `{folder}/` has no {SKILL_FILE}");
     let finding = Finding::new(&MISSING_FILE, Location::file(place), SKILL_FILE, message)
         .with_severity(severity)
         .caused_by(&file);
     inspection.report(match misspelt {
-        Some(path) if **path == file => finding.with_help("it is a link that leads nowhere"),
+        Some(path) if path == file => finding.with_help("it is a link that leads nowhere"),
         Some(path) => finding.with_help(format!("rename `{}` to `{SKILL_FILE}`", file_name(path))),
         None => {
             let text = format!(
@@ -154,4 +167,32 @@ fn check_folder(inspection: &mut Inspection, folder: &str, root_is_dedicated: bo
             finding.with_fix(Fix::edits(Safety::Unsafe, "create a stub", vec![Edit::Create { path: file, text }]))
         }
     });
+}
+
+/// `None` if nothing shows that the folder is meant to be a skill.
+fn severity_without_file(inspection: &mut Inspection, folder: &str, root_use: RootUse) -> Option<Severity> {
+    let (name, file) = (file_name(folder), child(folder, SKILL_FILE));
+    let is_support = name.starts_with(['_', '.']) || SUPPORT_FOLDERS.contains(&name);
+    if is_support || !inspection.is_missing(&file, &MISSING_FILE) {
+        return None;
+    }
+    if inspection.snapshot.contains(MANIFEST) || once_existed(inspection.cx.past, &file) {
+        return Some(Severity::High);
+    }
+    match root_use {
+        RootUse::Skills => Some(Severity::Medium),
+        RootUse::Mixed => None,
+    }
+}
+
+/// The file that was committed first. One that has no commit yet is the newest.
+fn oldest<'a>(files: &[&'a str], past: &Past) -> Option<&'a str> {
+    let history = past.history();
+    let first_commit = |path: &str| Some(history?.touches(path).last()?.commit);
+    let is_older = |path: &str, other: &str| match (first_commit(path), first_commit(other)) {
+        (Some(own), Some(others)) => others.is_after(own),
+        (Some(_), None) => true,
+        (None, _) => false,
+    };
+    files.iter().copied().reduce(|oldest, next| if is_older(next, oldest) { next } else { oldest })
 }

@@ -24,8 +24,8 @@ use crate::snapshot::Snapshot;
 pub const CENTRAL_FILE: &str = "tracks.yaml";
 pub const META_FILE: &str = "meta.yaml";
 pub const TRACK_FILE: &str = "track.yaml";
-pub const DEPS_FILE: &str = "tracks/deps.yaml";
-pub const CONFLICTS_FILE: &str = "tracks/conflicts.yaml";
+const DEPS_FILE: &str = "tracks/deps.yaml";
+const CONFLICTS_FILE: &str = "tracks/conflicts.yaml";
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
