@@ -17,14 +17,14 @@ pub struct Baseline {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct BaselineFile {
     version: u64,
-    findings: Vec<Accepted>,
+    findings: Vec<AcceptedFinding>,
 }
 
 /// Only the fingerprint is matched; the rest is for whoever reviews the file.
 #[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-struct Accepted {
+struct AcceptedFinding {
     path: String,
     rule: String,
     subject: String,
@@ -43,7 +43,7 @@ impl Baseline {
         if version != VERSION {
             bail!("{FILE} has format version {version}, and this trueup reads version {VERSION}; upgrade trueup");
         }
-        let stored: Stored = serde_json::from_str(text.as_str()).with_context(damaged)?;
+        let stored: BaselineFile = serde_json::from_str(text.as_str()).with_context(damaged)?;
         Ok(Self { fingerprints: stored.findings.into_iter().map(|accepted| accepted.fingerprint).collect() })
     }
 
@@ -53,7 +53,7 @@ impl Baseline {
 
     /// The file's content. It holds no line numbers, so it changes only when the findings do.
     pub fn render(findings: &[Finding]) -> Result<String> {
-        let accept = |finding: &Finding| Accepted {
+        let accept = |finding: &Finding| AcceptedFinding {
             path: repo_path::to_lossy(&finding.location.path),
             rule: finding.rule.id.to_owned(),
             subject: finding.subject.clone(),
@@ -61,6 +61,6 @@ impl Baseline {
         };
         let mut findings: Vec<_> = findings.iter().map(accept).collect();
         findings.sort();
-        Ok(serde_json::to_string_pretty(&Stored { version: VERSION, findings })? + "\n")
+        Ok(serde_json::to_string_pretty(&BaselineFile { version: VERSION, findings })? + "\n")
     }
 }

@@ -19,6 +19,7 @@ impl Selection {
         Self { select: vec![name.to_owned()], ignore: Vec::new() }
     }
 
+    /// Whether the user named this rule or its audit.
     pub fn asks_for(&self, rule: &Rule) -> bool {
         self.select.iter().any(|name| rule.is_named_by(name))
     }
@@ -28,17 +29,24 @@ impl Selection {
         if let Some(problem) = self.select.iter().chain(&self.ignore).find_map(|name| unknown_name(name, &rules)) {
             bail!(problem);
         }
-        rules.retain(|rule| {
-            let is_on = match config.setting_for(rule) {
-                Some(RuleSetting::Off) => false,
-                _ => !rule.opt_in || config.rules.contains_key(rule.id),
-            };
-            // Naming a rule outright turns it on, whatever the config says.
-            let chosen = self.select.iter().any(|name| name == rule.id)
-                || (is_on && (self.select.is_empty() || self.asks_for(rule)));
-            chosen && !self.ignore.iter().any(|name| rule.is_named_by(name))
-        });
+        rules.retain(|rule| self.includes(rule, config));
         Ok(rules)
+    }
+
+    fn includes(&self, rule: &Rule, config: &Config) -> bool {
+        if self.ignore.iter().any(|name| rule.is_named_by(name)) {
+            return false;
+        }
+        // Selecting a rule by its own id turns it on, whatever the config says.
+        if self.select.iter().any(|name| name == rule.id) {
+            return true;
+        }
+        let is_turned_off = config.setting_for(rule) == Some(RuleSetting::Off);
+        let lacks_opt_in = rule.opt_in && !config.rules.contains_key(rule.id);
+        if is_turned_off || lacks_opt_in {
+            return false;
+        }
+        self.select.is_empty() || self.asks_for(rule)
     }
 }
 

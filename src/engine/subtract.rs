@@ -12,8 +12,7 @@ use crate::snapshot::{Base, FileChange};
 
 impl Run<'_> {
     pub(super) fn subtract(&self, audit: &dyn Audit, base: &Base, outcome: &mut Outcome) -> Result<()> {
-        let is_comparable = |finding: &Finding| finding.rule.input == RuleInput::Content;
-        if !outcome.findings.iter().any(is_comparable) {
+        if !outcome.findings.iter().any(is_about_content) {
             return Ok(());
         }
         let moves = audit.moves_since(base, &self.context());
@@ -23,32 +22,43 @@ impl Run<'_> {
             moved.or_else(|| base.change.renamed_from(path)).unwrap_or(path).to_owned()
         };
         let mut subjects = BTreeMap::<String, BTreeSet<String>>::new();
-        for finding in outcome.findings.iter().filter(|finding| is_comparable(finding)) {
+        for finding in outcome.findings.iter().filter(|finding| is_about_content(finding)) {
             subjects.entry(path_in_base(finding)).or_default().insert(finding.subject.clone());
         }
         if matches!(audit.presence(base.snapshot(), &self.policy.config), Presence::Off(_)) {
             return Ok(());
         }
-        let wanted: Vec<_> = self.wanted.iter().copied().filter(|rule| rule.input == RuleInput::Content).collect();
-        let cx = Context { snapshot: base.snapshot(), wanted: &wanted, ..self.context() };
         let focus = if self.options.exhaustive { Focus::Everything } else { Focus::Subjects(&subjects) };
-        cx.snapshot.read_log().take_reasons();
-        let mut before = audit.check(&cx, &focus)?;
-        cx.skip_unread(audit.rules(), &mut before);
-        let before = self.settle(before, base.snapshot());
+        let before = self.check_base(audit, base, &focus)?;
+
         let identity =
             |finding: &Finding, path: String| (finding.rule.id, path, finding.subject.clone(), finding.occurrence);
-        let known: FxHashSet<_> =
+        let old: FxHashSet<_> =
             before.findings.iter().map(|finding| identity(finding, finding.location.path.clone())).collect();
-        outcome
-            .findings
-            .retain(|finding| !is_comparable(finding) || !known.contains(&identity(finding, path_in_base(finding))));
+        let is_old =
+            |finding: &Finding| is_about_content(finding) && old.contains(&identity(finding, path_in_base(finding)));
+        outcome.findings.retain(|finding| !is_old(finding));
         skip_uncompared(base, &before, outcome);
         Ok(())
     }
+
+    fn check_base(&self, audit: &dyn Audit, base: &Base, focus: &Focus) -> Result<Outcome> {
+        let wanted: Vec<_> = self.wanted.iter().copied().filter(|rule| rule.input == RuleInput::Content).collect();
+        let cx = Context { snapshot: base.snapshot(), wanted: &wanted, ..self.context() };
+        // The log is shared with the new side, whose failed reads must not count as the base's.
+        cx.snapshot.read_log().take_reasons();
+        let mut outcome = audit.check(&cx, focus)?;
+        cx.skip_unread(audit.rules(), &mut outcome);
+        Ok(self.apply_config(outcome, base.snapshot()))
+    }
 }
 
-/// Where a partial clone lacks the base's side, nothing shows that the change is at fault.
+/// Only such a finding can be compared: a base has no branches, clock or knowledge base of its own.
+fn is_about_content(finding: &Finding) -> bool {
+    finding.rule.input == RuleInput::Content
+}
+
+/// Turns findings into skips where a partial clone lacks the base's content, since they may not be new.
 fn skip_uncompared(base: &Base, before: &Outcome, outcome: &mut Outcome) {
     let missing = base.snapshot().read_log().missing_objects();
     let is_missing = |file: &&FileChange| file.old.and_then(|old| old.id).is_some_and(|id| missing.contains(&id));
@@ -56,7 +66,7 @@ fn skip_uncompared(base: &Base, before: &Outcome, outcome: &mut Outcome) {
     let skipped_only_in_base: FxHashSet<_> =
         before.skips.iter().filter(|skip| !outcome.skips.contains(skip)).map(|skip| skip.rule.id).collect();
     let is_uncompared = |finding: &mut Finding| {
-        finding.rule.input == RuleInput::Content
+        is_about_content(finding)
             && (skipped_only_in_base.contains(finding.rule.id)
                 || base.change.may_hide_rename_to(&finding.location.path))
     };

@@ -14,7 +14,7 @@ use crate::snapshot::Snapshot;
 const MARKER: &str = "trueup:";
 
 struct InlineIgnore {
-    /// Rule ids or audits. None at all means every rule.
+    /// Rule ids or audits. An empty list means every rule.
     names: Vec<String>,
     lines: RangeInclusive<usize>,
 }
@@ -72,13 +72,8 @@ fn ignores_in(path: &str, text: &Text) -> Vec<InlineIgnore> {
 /// Reads a comment's words. Anything after ` -- ` or `:` is the author's reason.
 fn parse(comment: &str, lines: impl FnOnce() -> RangeInclusive<usize>) -> Option<InlineIgnore> {
     let directive = comment.trim().strip_prefix(MARKER)?;
-    let mut words = directive
-        .split(" --")
-        .next()?
-        .split(':')
-        .next()?
-        .split([' ', '\t', '\r', '\n', ','])
-        .filter(|word| !word.is_empty());
+    let directive = directive.split(" --").next()?.split(':').next()?;
+    let mut words = directive.split([' ', '\t', '\r', '\n', ',']).filter(|word| !word.is_empty());
     let lines = match words.next()? {
         "ignore" => lines(),
         "ignore-file" => 0..=usize::MAX,
@@ -92,53 +87,60 @@ fn parse(comment: &str, lines: impl FnOnce() -> RangeInclusive<usize>) -> Option
 fn lines_after_html_comment(document: &Document, text: &Text, comment: &Span) -> RangeInclusive<usize> {
     let source = text.as_str();
     let line_of = |offset| text.position(offset).line;
-    let before = source[..comment.start].rsplit('\n').next().unwrap_or_default();
-    let mut next = &source[comment.end..];
-    let after = next.lines().next().unwrap_or_default();
-    if !before.trim_matches([' ', '\t', '>']).is_empty() || !after.trim().is_empty() {
+    if shares_its_line(source, comment) {
         return line_of(comment.start)..=line_of(comment.end);
     }
-    // Several ignore comments may stand above one block.
-    next = next.trim_start_matches([' ', '\t', '\r', '\n', '>']);
-    while let Some((_, rest)) = next.strip_prefix("<!--").and_then(|rest| rest.split_once("-->")) {
-        next = rest.trim_start();
-    }
-    let first_line = line_of(span_of(next, source).start);
-    let last_line = |span: &Span| line_of(span.start + source[span.clone()].trim_end().len());
+    let first_line = line_of(span_of(skip_comments(&source[comment.end..]), source).start);
     let index = document.blocks.partition_point(|block| line_of(block.span.start) <= first_line).saturating_sub(1);
+    let from_here = document.blocks.get(index..).unwrap_or_default();
+    // Each row of a table is a block of its own.
     let is_in_this_table =
         |block: &&markdown::Block| matches!(block.kind, BlockKind::Row { header, .. } if header == index);
-    let from_here = document.blocks.get(index..).unwrap_or_default();
-    let last_block = from_here.iter().take_while(is_in_this_table).last().or(from_here.first());
-    first_line..=last_block.map_or(first_line, |block| last_line(&block.span).max(first_line))
+    let Some(last_block) = from_here.iter().take_while(is_in_this_table).last().or(from_here.first()) else {
+        return first_line..=first_line;
+    };
+    let last_line = line_of(last_block.span.start + source[last_block.span.clone()].trim_end().len());
+    first_line..=last_line.max(first_line)
+}
+
+fn shares_its_line(source: &str, comment: &Span) -> bool {
+    let before = source[..comment.start].rsplit('\n').next().unwrap_or_default();
+    let after = source[comment.end..].lines().next().unwrap_or_default();
+    !before.trim_matches([' ', '\t', '>']).is_empty() || !after.trim().is_empty()
+}
+
+/// Several ignore comments may stand above one block.
+fn skip_comments(text: &str) -> &str {
+    let mut rest = text.trim_start_matches([' ', '\t', '\r', '\n', '>']);
+    while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|inside| inside.split_once("-->")) {
+        rest = after.trim_start();
+    }
+    rest
 }
 
 /// A `#` comment covers its own line or, standing alone, the next line and all indented under it.
 fn hash_comment_ignores(text: &Text, part: Span) -> Vec<InlineIgnore> {
+    let mut ignores = Vec::new();
+    for (number, line) in (text.position(part.start).line..).zip(text.as_str()[part].lines()) {
+        let Some(marker) = line.find(MARKER) else { continue };
+        let Some(code) = line[..marker].trim_end().strip_suffix('#') else { continue };
+        let stands_alone = code.trim().is_empty();
+        ignores
+            .extend(parse(&line[marker..], || if stands_alone { entry_after(text, number) } else { number..=number }));
+    }
+    ignores
+}
+
+/// The first line of content after a comment, with all that is indented under it.
+fn entry_after(text: &Text, comment_line: usize) -> RangeInclusive<usize> {
     let indent = |line: &str| line.len() - line.trim_start().len();
+    let is_list_item = |line: &str| line.trim_start().starts_with("- ");
     let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
-    let entry_after = |number: usize| {
-        let mut content =
-            (number + 1..).map_while(|number| Some((number, text.line(number)?))).filter(|(_, line)| is_content(line));
-        let Some((first, opening)) = content.next() else { return number..=number };
-        // A YAML list may stand at the same indent as its key.
-        let is_own_item = |line: &str| {
-            indent(line) == indent(opening)
-                && line.trim_start().starts_with("- ")
-                && !opening.trim_start().starts_with("- ")
-        };
-        first
-            ..=content
-                .take_while(|(_, line)| indent(line) > indent(opening) || is_own_item(line))
-                .last()
-                .map_or(first, |(last, _)| last)
-    };
-    let numbered = (text.position(part.start).line..).zip(text.as_str()[part].lines());
-    numbered
-        .filter_map(|(number, line)| {
-            let (code, comment) = line.split_at(line.find(MARKER)?);
-            let code = code.trim_end().strip_suffix('#')?;
-            parse(comment, || if code.trim().is_empty() { entry_after(number) } else { number..=number })
-        })
-        .collect()
+    let following = (comment_line + 1..).map_while(|number| Some((number, text.line(number)?)));
+    let mut content = following.filter(|(_, line)| is_content(line));
+    let Some((first, opening)) = content.next() else { return comment_line..=comment_line };
+    // A YAML list may stand at the same indent as its key.
+    let is_own_item = |line: &str| indent(line) == indent(opening) && is_list_item(line) && !is_list_item(opening);
+    let inside = content.take_while(|(_, line)| indent(line) > indent(opening) || is_own_item(line));
+    first..=inside.last().map_or(first, |(last, _)| last)
 }

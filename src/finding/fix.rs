@@ -53,13 +53,13 @@ pub enum Edit {
     },
 }
 
-/// A change to live state, which cannot be tried in a worktree. A service makes it.
+/// A change to something other than files, such as deleting a branch. It cannot be tried in a worktree first.
 pub trait Action: std::fmt::Debug + Send + Sync {
     /// The work that would be gone for good, as a phrase such as "the changes staged in `x`". The repair
-    /// engine performs no action that names any, or that cannot tell.
+    /// engine performs the action only if this gives `Ok(None)`.
     fn would_destroy(&self) -> anyhow::Result<Option<String>>;
 
-    /// Checks that it is still called for, acts, and confirms the effect.
+    /// Checks that it is still needed, acts, and confirms the effect.
     fn perform(&self) -> anyhow::Result<()>;
 }
 

@@ -91,7 +91,7 @@ impl Finding {
         self.fix.as_ref().is_some_and(|fix| fix.safety == safety)
     }
 
-    /// Its identity, which outlives a change of line, message or severity. Baselines store it.
+    /// Identifies the finding, and stays the same when its line, message or severity changes. Baselines store it.
     pub fn fingerprint(&self) -> String {
         let identity = format!("{}\0{}\0{}\0{}", self.rule.id, self.location.path, self.subject, self.occurrence);
         hex(&Sha256::digest(identity)[..16])

@@ -1,3 +1,5 @@
+//! What an audit returns: findings, and what it could not check.
+
 use super::{Finding, Rule};
 
 /// Something that a rule could not check.

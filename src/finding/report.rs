@@ -1,3 +1,5 @@
+//! The result of a run.
+
 use super::{Finding, Rule, Severity};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -8,7 +10,7 @@ pub enum Status {
     Skipped(String),
 }
 
-/// How one rule fared. A rule that ran in part has an entry for each thing that it skipped.
+/// The result of one rule. A rule has one more entry for each thing that it skipped.
 #[derive(Debug, Clone)]
 pub struct Check {
     pub rule: &'static Rule,

@@ -36,7 +36,7 @@ impl std::fmt::Display for Refusal {
 }
 
 /// What discovery found. The paths are absolute.
-pub struct Found<'a> {
+pub struct DiscoveredRepo<'a> {
     pub start: &'a Path,
     pub git_dir: &'a Path,
     pub common_dir: &'a Path,
@@ -46,24 +46,24 @@ pub struct Found<'a> {
 }
 
 /// The usual clone, owned by the user and found through `.git`, costs no process.
-pub fn refusal(found: &Found) -> Result<Option<Refusal>> {
+pub fn refusal(found: &DiscoveredRepo) -> Result<Option<Refusal>> {
     for folder in [found.git_dir, found.common_dir] {
         if is_tracked(folder) {
             return Ok(Some(Refusal::NotAClone(folder.to_owned())));
         }
     }
-    let was_entered = std::env::var_os("GIT_DIR").is_none() && found.start.starts_with(found.git_dir);
-    // A real work tree leads to its git directory. A git directory that names a work tree proves nothing.
-    if was_entered && found.has_work_tree && !passes_through_dot_git(found.git_dir) {
+    let started_in_git_dir = std::env::var_os("GIT_DIR").is_none() && found.start.starts_with(found.git_dir);
+    // We started inside this git directory, and its config names a work tree. Any folder can be made to look so.
+    if started_in_git_dir && found.has_work_tree && !passes_through_dot_git(found.git_dir) {
         return Ok(Some(Refusal::NotAClone(found.git_dir.to_owned())));
     }
-    if found.is_owned && !was_entered {
+    if found.is_owned && !started_in_git_dir {
         return Ok(None);
     }
     ask_git(found.start)
 }
 
-/// Whether any repository around this folder has files in it.
+/// Whether a repository that encloses this folder tracks files in it.
 fn is_tracked(folder: &Path) -> bool {
     for root in folder.ancestors().skip(1) {
         let Ok(inside) = folder.strip_prefix(root) else { continue };

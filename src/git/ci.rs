@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::process::Run;
+use super::process::RunGit;
 use super::{ObjectId, Repo, short};
 
 const REMOTE: &str = "origin";
@@ -18,7 +18,8 @@ impl Repo {
     pub fn fetch_commit(&self, commit: ObjectId) -> Result<ObjectId> {
         if self.tree_of(commit).is_err() {
             // In a complete clone, a depth would cut the history short.
-            self.fetch(self.is_shallow().then_some("--depth=1"), &[commit])?;
+            let depth = if self.is_shallow() { Some("--depth=1") } else { None };
+            self.fetch(depth, &[commit])?;
         }
         // A pushed tag's id is that of the tag object.
         self.resolve(&commit.to_string())
@@ -78,7 +79,7 @@ impl Repo {
         }
         let ids: String = objects.iter().map(|id| format!("{id}\n")).collect();
         let mut git = self.git_for_fetching();
-        // Told which commits we have, the remote would take us to have their files too.
+        // If we told the remote which commits we have, it would assume that we have their files too.
         git.args(["-c", "fetch.negotiationAlgorithm=noop", "fetch"]).args(FETCH_FLAGS);
         git.args(["--filter=blob:none", "--stdin", REMOTE]).with_input(ids.as_bytes()).map(drop)
     }
@@ -106,7 +107,7 @@ impl Repo {
         git.args(depth).arg(REMOTE).args(commits.iter().map(ObjectId::to_string)).bytes().map(drop)
     }
 
-    /// Nobody is there to give a password, or to end a stalled transfer.
+    /// In CI nobody can type a password or stop a stalled transfer, so git must not wait for either.
     fn git_for_fetching(&self) -> Command {
         let mut git = self.git_with_network();
         git.env("GIT_TERMINAL_PROMPT", "0").args(["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120"]);

@@ -1,11 +1,11 @@
-//! Questions about the clone's housekeeping, and the two chores that a repair may do.
+//! Removing a worktree's record or a merged branch, and the questions to ask before that.
 
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::Repo;
-use super::process::Run;
+use super::process::RunGit;
 use crate::base::repo_path;
 
 impl Repo {
@@ -35,9 +35,9 @@ impl Repo {
         if record.join("index").exists() && !ask(&["diff-index", "--cached", "--name-only", "HEAD", "--"])?.is_empty() {
             return Ok(Some("its staged changes"));
         }
-        let own =
+        let list_commits_on_no_branch =
             ["rev-list", "-n1", "HEAD", "--glob=refs/worktree", "--not", "--branches", "--tags", "--remotes", "--"];
-        if !ask(&own)?.is_empty() {
+        if !ask(&list_commits_on_no_branch)?.is_empty() {
             return Ok(Some("its commits that are on no branch"));
         }
         Ok(None)

@@ -9,7 +9,7 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::process::Run;
+use super::process::RunGit;
 use super::store::WalkedCommit;
 use super::{ObjectId, Repo, TouchKind};
 use crate::base::repo_path;

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::process::Run;
+use super::process::RunGit;
 use super::{ObjectId, Repo};
 use crate::base::repo_path;
 use crate::os::git_variables::clear_git_variables;
@@ -70,7 +70,7 @@ impl Repo {
     /// Where git looks for hook files. It may not exist.
     pub fn hooks_directory(&self) -> Result<PathBuf> {
         let start = self.work_tree().unwrap_or(self.git_dir());
-        // Not our usual git, which is told to look for hooks nowhere.
+        // `Repo::git` cannot answer this, since it overrides `core.hooksPath`.
         let mut git = Command::new("git");
         clear_git_variables(&mut git).current_dir(start).env("GIT_DIR", self.git_dir());
         Ok(start.join(repo_path::to_os(&git.args(["rev-parse", "--git-path", "hooks"]).line()?)))

@@ -10,7 +10,7 @@ use crate::base::repo_path;
 
 /// In the form of the index's cache tree, so that a hook need not convert that.
 #[derive(Clone, Default)]
-pub struct KnownTrees {
+pub(super) struct KnownTrees {
     root: Option<Arc<Tree>>,
     changed: FxHashSet<String>,
 }
@@ -26,7 +26,10 @@ impl KnownTrees {
     }
 
     pub fn get(&self, directory: &str) -> Option<ObjectId> {
-        let mut tree = self.root.as_deref().filter(|_| !self.changed.contains(directory))?;
+        if self.changed.contains(directory) {
+            return None;
+        }
+        let mut tree = self.root.as_deref()?;
         for name in repo_path::to_bytes(directory).split(|byte| *byte == b'/').filter(|name| !name.is_empty()) {
             tree = &tree.children[tree.children.binary_search_by(|child| child.name[..].cmp(name)).ok()?];
         }

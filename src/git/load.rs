@@ -9,7 +9,7 @@ use gix::index::entry::Flags;
 use rayon::prelude::*;
 
 use super::known_trees::KnownTrees;
-use super::process::Run;
+use super::process::RunGit;
 use super::{Entry, EntryKind, Listing, ObjectId, Repo, is_checkout_of, read_from_disk};
 use crate::base::repo_path;
 

@@ -1,6 +1,6 @@
 //! The commits that a piece of work adds, with their messages.
 
-use super::process::Run;
+use super::process::RunGit;
 use super::{ObjectId, Repo};
 
 pub struct LoggedCommit {

@@ -20,7 +20,7 @@ pub mod memory_store;
 mod objects;
 mod open;
 mod own_commits;
-pub mod process;
+mod process;
 mod refs;
 mod revisions;
 pub mod scratch;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use gix::ThreadSafeRepository;
 
-use super::acceptance::{self, Found, Refusal};
+use super::acceptance::{self, DiscoveredRepo, Refusal};
 use super::disk_store::DiskStore;
 use super::{Repo, RepoParts};
 
@@ -34,7 +34,7 @@ impl Repo {
         })
     }
 
-    fn open(directory: &Path, refusal_of: impl FnOnce(&Found) -> Result<Option<Refusal>>) -> Result<Self> {
+    fn open(directory: &Path, refusal_of: impl FnOnce(&DiscoveredRepo) -> Result<Option<Refusal>>) -> Result<Self> {
         let start = dunce::canonicalize(directory).with_context(|| format!("cannot enter {}", directory.display()))?;
         let gix = open_gix(&start)?;
         let handle = gix.to_thread_local();
@@ -50,7 +50,7 @@ impl Repo {
             Some(named) => work_tree.as_ref().unwrap_or(&start).join(named),
             None => git_dir.join("index"),
         };
-        let refusal = refusal_of(&Found {
+        let refusal = refusal_of(&DiscoveredRepo {
             start: &start,
             git_dir: &git_dir,
             common_dir: &common_dir,

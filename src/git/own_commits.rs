@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::process::Run;
+use super::process::RunGit;
 use super::{ObjectId, Repo};
 
 /// How a branch's reflog starts the entry for a commit made in this clone. Being on a local branch is

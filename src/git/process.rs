@@ -12,7 +12,7 @@ use crate::base::repo_path;
 use crate::os::git_variables::clear_repository_variables;
 
 /// git in `directory`, finding its repository there. It runs no hooks and takes no optional locks.
-pub fn git_in(directory: &Path) -> Command {
+pub(super) fn git_in(directory: &Path) -> Command {
     let mut command = Command::new("git");
     clear_repository_variables(&mut command);
     command.current_dir(directory).env("GIT_OPTIONAL_LOCKS", "0").args(["-c", "core.hooksPath=/dev/null"]);
@@ -21,19 +21,20 @@ pub fn git_in(directory: &Path) -> Command {
 
 impl Repo {
     /// git on this repository and its usual index. It cannot fetch, even in a partial clone.
-    pub fn git(&self) -> Command {
+    pub(super) fn git(&self) -> Command {
         let mut command = self.git_with_network();
         command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
         command
     }
 
-    pub fn git_with_network(&self) -> Command {
+    pub(super) fn git_with_network(&self) -> Command {
         let mut command = self.git_as_configured();
         if let Some(refusal) = self.refusal() {
             self.turn_off_configured_programs(&mut command);
             // A container job's checkout belongs to the runner's user, and `--ci` must fetch the base into it.
             let is_in_job = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
-            if !(is_in_job && matches!(refusal, Refusal::ByGit(_))) {
+            let may_fetch = is_in_job && matches!(refusal, Refusal::ByGit(_));
+            if !may_fetch {
                 command.env("GIT_ALLOW_PROTOCOL", "");
             }
         }
@@ -72,7 +73,7 @@ impl Repo {
 }
 
 /// Runs git to its end. A failure carries git's own words.
-pub trait Run {
+pub(super) trait RunGit {
     fn with_input(&mut self, input: &[u8]) -> Result<Vec<u8>>;
 
     fn bytes(&mut self) -> Result<Vec<u8>> {
@@ -85,7 +86,7 @@ pub trait Run {
     }
 }
 
-impl Run for Command {
+impl RunGit for Command {
     fn with_input(&mut self, input: &[u8]) -> Result<Vec<u8>> {
         let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
         let started = self.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();

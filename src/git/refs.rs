@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::process::Run;
+use super::process::RunGit;
 use super::{ObjectId, Repo};
 use crate::base::repo_path;
 
@@ -40,12 +40,16 @@ impl Repo {
                 Some(tracking) => tracking.split_once('/').map(|(remote, name)| (Some(remote.to_owned()), name))?,
                 None => (None, reference.strip_prefix("refs/heads/")?),
             };
-            (name != "HEAD").then_some(Branch { name: name.to_owned(), remote, commit: commit.parse().ok()? })
+            // `origin/HEAD` only points at another branch.
+            if name == "HEAD" {
+                return None;
+            }
+            Some(Branch { name: name.to_owned(), remote, commit: commit.parse().ok()? })
         };
         Ok(listed.lines().filter_map(parse).collect())
     }
 
-    /// The main worktree first, then the linked ones, but for our own temporary ones.
+    /// The main worktree first, then the linked ones. Our own temporary ones are left out.
     pub fn worktrees(&self) -> Result<Vec<Worktree>> {
         let listed = self.git().args(["worktree", "list", "--porcelain", "-z"]).line()?;
         let mut worktrees: Vec<Worktree> = Vec::new();

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::process::Run;
+use super::process::RunGit;
 use super::{ObjectId, Repo};
 
 impl Repo {

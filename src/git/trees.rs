@@ -45,7 +45,8 @@ impl Repo {
         read().with_context(|| format!("cannot read the tree of `{directory}/` ({tree}); is this clone complete?"))
     }
 
-    pub fn list_tree(&self, directory: &str, tree: ObjectId, listing: &mut Listing) -> Result<Tree> {
+    /// Adds every file below a tree to the listing, and gives the tree in the form of [`KnownTrees`].
+    pub(super) fn list_tree(&self, directory: &str, tree: ObjectId, listing: &mut Listing) -> Result<Tree> {
         let (files_before, mut subtrees) = (listing.len(), Vec::new());
         for (path, node) in self.children(directory, tree)? {
             match node {
@@ -56,6 +57,7 @@ impl Repo {
         Ok(KnownTrees::node(repo_path::file_name(directory), tree, listing.len() - files_before, subtrees))
     }
 
+    /// The tree of a directory in a commit.
     pub fn subtree(&self, commit: ObjectId, directory: &str) -> Result<Option<ObjectId>> {
         let mut tree = self.tree_of(commit)?;
         for name in directory.split('/').filter(|name| !name.is_empty()) {
@@ -128,7 +130,7 @@ impl Repo {
         Ok(())
     }
 
-    /// Adds the differences between two stored trees.
+    /// Adds the differences between two stored trees, the old one first. `None` is an empty tree.
     pub fn compare_trees(
         &self,
         directory: &str,

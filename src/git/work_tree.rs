@@ -10,7 +10,7 @@ use gix::index::fs::Metadata;
 use rayon::prelude::*;
 
 use super::objects::is_content_of;
-use super::process::Run;
+use super::process::RunGit;
 use super::{Entry, EntryKind, Repo, Unreadable};
 use crate::base::{limits, repo_path};
 

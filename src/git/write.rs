@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use gix::bstr::ByteSlice;
 use gix::index::entry::Flags;
 
-use super::process::Run;
+use super::process::RunGit;
 use super::{Entry, EntryKind, NewFile, ObjectId, Repo};
 use crate::base::repo_path;
 
@@ -27,8 +27,9 @@ pub struct IndexChange {
 pub struct Staging<'a> {
     repo: &'a Repo,
     changes: &'a [IndexChange],
-    /// Setting an entry clears its flags, so each is set again: git's option, and the paths.
-    flags: [(&'static str, Vec<&'a str>); 2],
+    /// Setting an entry clears its flags, so these paths get theirs back afterwards.
+    skip_worktree: Vec<&'a str>,
+    assume_unchanged: Vec<&'a str>,
 }
 
 impl Repo {
@@ -42,8 +43,8 @@ impl Repo {
         self.index_file().extension().is_some_and(|extension| extension == "lock")
     }
 
-    /// Waits until no other run has the turn of this name, and holds it until the file is closed.
-    pub fn take_turn(&self, name: &str) -> Result<File> {
+    /// Waits until no other run has the lock of this name, and holds it until the file is closed.
+    pub fn lock(&self, name: &str) -> Result<File> {
         self.require_accepted()?;
         let path = self.state_dir().join(name).with_extension("lock");
         let lock = || -> std::io::Result<File> {
@@ -55,6 +56,7 @@ impl Repo {
         lock().with_context(|| format!("cannot lock {}", path.display()))
     }
 
+    /// Whether git takes the executable bit from the disk here.
     pub fn sees_run_bits(&self) -> bool {
         cfg!(unix) && self.flag("core.fileMode") != Some(false)
     }
@@ -83,34 +85,34 @@ impl Repo {
 
     /// The inner error is a path whose entry is not the expected one.
     pub fn prepare_staging<'a>(&'a self, changes: &'a [IndexChange]) -> Result<Result<Staging<'a>, String>> {
-        let (mut sparse, mut assumed) = (Vec::new(), Vec::new());
-        let index = (!changes.is_empty() && self.index_file().exists()).then(|| self.read_index()).transpose()?;
+        let mut staging = Staging { repo: self, changes, skip_worktree: Vec::new(), assume_unchanged: Vec::new() };
+        let index = if changes.is_empty() || !self.index_file().exists() { None } else { Some(self.read_index()?) };
         for change in changes {
             let name = repo_path::to_bytes(&change.path);
             let entries = index.as_ref().and_then(|index| Some(&index.entries()[index.entry_range(name.as_bstr())?]));
-            let found = match entries.unwrap_or_default() {
+            let (found, flags) = match entries.unwrap_or_default() {
                 [entry] if entry.stage_raw() == 0 => {
-                    sparse.extend(
-                        change.new.filter(|_| entry.flags.contains(Flags::SKIP_WORKTREE)).map(|_| &*change.path),
-                    );
-                    assumed.extend(
-                        change.new.filter(|_| entry.flags.contains(Flags::ASSUME_VALID)).map(|_| &*change.path),
-                    );
-                    Some(Entry { kind: EntryKind::from_mode(entry.mode.bits()), id: Some(entry.id) })
+                    (Some(Entry { kind: EntryKind::from_mode(entry.mode.bits()), id: Some(entry.id) }), entry.flags)
                 }
-                // A sparse index holds whole folders as one entry.
+                // A sparse index holds a whole folder as one entry, and the files in it are not on disk.
                 [] if index.as_ref().is_some_and(|index| index.is_sparse()) => {
-                    sparse.extend(change.old.and(change.new).map(|_| &*change.path));
-                    self.index_listing()?.get(&change.path)
+                    (self.index_listing()?.get(&change.path), Flags::SKIP_WORKTREE)
                 }
-                [] => None,
+                [] => (None, Flags::empty()),
                 _ => anyhow::bail!("`{}` has an unresolved merge conflict; nothing was changed", change.path),
             };
             if found != change.old {
                 return Ok(Err(change.path.clone()));
             }
+            let is_replaced = change.old.is_some() && change.new.is_some();
+            if is_replaced && flags.contains(Flags::SKIP_WORKTREE) {
+                staging.skip_worktree.push(&change.path);
+            }
+            if is_replaced && flags.contains(Flags::ASSUME_VALID) {
+                staging.assume_unchanged.push(&change.path);
+            }
         }
-        Ok(Ok(Staging { repo: self, changes, flags: [("--skip-worktree", sparse), ("--assume-unchanged", assumed)] }))
+        Ok(Ok(staging))
     }
 
     /// An error unless `name` can be a new branch.
@@ -172,7 +174,9 @@ impl Staging<'_> {
             &["--add", "--index-info"],
             self.changes.iter().map(|change| index_info(&change.path, change.new, kind)).collect(),
         )?;
-        for (option, paths) in &self.flags {
+        for (option, paths) in
+            [("--skip-worktree", &self.skip_worktree), ("--assume-unchanged", &self.assume_unchanged)]
+        {
             // The fix is staged by now, and a lost flag loses no content.
             let _ = update(&[option, "--stdin"], paths.iter().flat_map(|path| [path, "\0"]).collect());
         }
@@ -180,7 +184,7 @@ impl Staging<'_> {
     }
 }
 
-/// Runs git so that it finishes even if we are killed: else it could leave its lock behind, or act on
+/// Runs git so that it finishes even if we are killed. Otherwise it could leave its lock behind, or act on
 /// half of its input.
 fn run_to_the_end(repo: &Repo, mut git: Command, input: &[u8]) -> Result<()> {
     let mut file = tempfile::tempfile_in(repo.common_dir())?;
@@ -200,7 +204,7 @@ pub fn is_writable_path(path: &str) -> bool {
 }
 
 /// Sets or removes entries, all in one write, in the index that `git` uses.
-pub fn set_index_entries<'a>(
+pub(super) fn set_index_entries<'a>(
     mut git: Command,
     hash: gix::hash::Kind,
     entries: impl Iterator<Item = (&'a str, Option<Entry>)>,

@@ -25,7 +25,7 @@ pub fn keep(repo: &Repo, snapshot: &Snapshot, patch: &Patch, started: SystemTime
     }
     let keeper = Keeper { repo, snapshot, root: repo.require_work_tree()?, started };
     // Two runs keep one after the other, so that the second sees what the first wrote.
-    let _turn = repo.take_turn("keep")?;
+    let _lock = repo.lock("keep")?;
     let mut swaps = Vec::new();
     for (path, fixed) in patch {
         match keeper.plan(path, fixed.as_ref()).with_context(|| format!("cannot read `{path}`; nothing was changed"))? {

@@ -94,7 +94,7 @@ impl History {
     pub fn open(repo: &Repo, run_id: &str) -> Result<Self> {
         let file = file(repo);
         // Else two runs could both find it damaged, and the second set aside the first one's new file.
-        let _turn = repo.take_turn("history")?;
+        let _lock = repo.lock("history")?;
         if !file.exists() {
             create(repo, &file)?;
         }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow};
 use indicatif::ProgressBar;
 
 use crate::base::repo_path;
-use crate::git::process::Run;
+use crate::git::process::RunGit;
 use crate::git::store::{TouchKind, TouchedPaths, WalkedCommit};
 use crate::git::{ObjectId, Repo};
 use crate::os::progress;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Scratch;
 use crate::base::repo_path;
-use crate::git::process::Run;
+use crate::git::process::RunGit;
 use crate::git::write::{Patch, set_index_entries};
 use crate::git::{Entry, EntryKind, NewFile, ObjectId, Origin, read_from_disk};
 use crate::os::interrupt;
@@ -62,7 +62,7 @@ impl Scratch {
         let (index, copy) = (self.site().record.join(from), self.site().record.join(to));
         if let Ok(metadata) = index.metadata() {
             fs::copy(&index, &copy)?;
-            // Git judges the entries' times by the file's own.
+            // Git compares the entries' times with the index file's, to tell which entries it cannot trust.
             File::options().write(true).open(&copy)?.set_modified(metadata.modified()?)?;
         } else if copy.exists() {
             fs::remove_file(&copy)?;
@@ -83,12 +83,8 @@ impl Scratch {
             let mut git = self.git();
             for role in ["AUTHOR", "COMMITTER"] {
                 // A runner in CI has no identity of its own.
-                if repo
-                    .git()
-                    .args(["-c", "user.useConfigOnly=true", "var", &format!("GIT_{role}_IDENT")])
-                    .bytes()
-                    .is_err()
-                {
+                let ask_identity = ["-c", "user.useConfigOnly=true", "var", &format!("GIT_{role}_IDENT")];
+                if repo.git().args(ask_identity).bytes().is_err() {
                     git.env(format!("GIT_{role}_NAME"), "trueup").env(format!("GIT_{role}_EMAIL"), "trueup@localhost");
                 }
             }
@@ -102,16 +98,16 @@ impl Scratch {
             git().args(["ls-files", "-z", "--modified", "--deleted", "--others", "--exclude-standard"]).line()?;
         let is_submodule =
             |path: &str| self.snapshot.entry(path).is_some_and(|entry| entry.kind == EntryKind::Submodule);
-        let suspects: BTreeSet<_> = listed
+        let candidates: BTreeSet<_> = listed
             .split_terminator('\0')
             .filter(|path| !path.ends_with('/') && !is_submodule(path) && !self.is_our_link(path))
             .collect();
         // Through the index, so that line endings and filters are undone as in a real `git add`.
-        super::over_paths(git(), &["update-index", "--add", "--remove", "--replace"], suspects.iter().copied())?;
+        super::over_paths(git(), &["update-index", "--add", "--remove", "--replace"], candidates.iter().copied())?;
         let staged = git().args(["ls-files", "-z", "--stage"]).line()?;
         let entries: FxHashMap<_, _> = staged.split_terminator('\0').filter_map(staged_entry).collect();
         let mut patch = Patch::new();
-        for path in suspects {
+        for path in candidates {
             let file = match entries.get(path) {
                 Some(Entry { kind, id: Some(id) }) if self.snapshot.origin() != Origin::WorkTree => {
                     let bytes = self.snapshot.repo().blob(*id).with_context(|| format!("cannot read `{path}`"))?;

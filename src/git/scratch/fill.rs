@@ -10,20 +10,20 @@ use gix::objs::Exists;
 
 use super::{Scratch, over_paths, symlink};
 use crate::base::repo_path;
-use crate::git::process::Run;
+use crate::git::process::RunGit;
 use crate::git::write::set_index_entries;
 use crate::git::{Entry, EntryKind, Origin, Unreadable};
 use crate::os::interrupt;
 use crate::os::permissions::set_executable;
 
-type Files<'a> = Vec<(&'a str, Entry)>;
+type FileList<'a> = Vec<(&'a str, Entry)>;
 
 /// What to write for a file that has a smudge filter and that no command covers.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Uncovered {
     /// What git stores, such as an LFS pointer.
     AsStored,
-    /// The user's own copy, if it shows the same content. Else what git stores.
+    /// The user's own copy, if it shows the same content. Otherwise what git stores.
     FromDisk,
 }
 
@@ -44,14 +44,14 @@ impl Scratch {
         covers: impl Fn(&str) -> bool,
         uncovered: Uncovered,
     ) -> Result<Gaps> {
-        let files: Files = paths.into_iter().filter_map(|path| Some((path, self.snapshot.entry(path)?))).collect();
+        let files: FileList = paths.into_iter().filter_map(|path| Some((path, self.snapshot.entry(path)?))).collect();
         interrupt::uninterrupted(|| self.fill(files, covers, uncovered)).context("cannot fill the temporary worktree")
     }
 
-    fn fill(&self, files: Files, covers: impl Fn(&str) -> bool, uncovered: Uncovered) -> Result<Gaps> {
+    fn fill(&self, files: FileList, covers: impl Fn(&str) -> bool, uncovered: Uncovered) -> Result<Gaps> {
         let with_ids = files.iter().filter(|(_, entry)| entry.id.is_some()).map(|(path, entry)| (*path, Some(*entry)));
         set_index_entries(self.git(), self.snapshot.repo().hash_kind(), with_ids)?;
-        let (stored, unstored): (Files, Files) =
+        let (stored, unstored): (FileList, FileList) =
             files.into_iter().partition(|(path, entry)| self.comes_from_git(path, *entry));
         let mut gaps = Gaps::default();
         let fetched = self.without_unfetched(stored, &mut gaps);
@@ -61,7 +61,7 @@ impl Scratch {
         }
         let new = unstored.iter().filter(|(_, entry)| entry.id.is_none() && entry.kind != EntryKind::Submodule);
         over_paths(self.git(), &["update-index", "--add", "--remove", "--replace"], new.map(|(path, _)| *path))?;
-        // Else git would take these for deleted or changed.
+        // Otherwise git would take these for deleted or changed.
         let unlike = gaps.absent.keys().chain(&gaps.unfiltered).map(String::as_str);
         over_paths(self.git(), &["update-index", "--skip-worktree"], unlike)?;
         Ok(gaps)
@@ -74,16 +74,16 @@ impl Scratch {
 
     fn users_copy(&self, path: &str) -> Option<PathBuf> {
         let file = self.snapshot.repo().work_tree()?.join(repo_path::to_os(path));
-        file.symlink_metadata().is_ok().then_some(file)
+        if file.symlink_metadata().is_ok() { Some(file) } else { None }
     }
 
-    fn without_unfetched<'a>(&self, mut files: Files<'a>, gaps: &mut Gaps) -> Files<'a> {
+    fn without_unfetched<'a>(&self, mut files: FileList<'a>, gaps: &mut Gaps) -> FileList<'a> {
         let Some(mut objects) = self.snapshot.repo().with_gix(|gix| gix.objects.clone()) else { return files };
         files.retain(|(path, entry)| {
             if entry.kind == EntryKind::Submodule || entry.id.is_some_and(|id| objects.exists(&id)) {
                 return true;
             }
-            // Each miss lists the packs again, and once is enough.
+            // After a miss gix rescans the pack folder. Doing that for every missing file would be slow.
             objects.refresh_never();
             gaps.absent
                 .insert((*path).to_owned(), entry.id.map_or(Unreadable::Absent, Unreadable::NotFetched).to_string());
@@ -95,13 +95,13 @@ impl Scratch {
     /// Git applies the line endings of a real checkout, and has no limit on a file's size.
     fn check_out(
         &self,
-        mut files: Files,
+        mut files: FileList,
         covers: impl Fn(&str) -> bool,
         uncovered: Uncovered,
         gaps: &mut Gaps,
     ) -> Result<()> {
         let filters = self.smudge_filters(&files)?;
-        let mut by_filter = BTreeMap::<&str, Files>::new();
+        let mut by_filter = BTreeMap::<&str, FileList>::new();
         files.retain(|&(path, entry)| {
             let Some(filter) = filters.get(path) else { return true };
             by_filter.entry(filter).or_default().push((path, entry));
@@ -109,7 +109,7 @@ impl Scratch {
         });
         self.checkout_index(&files, &[])?;
         for (filter, files) in by_filter {
-            let (covered, mut others): (Files, Files) = files.into_iter().partition(|(path, _)| covers(path));
+            let (covered, mut others): (FileList, FileList) = files.into_iter().partition(|(path, _)| covers(path));
             self.smudge(filter, &covered, gaps);
             if uncovered == Uncovered::FromDisk {
                 others = self.copy_from_disk(others)?;
@@ -121,7 +121,7 @@ impl Scratch {
         Ok(())
     }
 
-    fn smudge(&self, filter: &str, files: &Files, gaps: &mut Gaps) {
+    fn smudge(&self, filter: &str, files: &FileList, gaps: &mut Gaps) {
         // Unless a filter is required, git hides its failure and writes the stored bytes.
         let Err(error) = self.checkout_index(files, &[format!("filter.{filter}.required=true")]) else { return };
         let error = error.to_string();
@@ -134,9 +134,9 @@ impl Scratch {
     }
 
     /// Copies the files that the user's disk shows as the snapshot has them, and gives the rest.
-    fn copy_from_disk<'a>(&self, files: Files<'a>) -> Result<Files<'a>> {
+    fn copy_from_disk<'a>(&self, files: FileList<'a>) -> Result<FileList<'a>> {
         let Some(root) = self.snapshot.repo().work_tree() else { return Ok(files) };
-        let (mut same, mut rest): (Files, Files) =
+        let (mut same, mut rest): (FileList, FileList) =
             files.into_iter().partition(|(path, _)| self.users_copy(path).is_some());
         while let Some(unlike) = self.snapshot.first_unlike_disk(root, &same) {
             rest.extend(same.extract_if(.., |(path, _)| *path == unlike));
@@ -149,7 +149,7 @@ impl Scratch {
     }
 
     /// The name of the filter of each file whose filter has a program for checkouts.
-    fn smudge_filters(&self, files: &Files) -> Result<BTreeMap<String, String>> {
+    fn smudge_filters(&self, files: &FileList) -> Result<BTreeMap<String, String>> {
         let mut filters = BTreeMap::new();
         if files.is_empty() {
             return Ok(filters);
@@ -174,7 +174,7 @@ impl Scratch {
         Ok(filters)
     }
 
-    fn checkout_index(&self, files: &Files, settings: &[String]) -> Result<()> {
+    fn checkout_index(&self, files: &FileList, settings: &[String]) -> Result<()> {
         let mut git = self.git();
         for setting in settings {
             git.args(["-c", setting]);

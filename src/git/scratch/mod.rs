@@ -13,10 +13,11 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 pub use self::fill::{Gaps, Uncovered};
-use self::site::{Lease, Site};
-pub use self::site::{clear_leftovers, is_temporary};
+pub use self::site::clear_leftovers;
+pub(super) use self::site::is_temporary;
+use self::site::{ScratchSite, SiteGuard};
 pub use self::swap::{Swap, Swaps};
-use super::process::{Run, git_in};
+use super::process::{RunGit, git_in};
 use super::{Entry, EntryKind, NewFile, ObjectId, Origin, Repo, Unreadable};
 use crate::base::repo_path;
 use crate::os::interrupt;
@@ -36,7 +37,7 @@ pub trait ScratchContent: Send + Sync {
 pub struct Scratch {
     snapshot: Box<dyn ScratchContent>,
     root: PathBuf,
-    lease: Lease,
+    guard: SiteGuard,
 }
 
 impl Scratch {
@@ -45,10 +46,10 @@ impl Scratch {
         let repo = snapshot.repo();
         let head = if let Origin::Commit(commit) = snapshot.origin() { Some(commit) } else { repo.head()? };
         interrupt::uninterrupted(|| -> Result<Self> {
-            let lease = Lease::new(repo)?;
+            let guard = SiteGuard::new(repo)?;
             // Some tools take a project's name from its folder.
-            let root = lease.site.directory.join(repo.work_tree().and_then(Path::file_name).unwrap_or("work".as_ref()));
-            let scratch = Self { snapshot: Box::new(snapshot.clone()), root, lease };
+            let root = guard.site.directory.join(repo.work_tree().and_then(Path::file_name).unwrap_or("work".as_ref()));
+            let scratch = Self { snapshot: Box::new(snapshot.clone()), root, guard };
             scratch.register(head)?;
             Ok(scratch)
         })
@@ -64,12 +65,13 @@ impl Scratch {
     pub fn link(&self, folder: &str) -> Result<()> {
         let folder =
             repo_path::join("", folder).with_context(|| format!("cannot link `{folder}`: it leaves the repository"))?;
-        let source = self.snapshot.repo().work_tree().map(|root| root.join(repo_path::to_os(&folder)));
+        let Some(root) = self.snapshot.repo().work_tree() else { return Ok(()) };
+        let source = root.join(repo_path::to_os(&folder));
         let is_tracked = self.snapshot.is_directory(&folder)
             || self.snapshot.entry(&folder).is_some_and(|entry| entry.kind != EntryKind::Submodule);
-        let Some(source) = source.filter(|source| source.exists() && !is_tracked) else {
+        if is_tracked || !source.exists() {
             return Ok(());
-        };
+        }
         let link = || -> Result<()> { Ok(symlink(&source, &self.make_room(&folder)?)?) };
         link().with_context(|| format!("cannot link `{folder}` into the temporary worktree"))
     }
@@ -77,7 +79,7 @@ impl Scratch {
     /// Lays out what `git worktree add` would, but with the record outside `worktrees/`. Other git
     /// processes read every record there, and die if one goes away while they do.
     fn register(&self, head: Option<ObjectId>) -> Result<()> {
-        let Site { directory, record, .. } = self.site();
+        let ScratchSite { directory, record, .. } = self.site();
         let line =
             |lead: &str, path: &Path| repo_path::to_bytes(&format!("{lead}{}\n", repo_path::from_os(path))).to_vec();
         let private = &mut fs::DirBuilder::new();
@@ -98,8 +100,11 @@ impl Scratch {
             None => "ref: refs/worktree/unborn\n".to_owned(),
         };
         repo.write_state_file(&record.join("HEAD"), head_file.as_bytes())?;
+        if !reftable {
+            return Ok(());
+        }
+        // With reftable, the file is only a placeholder, and git has to write the real HEAD.
         match head {
-            _ if !reftable => Ok(()),
             Some(commit) => {
                 self.git().args(["update-ref", "--no-deref", "HEAD", &commit.to_string()]).bytes().map(drop)
             }
@@ -144,8 +149,8 @@ impl Scratch {
         git
     }
 
-    fn site(&self) -> &Site {
-        &self.lease.site
+    fn site(&self) -> &ScratchSite {
+        &self.guard.site
     }
 }
 

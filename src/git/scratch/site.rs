@@ -16,11 +16,11 @@ use crate::os::interrupt;
 use crate::os::interrupt::Registration;
 
 const PREFIX: &str = "trueup-scratch-";
-/// Keeps a claim from being taken for a leftover between its creation and its locking.
-const TURN: &str = "scratch";
+/// Held while a claim is created and locked, so that no other run takes it for a leftover in between.
+const CLAIMS_LOCK: &str = "scratch";
 
 #[derive(Clone)]
-pub(super) struct Site {
+pub(super) struct ScratchSite {
     claim: PathBuf,
     /// Holds the worktree. It is outside the repository, since tools search parent folders for their
     /// settings and skip whatever lies under `.git`.
@@ -34,34 +34,34 @@ pub(super) struct Site {
 }
 
 /// A site that is removed when this is dropped, or on an interrupt.
-pub(super) struct Lease {
-    pub site: Site,
+pub(super) struct SiteGuard {
+    pub site: ScratchSite,
     _claim: File,
     _on_interrupt: Registration,
 }
 
-impl Lease {
+impl SiteGuard {
     pub fn new(repo: &Repo) -> Result<Self> {
         interrupt::uninterrupted(|| {
-            let (site, claim) = Site::claim(repo)?;
-            let doomed = site.clone();
-            Ok(Self { site, _claim: claim, _on_interrupt: interrupt::on_interrupt(move || doomed.remove()) })
+            let (site, claim) = ScratchSite::claim(repo)?;
+            let to_remove = site.clone();
+            Ok(Self { site, _claim: claim, _on_interrupt: interrupt::on_interrupt(move || to_remove.remove()) })
         })
     }
 }
 
-impl Drop for Lease {
+impl Drop for SiteGuard {
     fn drop(&mut self) {
         interrupt::uninterrupted(|| self.site.remove());
     }
 }
 
-impl Site {
+impl ScratchSite {
     /// A new site, which is live until the returned file is closed.
     fn claim(repo: &Repo) -> Result<(Self, File)> {
         let claims = claims_folder(repo);
         repo.create_state_folder(&claims).with_context(|| format!("cannot create {}", claims.display()))?;
-        let _turn = repo.take_turn(TURN)?;
+        let _lock = repo.lock(CLAIMS_LOCK)?;
         clear_unlocked(repo, &claims);
         let temporary = std::path::absolute(temporary_folder())?;
         let temporary = dunce::canonicalize(&temporary).unwrap_or(temporary);
@@ -84,27 +84,28 @@ impl Site {
         }
     }
 
-    /// A name for a temporary file next to `file`, which is removed with the site.
-    pub fn stray_beside(&self, file: &Path) -> std::io::Result<PathBuf> {
-        let stray = file.with_file_name(self.claim.file_name().unwrap_or_default());
-        self.remove_stray();
-        fs::write(self.holding.join("stray"), repo_path::to_bytes(&repo_path::from_os(&stray)))?;
-        Ok(stray)
+    /// A name for a temporary file next to `file`, which is removed with the site. Its path is
+    /// recorded, so that the next run can remove it after a kill.
+    pub fn draft_beside(&self, file: &Path) -> std::io::Result<PathBuf> {
+        let draft = file.with_file_name(self.claim.file_name().unwrap_or_default());
+        self.remove_draft();
+        fs::write(self.holding.join("stray"), repo_path::to_bytes(&repo_path::from_os(&draft)))?;
+        Ok(draft)
     }
 
-    fn remove_stray(&self) {
-        let stray = path_in(&self.holding.join("stray"));
-        if stray.file_name() == self.claim.file_name() {
-            let _ = fs::remove_file(stray);
+    fn remove_draft(&self) {
+        let draft = path_in(&self.holding.join("stray"));
+        if draft.file_name() == self.claim.file_name() {
+            let _ = fs::remove_file(draft);
         }
     }
 
     /// If anything is left, so is the claim, and the next run tries again.
     fn remove(&self) {
-        self.remove_stray();
-        if [&self.record, &self.listed_record, &self.directory, &self.holding].map(|folder| remove_folder(folder))
-            == [true; 4]
-        {
+        self.remove_draft();
+        let folders = [&self.record, &self.listed_record, &self.directory, &self.holding];
+        let are_gone = folders.map(|folder| remove_folder(folder));
+        if !are_gone.contains(&false) {
             let _ = fs::remove_file(&self.claim);
         }
     }
@@ -114,20 +115,21 @@ impl Site {
 pub fn clear_leftovers(repo: &Repo) {
     let claims = claims_folder(repo);
     if claims.is_dir()
-        && let Ok(_turn) = repo.take_turn(TURN)
+        && let Ok(_lock) = repo.lock(CLAIMS_LOCK)
     {
         clear_unlocked(repo, &claims);
     }
 }
 
 /// Whether this is the root of one of our temporary worktrees.
-pub fn is_temporary(worktree: &Path) -> bool {
+pub(in crate::git) fn is_temporary(worktree: &Path) -> bool {
     worktree.parent().is_some_and(has_our_name)
 }
 
 /// An empty `TMPDIR` counts as none, as it does for `mktemp`.
 pub(super) fn temporary_folder() -> PathBuf {
-    Some(std::env::temp_dir()).filter(|folder| !folder.as_os_str().is_empty()).unwrap_or_else(|| "/tmp".into())
+    let folder = std::env::temp_dir();
+    if folder.as_os_str().is_empty() { "/tmp".into() } else { folder }
 }
 
 fn has_our_name(path: &Path) -> bool {
@@ -143,7 +145,7 @@ fn clear_unlocked(repo: &Repo, claims: &Path) {
     for claim in listed.filter(|path| has_our_name(path)) {
         if File::open(&claim).is_ok_and(|file| file.try_lock().is_ok()) {
             let named = path_in(&claim);
-            Site::new(repo, claim, &if named.is_absolute() { named } else { temporary_folder() }).remove();
+            ScratchSite::new(repo, claim, &if named.is_absolute() { named } else { temporary_folder() }).remove();
         }
     }
 }
@@ -155,10 +157,11 @@ fn path_in(file: &Path) -> PathBuf {
 /// Whether it is gone. Links in it are not followed.
 fn remove_folder(folder: &Path) -> bool {
     let attempt = || fs::remove_dir_all(folder).err().is_none_or(|error| error.kind() == ErrorKind::NotFound);
-    attempt() || {
-        make_writable(folder);
-        attempt()
+    if attempt() {
+        return true;
     }
+    make_writable(folder);
+    attempt()
 }
 
 /// Some tools, Go's among them, leave read-only folders behind.

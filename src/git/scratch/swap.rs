@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::extended_attributes;
-use super::site::{Lease, Site};
+use super::site::{ScratchSite, SiteGuard};
 use crate::git::Repo;
 use crate::os::permissions::set_executable;
 
@@ -21,17 +21,24 @@ pub struct Swap {
     pub executable: Option<bool>,
 }
 
-/// Swaps whose old and new content is already on disk, so that neither way can run out of space.
+/// Swaps whose old and new content is already on disk, so that neither making nor undoing them needs space.
 pub struct Swaps {
     swaps: Vec<Swap>,
-    lease: Lease,
+    guard: SiteGuard,
+}
+
+/// What has to be undone after a failure.
+#[derive(Default)]
+struct SwapProgress {
+    swaps_done: usize,
+    made_folders: Vec<PathBuf>,
 }
 
 impl Swaps {
     pub fn prepare(repo: &Repo, mut swaps: Vec<Swap>) -> Result<Self> {
-        // A fix that moves text to another file must not lose it if the run dies half way.
+        // New files first and deletions last, so that text which moves is not lost if the run dies half way.
         swaps.sort_by_key(|swap| (swap.old.is_some(), swap.new.is_none()));
-        let prepared = Self { swaps, lease: Lease::new(repo)? };
+        let prepared = Self { swaps, guard: SiteGuard::new(repo)? };
         repo.create_state_folder(&prepared.site().holding)?;
         for (number, swap) in prepared.swaps.iter().enumerate() {
             let [old, new] = prepared.copies(number);
@@ -47,56 +54,72 @@ impl Swaps {
     /// Makes the swaps, then calls `finish`. If a file is not as expected, it gives that path; then, as
     /// on any error, the swaps are undone.
     pub fn perform_then(&self, finish: impl FnOnce() -> Result<()>) -> Result<Option<String>> {
-        if let Some(changed) = self.swaps.iter().find(|swap| !shows(&swap.target, &swap.old)) {
+        if let Some(changed) = self.swaps.iter().find(|swap| !has_content(&swap.target, &swap.old)) {
             return Ok(Some(changed.path.clone()));
         }
-        let (mut done, mut folders) = (0, Vec::new());
-        let perform = || -> Result<Option<String>> {
-            for swap in &self.swaps {
-                if !shows(&swap.target, &swap.old) {
-                    return Ok(Some(swap.path.clone()));
-                }
-                let [_, new] = self.copies(done);
-                make_folders(&swap.target, &mut folders)
-                    .and_then(|()| self.put(swap.new.as_ref().map(|_| &*new), &swap.target))
-                    .with_context(|| format!("cannot write `{}`", swap.path))?;
-                done += 1;
-            }
-            finish().map(|()| None)
+        let mut progress = SwapProgress::default();
+        let result = match self.swap_all(&mut progress) {
+            Ok(None) => finish().map(|()| None),
+            stopped => stopped,
         };
-        let result = perform();
         if let Ok(None) = result {
             self.swaps.iter().filter(|swap| swap.new.is_none()).for_each(remove_emptied_folders);
             return result;
         }
-        let mut stuck = Vec::new();
-        for (number, swap) in self.swaps[..done].iter().enumerate().rev() {
-            let [old, _] = self.copies(number);
-            if !shows(&swap.target, &swap.new) || self.put(swap.old.as_ref().map(|_| &*old), &swap.target).is_err() {
-                stuck.push(format!("`{}`", swap.path));
-            }
+        let not_undone = self.undo(&progress);
+        if not_undone.is_empty() {
+            result.context("nothing was changed")
+        } else {
+            result.with_context(|| format!("only {} kept the fix", not_undone.join(", ")))
         }
-        folders.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
-        result.with_context(|| match stuck.is_empty() {
-            true => "nothing was changed".to_owned(),
-            false => format!("only {} kept the fix", stuck.join(", ")),
-        })
     }
 
-    fn site(&self) -> &Site {
-        &self.lease.site
+    /// Stops at a file that is not as expected, and gives its path.
+    fn swap_all(&self, progress: &mut SwapProgress) -> Result<Option<String>> {
+        for (number, swap) in self.swaps.iter().enumerate() {
+            if !has_content(&swap.target, &swap.old) {
+                return Ok(Some(swap.path.clone()));
+            }
+            let [_, new] = self.copies(number);
+            make_folders(&swap.target, &mut progress.made_folders)
+                .and_then(|()| self.put(swap.new.as_ref().map(|_| &*new), &swap.target))
+                .with_context(|| format!("cannot write `{}`", swap.path))?;
+            progress.swaps_done += 1;
+        }
+        Ok(None)
+    }
+
+    /// Gives the quoted paths of the files that could not be put back, or that someone has changed since.
+    fn undo(&self, progress: &SwapProgress) -> Vec<String> {
+        let mut not_undone = Vec::new();
+        for (number, swap) in self.swaps[..progress.swaps_done].iter().enumerate().rev() {
+            let [old, _] = self.copies(number);
+            let put_back = || self.put(swap.old.as_ref().map(|_| &*old), &swap.target);
+            if !has_content(&swap.target, &swap.new) || put_back().is_err() {
+                not_undone.push(format!("`{}`", swap.path));
+            }
+        }
+        for folder in progress.made_folders.iter().rev() {
+            let _ = fs::remove_dir(folder);
+        }
+        not_undone
+    }
+
+    fn site(&self) -> &ScratchSite {
+        &self.guard.site
     }
 
     fn copies(&self, number: usize) -> [PathBuf; 2] {
         ["old", "new"].map(|side| self.site().holding.join(format!("{number}.{side}")))
     }
 
+    /// Moves a copy to the target, or with none, deletes the target.
     fn put(&self, copy: Option<&Path>, target: &Path) -> std::io::Result<()> {
         let Some(copy) = copy else { return fs::remove_file(target) };
         match fs::rename(copy, target) {
             // A linked worktree can be on another file system than the git directory.
             Err(error) if error.kind() == ErrorKind::CrossesDevices => {
-                let beside = self.site().stray_beside(target)?;
+                let beside = self.site().draft_beside(target)?;
                 // The copy's file system may not have held the extended attributes.
                 let model = if target.exists() { target } else { copy };
                 write_like(model, &beside, &fs::read(copy)?, None)?;
@@ -108,7 +131,7 @@ impl Swaps {
     }
 }
 
-fn shows(file: &Path, content: &Option<Vec<u8>>) -> bool {
+fn has_content(file: &Path, content: &Option<Vec<u8>>) -> bool {
     match content {
         Some(bytes) => {
             file.symlink_metadata().is_ok_and(|found| found.is_file())

@@ -21,7 +21,7 @@ struct AgentSession {
 /// Records these findings as sent, and says whether any of them is new to the session.
 pub(super) fn record(repo: &Repo, id: &str, mut fingerprints: BTreeSet<String>) -> Result<bool> {
     // A host may call the hook twice at once.
-    let _turn = repo.take_turn(NAME)?;
+    let _lock = repo.lock(NAME)?;
     let file = repo.state_dir().join(NAME).with_extension("json");
     let mut sessions: Vec<AgentSession> =
         serde_json::from_slice(&std::fs::read(&file).unwrap_or_default()).unwrap_or_default();

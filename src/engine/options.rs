@@ -1,0 +1,67 @@
+//! What a front end asks of a run.
+
+use anyhow::Result;
+
+use super::Selection;
+use crate::finding::{RuleInput, Severity};
+use crate::git::{ObjectId, Repo};
+use crate::snapshot::Snapshot;
+
+/// What is checked, and what it is compared with.
+#[derive(Clone)]
+pub struct Scope {
+    pub snapshot: Snapshot,
+    /// A finding is new only if every base lacks it. With none, all findings are.
+    pub bases: Vec<ObjectId>,
+}
+
+impl Scope {
+    pub fn whole(snapshot: Snapshot) -> Self {
+        Self { snapshot, bases: Vec::new() }
+    }
+
+    /// The commit being prepared, against its parents.
+    pub fn staged(repo: &Repo) -> Result<Self> {
+        Ok(Self { snapshot: repo.index_snapshot()?, bases: repo.pending_parents()? })
+    }
+}
+
+/// Why a check runs, which decides what it may look at besides content.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Trigger {
+    #[default]
+    OnRequest,
+    PreCommit,
+    PrePush,
+    PostMerge,
+    AgentStop,
+}
+
+impl Trigger {
+    /// Whether a rule about this input runs. Only content can be blamed on a change, so the other rules run in
+    /// a check of everything. After a merge the clone's state is checked too, since merging changes it.
+    pub(super) fn covers(self, input: RuleInput, scope: &Scope) -> bool {
+        let is_full_check = self == Self::OnRequest && scope.bases.is_empty();
+        match input {
+            RuleInput::Content => true,
+            RuleInput::Clone => is_full_check || self == Self::PostMerge,
+            RuleInput::KnowledgeBase | RuleInput::Age => is_full_check,
+        }
+    }
+}
+
+#[derive(Debug, Default, Clone)]
+pub struct Options {
+    pub selection: Selection,
+    /// If any, only findings in or caused by these paths are kept.
+    pub paths: Vec<String>,
+    pub trigger: Trigger,
+    /// Overrides the config's `fail-on`.
+    pub fail_on: Option<Severity>,
+    /// Compare by checking all of both sides. The result is the same, only slower.
+    pub exhaustive: bool,
+    /// Run commands in a temporary worktree even if the disk matches the snapshot.
+    pub isolate_commands: bool,
+    /// The changed paths that decide which commands run. By default, those that differ from every base.
+    pub command_paths: Option<Vec<String>>,
+}
