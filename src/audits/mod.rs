@@ -10,6 +10,8 @@ pub mod wazir;
 pub mod workflows;
 
 use self::kit::Audit;
+use self::kit::conventions::Conventions;
+use crate::snapshot::Snapshot;
 
 pub const ALL: [&dyn Audit; 6] = [
     &docs::Docs,
@@ -19,3 +21,8 @@ pub const ALL: [&dyn Audit; 6] = [
     &stories::StoriesAudit,
     &project::ProjectAudit,
 ];
+
+/// The conventions of every tool that the audits find in this snapshot.
+pub fn conventions(snapshot: &Snapshot) -> impl Iterator<Item = &'static Conventions> {
+    ALL.into_iter().filter_map(|audit| audit.conventions(snapshot))
+}

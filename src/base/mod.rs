@@ -2,6 +2,7 @@
 
 pub mod limits;
 mod lines;
+pub mod progress;
 #[cfg(test)]
 pub mod property;
 pub mod repo_path;

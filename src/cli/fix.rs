@@ -7,7 +7,7 @@ use crate::git::scratch;
 use crate::os::console;
 use crate::output::text;
 use crate::repair;
-use crate::repair::{Consent, Fate, Request};
+use crate::repair::{Consent, FixOutcome, RepairRequest};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,25 +41,25 @@ pub fn run(args: Args) -> Result<Exit> {
         crate::hook::runners::ensure_staging_is_safe(repo)?;
     }
     scratch::clear_leftovers(repo);
-    let request = Request {
+    let request = RepairRequest {
         selection: args.selection.into(),
         filter: None,
         fail_on: args.fail_on,
         dry_run: args.dry_run,
         allow_unsafe: args.allow_unsafe,
         allow_existing: args.allow_existing,
-        consent: if args.interactive { Consent::EachUnsafe } else { Consent::Assumed },
+        consent: if args.interactive { Consent::EachUnsafe(&super::ask::at_terminal) } else { Consent::Assumed },
     };
     let repair =
         repair::fix(repo, &args.change.scope(repo, None)?, &args.environment.environment(&workspace), &request)?;
 
     let mut remaining = repair.remaining();
     // A fix that was just found wanting is not worth advertising.
-    let is_open = |fate: &Fate| matches!(fate, Fate::NeedsUnsafe | Fate::Declined);
+    let is_open = |outcome: &FixOutcome| matches!(outcome, FixOutcome::NeedsUnsafe | FixOutcome::Declined);
     let offered: rustc_hash::FxHashSet<_> = repair
         .attempts
         .iter()
-        .filter(|attempt| is_open(&attempt.fate))
+        .filter(|attempt| is_open(&attempt.outcome))
         .map(|attempt| attempt.finding.fingerprint())
         .collect();
     remaining
@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Result<Exit> {
         .for_each(|finding| finding.fix = None);
     let fix_command = if args.change.staged { "trueup fix --staged" } else { "trueup fix" }.to_owned();
     let findings = text::findings(&remaining.findings, &text::Style { notes: false, fix_command });
-    let account = format!("{findings}{}{}", text::skips(&remaining), repair.account());
+    let account = format!("{findings}{}{}", text::skips(&remaining), repair.summary());
     if args.dry_run {
         console::print(&repair.diff)?;
         console::print_error(&account);

@@ -8,7 +8,8 @@ use super::common::TextOrJson;
 use crate::formats::json;
 use crate::git::Repo;
 use crate::os::console;
-use crate::self_audit::history::{History, TREND_RUNS, Trend};
+use crate::self_audit::history::{RunHistory, TREND_RUNS};
+use crate::self_audit::record::Trend;
 use crate::self_audit::report;
 
 #[derive(clap::Args)]
@@ -28,7 +29,7 @@ struct Json {
 }
 
 pub fn run(args: Args, directory: &Path) -> Result<Exit> {
-    let history = History::open_existing(&Repo::discover(directory)?)?;
+    let history = RunHistory::open_existing(&Repo::discover(directory)?)?;
     let trend = history.map(|history| history.trend(args.last)).transpose()?.unwrap_or_default();
     console::print(&match args.format {
         TextOrJson::Text => report::history(&trend),

@@ -1,5 +1,6 @@
 //! Arguments to calls, a file for each subcommand.
 
+mod ask;
 mod audit;
 mod baseline;
 mod check;
@@ -12,6 +13,7 @@ mod history;
 mod hook;
 mod init;
 mod install;
+mod progress;
 mod schema;
 mod self_audit;
 mod trust;
@@ -44,7 +46,7 @@ enum Command {
     /// Try the fixes in a temporary worktree, and keep them if every check passes
     Fix(fix::Args),
     /// Show one audit's own report
-    Audit(audit::Args),
+    Audit(audit::AuditArgs),
     /// Audit and repair HEAD in rounds, leaving a branch to review
     SelfAudit(self_audit::Args),
     /// Show the last self-audits and their trend
@@ -83,6 +85,7 @@ impl Exit {
 }
 
 pub fn run() -> Result<Exit> {
+    progress::show_at_terminal();
     // Every commit waits for this call, which has no use for the description of all the others.
     if std::env::args_os().skip(1).eq(["hook", "pre-commit"]) {
         return hook::run(hook::Args::PRE_COMMIT, Path::new("."));

@@ -5,7 +5,7 @@ use crate::config::Config;
 use crate::formats::json;
 use crate::os::console;
 use crate::output::json::JsonReport;
-use crate::self_audit::record::Record;
+use crate::self_audit::record::SelfAuditRecord;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +26,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let schema = match args.document {
         Document::Config => schemars::schema_for!(Config),
         Document::Report => schemars::schema_for!(JsonReport),
-        Document::SelfAudit => schemars::schema_for!(Record),
+        Document::SelfAudit => schemars::schema_for!(SelfAuditRecord),
     };
     console::print(&json::document(&schema)?)?;
     Ok(Exit::Passed)

@@ -7,7 +7,7 @@ use super::common::{EnvironmentArgs, SelectionArgs, write_output};
 use crate::formats::json;
 use crate::os::console;
 use crate::self_audit;
-use crate::self_audit::{Settings, record, report};
+use crate::self_audit::{SelfAuditOptions, record, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,14 +46,15 @@ enum Format {
 pub fn run(args: Args) -> Result<Exit> {
     let workspace = args.environment.workspace_for_writing()?;
     let repo = workspace.repo();
-    let settings = Settings {
+    let options = SelfAuditOptions {
         loops: args.loops,
         allow_existing: args.allow_existing,
         selection: args.selection.into(),
         branch: args.branch,
-        on_loop: &|played| console::print_error(&report::loop_line(played)),
+        on_loop: &|finished| console::print_error(&report::loop_line(finished)),
+        on_warning: &|warning| console::print_error(&format!("trueup: warning: {warning}\n")),
     };
-    let record = self_audit::run(repo, &args.environment.environment(&workspace).with_own_commits(), &settings)?;
+    let record = self_audit::run(repo, &args.environment.environment(&workspace).with_own_commits(), &options)?;
     let (markdown, json) = (report::markdown(&record), json::document(&record)?);
     console::print(if args.format == Format::Json { &json } else { &markdown })?;
     args.report.iter().try_for_each(|file| write_output(&args.environment.resolve(file), markdown.as_bytes()))?;
@@ -67,5 +68,5 @@ pub fn run(args: Args) -> Result<Exit> {
             &record.run.branch.as_ref().map(commits).transpose()?.unwrap_or_default(),
         )?;
     }
-    Ok(Exit::of(matches!(record.verdict, record::Verdict::Passed | record::Verdict::Incomplete)))
+    Ok(Exit::of(matches!(record.verdict, record::RunVerdict::Passed | record::RunVerdict::Incomplete)))
 }

@@ -13,7 +13,7 @@ use crate::engine::Policy;
 use crate::git::Repo;
 use crate::os::console;
 use crate::snapshot::{Origin, Snapshot};
-use crate::{git, repair};
+use crate::{commands, git};
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
@@ -77,7 +77,7 @@ fn mark(trusted: &Trusted, permit: &Permit) -> &'static str {
 
 /// Everything that a repository can have us start.
 pub(super) fn permits(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Vec<Permit> {
-    let detected = repair::detected_commands(snapshot, config);
+    let detected = commands::detected_commands(snapshot, config);
     let commands = config.commands.iter().chain(&detected);
     let mut permits: Vec<_> = commands.map(|command| Permit::for_command(command, config)).collect();
     if config.stories.knowledge_base.is_some() || matches!(StoriesAudit.presence(snapshot, config), Presence::On(_)) {

@@ -1,16 +1,13 @@
 //! `[[command]]`: the user's own linters and tests.
 
-use std::time::Duration;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::base::repo_path;
 use crate::config::Globs;
-
-/// The argument that stands for the paths in scope.
-pub const FILES: &str = "{files}";
+use crate::config::arguments::Arguments;
+use crate::config::timeout::Timeout;
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -24,7 +21,7 @@ pub struct Command {
     pub files: Option<Globs>,
     /// Ignored folders, such as `node_modules`, to link into a temporary worktree.
     #[serde(default)]
-    pub link: Vec<Link>,
+    pub link: Vec<LinkedFolder>,
     /// The hooks that run it. The default is `pre-commit` and `pre-push`.
     #[serde(default = "usual_hooks")]
     pub hooks: Vec<CommandHook>,
@@ -43,10 +40,10 @@ pub struct Command {
 
 impl Command {
     /// A command with every default, which the file `source` calls for.
-    pub fn detected(name: &str, run: &[&str], source: &str) -> Self {
+    pub(super) fn detected(name: &str, run: &[&str], source: &str) -> Self {
         Self {
             name: Spanned::new(0..0, name.to_owned()),
-            run: Arguments(run.iter().map(|&argument| argument.to_owned()).collect()),
+            run: Arguments::built_in(run),
             files: None,
             link: Vec::new(),
             hooks: usual_hooks(),
@@ -63,6 +60,11 @@ impl Command {
 
     pub fn fix_takes_files(&self) -> bool {
         self.fix.as_ref().is_some_and(Arguments::takes_files)
+    }
+
+    /// The patterns of `files`, if it is set.
+    pub(super) fn patterns(&self) -> Option<&[String]> {
+        self.files.as_ref().map(Globs::patterns)
     }
 
     pub fn covers(&self, path: &str) -> bool {
@@ -95,80 +97,21 @@ pub enum Output {
     Sarif,
 }
 
-/// A program and its arguments. No shell reads them.
-#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
-#[serde(try_from = "Vec<String>")]
-pub struct Arguments(Vec<String>);
-
-impl Arguments {
-    pub fn words(&self) -> &[String] {
-        &self.0
-    }
-
-    pub fn takes_files(&self) -> bool {
-        self.0.iter().any(|word| word == FILES)
-    }
-}
-
-impl TryFrom<Vec<String>> for Arguments {
-    type Error = &'static str;
-
-    fn try_from(words: Vec<String>) -> Result<Self, Self::Error> {
-        let with_files: Vec<_> = words.iter().filter(|word| word.contains(FILES)).collect();
-        match (words.first(), &with_files[..]) {
-            (None, _) => Err("the list is empty; it must start with a program"),
-            (Some(program), _) if program.is_empty() || program == FILES => Err("the list must start with a program"),
-            (_, [_, _, ..]) => Err("`{files}` may appear only once"),
-            (_, [word]) if *word != FILES => Err(
-                r#"`{files}` must be an argument of its own; for a shell, write ["sh", "-c", 'tool "$@"', "sh", "{files}"]"#,
-            ),
-            _ => Ok(Self(words)),
-        }
-    }
-}
-
 /// A path inside the repository.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
-pub struct Link(pub String);
+#[schemars(rename = "Link")]
+pub struct LinkedFolder(pub String);
 
-impl TryFrom<String> for Link {
+impl TryFrom<String> for LinkedFolder {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, Self::Error> {
         let is_relative = !written.starts_with('/') && !written.contains(['\\', ':']);
-        let is_usable =
-            |path: &String| !path.is_empty() && !path.split('/').any(|name| name.eq_ignore_ascii_case(".git"));
-        match repo_path::join("", &written).filter(|path| is_relative && is_usable(path)) {
-            Some(path) => Ok(Self(path)),
-            None => Err(format!("`{written}` is not a folder inside the repository")),
+        let is_in_git_dir = |path: &str| path.split('/').any(|name| name.eq_ignore_ascii_case(".git"));
+        match repo_path::join("", &written) {
+            Some(path) if is_relative && !path.is_empty() && !is_in_git_dir(&path) => Ok(Self(path)),
+            _ => Err(format!("`{written}` is not a folder inside the repository")),
         }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
-pub struct Timeout(pub Duration);
-
-impl Default for Timeout {
-    fn default() -> Self {
-        Self(Duration::from_secs(600))
-    }
-}
-
-impl TryFrom<String> for Timeout {
-    type Error = String;
-
-    fn try_from(written: String) -> Result<Self, Self::Error> {
-        match written.parse::<jiff::SignedDuration>() {
-            Ok(duration) if duration.is_positive() => Ok(Self(duration.unsigned_abs())),
-            _ => Err(format!("`{written}` is not a length of time; write one such as `90s`, `5m` or `1h 30m`")),
-        }
-    }
-}
-
-impl std::fmt::Display for Timeout {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{:#}", jiff::SignedDuration::try_from(self.0).unwrap_or(jiff::SignedDuration::MAX))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::execute::CommandResult;
 use crate::base::wording::counted;
 
 const LINES_AT_EACH_END: usize = 30;
@@ -39,12 +40,12 @@ impl Excerpt {
         }
     }
 
-    /// Each line after a line break. `cut_short` says that some never reached us.
-    pub fn render(self, cut_short: bool) -> String {
-        let gap = match (self.left_out, cut_short) {
-            (0, _) => String::new(),
-            (count, false) => format!("\n... {} left out ...", counted(count, "line")),
-            (count, true) => format!("\n... over {} left out ...", counted(count, "line")),
+    /// The lines, each with a line break before it. `result` says whether there were more than were pushed.
+    pub fn render(self, result: &CommandResult) -> String {
+        let gap = match self.left_out {
+            0 => String::new(),
+            count if result.cut_short => format!("\n... over {} left out ...", counted(count, "line")),
+            count => format!("\n... {} left out ...", counted(count, "line")),
         };
         self.head.into_iter().chain([gap]).chain(self.tail).collect()
     }

@@ -6,11 +6,13 @@ use std::process::ExitStatus;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use super::Job;
-use super::config::{Arguments, FILES, Output, Timeout};
-use crate::base::{limits, repo_path};
+use super::config::Output;
+use super::plan::Job;
+use crate::base::{limits, progress, repo_path};
+use crate::config::arguments::{Arguments, FILES};
+use crate::config::timeout::Timeout;
+use crate::os::child;
 use crate::os::child::Streams;
-use crate::os::{child, progress};
 
 /// Commands often wait on the disk or on each other, so even a small machine runs this many at once.
 const FEWEST_AT_ONCE: usize = 8;
@@ -19,10 +21,10 @@ const FEWEST_AT_ONCE: usize = 8;
 #[derive(Debug, Clone, Default)]
 pub struct CommandResult {
     pub failure: Option<Failure>,
-    /// What it printed, but for `logs`.
+    /// What it printed, except for what is in `sarif_logs`.
     pub output: String,
     /// With `output = "sarif"`, the standard output of each batch.
-    pub(super) logs: Vec<String>,
+    pub(super) sarif_logs: Vec<String>,
     /// Whether some of what it printed was dropped.
     pub(super) cut_short: bool,
     pub(super) directory: PathBuf,
@@ -38,7 +40,7 @@ pub enum Failure {
 }
 
 impl Failure {
-    /// Whether it ran to its end, so that the failure is its own verdict.
+    /// Whether it result to its end, so that the failure is its own verdict.
     pub fn is_verdict(&self) -> bool {
         matches!(self, Self::Exited(_))
     }
@@ -71,48 +73,55 @@ impl fmt::Display for Failure {
 
 /// Runs the job's `fix`, if it has one and any files for it. It does not check trust.
 pub fn fix_in(directory: &Path, job: &Job) -> Option<CommandResult> {
-    let fix = job.command.fix.as_ref().filter(|fix| !fix.takes_files() || !job.files.is_empty())?;
-    let _shown = progress::Waiting::on([format!("the fix of {}", job.command.name())]);
+    let fix = job.command.fix.as_ref()?;
+    if fix.takes_files() && job.files.is_empty() {
+        return None;
+    }
+    let _progress = progress::start_tasks(vec![format!("the fix of {}", job.command.name())]);
     Some(execute(fix, job, directory, Streams::Merged))
 }
 
 /// Runs the jobs side by side, each in its directory, and gives their results in the same order.
-pub(super) fn run_each(jobs: &[(&Job, &Path)]) -> Vec<CommandResult> {
-    let waiting = progress::Waiting::on(jobs.iter().map(|(job, _)| job.command.name().to_owned()));
+pub(super) fn run_each(jobs: &[(Job, &Path)]) -> Vec<CommandResult> {
+    let on_done = progress::start_tasks(jobs.iter().map(|(job, _)| job.command.name().to_owned()).collect());
     let next = AtomicUsize::new(0);
+    // Each thread takes the next job that no other has taken, until there is none.
     let work = || {
-        let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let run = |index: usize| {
-            let (job, directory) = jobs.get(index)?;
-            let streams = if job.command.output == Output::Sarif { Streams::Separate } else { Streams::Merged };
-            let ran = execute(&job.command.run, job, directory, streams);
-            waiting.done(job.command.name());
-            Some((index, ran))
-        };
-        claimed.map_while(run).collect::<Vec<_>>()
+        let mut results = Vec::new();
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some((job, directory)) = jobs.get(index) else { return results };
+            let streams = match job.command.output {
+                Output::Sarif => Streams::Separate,
+                Output::Exit | Output::Lines => Streams::Merged,
+            };
+            results.push((index, execute(&job.command.run, job, directory, streams)));
+            on_done(job.command.name());
+        }
     };
-    let at_once = match jobs.len() {
-        few @ ..=FEWEST_AT_ONCE => few,
-        many => std::thread::available_parallelism().map_or(0, usize::from).clamp(FEWEST_AT_ONCE, many),
+    let at_once = if jobs.len() <= FEWEST_AT_ONCE {
+        jobs.len()
+    } else {
+        std::thread::available_parallelism().map_or(0, usize::from).clamp(FEWEST_AT_ONCE, jobs.len())
     };
     let mut results = std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..at_once).map(|_| scope.spawn(work)).collect();
+        let threads: Vec<_> = (1..at_once).map(|_| scope.spawn(work)).collect();
         let mut results = work();
-        for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        for thread in threads {
+            results.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }
         results
     });
     results.sort_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, ran)| ran).collect()
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 /// A command's batches run in turn, since many tools cannot share a cache with themselves.
 fn execute(arguments: &Arguments, job: &Job, directory: &Path, streams: Streams) -> CommandResult {
-    let mut ran = CommandResult { directory: directory.to_owned(), ..CommandResult::default() };
-    let Some((name, words)) = arguments.words().split_first() else { return ran };
+    let mut result = CommandResult { directory: directory.to_owned(), ..CommandResult::default() };
+    let Some((name, words)) = arguments.words().split_first() else { return result };
     let Some(program) = child::find_program(name, directory) else {
-        return CommandResult { failure: Some(Failure::Missing(name.clone())), ..ran };
+        return CommandResult { failure: Some(Failure::Missing(name.clone())), ..result };
     };
     let timeout = job.command.timeout;
     let head_bytes =
@@ -131,23 +140,23 @@ fn execute(arguments: &Arguments, job: &Job, directory: &Path, streams: Streams)
         let finished = match child::run(command, streams, time_left, head_bytes) {
             Ok(finished) => finished,
             Err(error) => {
-                return CommandResult { failure: Some(Failure::NotStarted(format!("`{name}`: {error}"))), ..ran };
+                return CommandResult { failure: Some(Failure::NotStarted(format!("`{name}`: {error}"))), ..result };
             }
         };
-        ran.keep(&finished, streams);
+        result.add_output(&finished, streams);
         match finished.status {
-            None => return CommandResult { failure: Some(Failure::TimedOut(timeout)), ..ran },
+            None => return CommandResult { failure: Some(Failure::TimedOut(timeout)), ..result },
             Some(status) if status.success() => {}
             Some(status) => {
                 // An earlier batch's ordinary failure must not hide that this one was killed.
                 let failure = Failure::Exited(status);
-                if ran.failure.is_none() || !failure.is_ordinary_exit() {
-                    ran.failure = Some(failure);
+                if result.failure.is_none() || !failure.is_ordinary_exit() {
+                    result.failure = Some(failure);
                 }
             }
         }
     }
-    ran
+    result
 }
 
 /// A name that starts like an option, or like a file of further arguments, gets `./` before it.
@@ -157,16 +166,16 @@ fn as_argument(path: &str) -> PathBuf {
 }
 
 impl CommandResult {
-    fn keep(&mut self, finished: &child::Finished, streams: Streams) {
+    fn add_output(&mut self, finished: &child::Finished, streams: Streams) {
         self.cut_short |= finished.cut_short;
-        if self.output.len() + self.logs.iter().map(String::len).sum::<usize>() > limits::COMMAND_OUTPUT_BYTES {
+        if self.output.len() + self.sarif_logs.iter().map(String::len).sum::<usize>() > limits::COMMAND_OUTPUT_BYTES {
             self.cut_short |= !finished.stdout.is_empty() || !finished.stderr.is_empty();
             return;
         }
         let printed = match streams {
             Streams::Merged => &finished.stdout,
             Streams::Separate => {
-                self.logs.push(String::from_utf8_lossy(&finished.stdout).into_owned());
+                self.sarif_logs.push(String::from_utf8_lossy(&finished.stdout).into_owned());
                 &finished.stderr
             }
         };

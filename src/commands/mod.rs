@@ -9,6 +9,7 @@ mod output;
 mod place;
 mod plan;
 pub mod trust;
+mod worktree;
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -18,13 +19,14 @@ use anyhow::Result;
 use self::config::Command;
 pub use self::detected::detected_commands;
 pub use self::execute::{CommandResult, Failure, fix_in};
-use self::place::Coverage;
+use self::place::FileCoverage;
 pub use self::plan::{CommandScope, Job};
 use self::trust::Permission;
 pub use self::trust::command_program as program;
 use crate::config::Config;
 use crate::finding::{Outcome, Rule};
 
+/// What stands in place of an audit's name in the ids of the commands' rules.
 pub const AUDIT: &str = "commands";
 
 /// The result of each command that gave one, by the command's name.
@@ -76,7 +78,7 @@ pub fn check(scope: &CommandScope) -> Result<CommandsOutcome> {
     let permission = match scope.hook {
         Some(hook) => Some(Permission::from(hook)),
         // Within a hook, only a repair asks for a check.
-        None => scope.environment.repair_trigger(),
+        None => scope.environment.repair_permission(),
     };
     jobs.retain(|job| match scope.environment.objection(&program(job.command), permission, scope.snapshot) {
         Some(objection) => {
@@ -86,17 +88,17 @@ pub fn check(scope: &CommandScope) -> Result<CommandsOutcome> {
         None => true,
     });
     let mut results = BTreeMap::new();
-    for placed in place::run_on_snapshot(scope, jobs)? {
-        match &placed.coverage {
-            Coverage::Full => {}
-            Coverage::Partial(reason) => outcome.skip(rule(placed.job.command), reason),
-            Coverage::NoVerdict(reason) => {
-                outcome.skip(rule(placed.job.command), reason);
+    for run in place::run_on_snapshot(scope, jobs)? {
+        match &run.coverage {
+            FileCoverage::Full => {}
+            FileCoverage::Partial(reason) => outcome.skip(rule(run.job.command), reason),
+            FileCoverage::NoVerdict(reason) => {
+                outcome.skip(rule(run.job.command), reason);
                 continue;
             }
         }
-        outcome.absorb(findings::of(scope, &placed));
-        results.insert(placed.job.command.name().to_owned(), placed.ran);
+        outcome.absorb(findings::of(scope, &run));
+        results.insert(run.job.command.name().to_owned(), run.result);
     }
     Ok(CommandsOutcome { rules, outcome, results })
 }

@@ -8,10 +8,12 @@ use crate::finding::Severity;
 use crate::formats::json;
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Problem {
+pub(super) struct ReportedProblem {
     pub path: String,
-    /// Counted from 1. A column of 0 means the whole line.
-    pub start: Position,
+    /// Counted from 1.
+    pub line: usize,
+    /// Counted from 1. `None` for the whole line.
+    pub column: Option<usize>,
     pub end: Option<Position>,
     /// The tool's own name for the check.
     pub code: Option<String>,
@@ -21,21 +23,33 @@ pub(super) struct Problem {
 }
 
 /// Each way to read `file:line:column: message` or `file:line: message`, since a name may hold a colon.
-pub(super) fn readings_of_line(line: &str) -> impl Iterator<Item = Problem> {
+pub(super) fn readings_of_line(line: &str) -> impl Iterator<Item = ReportedProblem> {
     let line = line.trim();
     let reading = move |(colon, _)| {
         let (line_number, rest) = leading_number(&line[colon + 1..])?;
-        let (column, message) = leading_number(rest).unwrap_or((0, rest));
-        Some(Problem {
+        let (column, message) = match leading_number(rest) {
+            Some((column, message)) => (real_column(column), message.trim()),
+            None => (None, rest.trim()),
+        };
+        if message.is_empty() {
+            return None;
+        }
+        Some(ReportedProblem {
             path: line[..colon].to_owned(),
-            start: Position { line: line_number, column },
+            line: line_number,
+            column,
             end: None,
             code: None,
-            message: Some(message.trim()).filter(|message| !message.is_empty())?.to_owned(),
+            message: message.to_owned(),
             severity: None,
         })
     };
     line.match_indices(':').take(8).filter_map(reading)
+}
+
+/// Some tools write column 0 when they know only the line.
+fn real_column(written: usize) -> Option<usize> {
+    if written == 0 { None } else { Some(written) }
 }
 
 /// Digits that end at a colon or a space, and what follows that.
@@ -45,7 +59,7 @@ fn leading_number(text: &str) -> Option<(usize, &str)> {
 }
 
 /// The open results of a SARIF log. It is read loosely, since few tools follow the schema to the letter.
-pub(super) fn sarif_problems(log: &str) -> Result<Vec<Problem>> {
+pub(super) fn sarif_problems(log: &str) -> Result<Vec<ReportedProblem>> {
     let log = json::value(log.trim_start_matches('\u{FEFF}')).map_err(anyhow::Error::msg)?;
     let mut problems = Vec::new();
     for run in log["runs"].as_array().context("it has no `runs`")? {
@@ -62,9 +76,10 @@ pub(super) fn sarif_problems(log: &str) -> Result<Vec<Problem>> {
             let region = &place["region"];
             let line = number(&region["startLine"]).unwrap_or(1);
             let level = result["level"].as_str().or(rule["defaultConfiguration"]["level"].as_str());
-            problems.push(Problem {
+            problems.push(ReportedProblem {
                 path: artifact_path(&place["artifactLocation"], run),
-                start: Position { line, column: number(&region["startColumn"]).unwrap_or(0) },
+                line,
+                column: number(&region["startColumn"]).and_then(real_column),
                 end: number(&region["endColumn"])
                     .map(|column| Position { line: number(&region["endLine"]).unwrap_or(line), column }),
                 code: code.map(str::to_owned),
@@ -107,6 +122,7 @@ fn with_arguments(text: &str, arguments: &[Value]) -> Option<String> {
     Some(filled + rest)
 }
 
+/// Whether a result is a problem that is neither gone nor suppressed.
 fn is_open(result: &Value) -> bool {
     let is_accepted = |suppression: &Value| suppression["status"].as_str().is_none_or(|status| status == "accepted");
     !matches!(result["kind"].as_str(), Some("pass" | "notApplicable"))
@@ -119,14 +135,18 @@ fn artifact_path(location: &Value, run: &Value) -> String {
     let location = if location["uri"].is_string() { location } else { listed().unwrap_or(location) };
     let uri = location["uri"].as_str().unwrap_or_default();
     let base = location["uriBaseId"].as_str().and_then(|id| run["originalUriBaseIds"][id]["uri"].as_str());
-    let uri = match base.filter(|_| !uri.is_empty() && !uri.starts_with('/') && !uri.starts_with("file:")) {
-        Some(base) => format!("{}/{uri}", base.trim_end_matches('/')),
-        None => uri.to_owned(),
+    let is_relative = !uri.is_empty() && !uri.starts_with('/') && !uri.starts_with("file:");
+    let uri = match base {
+        Some(base) if is_relative => format!("{}/{uri}", base.trim_end_matches('/')),
+        _ => uri.to_owned(),
     };
     let path =
         ["file://localhost", "file://", "file:"].iter().find_map(|scheme| uri.strip_prefix(scheme)).unwrap_or(&uri);
     // `file:///C:/a` names `C:/a`.
-    let path = path.strip_prefix('/').filter(|rest| rest.get(1..3) == Some(":/")).unwrap_or(path);
+    let path = match path.strip_prefix('/') {
+        Some(rest) if rest.get(1..3) == Some(":/") => rest,
+        _ => path,
+    };
     crate::base::repo_path::from_bytes(&percent_encoding::percent_decode_str(path).collect::<Vec<_>>()).into_owned()
 }
 
@@ -148,7 +168,7 @@ mod tests {
     fn lines_are_read_with_and_without_a_column() {
         let read = |line| -> Vec<_> {
             readings_of_line(line)
-                .map(|it| format!("{}|{}|{}|{}", it.path, it.start.line, it.start.column, it.message))
+                .map(|it| format!("{}|{}|{}|{}", it.path, it.line, it.column.unwrap_or(0), it.message))
                 .collect()
         };
         assert_eq!(read("a.sh:3:7: warning: quote it\r")[0], "a.sh|3|7|warning: quote it");
@@ -171,9 +191,8 @@ mod tests {
 
         #[test]
         fn a_written_line_is_among_its_readings(path in "[a-zé][a-z0-9é:/ ]{0,6}", line in 1_usize.., column in 1_usize.., message in "[a-z][ -~]{0,9}[a-z]") {
-            let start = Position { line, column };
             let written = format!("{path}:{line}:{column}: {message}");
-            prop_assert!(readings_of_line(&written).any(|it| it.path == path && it.start == start && it.message == message));
+            prop_assert!(readings_of_line(&written).any(|it| it.path == path && it.line == line && it.column == Some(column) && it.message == message));
         }
     }
 }

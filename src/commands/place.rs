@@ -1,29 +1,31 @@
-//! Giving each command the snapshot's content: where it stands if the disk agrees, else in a
-//! temporary worktree.
+//! Running each command on the snapshot's content: in the user's work tree if the disk agrees with
+//! the snapshot, and otherwise in a temporary worktree.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::execute::run_each;
-use super::{CommandResult, CommandScope, Failure, Job};
+use super::execute::{CommandResult, Failure, run_each};
+use super::plan::{CommandScope, Job};
+use super::worktree::{Extent, TemporaryWorktree};
 use crate::base::repo_path;
-use crate::git::scratch::{Gaps, Scratch, Uncovered};
-use crate::snapshot::{Located, Snapshot};
+use crate::git::scratch::{Gaps, Uncovered};
+use crate::snapshot::Snapshot;
 
-/// A snapshot with no more files than this is written out whole, which takes a moment.
+/// A snapshot with no more files than this is quick enough to write out whole.
 const SMALL_SNAPSHOT: usize = 1000;
 
-pub(super) struct Placed<'a> {
+/// A job, where it runs, and what came of it.
+pub(super) struct JobRun<'a> {
     pub job: Job<'a>,
-    pub place: Place,
-    pub ran: CommandResult,
-    pub coverage: Coverage,
+    pub place: RunPlace<'a>,
+    pub result: CommandResult,
+    pub coverage: FileCoverage,
 }
 
 /// Whether the command had the files that it needs.
-pub(super) enum Coverage {
+pub(super) enum FileCoverage {
     Full,
     /// Some that it covers were absent, for this reason. What it found in the others counts.
     Partial(String),
@@ -31,106 +33,116 @@ pub(super) enum Coverage {
     NoVerdict(String),
 }
 
-/// How much of the snapshot a temporary worktree holds.
-#[derive(Clone, Copy, PartialEq)]
-enum Extent {
-    /// The files handed over or named, and their neighbours in every folder above them, which is where
-    /// tools look for their settings.
-    Nearby,
-    Whole,
+pub(super) enum RunPlace<'a> {
+    /// With the work tree's root.
+    WorkTree(&'a Path),
+    Temporary {
+        /// The path that differs on disk, if that is the reason.
+        differing_path: Option<String>,
+    },
 }
 
-#[derive(PartialEq)]
-pub(super) enum Place {
-    WorkTree,
-    /// With the path that differs on disk, if that is the reason.
-    Temporary(Option<String>),
+impl RunPlace<'_> {
+    fn is_temporary(&self) -> bool {
+        matches!(self, Self::Temporary { .. })
+    }
 }
 
-pub(super) fn run_on_snapshot<'a>(scope: &CommandScope, jobs: Vec<Job<'a>>) -> Result<Vec<Placed<'a>>> {
+pub(super) fn run_on_snapshot<'a>(scope: &CommandScope<'a>, jobs: Vec<Job<'a>>) -> Result<Vec<JobRun<'a>>> {
     let snapshot = scope.snapshot;
-    let root = scope.repo.work_tree().filter(|_| !snapshot.is_overlaid() && !scope.isolate);
-    let places = places(root, snapshot, &jobs);
-    let moved: Vec<_> =
-        jobs.iter().zip(&places).filter(|(_, place)| **place != Place::WorkTree).map(|(job, _)| job).collect();
-    let is_partial = !moved.is_empty()
-        && moved.iter().all(|job| job.command.run.takes_files())
-        && snapshot.files_below("").len() > SMALL_SNAPSHOT;
-    let extent = if is_partial { Extent::Nearby } else { Extent::Whole };
-    let (scratch, gaps) = match moved.is_empty() {
-        true => (None, Gaps::default()),
-        false => worktree_for(snapshot, &moved, extent, Uncovered::AsStored).map(|(made, gaps)| (Some(made), gaps))?,
-    };
-    let unrun = |(job, place)| Placed { job, place, ran: CommandResult::default(), coverage: Coverage::Full };
-    let mut placed: Vec<_> = jobs.into_iter().zip(places).map(unrun).collect();
-    run_all(snapshot, placed.iter_mut().collect(), root, scratch.as_ref(), &gaps);
+    let mut runs = choose_places(scope, jobs);
+    let moved: Vec<_> = runs.iter().filter(|run| run.place.is_temporary()).map(|run| &run.job).collect();
+    if moved.is_empty() {
+        run_all(snapshot, runs.iter_mut().collect(), None);
+        return Ok(runs);
+    }
+    let all_take_files = moved.iter().all(|job| job.command.run.takes_files());
+    let extent =
+        if all_take_files && snapshot.files_below("").len() > SMALL_SNAPSHOT { Extent::Nearby } else { Extent::Whole };
+    let worktree = TemporaryWorktree::for_jobs(snapshot, &moved, extent, Uncovered::AsStored)?;
+    run_all(snapshot, runs.iter_mut().collect(), Some(&worktree));
+    if extent == Extent::Nearby || !worktree.gaps.unfiltered.is_empty() {
+        rerun_failures_with_every_file(snapshot, &mut runs)?;
+    }
+    Ok(runs)
+}
 
-    // A failure may come of a file that was left out or unfiltered, so it counts only if it recurs with them.
-    if !is_partial && gaps.unfiltered.is_empty() {
-        return Ok(placed);
-    }
-    let has_failed = |placed: &&mut Placed| {
-        placed.place != Place::WorkTree && placed.ran.failure.as_ref().is_some_and(Failure::is_verdict)
-    };
-    let failed: Vec<_> = placed.iter_mut().filter(has_failed).collect();
+/// A failure may come of a file that was left out or unfiltered, so it counts only if it recurs with them.
+fn rerun_failures_with_every_file(snapshot: &Snapshot, runs: &mut [JobRun]) -> Result<()> {
+    let has_failed = |run: &JobRun| run.result.failure.as_ref().is_some_and(Failure::is_verdict);
+    let failed: Vec<_> = runs.iter_mut().filter(|run| run.place.is_temporary() && has_failed(run)).collect();
     if !failed.is_empty() {
-        let jobs: Vec<_> = failed.iter().map(|placed| &placed.job).collect();
-        let (scratch, gaps) = worktree_for(snapshot, &jobs, Extent::Whole, Uncovered::FromDisk)?;
-        run_all(snapshot, failed, root, Some(&scratch), &gaps);
+        let jobs: Vec<_> = failed.iter().map(|run| &run.job).collect();
+        let worktree = TemporaryWorktree::for_jobs(snapshot, &jobs, Extent::Whole, Uncovered::FromDisk)?;
+        run_all(snapshot, failed, Some(&worktree));
     }
-    Ok(placed)
+    Ok(())
 }
 
 /// Runs each command in its place, on the files that are there, and records the result.
-fn run_all(snapshot: &Snapshot, all: Vec<&mut Placed>, root: Option<&Path>, scratch: Option<&Scratch>, gaps: &Gaps) {
+fn run_all(snapshot: &Snapshot, runs: Vec<&mut JobRun>, worktree: Option<&TemporaryWorktree>) {
     let mut started = Vec::new();
-    for placed in all {
-        let mut job = placed.job.clone();
-        if placed.place == Place::WorkTree {
-            started.extend(root.map(|root| (placed, job, root)));
-            continue;
-        }
-        let takes_files = job.command.run.takes_files();
-        let handed: BTreeSet<_> = job.files.iter().map(String::as_str).collect();
-        let gap = gaps.describe_absent(|path| match takes_files {
-            true => handed.contains(path),
-            false => job.command.covers(path),
-        });
-        job.files.retain(|path| !gaps.absent.contains_key(path));
-        placed.coverage = match gap {
-            None => Coverage::Full,
-            Some(gap) if takes_files && job.files.is_empty() => {
-                placed.coverage = Coverage::NoVerdict(format!("`{}` was not run, because {gap}", job.command.name()));
-                continue;
+    let mut jobs_and_directories = Vec::new();
+    for run in runs {
+        let mut job = run.job.clone();
+        let directory = match (&run.place, worktree) {
+            (RunPlace::WorkTree(root), _) => *root,
+            (RunPlace::Temporary { .. }, Some(worktree)) => {
+                run.coverage = drop_absent_files(&mut job, &worktree.gaps);
+                if matches!(run.coverage, FileCoverage::NoVerdict(_)) {
+                    continue;
+                }
+                worktree.root()
             }
-            Some(gap) => Coverage::Partial(format!("`{}` did not see every file, because {gap}", job.command.name())),
+            (RunPlace::Temporary { .. }, None) => continue,
         };
-        started.extend(scratch.map(|scratch| (placed, job, scratch.root())));
+        jobs_and_directories.push((job, directory));
+        started.push(run);
     }
-    let results = run_each(&started.iter().map(|(_, job, directory)| (job, *directory)).collect::<Vec<_>>());
-    for ((placed, job, _), ran) in started.into_iter().zip(results) {
-        if placed.place != Place::WorkTree
-            && let Some(gap) = gap_behind_failure(snapshot, &job, &ran, gaps)
+    for (run, result) in started.into_iter().zip(run_each(&jobs_and_directories)) {
+        if run.place.is_temporary()
+            && let Some(worktree) = worktree
+            && let Some(gap) = gap_behind_failure(snapshot, &run.job, &result, &worktree.gaps)
         {
-            placed.coverage = Coverage::NoVerdict(format!("`{}` gave no verdict, because {gap}", job.command.name()));
+            run.coverage =
+                FileCoverage::NoVerdict(format!("`{}` gave no verdict, because {gap}", run.job.command.name()));
         }
-        placed.ran = ran;
+        run.result = result;
+    }
+}
+
+/// Takes the files that the temporary worktree lacks out of the job, and says how much that matters.
+fn drop_absent_files(job: &mut Job, gaps: &Gaps) -> FileCoverage {
+    let command = job.command;
+    let gap = if command.run.takes_files() {
+        let handed: BTreeSet<_> = job.files.iter().map(String::as_str).collect();
+        gaps.describe_absent(|path| handed.contains(path))
+    } else {
+        gaps.describe_absent(|path| command.covers(path))
+    };
+    job.files.retain(|path| !gaps.absent.contains_key(path));
+    match gap {
+        None => FileCoverage::Full,
+        Some(gap) if command.run.takes_files() && job.files.is_empty() => {
+            FileCoverage::NoVerdict(format!("`{}` was not run, because {gap}", command.name()))
+        }
+        Some(gap) => FileCoverage::Partial(format!("`{}` did not see every file, because {gap}", command.name())),
     }
 }
 
 /// The absent files or folders that a failed command names, in its arguments or in what it printed.
-fn gap_behind_failure(snapshot: &Snapshot, job: &Job, ran: &CommandResult, gaps: &Gaps) -> Option<String> {
-    if ran.failure.is_none() || gaps.absent.is_empty() {
+fn gap_behind_failure(snapshot: &Snapshot, job: &Job, result: &CommandResult, gaps: &Gaps) -> Option<String> {
+    if result.failure.is_none() || gaps.absent.is_empty() {
         return None;
     }
-    let root = repo_path::from_os(&ran.directory) + "/";
+    let root = repo_path::from_os(&result.directory) + "/";
     let is_separator = |character: char| character.is_whitespace() || "'\"`‘’:;,=()<>[]".contains(character);
     let mut named = BTreeSet::new();
-    for text in job.command.run.words().iter().chain([&ran.output]) {
+    for text in job.command.run.words().iter().chain([&result.output]) {
         for word in text.split(is_separator) {
             if let Some(path) = repo_path::join("", word.strip_prefix(&root).unwrap_or(word))
                 && snapshot.contains(&path)
-                && !ran.directory.join(repo_path::to_os(&path)).exists()
+                && !result.directory.join(repo_path::to_os(&path)).exists()
             {
                 named.insert(path);
             }
@@ -139,74 +151,43 @@ fn gap_behind_failure(snapshot: &Snapshot, job: &Job, ran: &CommandResult, gaps:
     gaps.describe_absent(|path| repo_path::with_ancestors(path).any(|path| named.contains(path)))
 }
 
-fn places(root: Option<&Path>, snapshot: &Snapshot, jobs: &[Job]) -> Vec<Place> {
-    let Some(root) = root else {
-        return jobs.iter().map(|_| Place::Temporary(None)).collect();
-    };
-    let entries = |paths: Vec<String>| {
+fn choose_places<'a>(scope: &CommandScope<'a>, jobs: Vec<Job<'a>>) -> Vec<JobRun<'a>> {
+    let must_isolate = scope.isolate || scope.snapshot.is_overlaid();
+    let mut runs = Vec::new();
+    for job in jobs {
+        let place = match scope.repo.work_tree() {
+            Some(root) if !must_isolate => match first_difference_on_disk(scope.snapshot, root, &job, &runs) {
+                None => RunPlace::WorkTree(root),
+                differing_path => RunPlace::Temporary { differing_path },
+            },
+            _ => RunPlace::Temporary { differing_path: None },
+        };
+        runs.push(JobRun { job, place, result: CommandResult::default(), coverage: FileCoverage::Full });
+    }
+    runs
+}
+
+/// A path that the job depends on, and that is not on disk as it is in the snapshot.
+fn first_difference_on_disk(snapshot: &Snapshot, root: &Path, job: &Job, earlier: &[JobRun]) -> Option<String> {
+    let first_unlike_disk = |paths: &[String]| {
         let files: Vec<_> = paths.iter().filter_map(|path| Some((path.as_str(), snapshot.entry(path)?))).collect();
         snapshot.first_unlike_disk(root, &files)
     };
-    let mut differences: Vec<Option<String>> = Vec::new();
-    for job in jobs {
-        let command = job.command;
-        // Looking at all that is covered is the one costly step, so commands that cover the same share it.
-        let patterns = |job: &Job| job.command.files.as_ref().map(|files| files.patterns().to_vec());
-        let is_alike = |other: &Job| !other.command.run.takes_files() && patterns(other) == patterns(job);
-        let alike_and_matching =
-            || jobs.iter().zip(&differences).any(|(other, found)| is_alike(other) && found.is_none());
-        let difference = entries(named_files(snapshot, job)).or_else(|| match command.run.takes_files() {
-            true => entries(job.files.clone()),
-            false if alike_and_matching() => None,
-            false => {
-                let covered: Vec<_> = snapshot.files_below("").filter(|(path, _)| command.covers(path)).collect();
-                snapshot
-                    .first_unlike_disk(root, &covered)
-                    .or_else(|| snapshot.first_extra_on_disk(root, |path| command.covers(path)))
-            }
-        });
-        differences.push(difference);
+    if let Some(path) = first_unlike_disk(&job.files_on_command_line(snapshot)) {
+        return Some(path);
     }
-    differences.into_iter().map(|found| found.map_or(Place::WorkTree, |path| Place::Temporary(Some(path)))).collect()
-}
-
-/// The snapshot's files that the command line itself names, such as a script or its settings.
-fn named_files(snapshot: &Snapshot, job: &Job) -> Vec<String> {
-    let mut files = Vec::new();
-    for word in job.command.run.words() {
-        let value = word.split_once('=').map_or(word.as_str(), |(_, value)| value);
-        if let Some(path) = repo_path::join("", value).filter(|_| !value.starts_with('/'))
-            && let Located::File(real) = snapshot.locate(&path)
-        {
-            files.extend([path, real]);
-        }
+    let command = job.command;
+    if command.run.takes_files() {
+        return first_unlike_disk(&job.files);
     }
-    files.dedup();
-    files
-}
-
-fn worktree_for(snapshot: &Snapshot, jobs: &[&Job], extent: Extent, uncovered: Uncovered) -> Result<(Scratch, Gaps)> {
-    let scratch = Scratch::new(snapshot)?;
-    let wanted: BTreeSet<_> =
-        jobs.iter().flat_map(|job| named_files(snapshot, job).into_iter().chain(job.files.clone())).collect();
-    let covers = |path: &str| {
-        wanted.contains(path) || jobs.iter().any(|job| !job.command.run.takes_files() && job.command.covers(path))
-    };
-    let gaps = if extent == Extent::Nearby {
-        let folders: BTreeSet<_> = wanted.iter().flat_map(|path| repo_path::ancestors(path)).collect();
-        let files_in = |folder| {
-            let files = snapshot.children(folder).into_iter().filter(|(_, entry)| entry.is_some());
-            files.map(move |(name, _)| repo_path::child(folder, name))
-        };
-        let files: Vec<_> = folders.into_iter().flat_map(files_in).collect();
-        let settings = snapshot.files_below(".config").map(|(path, _)| path);
-        scratch.write(files.iter().map(String::as_str).chain(settings), covers, uncovered)?
-    } else {
-        scratch.write(snapshot.files_below("").map(|(path, _)| path), covers, uncovered)?
-    };
-    let links: BTreeSet<_> = jobs.iter().flat_map(|job| &job.command.link).map(|link| link.0.as_str()).collect();
-    // A folder inside a linked one has come with it.
-    let mut outermost = links.iter().filter(|link| !repo_path::ancestors(link).any(|above| links.contains(above)));
-    outermost.try_for_each(|link| scratch.link(link))?;
-    Ok((scratch, gaps))
+    // Comparing all that a command covers is slow, so it is not repeated for one that covers the same.
+    let covers_the_same =
+        |other: &Job| !other.command.run.takes_files() && other.command.patterns() == command.patterns();
+    if earlier.iter().any(|run| !run.place.is_temporary() && covers_the_same(&run.job)) {
+        return None;
+    }
+    let covered: Vec<_> = snapshot.files_below("").filter(|(path, _)| command.covers(path)).collect();
+    snapshot
+        .first_unlike_disk(root, &covered)
+        .or_else(|| snapshot.first_extra_on_disk(root, |path| command.covers(path)))
 }

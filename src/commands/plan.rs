@@ -7,7 +7,7 @@ use crate::base::repo_path;
 use crate::config::Config;
 use crate::finding::Rule;
 use crate::git::Repo;
-use crate::snapshot::{Base, Snapshot};
+use crate::snapshot::{Base, Located, Snapshot};
 
 /// What the commands are to check.
 pub struct CommandScope<'a> {
@@ -34,6 +34,24 @@ pub struct Job<'a> {
     pub command: &'a Command,
     /// What `{files}` stands for. Empty if neither `run` nor `fix` has it.
     pub files: Vec<String>,
+}
+
+impl Job<'_> {
+    /// The snapshot's files that the command line itself names, such as a script or its settings.
+    pub(super) fn files_on_command_line(&self, snapshot: &Snapshot) -> Vec<String> {
+        let mut files = Vec::new();
+        for word in self.command.run.words() {
+            let value = word.split_once('=').map_or(word.as_str(), |(_, value)| value);
+            if !value.starts_with('/')
+                && let Some(path) = repo_path::join("", value)
+                && let Located::File(real) = snapshot.locate(&path)
+            {
+                files.extend([path, real]);
+            }
+        }
+        files.dedup();
+        files
+    }
 }
 
 struct PathInScope<'a> {

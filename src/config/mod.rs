@@ -1,8 +1,10 @@
 //! `trueup.toml`: its top-level keys, and errors that point into it. Each section's keys and checks are
 //! declared in the `config.rs` of the audit that reads them.
 
+pub mod arguments;
 mod globs;
 mod hooks;
+pub mod timeout;
 
 use std::collections::BTreeMap;
 

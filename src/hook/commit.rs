@@ -67,18 +67,22 @@ fn check_commit(call: &Call, scope: Scope) -> Result<Answer> {
     let flag = if is_from_disk { "--since HEAD" } else { "--staged" };
     let (check, fix) = (format!("trueup check {flag}"), format!("trueup fix {flag}"));
     let mut account = String::new();
+    let mut one_line_account = None;
     if policy.config.hooks.fix && report.findings.iter().any(|finding| finding.has_fix(Safety::Safe)) {
         if let Some(runner) = runners::hider_of_unstaged_edits(&call.repo) {
-            account = format!("trueup: {}\n", runners::why_not_staged(runner));
+            let why = runners::why_not_staged(runner);
+            account = format!("trueup: {why}\n");
+            one_line_account = Some(why);
         } else {
             let repair = repair::fix_pending_commit(&call.repo, &scope, &policy, &call.environment, &options, report)?;
-            (account, report) = (repair.account(), repair.after);
+            one_line_account = repair.one_line_summary();
+            (account, report) = (repair.summary(), repair.after);
         }
     }
     if report.passed() {
         let mut remarks = call::remarks(&report, &check);
-        if let Some(verdict) = account.trim_end().strip_prefix("trueup: ").filter(|verdict| !verdict.contains('\n')) {
-            remarks.insert(0, verdict.to_owned());
+        if let Some(verdict) = one_line_account {
+            remarks.insert(0, verdict);
             account.clear();
         }
         return Ok(Answer { text: account + &call::one_line(&remarks), blocks: false });

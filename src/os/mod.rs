@@ -8,4 +8,3 @@ pub mod git_variables;
 pub mod interrupt;
 pub mod permissions;
 pub mod process_group;
-pub mod progress;

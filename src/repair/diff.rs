@@ -6,31 +6,31 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use similar::TextDiff;
 
-use super::edits::{Batch, first_objection};
+use super::edits::{EditBatch, first_objection};
 use crate::base::text::Text;
 use crate::base::wording::printable;
 use crate::finding::{Fix, Remedy};
 use crate::git::write::{Patch, mode_of};
-use crate::snapshot::{NewFile, Snapshot};
+use crate::snapshot::{EntryKind, NewFile, Snapshot};
 
-/// After this long the diff is still right, but no longer the shortest.
+/// How long to search for the shortest diff. A search that is cut off still gives a correct one.
 const SEARCH_TIME: Duration = Duration::from_secs(2);
 
 /// What these fixes' edits would change, untried and unverified.
 pub fn preview<'a>(fixes: impl IntoIterator<Item = &'a Fix>, snapshot: &Snapshot) -> Result<String> {
-    let mut batch = Batch::new(snapshot);
+    let mut batch = EditBatch::new(snapshot);
     for fix in fixes {
         if let Remedy::Edits(edits) = &fix.remedy
             && first_objection(edits, snapshot).is_none()
         {
             // An edit that cannot be made is left out here. A repair reports why.
-            let _ = batch.add(edits);
+            let _ = batch.try_add(edits);
         }
     }
     Ok(of_patch(snapshot, &batch.finish()?))
 }
 
-pub fn of_patch(snapshot: &Snapshot, patch: &Patch) -> String {
+pub(super) fn of_patch(snapshot: &Snapshot, patch: &Patch) -> String {
     patch.iter().map(|(path, file)| of_file(snapshot, path, file.as_ref())).collect()
 }
 
@@ -47,8 +47,10 @@ fn of_file(snapshot: &Snapshot, path: &str, new: Option<&NewFile>) -> String {
     let old_text = readable(snapshot.raw_bytes(path).unwrap_or_default());
     let hunks = hunks(&old_text, &readable(new.map(|file| file.bytes.to_vec()).unwrap_or_default()));
     if !hunks.is_empty() {
-        let side = |exists: bool, prefix| if exists { format!("{prefix}/{name}") } else { "/dev/null".to_owned() };
-        header += &format!("--- {}\n+++ {}\n", side(old_kind.is_some(), "a"), side(new.is_some(), "b"));
+        let side = |kind: Option<EntryKind>, prefix| {
+            kind.map_or_else(|| "/dev/null".to_owned(), |_| format!("{prefix}/{name}"))
+        };
+        header += &format!("--- {}\n+++ {}\n", side(old_kind, "a"), side(new_kind, "b"));
     }
     header.lines().map(|line| styled(line, Style::new().bold())).chain([hunks]).collect()
 }
@@ -73,6 +75,7 @@ fn styled(line: &str, style: Style) -> String {
     format!("{style}{line}{style:#}\n")
 }
 
+/// UTF-8 is shown as it is, with any byte order mark, so that `git apply` takes the diff.
 fn readable(bytes: Vec<u8>) -> String {
     match std::str::from_utf8(&bytes) {
         Ok(text) if !text.contains('\0') => text.to_owned(),

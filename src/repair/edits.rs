@@ -16,47 +16,60 @@ use crate::snapshot::{EntryKind, Located, NewFile, Snapshot};
 fn objection(edit: &Edit, snapshot: &Snapshot) -> Option<String> {
     let path = edit.path();
     let creates = matches!(edit, Edit::Create { .. });
-    let problem = match snapshot.entry(path) {
-        _ if !is_writable_path(path) => "is outside the repository's files",
-        Some(entry) if !entry.kind.is_file() => "is a symbolic link or a submodule",
-        _ if creates && snapshot.contains(path) => "already exists",
-        Some(_) => return None,
-        None if repo_path::ancestors(path).any(|folder| snapshot.entry(folder).is_some()) => {
-            "lies behind a symbolic link, a submodule or a file"
-        }
-        None if !creates && snapshot.locate(path) == Located::Missing => "does not exist",
-        None if !creates => "is not a file",
-        None => return None,
+    let entry = snapshot.entry(path);
+    let problem = if !is_writable_path(path) {
+        "is outside the repository's files"
+    } else if entry.is_some_and(|entry| !entry.kind.is_file()) {
+        "is a symbolic link or a submodule"
+    } else if creates && snapshot.contains(path) {
+        "already exists"
+    } else if entry.is_some() {
+        return None;
+    } else if repo_path::ancestors(path).any(|folder| snapshot.entry(folder).is_some()) {
+        "lies behind a symbolic link, a submodule or a file"
+    } else if creates {
+        return None;
+    } else if snapshot.locate(path) == Located::Missing {
+        "does not exist"
+    } else {
+        "is not a file"
     };
     Some(format!("`{path}` {problem}"))
 }
 
 /// Fixes that can be made together, because none touches what another does.
-pub struct Batch<'a> {
+pub(super) struct EditBatch<'a> {
     snapshot: &'a Snapshot,
-    files: BTreeMap<&'a str, Draft<'a>>,
+    files: BTreeMap<&'a str, FileDraft<'a>>,
     /// Several findings may carry the same edit, which is made once.
     taken: FxHashSet<&'a Edit>,
 }
 
 #[derive(Default)]
-struct Draft<'a> {
+struct FileDraft<'a> {
     /// `None` for a file that is being created.
     original: Option<(EntryKind, Text)>,
     /// By start, then end. They do not overlap.
     replacements: BTreeMap<(usize, usize), &'a str>,
-    /// The whole of a new file, or `Some(None)` to delete it.
-    whole: Option<Option<&'a str>>,
+    whole: Option<WholeFile<'a>>,
     executable: bool,
 }
 
-impl<'a> Batch<'a> {
+/// An edit of a whole file.
+#[derive(PartialEq)]
+enum WholeFile<'a> {
+    Create(&'a str),
+    Delete,
+}
+
+impl<'a> EditBatch<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
         Self { snapshot, files: BTreeMap::new(), taken: FxHashSet::default() }
     }
 
-    /// Takes all of a fix's edits, or none if one clashes with a fix taken before.
-    pub fn add(&mut self, edits: &'a [Edit]) -> Result<bool> {
+    /// Takes all of a fix's edits and gives `true`, or takes none if one clashes with a fix taken before.
+    /// An error means that the fix is faulty in itself.
+    pub fn try_add(&mut self, edits: &'a [Edit]) -> Result<bool> {
         let fresh: Vec<_> = edits.iter().filter(|edit| !self.taken.contains(edit)).collect();
         if fresh.iter().any(|edit| self.files.get(edit.path()).is_some_and(|draft| draft.clashes_with(edit))) {
             return Ok(false);
@@ -78,8 +91,9 @@ impl<'a> Batch<'a> {
             .collect()
     }
 
+    /// Checks one fix's edits against each other and against their files, which it reads into the drafts.
     fn validate(&mut self, edits: &[&'a Edit]) -> Result<()> {
-        let mut alone = BTreeMap::<&str, Draft>::new();
+        let mut alone = BTreeMap::<&str, FileDraft>::new();
         for edit in edits {
             let path = edit.path();
             let own = alone.entry(path).or_default();
@@ -102,10 +116,10 @@ impl<'a> Batch<'a> {
     }
 }
 
-impl<'a> Draft<'a> {
+impl<'a> FileDraft<'a> {
     fn clashes_with(&self, edit: &Edit) -> bool {
         match edit {
-            Edit::SetExecutable { .. } => self.whole == Some(None),
+            Edit::SetExecutable { .. } => self.whole == Some(WholeFile::Delete),
             Edit::Create { .. } => self.whole.is_some(),
             Edit::Delete { .. } => self.is_touched(),
             Edit::Replace { span, .. } => self.whole.is_some() || self.has_replacement_at(span),
@@ -121,9 +135,11 @@ impl<'a> Draft<'a> {
 
     fn take(&mut self, edit: &'a Edit) {
         match edit {
-            Edit::Replace { span, text, .. } => drop(self.replacements.insert((span.start, span.end), text)),
-            Edit::Create { text, .. } => self.whole = Some(Some(text)),
-            Edit::Delete { .. } => self.whole = Some(None),
+            Edit::Replace { span, text, .. } => {
+                self.replacements.insert((span.start, span.end), text);
+            }
+            Edit::Create { text, .. } => self.whole = Some(WholeFile::Create(text)),
+            Edit::Delete { .. } => self.whole = Some(WholeFile::Delete),
             Edit::SetExecutable { .. } => self.executable = true,
         }
     }
@@ -134,8 +150,8 @@ impl<'a> Draft<'a> {
 
     fn finish(self) -> Result<Option<NewFile>> {
         let (kind, bytes) = match (self.whole, self.original) {
-            (Some(None), _) => return Ok(None),
-            (Some(Some(text)), _) => (EntryKind::File, text.into()),
+            (Some(WholeFile::Delete), _) => return Ok(None),
+            (Some(WholeFile::Create(text)), _) => (EntryKind::File, text.into()),
             (None, Some((kind, original))) => {
                 let spans = self.replacements.into_iter().map(|((start, end), text)| (start..end, text));
                 (kind, original.splice(&spans.collect::<Vec<_>>())?)
@@ -149,6 +165,6 @@ impl<'a> Draft<'a> {
 /// What would stop a fix's edits, allowing for a file that the fix itself creates.
 pub fn first_objection(edits: &[Edit], snapshot: &Snapshot) -> Option<String> {
     let is_created = |path: &str| edits.iter().any(|edit| matches!(edit, Edit::Create { .. }) && edit.path() == path);
-    let mut on_its_own = edits.iter().filter(|edit| !matches!(edit, Edit::SetExecutable { path } if is_created(path)));
-    on_its_own.find_map(|edit| objection(edit, snapshot))
+    let mut to_check = edits.iter().filter(|edit| !matches!(edit, Edit::SetExecutable { path } if is_created(path)));
+    to_check.find_map(|edit| objection(edit, snapshot))
 }

@@ -1,8 +1,8 @@
-//! Running a command's `fix`, and deciding whether what it left can be believed. Every fixer runs here.
+//! Running a command's `fix`, its fixer, in a temporary worktree, and deciding whether its changes can be used.
 
 use anyhow::Result;
 
-use super::protected::{Protected, Violation};
+use super::protected::{ProtectedPathViolation, ProtectedPaths};
 use crate::base::{limits, repo_path};
 use crate::commands;
 use crate::commands::config::Command;
@@ -11,8 +11,8 @@ use crate::git::scratch::{Scratch, Uncovered};
 use crate::git::write::Patch;
 use crate::snapshot::{EntryKind, Located, Snapshot};
 
-pub enum FixerResult {
-    /// It ran to a good end, with these changes.
+pub(super) enum FixerResult {
+    /// It succeeded, with these changes.
     Finished(Patch),
     /// It failed and changed nothing. It may do better once other fixes are in.
     Failed(String),
@@ -20,7 +20,8 @@ pub enum FixerResult {
     Rejected(String),
 }
 
-pub fn run(mut job: Job, snapshot: &Snapshot, protected: &Protected) -> Result<FixerResult> {
+/// Fails with a [`ProtectedPathViolation`] if the fixer changes a protected path.
+pub(super) fn run(mut job: Job, snapshot: &Snapshot, protected: &ProtectedPaths) -> Result<FixerResult> {
     let command = job.command;
     let name = command.name();
     let worktree = Scratch::new(snapshot)?;
@@ -31,7 +32,7 @@ pub fn run(mut job: Job, snapshot: &Snapshot, protected: &Protected) -> Result<F
     let gaps = worktree.write(inside.map(|(path, _)| path), |path| command.covers(path), Uncovered::FromDisk)?;
     job.files.retain(|path| !protected.covers(path) && !gaps.absent.contains_key(path));
     // A generator that sees only some of its sources would drop the rest from what it writes.
-    if !command.fix.as_ref().is_some_and(|fix| fix.takes_files())
+    if !command.fix_takes_files()
         && let Some(gap) = gaps.describe_absent(|path| command.covers(path))
     {
         return Ok(FixerResult::Rejected(format!("the fix of `{name}` was not run, because {gap}")));
@@ -43,33 +44,38 @@ pub fn run(mut job: Job, snapshot: &Snapshot, protected: &Protected) -> Result<F
     let changes = changes_to_keep(&worktree, command, snapshot, protected)?;
     let Some(failure) = &first.failure else { return Ok(FixerResult::Finished(changes)) };
     if !failure.is_ordinary_exit() {
-        return Ok(FixerResult::Rejected(complaint(name, failure, "", &first.output)));
+        return Ok(FixerResult::Rejected(describe_failure(name, failure, "", &first.output)));
     }
     if changes.is_empty() {
-        return Ok(FixerResult::Failed(complaint(name, failure, "", &first.output)));
+        return Ok(FixerResult::Failed(describe_failure(name, failure, "", &first.output)));
     }
 
-    // Many fixers fail to say that they changed something. Such a one is content the second time.
+    // Many fixers exit with a failure to signal that they changed something. Run again, those succeed and change nothing.
     let second = commands::fix_in(worktree.root(), &job).unwrap_or_default();
     let changes_by_now = changes_to_keep(&worktree, command, snapshot, protected)?;
     if let Some(failure) = &second.failure {
-        return Ok(FixerResult::Rejected(complaint(name, failure, " on a second run too", &second.output)));
+        return Ok(FixerResult::Rejected(describe_failure(name, failure, " on a second run too", &second.output)));
     }
     if changes_by_now != changes {
-        let sequel = ", and a second run changed the files again";
-        return Ok(FixerResult::Rejected(complaint(name, failure, sequel, &first.output)));
+        let detail = ", and a second run changed the files again";
+        return Ok(FixerResult::Rejected(describe_failure(name, failure, detail, &first.output)));
     }
     Ok(FixerResult::Finished(changes))
 }
 
-fn changes_to_keep(worktree: &Scratch, command: &Command, snapshot: &Snapshot, protected: &Protected) -> Result<Patch> {
+fn changes_to_keep(
+    worktree: &Scratch,
+    command: &Command,
+    snapshot: &Snapshot,
+    protected: &ProtectedPaths,
+) -> Result<Patch> {
     let mut changes = worktree.changes_since_mark()?;
     let paths: Vec<_> = changes.keys().filter(|path| protected.covers(path)).cloned().collect();
     if !paths.is_empty() {
-        return Err(Violation { command: command.name().to_owned(), paths }.into());
+        return Err(ProtectedPathViolation { command: command.name().to_owned(), paths }.into());
     }
+    changes.retain(|path, _| !leads_outside(snapshot, path));
     changes.retain(|path, _| match snapshot.entry(path) {
-        _ if leads_outside(snapshot, path) => false,
         Some(entry) => entry.kind != EntryKind::Submodule,
         // A new file that the command does not even check is its cache or its log.
         None => command.covers(path),
@@ -82,8 +88,8 @@ fn leads_outside(snapshot: &Snapshot, path: &str) -> bool {
     on_the_way.any(|entry| entry.kind == EntryKind::Symlink) && snapshot.locate(path) == Located::Elsewhere
 }
 
-fn complaint(name: &str, failure: &Failure, sequel: &str, output: &str) -> String {
-    format!("the fix of `{name}` {failure}{sequel}\n{}", last_lines(output.trim()))
+fn describe_failure(name: &str, failure: &Failure, detail: &str, output: &str) -> String {
+    format!("the fix of `{name}` {failure}{detail}\n{}", last_lines(output.trim()))
 }
 
 fn last_lines(output: &str) -> &str {

@@ -7,7 +7,8 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
-use super::{Obstacle, merge};
+use super::attempt::Obstacle;
+use super::merge;
 use crate::base::repo_path;
 use crate::git::Repo;
 use crate::git::scratch::{Swap, Swaps};
@@ -16,7 +17,7 @@ use crate::os::interrupt;
 use crate::snapshot::{Entry, EntryKind, NewFile, Origin, Snapshot};
 
 /// `None` if it was kept. On an obstacle or an error, everything is as it was.
-pub fn keep(repo: &Repo, snapshot: &Snapshot, patch: &Patch, started: SystemTime) -> Result<Option<Obstacle>> {
+pub(super) fn keep(repo: &Repo, snapshot: &Snapshot, patch: &Patch, started: SystemTime) -> Result<Option<Obstacle>> {
     if patch.is_empty() {
         return Ok(None);
     }
@@ -24,13 +25,23 @@ pub fn keep(repo: &Repo, snapshot: &Snapshot, patch: &Patch, started: SystemTime
         return Ok(Some(Obstacle::PartialCommit));
     }
     let keeper = Keeper { repo, snapshot, root: repo.require_work_tree()?, started };
-    // Two runs keep one after the other, so that the second sees what the first wrote.
+    // Two runs write one after the other, so that the second sees what the first wrote.
     let _lock = repo.lock("keep")?;
     let mut swaps = Vec::new();
     for (path, fixed) in patch {
-        match keeper.plan(path, fixed.as_ref()).with_context(|| format!("cannot read `{path}`; nothing was changed"))? {
-            Ok(swap) => swaps.extend(swap),
-            Err(obstacle) => return Ok(Some(obstacle)),
+        let cannot_read = || format!("cannot read `{path}`; nothing was changed");
+        let Some(target) = keeper.writable_place(path) else { return Ok(Some(Obstacle::Conflict(path.clone()))) };
+        let old = read_if_present(&target).with_context(cannot_read)?;
+        let new = match keeper.plan(path, &target, old.as_deref(), fixed.as_ref()).with_context(cannot_read)? {
+            DiskChange::Leave => continue,
+            DiskChange::Write(bytes) => Some(bytes),
+            DiskChange::Delete => None,
+            DiskChange::Conflict => return Ok(Some(Obstacle::Conflict(path.clone()))),
+            DiskChange::ChangedMeanwhile => return Ok(Some(Obstacle::ChangedMeanwhile(path.clone()))),
+        };
+        let executable = keeper.new_run_bit(path, fixed.as_ref());
+        if new != old || executable.is_some() {
+            swaps.push(Swap { path: path.clone(), target, old, new, executable });
         }
     }
     let index_changes = keeper.index_changes(patch).context("cannot store the fixes; nothing was changed")?;
@@ -49,8 +60,36 @@ pub fn keep(repo: &Repo, snapshot: &Snapshot, patch: &Patch, started: SystemTime
     })
 }
 
-/// Turns stored content into what the disk may show for it.
-type Form<'a> = &'a dyn Fn(&[u8]) -> Option<Vec<u8>>;
+fn read_if_present(file: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        read => Ok(Some(read?)),
+    }
+}
+
+/// What a fix comes to for the file on disk.
+enum DiskChange {
+    Leave,
+    Write(Vec<u8>),
+    Delete,
+    Conflict,
+    ChangedMeanwhile,
+}
+
+impl DiskChange {
+    fn to_exactly(fixed: Option<&NewFile>) -> Self {
+        fixed.map_or(Self::Delete, |fixed| Self::Write(fixed.bytes.to_vec()))
+    }
+}
+
+/// The ways in which staged content may appear on disk.
+#[derive(Clone, Copy)]
+enum DiskForm {
+    AsStored,
+    AsCheckedOut,
+    /// As an editor on Windows saves it.
+    WithCrlf,
+}
 
 struct Keeper<'a> {
     repo: &'a Repo,
@@ -60,54 +99,48 @@ struct Keeper<'a> {
 }
 
 impl Keeper<'_> {
-    /// What to do to the file on disk, if anything.
-    fn plan(&self, path: &str, fixed: Option<&NewFile>) -> Result<Result<Option<Swap>, Obstacle>> {
-        let conflict = || Ok(Err(Obstacle::Conflict(path.to_owned())));
-        let changed = || Ok(Err(Obstacle::ChangedMeanwhile(path.to_owned())));
-        let Some(target) = self.plain_place(path) else { return conflict() };
-        let old = match fs::read(&target) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            read => Some(read?),
-        };
-        let entry = self.snapshot.entry(path);
-        let staged = self.snapshot.origin() == Origin::Index;
-        let new = match (entry, &old, fixed) {
-            (None, Some(old), Some(fixed)) if **old == *fixed.bytes => return Ok(Ok(None)),
-            (None, Some(_), _) => return conflict(),
-            (None, None, _) => fixed.map(|fixed| fixed.bytes.to_vec()),
+    /// `on_disk` is `None` if there is no file, and `fixed` if the fix deletes it.
+    fn plan(&self, path: &str, target: &Path, on_disk: Option<&[u8]>, fixed: Option<&NewFile>) -> Result<DiskChange> {
+        if self.snapshot.entry(path).is_none() {
+            return Ok(match (on_disk, fixed) {
+                (None, _) => DiskChange::to_exactly(fixed),
+                (Some(on_disk), Some(fixed)) if *on_disk == *fixed.bytes => DiskChange::Leave,
+                (Some(_), _) => DiskChange::Conflict,
+            });
+        }
+        if self.snapshot.origin() != Origin::Index {
+            let is_as_checked = on_disk.is_some_and(|on_disk| self.snapshot.always_read_as(path, on_disk));
+            return Ok(if is_as_checked { DiskChange::to_exactly(fixed) } else { DiskChange::ChangedMeanwhile });
+        }
+        match on_disk {
             // Deleted but not staged, or left out of a sparse checkout.
-            (Some(_), None, _) if staged => return Ok(Ok(None)),
-            (Some(_), Some(old), _) if staged && !self.was_written_meanwhile(&target) => {
-                match self.over_unstaged_edits(path, fixed, old)? {
-                    Some(new) => new,
-                    None => return conflict(),
-                }
-            }
-            (Some(_), Some(old), _) if !staged && self.snapshot.always_read_as(path, old) => {
-                fixed.map(|fixed| fixed.bytes.to_vec())
-            }
-            (Some(_), ..) => return changed(),
-        };
-        let new_kind = fixed.map(|fixed| fixed.kind).filter(|kind| Some(*kind) != entry.map(|entry| entry.kind));
-        let executable = new_kind.map(|kind| kind == EntryKind::Executable);
-        Ok(Ok((new != old || executable.is_some()).then(|| Swap {
-            path: path.to_owned(),
-            target,
-            old,
-            new,
-            executable,
-        })))
+            None => Ok(DiskChange::Leave),
+            Some(_) if self.was_written_meanwhile(target) => Ok(DiskChange::ChangedMeanwhile),
+            Some(on_disk) => self.merge_with_unstaged_edits(path, on_disk, fixed),
+        }
+    }
+
+    /// Whether the file is to be executable, if the fix creates it or changes that.
+    fn new_run_bit(&self, path: &str, fixed: Option<&NewFile>) -> Option<bool> {
+        let kind = fixed?.kind;
+        if self.snapshot.entry(path).is_some_and(|entry| entry.kind == kind) {
+            return None;
+        }
+        Some(kind == EntryKind::Executable)
     }
 
     /// The path on disk, if it is a regular file or nothing, and no link leads to it.
-    fn plain_place(&self, path: &str) -> Option<PathBuf> {
+    fn writable_place(&self, path: &str) -> Option<PathBuf> {
         let place = |path| self.root.join(repo_path::to_os(path));
-        let is_absent_or = |path, test: fn(&fs::Metadata) -> bool| {
-            place(path).symlink_metadata().ok().is_none_or(|found| test(&found))
-        };
-        let mut folders = repo_path::ancestors(path).filter(|folder| !folder.is_empty());
-        (folders.all(|folder| is_absent_or(folder, fs::Metadata::is_dir)) && is_absent_or(path, fs::Metadata::is_file))
-            .then(|| place(path))
+        for folder in repo_path::ancestors(path).filter(|folder| !folder.is_empty()) {
+            if place(folder).symlink_metadata().is_ok_and(|found| !found.is_dir()) {
+                return None;
+            }
+        }
+        if place(path).symlink_metadata().is_ok_and(|found| !found.is_file()) {
+            return None;
+        }
+        Some(place(path))
     }
 
     /// An editor that saved during the run may save again over the fix.
@@ -116,23 +149,33 @@ impl Keeper<'_> {
         modified.is_ok_and(|modified| self.started < modified && modified <= SystemTime::now())
     }
 
-    /// The file's new content or its deletion, or `None` for a conflict. The disk may show the staged
-    /// text as it is, as git checks it out, or with the line endings of an editor.
-    fn over_unstaged_edits(&self, path: &str, fixed: Option<&NewFile>, disk: &[u8]) -> Result<Option<Option<Vec<u8>>>> {
-        let base = self.snapshot.raw_bytes(path)?;
-        let forms: [Form; 3] =
-            [&|bytes| Some(bytes.to_vec()), &|bytes| self.repo.as_checked_out(path, bytes).ok(), &|bytes| {
-                Some(merge::with_crlf(bytes))
-            }];
-        let merged = forms.into_iter().find_map(|form| match fixed {
-            Some(fixed) => merge::three_way(&form(&base)?, &form(&fixed.bytes)?, disk).map(Some),
-            None => (form(&base)? == disk).then_some(None),
-        });
-        if merged.is_none() {
-            // A filter that fails is no conflict.
-            self.repo.as_checked_out(path, &base).context("its smudge filter failed")?;
+    fn merge_with_unstaged_edits(&self, path: &str, on_disk: &[u8], fixed: Option<&NewFile>) -> Result<DiskChange> {
+        let staged = self.snapshot.raw_bytes(path)?;
+        for form in [DiskForm::AsStored, DiskForm::AsCheckedOut, DiskForm::WithCrlf] {
+            let Some(base) = self.in_form(form, path, &staged) else { continue };
+            let Some(fixed) = fixed else {
+                if base == on_disk {
+                    return Ok(DiskChange::Delete);
+                }
+                continue;
+            };
+            if let Some(fixed) = self.in_form(form, path, &fixed.bytes)
+                && let Some(merged) = merge::three_way(&base, &fixed, on_disk)
+            {
+                return Ok(DiskChange::Write(merged));
+            }
         }
-        Ok(merged)
+        // If a failing filter is why nothing matched, that is an error and not a conflict.
+        self.repo.as_checked_out(path, &staged).context("its smudge filter failed")?;
+        Ok(DiskChange::Conflict)
+    }
+
+    fn in_form(&self, form: DiskForm, path: &str, stored: &[u8]) -> Option<Vec<u8>> {
+        match form {
+            DiskForm::AsStored => Some(stored.to_vec()),
+            DiskForm::AsCheckedOut => self.repo.as_checked_out(path, stored).ok(),
+            DiskForm::WithCrlf => Some(merge::with_crlf(stored)),
+        }
     }
 
     fn index_changes(&self, patch: &Patch) -> Result<Vec<IndexChange>> {
@@ -148,11 +191,14 @@ impl Keeper<'_> {
 
     /// With `core.fileMode` off, a run bit exists only in the index.
     fn run_bits_that_git_would_miss(&self, patch: &Patch) -> Result<Vec<IndexChange>> {
-        let new_kind = |(path, fixed): (&String, &Option<NewFile>)| {
-            Some((path.clone(), fixed.as_ref()?.kind))
-                .filter(|(_, kind)| self.snapshot.entry(path).is_some_and(|old| old.kind != *kind))
-        };
-        let kinds: Vec<_> = patch.iter().filter_map(new_kind).collect();
+        let mut kinds = Vec::new();
+        for (path, fixed) in patch {
+            if let (Some(old), Some(fixed)) = (self.snapshot.entry(path), fixed)
+                && old.kind != fixed.kind
+            {
+                kinds.push((path.clone(), fixed.kind));
+            }
+        }
         if kinds.is_empty() || self.repo.sees_run_bits() {
             return Ok(Vec::new());
         }

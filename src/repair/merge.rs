@@ -3,7 +3,7 @@
 use similar::{MergeResolution, TextMerge};
 
 /// `theirs` with the changes that turn `base` into `fixed`. `None` if they touch the same line.
-pub fn three_way(base: &[u8], fixed: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
+pub(super) fn three_way(base: &[u8], fixed: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     if theirs == base || theirs == fixed {
         return Some(fixed.to_vec());
     }
@@ -27,8 +27,8 @@ pub fn three_way(base: &[u8], fixed: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     merged.chars().map(|character| u8::try_from(character).ok()).collect()
 }
 
-/// Changes to neighbouring lines count as a conflict. They are none if each line that the fix
-/// rewrites is still there, once.
+/// The library takes changes to neighbouring lines for a conflict. This resolves one if the fix only
+/// rewrites lines, and each of them is in `theirs` exactly once, or is already rewritten there.
 fn line_by_line<'a>(base: &[&str], fixed: &[&'a str], mut theirs: Vec<&'a str>) -> Option<Vec<&'a str>> {
     if base.len() != fixed.len() {
         return None;
@@ -42,12 +42,14 @@ fn line_by_line<'a>(base: &[&str], fixed: &[&'a str], mut theirs: Vec<&'a str>) 
             _ => return None,
         }
     }
-    rewrites.into_iter().for_each(|(at, new)| theirs[at] = new);
+    for (at, new) in rewrites {
+        theirs[at] = new;
+    }
     Some(theirs)
 }
 
 /// As an editor on Windows would save it.
-pub fn with_crlf(bytes: &[u8]) -> Vec<u8> {
+pub(super) fn with_crlf(bytes: &[u8]) -> Vec<u8> {
     let mut converted = Vec::with_capacity(bytes.len());
     for byte in bytes {
         if *byte == b'\n' && converted.last() != Some(&b'\r') {

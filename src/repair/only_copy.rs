@@ -2,12 +2,11 @@
 
 use std::cell::OnceCell;
 
-use crate::finding::Action;
 use crate::git::Repo;
 use crate::git::write::Patch;
 use crate::snapshot::{Origin, Snapshot};
 
-pub struct OnlyCopies<'a> {
+pub(super) struct OnlyCopies<'a> {
     repo: &'a Repo,
     /// The state that is being repaired.
     snapshot: &'a Snapshot,
@@ -22,7 +21,7 @@ impl<'a> OnlyCopies<'a> {
 
     /// Why this file may not be deleted.
     pub fn objection_to_deleting(&self, path: &str) -> Option<String> {
-        self.contains(path).then(|| describe("delete", path))
+        if self.is_only_copy(path) { Some(describe("delete", path)) } else { None }
     }
 
     /// Why a fixer's changes may not be kept. To empty a file is as bad as to delete it.
@@ -30,19 +29,19 @@ impl<'a> OnlyCopies<'a> {
         let was_blank = |path| self.snapshot.raw_bytes(path).is_ok_and(|bytes| bytes.trim_ascii().is_empty());
         changes.iter().find_map(|(path, file)| match file {
             None => self.objection_to_deleting(path),
-            Some(file) if file.bytes.trim_ascii().is_empty() && !was_blank(path) && self.contains(path) => {
+            Some(file) if file.bytes.trim_ascii().is_empty() && !was_blank(path) && self.is_only_copy(path) => {
                 Some(describe("empty", path))
             }
             Some(_) => None,
         })
     }
 
-    fn contains(&self, path: &str) -> bool {
+    fn is_only_copy(&self, path: &str) -> bool {
         let Some(entry) = self.snapshot.entry(path) else { return false };
         match self.snapshot.origin() {
             Origin::Commit(_) => false,
             Origin::Index => {
-                let head = self.kept_by_git.get_or_init(|| self.repo.commit_snapshot(self.repo.head().ok()??).ok());
+                let head = self.kept_by_git.get_or_init(|| self.head_snapshot());
                 let committed = head.as_ref().and_then(|head| head.entry(path));
                 committed.is_none_or(|committed| committed.id != entry.id)
             }
@@ -54,14 +53,10 @@ impl<'a> OnlyCopies<'a> {
             }
         }
     }
-}
 
-/// Why an action may not be performed.
-pub fn objection_to_action(action: &dyn Action) -> Option<String> {
-    match action.would_destroy() {
-        Ok(None) => None,
-        Ok(Some(loss)) => Some(format!("it would destroy {loss}")),
-        Err(cause) => Some(format!("it may destroy work: {cause:#}")),
+    fn head_snapshot(&self) -> Option<Snapshot> {
+        let Ok(Some(head)) = self.repo.head() else { return None };
+        self.repo.commit_snapshot(head).ok()
     }
 }
 

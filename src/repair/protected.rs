@@ -2,53 +2,35 @@
 
 use anyhow::Result;
 
-use crate::audits::project::MANIFEST;
 use crate::base::repo_path;
-use crate::config;
 use crate::config::{Config, Globs};
 use crate::engine::baseline;
 use crate::snapshot::{EntryKind, Located, Snapshot};
-
-/// A Wazir repository's canonical sources and its operator's input. The manifest's own
-/// `protected_paths` is a different list: it covers the exports, which a fix must rebuild.
-const WAZIR: [&str; 11] = [
-    "docs/concepts",
-    "docs/plans",
-    "docs/reference",
-    "expertise/composition-map.yaml",
-    "input",
-    "program.md",
-    "roles",
-    "schemas",
-    "skills",
-    "workflows",
-    MANIFEST,
-];
+use crate::{audits, config};
 
 /// The files that decide what passes.
 const POLICY_FILES: [&str; 2] = [config::FILE, baseline::FILE];
 
-pub struct Protected {
+pub struct ProtectedPaths {
     globs: Globs,
     /// The files and folders that protected links lead to.
     behind_links: Vec<String>,
 }
 
-impl Protected {
+impl ProtectedPaths {
+    /// The config's `protected`, or else what the audits protect by default.
     pub fn new(snapshot: &Snapshot, config: &Config) -> Result<Self> {
         let globs = match &config.protected {
             Some(configured) => configured.clone(),
-            None if snapshot.contains(MANIFEST) => Globs::try_from(WAZIR.map(str::to_owned).to_vec())?,
-            None => Globs::default(),
+            None => {
+                let defaults = audits::conventions(snapshot).flat_map(|conventions| conventions.protected_paths);
+                Globs::try_from(defaults.map(|path| (*path).to_owned()).collect::<Vec<_>>())?
+            }
         };
         let mut protected = Self { globs, behind_links: Vec::new() };
         let links =
             snapshot.files_below("").filter(|(path, entry)| entry.kind == EntryKind::Symlink && protected.covers(path));
-        let target = |(link, _)| match snapshot.locate(link) {
-            Located::File(real) | Located::Directory(real) => Some(real).filter(|real| !real.is_empty()),
-            _ => None,
-        };
-        protected.behind_links = links.filter_map(target).collect();
+        protected.behind_links = links.filter_map(|(link, _)| link_target(snapshot, link)).collect();
         Ok(protected)
     }
 
@@ -59,19 +41,19 @@ impl Protected {
     }
 }
 
+/// A link to the root is passed over, since it would protect everything.
+fn link_target(snapshot: &Snapshot, link: &str) -> Option<String> {
+    match snapshot.locate(link) {
+        Located::File(real) | Located::Directory(real) if !real.is_empty() => Some(real),
+        _ => None,
+    }
+}
+
 /// A command's fix changed protected paths. It ends the round at once.
 #[derive(Debug, Clone)]
-pub struct Violation {
+pub struct ProtectedPathViolation {
     pub command: String,
     pub paths: Vec<String>,
 }
 
-impl std::fmt::Display for Violation {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let noun = if self.paths.len() == 1 { "path" } else { "paths" };
-        let paths = super::summary::some_of(&self.paths);
-        write!(formatter, "the fix of `{}` changed the protected {noun} {paths}", self.command)
-    }
-}
-
-impl std::error::Error for Violation {}
+impl std::error::Error for ProtectedPathViolation {}

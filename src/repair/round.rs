@@ -1,152 +1,213 @@
-//! One round: try all the fixes, revert those that do harm, and say whether the rest are green.
+//! One round: try all the fixes, revert those that do harm, and say whether the rest may be kept.
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::candidates::{Candidates, Id};
-use super::judge::{Identity, Judge, Sweep, identity};
-use super::protected::Violation;
-use super::trial::{Bench, Trial};
-use super::{Attempt, Fate, Obstacle, Request};
+use super::attempt::{FixAttempt, FixOutcome, Obstacle};
+use super::candidates::{CandidateId, Candidates};
+use super::protected::ProtectedPathViolation;
+use super::request::RepairRequest;
+use super::trial::{Trial, TrialRunner};
+use super::verifier::{CheckResult, FindingIdentity, MissingVerdict, Verifier, identity};
 use crate::commands;
-use crate::finding::{Finding, Remedy};
+use crate::finding::{Finding, Remedy, Rule};
 use crate::git::write::Patch;
 
 pub struct Round {
     pub patch: Patch,
     /// The check of the scope with the patch.
-    pub after: Sweep,
+    pub after: CheckResult,
     /// The verified fixes are `WouldFix` until the round is concluded.
-    pub attempts: Vec<Attempt>,
+    pub attempts: Vec<FixAttempt>,
     pub obstacles: Vec<Obstacle>,
 }
 
 impl Round {
-    pub fn play(judge: &Judge, before: &Sweep, request: &Request) -> Result<Self> {
-        let mut bench = Bench::new(judge, before, Candidates::new(judge, request)?);
-        let (trial, violation) = match harmless_trial(&mut bench) {
+    /// Changes nothing of the user's.
+    pub fn run(verifier: &Verifier, before: &CheckResult, request: &RepairRequest) -> Result<Self> {
+        let mut runner = TrialRunner::new(verifier, before, Candidates::new(verifier, request)?);
+        let (trial, violation) = match find_harmless_trial(&mut runner) {
             Ok(trial) => (trial, None),
-            Err(error) => (bench.untouched(), Some(error.downcast::<Violation>()?)),
+            // A violation ends the search at once, so it travels as an error. Any other error is passed on.
+            Err(error) => (runner.empty_trial(), Some(error.downcast::<ProtectedPathViolation>()?)),
         };
-        let attempts = attempts(&bench, &trial, violation.is_some());
-        let mut round =
-            Self { patch: trial.patch.clone(), after: trial.selected.clone(), attempts, obstacles: Vec::new() };
-        match violation {
-            Some(violation) => round.obstacles.push(Obstacle::Protected(violation)),
-            None if round.has_work() => round.obstacles = obstacles(&bench, &trial, request),
-            None => {}
+        let mut round = Self {
+            patch: trial.patch.clone(),
+            after: trial.selected.clone(),
+            attempts: attempts(&runner, &trial, violation.as_ref()),
+            obstacles: Vec::new(),
+        };
+        if let Some(violation) = violation {
+            round.obstacles.push(Obstacle::Protected(violation));
+        } else if round.has_work() {
+            round.obstacles = obstacles(&runner, &trial, request);
         }
         Ok(round)
     }
 
-    pub fn has_work(&self) -> bool {
-        !self.patch.is_empty() || self.attempts.iter().any(|attempt| attempt.pending_action().is_some())
+    pub(super) fn has_work(&self) -> bool {
+        !self.patch.is_empty() || self.has_pending_actions()
     }
 
-    /// Gives the verified fixes their fate.
-    pub fn conclude(&mut self, fate: &Fate) {
-        for attempt in self.attempts.iter_mut().filter(|attempt| attempt.fate == Fate::WouldFix) {
-            attempt.fate = fate.clone();
+    pub(super) fn has_pending_actions(&self) -> bool {
+        self.attempts.iter().any(|attempt| attempt.pending_action().is_some())
+    }
+
+    /// Gives the verified fixes their final outcome.
+    pub fn conclude(&mut self, outcome: &FixOutcome) {
+        for attempt in self.attempts.iter_mut().filter(|attempt| attempt.outcome == FixOutcome::WouldFix) {
+            attempt.outcome = outcome.clone();
         }
     }
 }
 
-/// Finds each harmful fix by bisection: it is the last of the shortest run of fixes that does harm.
-fn harmless_trial(bench: &mut Bench) -> Result<Trial> {
-    let found = bench.candidates.among(&bench.before.report.findings, &bench.judge.scope.snapshot)?;
-    let mut seen = FxHashSet::default();
-    let in_files = found.into_iter().filter(|(_, _, fix)| !matches!(fix.remedy, Remedy::Action(_)));
-    let mut suspects: Vec<Id> = in_files.map(|(id, ..)| id).filter(|id| seen.insert(*id)).collect();
-    let mut cleared = 0;
+/// Tries all the fixes together. While that does harm, bisects the list for the first fix that does it,
+/// and reverts that fix.
+fn find_harmless_trial(runner: &mut TrialRunner) -> Result<Trial> {
+    let mut suspects = candidates_that_change_files(runner)?;
+    // The first `harmless` suspects do no harm together.
+    let mut harmless = 0;
     loop {
-        let mut trial = bench.try_without(&[])?;
+        let mut trial = runner.try_without(&[])?;
         let Some(mut cause) = trial.harm.take() else { return Ok(trial) };
         if suspects.is_empty() {
-            return Ok(bench.untouched());
+            return Ok(runner.empty_trial());
         }
-        // A command that fails at random can condemn what it has cleared.
-        cleared = if cleared < suspects.len() { cleared } else { 0 };
+        if harmless >= suspects.len() {
+            // All were found harmless, and now they are not: a command fails at random. Start again.
+            harmless = 0;
+        }
+        // The first `harmful` suspects do harm together.
         let mut harmful = suspects.len();
-        while harmful - cleared > 1 && !bench.is_over_budget() {
-            let middle = cleared.midpoint(harmful);
-            match bench.try_without(&suspects[middle..])?.harm {
+        while harmful - harmless > 1 && !runner.is_over_budget() {
+            let middle = harmless.midpoint(harmful);
+            match runner.try_without(&suspects[middle..])?.harm {
                 Some(harm) => (harmful, cause) = (middle, harm),
-                None => cleared = middle,
+                None => harmless = middle,
             }
         }
-        if harmful - cleared > 1 {
-            cause = format!(
-                "the limit on trials was reached, so {} fixes were judged as one, and {cause}",
-                harmful - cleared
-            );
+        let blamed = harmful - harmless;
+        if blamed > 1 {
+            cause = format!("the limit on trials was reached, so {blamed} fixes were judged as one, and {cause}");
         }
-        suspects.drain(cleared..harmful).for_each(|id| bench.candidates.revert(id, cause.clone()));
+        for id in suspects.drain(harmless..harmful) {
+            runner.candidates.revert(id, cause.clone());
+        }
     }
 }
 
-fn attempts(bench: &Bench, trial: &Trial, aborted: bool) -> Vec<Attempt> {
-    let (candidates, original) = (&bench.candidates, &bench.judge.scope.snapshot);
-    let now = &trial.selected.report.findings;
+fn candidates_that_change_files(runner: &mut TrialRunner) -> Result<Vec<CandidateId>> {
+    let fixes = runner.candidates.among(&runner.before.report.findings, &runner.verifier.scope.snapshot)?;
+    let mut seen = FxHashSet::default();
+    Ok(fixes.iter().filter(|it| it.changes_files()).map(|it| it.id).filter(|id| seen.insert(*id)).collect())
+}
 
-    let has_no_edit =
-        |finding| candidates.standing(finding, original).is_err() || candidates.awaits_action(finding, original);
-    let mut earlier: Vec<_> =
-        bench.before.report.findings.iter().map(|finding| (finding, has_no_edit(finding))).collect();
-    let mut superseded = tally(&trial.uncovered);
-    earlier.retain(|(finding, _)| !take_one(&mut superseded, finding));
-    earlier.extend(trial.uncovered.iter().map(|finding| (finding, false)));
-    // Of findings that differ only in place, those left are those that had no fix applied.
-    earlier.sort_by_key(|(_, incidental)| !incidental);
-    let mut remaining = tally(now);
-    earlier.retain(|(finding, _)| !take_one(&mut remaining, finding));
-    let mended = earlier.into_iter().map(|(finding, incidental)| (finding, Fate::WouldFix, incidental));
-
-    let fate = |finding: &Finding| match candidates.standing(finding, &trial.snapshot).map(|fix| &fix.remedy) {
-        Err(fate) => fate,
-        Ok(_) if aborted => Fate::Discarded,
-        Ok(Remedy::Action(_)) => Fate::WouldFix,
-        Ok(Remedy::Command(name)) => Fate::Manual(Some(format!("the fix of `{name}` mends only part of it"))),
-        Ok(Remedy::Edits(_)) => Fate::Manual(Some("other fixes kept changing the same text".to_owned())),
-    };
-    let all = mended.chain(now.iter().map(|finding| (finding, fate(finding), false)));
-    let mut attempts: Vec<_> = all
-        .filter(|(finding, ..)| !finding.is_note() || finding.fix.is_some())
-        .map(|(finding, fate, incidental)| Attempt { finding: finding.clone(), fate, incidental })
-        .collect();
+fn attempts(runner: &TrialRunner, trial: &Trial, violation: Option<&ProtectedPathViolation>) -> Vec<FixAttempt> {
+    let mut attempts = mended_findings(runner, trial);
+    for finding in &trial.selected.report.findings {
+        let outcome = match runner.candidates.usable_fix(finding, &trial.snapshot) {
+            Err(outcome) => outcome,
+            Ok(_) if violation.is_some() => FixOutcome::Discarded,
+            Ok(fix) => outcome_of_unmended(&fix.remedy),
+        };
+        attempts.push(FixAttempt { finding: finding.clone(), outcome, incidental: false });
+    }
+    attempts.retain(|attempt| !attempt.finding.is_note() || attempt.finding.fix.is_some());
     attempts.sort_by(|a, b| (&a.finding.location, a.finding.rule.id).cmp(&(&b.finding.location, b.finding.rule.id)));
     attempts
 }
 
-fn tally(findings: &[Finding]) -> FxHashMap<Identity, usize> {
-    let mut counts = FxHashMap::default();
-    findings.iter().for_each(|finding| *counts.entry(identity(finding)).or_default() += 1);
-    counts
+/// The findings that were seen before or during the trial, and are gone at its end.
+fn mended_findings(runner: &TrialRunner, trial: &Trial) -> Vec<FixAttempt> {
+    let (candidates, original) = (&runner.candidates, &runner.verifier.scope.snapshot);
+    let mut seen = Vec::new();
+    // A finding that became fixable during the trial is listed once, in its later form.
+    let mut uncovered = FindingCounts::of(&trial.uncovered);
+    for finding in &runner.before.report.findings {
+        if uncovered.take(finding) {
+            continue;
+        }
+        let incidental =
+            candidates.usable_fix(finding, original).is_err() || candidates.awaits_action(finding, original);
+        seen.push(FixAttempt { finding: finding.clone(), outcome: FixOutcome::WouldFix, incidental });
+    }
+    for finding in &trial.uncovered {
+        seen.push(FixAttempt { finding: finding.clone(), outcome: FixOutcome::WouldFix, incidental: false });
+    }
+    // Of findings that differ only in place, take those with no fix of their own to be the ones that remain.
+    seen.sort_by_key(|attempt| !attempt.incidental);
+    let mut remaining = FindingCounts::of(&trial.selected.report.findings);
+    seen.retain(|attempt| !remaining.take(&attempt.finding));
+    seen
 }
 
-/// Counts off a finding, if the tally has one like it left.
-fn take_one(counts: &mut FxHashMap<Identity, usize>, finding: &Finding) -> bool {
-    counts.get_mut(&identity(finding)).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+/// For a finding that is still there after the trial, although its fix was allowed.
+fn outcome_of_unmended(remedy: &Remedy) -> FixOutcome {
+    match remedy {
+        Remedy::Action(_) => FixOutcome::WouldFix,
+        Remedy::Command(name) => FixOutcome::Manual(Some(format!("the fix of `{name}` mends only part of it"))),
+        Remedy::Edits(_) => FixOutcome::Manual(Some("other fixes kept changing the same text".to_owned())),
+    }
 }
 
-fn obstacles(bench: &Bench, trial: &Trial, request: &Request) -> Vec<Obstacle> {
-    let judge = bench.judge;
+/// How many findings there are with each identity.
+struct FindingCounts(FxHashMap<FindingIdentity, usize>);
+
+impl FindingCounts {
+    fn of(findings: &[Finding]) -> Self {
+        let mut counts = FxHashMap::default();
+        for finding in findings {
+            *counts.entry(identity(finding)).or_default() += 1;
+        }
+        Self(counts)
+    }
+
+    /// Counts off one finding like this, and says whether there was one left.
+    fn take(&mut self, finding: &Finding) -> bool {
+        match self.0.get_mut(&identity(finding)) {
+            Some(left) if *left > 0 => {
+                *left -= 1;
+                true
+            }
+            _ => false,
+        }
+    }
+}
+
+fn obstacles(runner: &TrialRunner, trial: &Trial, request: &RepairRequest) -> Vec<Obstacle> {
+    let missing = missing_verdicts(runner.verifier, trial, request);
+    let mut obstacles: Vec<_> = missing.iter().map(|it| Obstacle::NotRun(it.reason.clone())).collect();
+    if request.allow_existing {
+        return obstacles;
+    }
+    let blocking = trial.selected.report.blocking();
+    let failing: Vec<_> = blocking
+        .filter(|finding| !runner.candidates.awaits_action(finding, &trial.snapshot))
+        .filter(|finding| missing.iter().all(|it| it.rule != finding.rule))
+        .cloned()
+        .collect();
+    if !failing.is_empty() {
+        obstacles.push(Obstacle::Failing(failing));
+    }
+    obstacles
+}
+
+/// The commands whose verdict the round needs and does not have.
+fn missing_verdicts(verifier: &Verifier, trial: &Trial, request: &RepairRequest) -> Vec<MissingVerdict> {
     // A command with no verdict cannot show that the files it covers got no worse.
-    let covers_the_patch = |rule| {
-        let command = judge.policy.config.commands.iter().find(|command| commands::rule(command) == rule);
+    let covers_the_patch = |rule: &Rule| {
+        let command = verifier.policy.config.commands.iter().find(|command| commands::rule(command) == rule);
         command.is_some_and(|command| trial.patch.keys().any(|path| command.covers(path)))
     };
-    let mut not_run = trial.selected.without_verdict();
-    not_run.retain(|(rule, _)| !request.allow_existing || covers_the_patch(*rule));
-    not_run.extend(trial.unselected.iter().flat_map(Sweep::without_verdict).filter(|(rule, _)| {
-        covers_the_patch(*rule) && !judge.options.selection.ignore.iter().any(|name| rule.is_named_by(name))
-    }));
-
-    let stands_in_the_way = |finding: &&Finding| {
-        !request.allow_existing
-            && !bench.candidates.awaits_action(finding, &trial.snapshot)
-            && !not_run.iter().any(|(rule, _)| *rule == finding.rule)
-    };
-    let failing: Vec<_> = trial.selected.report.blocking().filter(stands_in_the_way).cloned().collect();
-    let failing = (!failing.is_empty()).then_some(Obstacle::Failing(failing));
-    not_run.into_iter().map(|(_, reason)| Obstacle::NotRun(reason)).chain(failing).collect()
+    let is_ignored = |rule: &Rule| verifier.options.selection.ignore.iter().any(|name| rule.is_named_by(name));
+    let mut missing = trial.selected.missing_verdicts();
+    if request.allow_existing {
+        missing.retain(|it| covers_the_patch(it.rule));
+    }
+    if let Some(unselected) = &trial.unselected {
+        missing.extend(
+            unselected.missing_verdicts().into_iter().filter(|it| covers_the_patch(it.rule) && !is_ignored(it.rule)),
+        );
+    }
+    missing
 }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::{Attempt, Fate, Obstacle, Repair};
+use super::Repair;
+use super::attempt::{FixAttempt, FixOutcome, Obstacle};
+use super::protected::ProtectedPathViolation;
 use crate::base::wording::{counted, printable, printable_lines};
 use crate::finding::Finding;
 
@@ -10,11 +12,9 @@ use crate::finding::Finding;
 const NAMED: usize = 5;
 
 impl Repair {
-    /// A line for each fix, what stood in the way, and the verdict.
-    pub fn account(&self) -> String {
-        let is_worth_a_line =
-            |attempt: &&Attempt| !self.in_hook || !matches!(attempt.fate, Fate::Fixed | Fate::Discarded);
-        let mut text: String = self.attempts.iter().filter(is_worth_a_line).filter_map(line).collect();
+    /// A line for each fix, the verdict, and what stood in the way.
+    pub fn summary(&self) -> String {
+        let mut text = self.attempt_lines();
         if let Some(verdict) = self.verdict() {
             text += &format!("trueup: {}\n", printable(&verdict));
         }
@@ -22,30 +22,61 @@ impl Repair {
         text
     }
 
+    /// The verdict, if that is all that the summary has to say.
+    pub fn one_line_summary(&self) -> Option<String> {
+        if !self.obstacles.is_empty() || !self.attempt_lines().is_empty() {
+            return None;
+        }
+        self.verdict().map(|verdict| printable(&verdict).to_string())
+    }
+
+    fn attempt_lines(&self) -> String {
+        let is_told_by_the_verdict =
+            |attempt: &FixAttempt| matches!(attempt.outcome, FixOutcome::Fixed | FixOutcome::Discarded);
+        let shown = self.attempts.iter().filter(|attempt| !(self.in_hook && is_told_by_the_verdict(attempt)));
+        shown.filter_map(attempt_line).collect()
+    }
+
     fn verdict(&self) -> Option<String> {
-        let count = |fate: Fate| self.attempts.iter().filter(|attempt| attempt.fate == fate).count();
-        let files = if self.files.is_empty() { String::new() } else { format!(" in {}", some_of(&self.files)) };
-        let mut verdict = match (count(Fate::Fixed), count(Fate::WouldFix)) {
-            _ if !self.obstacles.is_empty() => {
-                return Some("no fix was kept, and nothing was changed, because".to_owned());
-            }
-            (0, 0) if self.in_hook => return None,
-            (0, 0) if self.attempts.is_empty() => "nothing to fix".to_owned(),
-            (0, 0) => "nothing was fixed".to_owned(),
-            (0, verified) => format!("would fix {}{files}", counted(verified, "finding")),
-            (fixed, _) if self.staged => format!("fixed and staged {}{files}", counted(fixed, "finding")),
-            (fixed, _) => format!("fixed {}{files}", counted(fixed, "finding")),
-        };
+        if !self.obstacles.is_empty() {
+            return Some("no fix was kept, and nothing was changed, because".to_owned());
+        }
+        if self.in_hook {
+            return self.what_was_fixed();
+        }
+        let nothing = if self.attempts.is_empty() { "nothing to fix" } else { "nothing was fixed" };
+        let mut verdict = self.what_was_fixed().unwrap_or_else(|| nothing.to_owned());
         let remaining = self.remaining();
-        if !self.in_hook && remaining.problems().next().is_some() {
+        if remaining.problems().next().is_some() {
             verdict += &format!("; {} left", crate::output::tally(&remaining));
         }
-        if let guesses @ 1.. = count(Fate::NeedsUnsafe)
-            && !self.in_hook
-        {
+        let guesses = self.count(&FixOutcome::NeedsUnsafe);
+        if guesses > 0 {
             verdict += &format!("; `trueup fix --unsafe` or `--interactive` tries {guesses} more");
         }
         Some(verdict)
+    }
+
+    fn what_was_fixed(&self) -> Option<String> {
+        let (verb, count) = match (self.count(&FixOutcome::Fixed), self.count(&FixOutcome::WouldFix)) {
+            (0, 0) => return None,
+            (0, verified) => ("would fix", verified),
+            (fixed, _) if self.staged => ("fixed and staged", fixed),
+            (fixed, _) => ("fixed", fixed),
+        };
+        let files = if self.files.is_empty() { String::new() } else { format!(" in {}", first_few(&self.files)) };
+        Some(format!("{verb} {}{files}", counted(count, "finding")))
+    }
+
+    fn count(&self, outcome: &FixOutcome) -> usize {
+        self.attempts.iter().filter(|attempt| attempt.outcome == *outcome).count()
+    }
+}
+
+impl fmt::Display for ProtectedPathViolation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let noun = if self.paths.len() == 1 { "path" } else { "paths" };
+        write!(formatter, "the fix of `{}` changed the protected {noun} {}", self.command, first_few(&self.paths))
     }
 }
 
@@ -75,22 +106,23 @@ impl fmt::Display for Obstacle {
 }
 
 /// What became of a fix, if there was one to try.
-pub fn line(attempt: &Attempt) -> Option<String> {
-    let (outcome, cause) = match &attempt.fate {
-        _ if attempt.incidental => return None,
-        Fate::Fixed => ("fixed", None),
-        Fate::WouldFix => ("would fix", None),
-        Fate::Discarded => ("discarded", None),
-        Fate::Declined => ("declined", None),
-        Fate::Reverted(cause) => ("reverted", Some(cause)),
-        Fate::Refused(cause) => ("refused", Some(cause)),
-        Fate::Manual(Some(cause)) => ("manual", Some(cause)),
-        Fate::Manual(None) | Fate::NeedsUnsafe | Fate::LeftOut => return None,
+pub fn attempt_line(attempt: &FixAttempt) -> Option<String> {
+    let fix = attempt.own_fix()?;
+    let (outcome, cause) = match &attempt.outcome {
+        FixOutcome::Fixed => ("fixed", None),
+        FixOutcome::WouldFix => ("would fix", None),
+        FixOutcome::Discarded => ("discarded", None),
+        FixOutcome::Declined => ("declined", None),
+        FixOutcome::Reverted(cause) => ("reverted", Some(cause)),
+        FixOutcome::Refused(cause) => ("refused", Some(cause)),
+        FixOutcome::Manual(Some(cause)) => ("manual", Some(cause)),
+        FixOutcome::Manual(None) | FixOutcome::NeedsUnsafe | FixOutcome::LeftOut => return None,
     };
-    let what = format!("{}: {}", place(&attempt.finding), attempt.finding.fix.as_ref()?.summary);
+    let what = format!("{}: {}", place(&attempt.finding), fix.summary);
     Some(format!("{outcome} {}\n{}", printable(&what), cause.map(|cause| indented(cause)).unwrap_or_default()))
 }
 
+/// Such as "high[docs/dead-path] at README.md:3".
 pub fn place(finding: &Finding) -> String {
     format!("{}[{}] at {}:{}", finding.severity, finding.rule.id, finding.location.path, finding.location.start.line)
 }
@@ -100,7 +132,7 @@ pub fn headline(message: &str) -> &str {
 }
 
 /// Such as "`a`, `b` and 3 more".
-pub fn some_of(paths: &[String]) -> String {
+fn first_few(paths: &[String]) -> String {
     let named: Vec<_> = paths.iter().take(NAMED).map(|path| format!("`{path}`")).collect();
     match paths.len() - named.len() {
         0 => named.join(", "),

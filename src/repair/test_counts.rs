@@ -21,12 +21,17 @@ impl TestCounts {
         let tallies =
             |words: &[&str]| words.windows(2).filter_map(|pair| Self::of(pair[0], pair[1])).reduce(Self::plus);
         match words[..] {
-            ["#" | "ℹ", outcome @ ("pass" | "fail"), count] | [count, "test" | "tests", outcome] => {
-                Self::of(count, outcome)
-            }
+            // TAP and Node: `# pass 7`.
+            ["#" | "ℹ", outcome @ ("pass" | "fail"), count] => Self::of(count, outcome),
+            // AVA: `7 tests passed`.
+            [count, "test" | "tests", outcome] => Self::of(count, outcome),
+            // Mocha: `7 passing (12ms)`.
             [count, outcome @ ("passing" | "failing"), ..] if words.len() <= 3 => Self::of(count, outcome),
+            // Bun: `7 pass`.
             [count, outcome @ ("pass" | "fail")] => Self::of(count, outcome),
+            // Vitest, Jest and Cargo: `Tests: 2 failed, 7 passed`.
             ["Tests" | "Tests:", ..] | ["test", "result:", ..] => tallies(&words),
+            // pytest: `=== 2 failed, 7 passed in 0.31s ===`.
             [first, ..] if is_timed(&words) && (first.starts_with('=') || first.parse::<u64>().is_ok()) => {
                 tallies(&words)
             }

@@ -6,12 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
-use schemars::JsonSchema;
-use serde::Serialize;
 
-use super::record::Entry;
+use super::record::{Direction, FindingRecord, PastRun, Trend};
 use crate::git::Repo;
-use crate::os::console;
 
 const SCHEMA_VERSION: i64 = 1;
 const SCHEMA: &str = "
@@ -45,53 +42,21 @@ const SCHEMA: &str = "
 pub const TREND_RUNS: u32 = 5;
 const WAIT_FOR_OTHER_RUNS: Duration = Duration::from_secs(30);
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct PastRun {
-    pub run_id: String,
-    pub date: String,
-    pub commit: String,
-    pub branch: Option<String>,
-    pub verdict: String,
-    pub finding_count: u32,
-    pub fix_count: u32,
-    pub manual_count: u32,
-    pub score_before: Option<f64>,
-    pub score_after: Option<f64>,
-}
-
-/// The newest of some runs against the oldest. There is no direction with fewer than two.
-#[derive(Debug, Default, Serialize, JsonSchema)]
-pub struct Trend {
-    /// Newest first.
-    pub runs: Vec<PastRun>,
-    pub findings: Option<Direction>,
-    /// Of the score after each run.
-    pub score: Option<Direction>,
-}
-
-#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Direction {
-    Up,
-    Down,
-    Flat,
-}
-
 /// In how many runs a finding was seen, and in how many it was left to a person.
 #[derive(Debug, Default, Clone, Copy)]
-pub struct Sightings {
+pub(super) struct Sightings {
     pub runs: u32,
     pub manual: u32,
 }
 
-pub struct History {
+pub struct RunHistory {
     connection: Connection,
     file: PathBuf,
 }
 
-impl History {
+impl RunHistory {
     /// Opens the database for a run. A damaged one is set aside, never deleted.
-    pub fn open(repo: &Repo, run_id: &str) -> Result<Self> {
+    pub(super) fn open(repo: &Repo, run_id: &str, on_warning: &dyn Fn(&str)) -> Result<Self> {
         let file = file(repo);
         // Else two runs could both find it damaged, and the second set aside the first one's new file.
         let _lock = repo.lock("history")?;
@@ -103,8 +68,8 @@ impl History {
         }
         let aside = file.with_extension(format!("damaged-{run_id}.sqlite"));
         std::fs::rename(&file, &aside).with_context(|| format!("cannot set aside the damaged {}", file.display()))?;
-        console::print_error(&format!(
-            "trueup: warning: {} is damaged; it is kept as {}, and history starts anew\n",
+        on_warning(&format!(
+            "{} is damaged; it is kept as {}, and history starts anew",
             file.display(),
             aside.display()
         ));
@@ -115,12 +80,15 @@ impl History {
     /// `None` if no run was ever recorded.
     pub fn open_existing(repo: &Repo) -> Result<Option<Self>> {
         let file = file(repo);
+        if !file.exists() {
+            return Ok(None);
+        }
         let damaged =
             || format!("{} is damaged; restore it, or let the next `trueup self-audit` set it aside", file.display());
-        file.exists().then(|| Self::connect(&file)?.with_context(damaged)).transpose()
+        Self::connect(&file)?.with_context(damaged).map(Some)
     }
 
-    pub fn sightings(&self, fingerprint: &str) -> Result<Sightings> {
+    pub(super) fn sightings(&self, fingerprint: &str) -> Result<Sightings> {
         let query = "SELECT count(DISTINCT run_id), count(DISTINCT CASE WHEN manual THEN run_id END) FROM findings WHERE fingerprint = ?";
         let read = || {
             let mut statement = self.connection.prepare(query)?;
@@ -129,7 +97,7 @@ impl History {
         read().with_context(|| format!("cannot read {}", self.file.display()))
     }
 
-    pub fn add(&mut self, run: &PastRun, findings: &[Entry]) -> Result<()> {
+    pub(super) fn add(&mut self, run: &PastRun, findings: &[FindingRecord]) -> Result<()> {
         let mut write = || {
             let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             transaction.execute(
@@ -148,7 +116,7 @@ impl History {
                 ],
             )?;
             let mut insert = transaction.prepare("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-            for Entry { finding, status, .. } in findings {
+            for FindingRecord { finding, status, .. } in findings {
                 insert.execute(params![
                     run.run_id,
                     finding.fingerprint(),
@@ -202,28 +170,29 @@ impl History {
             let health = connection.query_row("PRAGMA quick_check", [], |row| row.get(0))?;
             Ok((connection, version, health))
         };
-        match open() {
-            Ok((connection, version, health)) => {
-                ensure!(
-                    version <= SCHEMA_VERSION,
-                    "{} has schema version {version}, and this trueup reads version {SCHEMA_VERSION}; upgrade trueup",
-                    file.display()
-                );
-                let has_tables =
-                    ["runs", "findings"].iter().all(|table| connection.table_exists(None, *table) == Ok(true));
-                Ok((health == "ok" && has_tables).then(|| Self { connection, file: file.to_owned() }))
-            }
-            Err(error)
-                if matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) =>
-            {
-                Ok(None)
-            }
+        let (connection, version, health) = match open() {
+            Ok(opened) => opened,
+            Err(error) if is_damage(&error) => return Ok(None),
             Err(error) => bail!("cannot open {}: {error}", file.display()),
+        };
+        ensure!(
+            version <= SCHEMA_VERSION,
+            "{} has schema version {version}, and this trueup reads version {SCHEMA_VERSION}; upgrade trueup",
+            file.display()
+        );
+        let has_tables = ["runs", "findings"].iter().all(|table| connection.table_exists(None, *table) == Ok(true));
+        if health != "ok" || !has_tables {
+            return Ok(None);
         }
+        Ok(Some(Self { connection, file: file.to_owned() }))
     }
 }
 
-/// It appears with its tables in place, so that an empty file is known to be a damaged one.
+fn is_damage(error: &rusqlite::Error) -> bool {
+    matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+/// The database gets its name only once it has its tables, so a file without them is known to be damaged.
 fn create(repo: &Repo, file: &Path) -> Result<()> {
     let attempt = || -> Result<()> {
         let draft = repo.draft_state_file(file, b"")?;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use rustc_hash::FxHashSet;
 
-use super::history::History;
+use super::history::RunHistory;
 use super::loops::Loops;
-use super::record::{Entry, Learning};
-use super::{Auditor, State};
-use crate::audits::project::MANIFEST;
+use super::record::{FindingRecord, Learning};
+use super::{CheckedCommit, SelfAudit};
+use crate::audits;
 use crate::base::repo_path;
 use crate::base::wording::counted;
 use crate::finding::{Edit, Safety};
@@ -17,74 +17,74 @@ use crate::git::Repo;
 use crate::git::scratch::Scratch;
 use crate::git::write::Patch;
 use crate::output::markdown::{code, prose};
-use crate::repair::judge::Depth;
-use crate::repair::protected::Protected;
+use crate::repair::protected::ProtectedPaths;
+use crate::repair::verifier::CheckDepth;
 use crate::repair::{edits, summary};
 use crate::snapshot::{EntryKind, NewFile};
 
 const RUNS_FOR_A_PROPOSAL: u32 = 2;
 const MANUAL_RUNS_FOR_A_TASK: u32 = 3;
+/// How much of a fingerprint goes into a file's name.
 const NAME_DIGITS: usize = 12;
-const WAZIR_LEARNINGS: &str = "memory/learnings";
 
 /// Counts each finding's runs, and writes the task specs of those that are recurring.
-pub fn escalate(auditor: &Auditor, history: &History, entries: &mut [Entry]) -> Result<()> {
+pub(super) fn mark_recurring(audit: &SelfAudit, history: &RunHistory, entries: &mut [FindingRecord]) -> Result<()> {
     for entry in entries {
         let earlier = history.sightings(&entry.finding.fingerprint())?;
         entry.runs = earlier.runs + 1;
         entry.recurring = entry.status.needs_a_person() && earlier.manual + 1 >= MANUAL_RUNS_FOR_A_TASK;
         if entry.recurring {
-            let folder = auditor.repo.state_dir().join("tasks");
-            entry.task = Some(
-                write_once(auditor.repo, &folder, &file_name(entry), &task(entry, auditor.run_id))?
-                    .display()
-                    .to_string(),
-            );
+            let folder = audit.repo.state_dir().join("tasks");
+            let file = write_once(audit.repo, &folder, &file_name(entry), &task(entry, audit.run_id))?;
+            entry.task = Some(file.display().to_string());
         }
     }
     Ok(())
 }
 
-/// Proposes a learning for each finding that came back.
-pub fn propose(auditor: &Auditor, loops: &mut Loops) -> Result<Vec<Learning>> {
-    let snapshot = &loops.state.scope.snapshot;
-    let is_wazir = snapshot.contains(MANIFEST);
-    // In any folder, since a proposal moves when it is accepted or turned down.
-    let known = snapshot.files_below(WAZIR_LEARNINGS).filter(|_| is_wazir);
-    let mut names: FxHashSet<_> = known.map(|(path, _)| repo_path::file_name(path).to_owned()).collect();
+/// Proposes a learning for each finding that came back. The proposals are committed if the repository has
+/// a folder for learnings and they do no harm there. Otherwise they are written to the state directory.
+pub(super) fn propose(audit: &SelfAudit, loops: &mut Loops) -> Result<Vec<Learning>> {
+    let snapshot = &loops.tip.scope.snapshot;
+    let folder = audits::conventions(snapshot).next().map(|conventions| conventions.learnings_folder);
+    // In any subfolder, since a proposal moves when it is accepted or turned down.
+    let existing = folder.into_iter().flat_map(|folder| snapshot.files_below(folder));
+    let mut names: FxHashSet<_> = existing.map(|(path, _)| repo_path::file_name(path).to_owned()).collect();
     let due: Vec<_> = loops
-        .entries
+        .findings
         .iter()
         .filter(|entry| entry.runs >= RUNS_FOR_A_PROPOSAL && names.insert(file_name(entry)))
         .collect();
-    let text = |entry| proposal(entry, auditor.run_id);
-    let branch_path = |entry| format!("{WAZIR_LEARNINGS}/proposed/{}", file_name(entry));
-    let mut on_branch = false;
-    if is_wazir && !due.is_empty() {
-        let file = |entry| Some(NewFile { kind: EntryKind::File, bytes: text(entry).into_bytes().into() });
-        let patch: Patch = due.iter().map(|entry| (branch_path(entry), file(entry))).collect();
-        if let Some(state) = commit_if_harmless(auditor, &loops.state, &patch)? {
-            (loops.state, on_branch) = (state, true);
-            loops.files.extend(patch.into_keys());
+    if let Some(folder) = folder
+        && !due.is_empty()
+    {
+        let path = |entry| format!("{folder}/proposed/{}", file_name(entry));
+        let file = |entry| NewFile { kind: EntryKind::File, bytes: proposal(entry, audit.run_id).into_bytes().into() };
+        let patch: Patch = due.iter().map(|entry| (path(entry), Some(file(entry)))).collect();
+        if let Some(tip) = commit_if_harmless(audit, &loops.tip, &patch)? {
+            loops.tip = tip;
+            loops.files_changed.extend(patch.into_keys());
+            return Ok(due.iter().map(|entry| Learning { on_branch: true, ..learning(entry, path(entry)) }).collect());
         }
     }
-    let folder = auditor.repo.state_dir().join("learnings");
-    let learning = |entry| {
-        let path = if on_branch {
-            branch_path(entry)
-        } else {
-            write_once(auditor.repo, &folder, &file_name(entry), &text(entry))?.display().to_string()
-        };
-        let summary = repo_path::to_lossy(summary::headline(&entry.finding.message));
-        Ok(Learning { fingerprint: entry.finding.fingerprint(), path, on_branch, summary })
-    };
-    due.into_iter().map(learning).collect()
+    let folder = audit.repo.state_dir().join("learnings");
+    let mut learnings = Vec::new();
+    for entry in due {
+        let file = write_once(audit.repo, &folder, &file_name(entry), &proposal(entry, audit.run_id))?;
+        learnings.push(learning(entry, file.display().to_string()));
+    }
+    Ok(learnings)
+}
+
+fn learning(entry: &FindingRecord, path: String) -> Learning {
+    let summary = repo_path::to_lossy(summary::headline(&entry.finding.message));
+    Learning { fingerprint: entry.finding.fingerprint(), path, on_branch: false, summary }
 }
 
 /// Proposals are verified as fixes are.
-fn commit_if_harmless(auditor: &Auditor, state: &State, patch: &Patch) -> Result<Option<State>> {
-    let snapshot = &state.scope.snapshot;
-    let protected = Protected::new(snapshot, &auditor.policy.config)?;
+fn commit_if_harmless(audit: &SelfAudit, tip: &CheckedCommit, patch: &Patch) -> Result<Option<CheckedCommit>> {
+    let snapshot = &tip.scope.snapshot;
+    let protected = ProtectedPaths::new(snapshot, &audit.policy.config)?;
     let is_barred = |path: &String| {
         let creation = [Edit::Create { path: path.clone(), text: String::new() }];
         protected.covers(path) || edits::first_objection(&creation, snapshot).is_some()
@@ -92,20 +92,20 @@ fn commit_if_harmless(auditor: &Auditor, state: &State, patch: &Patch) -> Result
     if patch.keys().any(is_barred) {
         return Ok(None);
     }
-    let after = auditor.judge(&state.scope)?.selected(&snapshot.overlaid(patch), Depth::Commands)?;
-    if after.harm_since(&state.sweep, |_| false).is_some() {
+    let after = audit.verifier(&tip.scope)?.check_selected(&snapshot.overlaid(patch), CheckDepth::WithCommands)?;
+    if after.harm_since(&tip.check).is_some() {
         return Ok(None);
     }
     let message = format!("docs(self-audit): propose {}\n", counted(patch.len(), "learning"));
-    auditor.state(Scratch::new(snapshot)?.commit(patch, &message)?, after).map(Some)
+    audit.already_checked(Scratch::new(snapshot)?.commit(patch, &message)?, after).map(Some)
 }
 
-fn file_name(entry: &Entry) -> String {
+fn file_name(entry: &FindingRecord) -> String {
     format!("self-audit-{}.md", &entry.finding.fingerprint()[..NAME_DIGITS])
 }
 
 /// The front matter and sections are those that Wazir's own proposals have.
-fn proposal(entry: &Entry, run_id: &str) -> String {
+fn proposal(entry: &FindingRecord, run_id: &str) -> String {
     let finding = &entry.finding;
     let prevention = match &finding.fix {
         Some(fix) if fix.safety == Safety::Safe && entry.cause.is_none() => {
@@ -130,7 +130,7 @@ fn proposal(entry: &Entry, run_id: &str) -> String {
     )
 }
 
-fn task(entry: &Entry, run_id: &str) -> String {
+fn task(entry: &FindingRecord, run_id: &str) -> String {
     let finding = &entry.finding;
     let cause = entry.cause.as_deref().map(|cause| prose(summary::headline(cause)));
     format!(
@@ -146,7 +146,7 @@ fn task(entry: &Entry, run_id: &str) -> String {
     )
 }
 
-fn evidence(entry: &Entry) -> String {
+fn evidence(entry: &FindingRecord) -> String {
     let finding = &entry.finding;
     format!(
         "{} Seen in {}, as {}, at line {}: {}",

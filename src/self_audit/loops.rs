@@ -5,16 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-use super::record::{Entry, Loop, LoopOutcome, Status, Stop};
+use super::record::{FindingRecord, FindingStatus, Loop, LoopOutcome, Stop};
 use super::scores::score;
-use super::{Auditor, State};
+use super::{CheckedCommit, SelfAudit};
 use crate::base::wording::{counted, printable};
 use crate::finding::{Finding, Location, Remedy, Rule, Severity};
 use crate::git::scratch::Scratch;
-use crate::repair::judge::identity;
-use crate::repair::protected::Violation;
+use crate::repair::protected::ProtectedPathViolation;
 use crate::repair::round::Round;
-use crate::repair::{Attempt, Fate, Obstacle, Request, summary};
+use crate::repair::verifier::identity;
+use crate::repair::{FixAttempt, FixOutcome, Obstacle, RepairRequest, summary};
 
 /// This many loops in a row that each gain less than [`SMALL_GAIN`] points end the run.
 const SMALL_GAINS_TO_STOP: usize = 3;
@@ -28,46 +28,41 @@ static PROTECTED_PATH: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub struct Loops {
-    pub played: Vec<Loop>,
+pub(super) struct Loops {
+    pub finished: Vec<Loop>,
     pub stopped: Stop,
-    pub entries: Vec<Entry>,
-    pub files: BTreeSet<String>,
-    /// The newest commit, and its check.
-    pub state: State,
-    /// The commands whose fix changed a protected path.
-    barred: BTreeMap<String, Violation>,
+    pub findings: Vec<FindingRecord>,
+    pub files_changed: BTreeSet<String>,
+    /// The newest commit.
+    pub tip: CheckedCommit,
+    /// By name, the commands whose fix changed a protected path. Later loops do not run those fixes.
+    barred_fixes: BTreeMap<String, ProtectedPathViolation>,
 }
 
 impl Loops {
-    pub fn play(auditor: &Auditor, start: State) -> Result<Self> {
-        let (played, entries, files, barred) = Default::default();
-        let mut loops = Self { played, stopped: Stop::LoopLimit, entries, files, state: start, barred };
-        let mut seen = FxHashSet::default();
-        let mut was_barred = false;
-        for number in 1..=auditor.settings.loops {
+    pub fn run(audit: &SelfAudit, start: CheckedCommit) -> Result<Self> {
+        let mut loops = Self {
+            finished: Vec::new(),
+            stopped: Stop::LoopLimit,
+            findings: Vec::new(),
+            files_changed: BTreeSet::new(),
+            tip: start,
+            barred_fixes: BTreeMap::new(),
+        };
+        let mut seen_fingerprints = FxHashSet::default();
+        let mut last_loop_barred_a_fix = false;
+        for number in 1..=audit.options.loops {
             if number > 1 {
-                loops.state = auditor.check(loops.state.commit)?;
+                loops.tip = audit.check(loops.tip.commit)?;
             }
-            let report = &loops.state.sweep.report;
-            let score_before = score(&loops.state.sweep);
-            let mut this = Loop {
-                number,
-                outcome: LoopOutcome::Unchanged,
-                finding_count: report.problems().count(),
-                new_count: report.problems().filter(|finding| seen.insert(finding.fingerprint())).count(),
-                fix_count: 0,
-                score_before,
-                score_after: score_before,
-                commit: None,
-                obstacles: Vec::new(),
-            };
+            let mut current = loops.begin_loop(number, &mut seen_fingerprints);
+            let barred_before = loops.barred_fixes.len();
             // With nothing new the same fixes would fare the same, unless one has just been barred.
-            let barred_before = loops.barred.len();
-            let criticals = if this.new_count > 0 || was_barred { loops.repair(auditor, &mut this)? } else { 0 };
-            was_barred = loops.barred.len() > barred_before;
-            (auditor.settings.on_loop)(&this);
-            loops.played.push(this);
+            let is_worth_a_round = current.new_count > 0 || last_loop_barred_a_fix;
+            let criticals = if is_worth_a_round { loops.repair(audit, &mut current)? } else { 0 };
+            last_loop_barred_a_fix = loops.barred_fixes.len() > barred_before;
+            (audit.options.on_loop)(&current);
+            loops.finished.push(current);
             if let Some(stop) = loops.reason_to_stop(criticals) {
                 loops.stopped = stop;
                 break;
@@ -76,100 +71,153 @@ impl Loops {
         Ok(loops)
     }
 
+    fn begin_loop(&self, number: u8, seen_fingerprints: &mut FxHashSet<String>) -> Loop {
+        let report = &self.tip.check.report;
+        let score_before = score(&self.tip.check);
+        Loop {
+            number,
+            outcome: LoopOutcome::Unchanged,
+            finding_count: report.problems().count(),
+            new_count: report.problems().filter(|finding| seen_fingerprints.insert(finding.fingerprint())).count(),
+            fix_count: 0,
+            score_before,
+            score_after: score_before,
+            commit: None,
+            obstacles: Vec::new(),
+        }
+    }
+
     fn reason_to_stop(&self, criticals: usize) -> Option<Stop> {
-        let gained_little =
-            |played: &&Loop| played.score_after.unwrap_or(0.0) - played.score_before.unwrap_or(0.0) < SMALL_GAIN;
+        let gained_little = |it: &&Loop| it.score_after.unwrap_or(0.0) - it.score_before.unwrap_or(0.0) < SMALL_GAIN;
         if criticals >= CRITICALS_TO_STOP {
             Some(Stop::Critical)
-        } else if self.played.last()?.new_count == 0 {
+        } else if self.finished.last()?.new_count == 0 {
             Some(Stop::NothingNew)
+        } else if self.finished.iter().rev().take_while(gained_little).count() >= SMALL_GAINS_TO_STOP {
+            Some(Stop::SmallGains)
         } else {
-            (self.played.iter().rev().take_while(gained_little).count() >= SMALL_GAINS_TO_STOP)
-                .then_some(Stop::SmallGains)
+            None
         }
     }
 
-    /// Plays one round, and gives the number of critical findings.
-    fn repair(&mut self, auditor: &Auditor, this: &mut Loop) -> Result<usize> {
-        let (scope, before) = (self.state.scope.clone(), &self.state.sweep);
-        let mut criticals: Vec<_> =
-            before.report.findings.iter().filter(|it| it.severity == Severity::Critical).cloned().collect();
-        let least = if this.number < auditor.settings.loops { Severity::Medium } else { Severity::High };
+    /// Runs one round of fixes, and gives the number of critical findings.
+    fn repair(&mut self, audit: &SelfAudit, current: &mut Loop) -> Result<usize> {
+        let before = &self.tip.check;
+        let critical_findings = before.report.findings.iter().filter(|it| it.severity == Severity::Critical);
+        current.obstacles =
+            critical_findings.map(|it| format!("{}: {}", summary::place(it), summary::headline(&it.message))).collect();
+        let mut criticals = current.obstacles.len();
+
+        let is_last_loop = current.number >= audit.options.loops;
+        let lowest_to_fix = if is_last_loop { Severity::High } else { Severity::Medium };
         let may_fix =
-            |finding: &Finding| criticals.is_empty() && finding.severity >= least && self.bar_to(finding).is_none();
-        let request =
-            Request { filter: Some(&may_fix), allow_existing: auditor.settings.allow_existing, ..Request::default() };
-        let mut round = Round::play(&auditor.judge(&scope)?, before, &request)?;
+            |finding: &Finding| criticals == 0 && finding.severity >= lowest_to_fix && self.bar_to(finding).is_none();
+        let allow_existing = audit.options.allow_existing;
+        let request = RepairRequest { filter: Some(&may_fix), allow_existing, ..RepairRequest::default() };
+        let mut round = Round::run(&audit.verifier(&self.tip.scope)?, before, &request)?;
 
-        this.obstacles =
-            criticals.iter().map(|it| format!("{}: {}", summary::place(it), summary::headline(&it.message))).collect();
-        this.obstacles.extend(round.obstacles.iter().map(Obstacle::to_string));
+        current.obstacles.extend(round.obstacles.iter().map(Obstacle::to_string));
         if let [Obstacle::Protected(violation)] = &round.obstacles[..] {
-            let breaches = violation.paths.iter().map(|path| breach(violation, path));
-            criticals.extend(breaches.clone());
-            self.entries.extend(breaches.map(|finding| Entry::new(finding, Status::Manual, None)));
-            self.barred.insert(violation.command.clone(), violation.clone());
+            criticals += violation.paths.len();
+            self.bar_fix(violation);
         }
-        if !this.obstacles.is_empty() {
-            this.outcome = if criticals.is_empty() { LoopOutcome::Discarded } else { LoopOutcome::Aborted };
-            round.conclude(&Fate::Discarded);
+        if !current.obstacles.is_empty() {
+            current.outcome = if criticals == 0 { LoopOutcome::Discarded } else { LoopOutcome::Aborted };
+            round.conclude(&FixOutcome::Discarded);
         } else if !round.patch.is_empty() {
-            round.conclude(&Fate::Fixed);
-            let fixed: Vec<_> = round.attempts.iter().filter(|attempt| attempt.fate == Fate::Fixed).collect();
-            let commit = Scratch::new(&scope.snapshot)?
-                .commit(&round.patch, &message(this.number, &fixed, round.patch.len()))?;
-            (this.outcome, this.fix_count, this.commit) =
-                (LoopOutcome::Committed, fixed.len(), Some(commit.to_string()));
-            this.score_after = score(&round.after);
-            self.files.extend(round.patch.into_keys());
-            self.state = auditor.state(commit, round.after)?;
+            round.conclude(&FixOutcome::Fixed);
+            self.commit(audit, &round, current)?;
         }
-        self.note(round.attempts, !criticals.is_empty());
-        Ok(criticals.len())
+        self.record(round.attempts, current.outcome);
+        Ok(criticals)
     }
 
-    /// A round's word on a finding replaces that of earlier rounds.
-    fn note(&mut self, attempts: Vec<Attempt>, aborted: bool) {
-        let current: FxHashSet<_> = attempts.iter().map(|attempt| identity(&attempt.finding)).collect();
-        self.entries.retain(|entry| entry.status == Status::Fixed || !current.contains(&identity(&entry.finding)));
-        for Attempt { finding, fate, .. } in attempts.into_iter().filter(|it| !it.finding.is_note()) {
-            let (status, cause) = match (fate, self.bar_to(&finding)) {
-                (Fate::Fixed, _) => (Status::Fixed, None),
-                (_, Some(violation)) => (Status::Manual, Some(violation.to_string())),
-                _ if finding.severity == Severity::Low => (Status::Logged, None),
-                (Fate::Reverted(cause), _) => (Status::Reverted, Some(cause)),
-                (Fate::Manual(cause), _) => (Status::Manual, cause),
-                _ if finding.severity == Severity::Critical => (Status::Manual, None),
-                (Fate::NeedsUnsafe, _) => {
-                    (Status::Manual, Some("its fix is a guess; `trueup fix --interactive` offers it".to_owned()))
-                }
-                (Fate::LeftOut, _) if !aborted => (Status::Deferred, None),
-                _ => (Status::Discarded, None),
-            };
-            self.entries.push(Entry::new(finding, status, cause));
-        }
+    fn commit(&mut self, audit: &SelfAudit, round: &Round, current: &mut Loop) -> Result<()> {
+        let fixed: Vec<_> = round.attempts.iter().filter(|attempt| attempt.outcome == FixOutcome::Fixed).collect();
+        let message = commit_message(current.number, &fixed, round.patch.len());
+        let commit = Scratch::new(&self.tip.scope.snapshot)?.commit(&round.patch, &message)?;
+        current.outcome = LoopOutcome::Committed;
+        current.fix_count = fixed.len();
+        current.commit = Some(commit.to_string());
+        current.score_after = score(&round.after);
+        self.files_changed.extend(round.patch.keys().cloned());
+        self.tip = audit.already_checked(commit, round.after.clone())?;
+        Ok(())
     }
 
-    fn bar_to(&self, finding: &Finding) -> Option<&Violation> {
+    /// Records a critical finding for each protected path, and keeps the fix out of later loops.
+    fn bar_fix(&mut self, violation: &ProtectedPathViolation) {
+        for path in &violation.paths {
+            let message = format!("the fix of `{}` changed the protected path `{path}`", violation.command);
+            let finding = Finding::new(&PROTECTED_PATH, Location::file(path), &violation.command, message)
+                .with_help("run that fix yourself and review what it does, or take the path out of `protected`");
+            self.findings.push(FindingRecord::new(finding, FindingStatus::Manual, None));
+        }
+        self.barred_fixes.insert(violation.command.clone(), violation.clone());
+    }
+
+    /// Why this finding's fix is barred, if it is.
+    fn bar_to(&self, finding: &Finding) -> Option<&ProtectedPathViolation> {
         match &finding.fix.as_ref()?.remedy {
-            Remedy::Command(name) => self.barred.get(name),
-            _ => None,
+            Remedy::Command(name) => self.barred_fixes.get(name),
+            Remedy::Edits(_) | Remedy::Action(_) => None,
+        }
+    }
+
+    /// What this round made of a finding replaces what earlier rounds did, unless they fixed it.
+    fn record(&mut self, attempts: Vec<FixAttempt>, loop_outcome: LoopOutcome) {
+        let in_this_round: FxHashSet<_> = attempts.iter().map(|attempt| identity(&attempt.finding)).collect();
+        self.findings.retain(|it| it.status == FindingStatus::Fixed || !in_this_round.contains(&identity(&it.finding)));
+        for FixAttempt { finding, outcome, .. } in attempts.into_iter().filter(|it| !it.finding.is_note()) {
+            let (status, cause) = self.status_and_cause(&finding, outcome, loop_outcome);
+            self.findings.push(FindingRecord::new(finding, status, cause));
+        }
+    }
+
+    fn status_and_cause(
+        &self,
+        finding: &Finding,
+        outcome: FixOutcome,
+        loop_outcome: LoopOutcome,
+    ) -> (FindingStatus, Option<String>) {
+        if outcome == FixOutcome::Fixed {
+            return (FindingStatus::Fixed, None);
+        }
+        if let Some(violation) = self.bar_to(finding) {
+            return (FindingStatus::Manual, Some(violation.to_string()));
+        }
+        if finding.severity == Severity::Low {
+            return (FindingStatus::Logged, None);
+        }
+        match outcome {
+            FixOutcome::Reverted(cause) => (FindingStatus::Reverted, Some(cause)),
+            FixOutcome::Manual(cause) => (FindingStatus::Manual, cause),
+            _ if finding.severity == Severity::Critical => (FindingStatus::Manual, None),
+            FixOutcome::NeedsUnsafe => {
+                (FindingStatus::Manual, Some("its fix is a guess; `trueup fix --interactive` offers it".to_owned()))
+            }
+            FixOutcome::LeftOut if loop_outcome != LoopOutcome::Aborted => (FindingStatus::Deferred, None),
+            FixOutcome::LeftOut
+            | FixOutcome::Discarded
+            | FixOutcome::Fixed
+            | FixOutcome::WouldFix
+            | FixOutcome::Refused(_)
+            | FixOutcome::Declined => (FindingStatus::Discarded, None),
         }
     }
 }
 
-fn breach(violation: &Violation, path: &str) -> Finding {
-    let message = format!("the fix of `{}` changed the protected path `{path}`", violation.command);
-    Finding::new(&PROTECTED_PATH, Location::file(path), &violation.command, message)
-        .with_help("run that fix yourself and review what it does, or take the path out of `protected`")
-}
-
-fn message(number: u8, fixed: &[&Attempt], files: usize) -> String {
-    let line = |attempt: &&Attempt| {
-        let finding = &attempt.finding;
-        let fix = finding.fix.as_ref().filter(|_| !attempt.incidental)?;
-        Some(format!("- {}\n", printable(&format!("{}: {} ({})", finding.location.path, fix.summary, finding.rule.id))))
-    };
-    let summary = format!("fix {} in {}", counted(fixed.len(), "finding"), counted(files, "file"));
-    format!("fix(self-audit): loop {number} — {summary}\n\n{}", fixed.iter().filter_map(line).collect::<String>())
+fn commit_message(number: u8, fixed: &[&FixAttempt], files: usize) -> String {
+    let mut message = format!(
+        "fix(self-audit): loop {number} — fix {} in {}\n\n",
+        counted(fixed.len(), "finding"),
+        counted(files, "file")
+    );
+    for attempt in fixed {
+        if let Some(fix) = attempt.own_fix() {
+            let Finding { location, rule, .. } = &attempt.finding;
+            message += &format!("- {}\n", printable(&format!("{}: {} ({})", location.path, fix.summary, rule.id)));
+        }
+    }
+    message
 }

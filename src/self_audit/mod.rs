@@ -11,20 +11,20 @@ use std::hash::{BuildHasher, RandomState};
 
 use anyhow::{Context, Result};
 
-use self::history::{History, PastRun, TREND_RUNS};
+use self::history::{RunHistory, TREND_RUNS};
 use self::loops::Loops;
-use self::record::{CheckRow, Entry, Loop, LoopOutcome, Record, Status, Verdict};
+use self::record::{CheckRow, FindingRecord, FindingStatus, Loop, LoopOutcome, PastRun, RunVerdict, SelfAuditRecord};
 use crate::audits::kit::environment::Environment;
 use crate::audits::project::coverage;
 use crate::base::repo_path;
 use crate::commands;
 use crate::commands::detected;
-use crate::engine::{Options, Policy, Scope, Selection};
+use crate::engine::{Options, Policy, Run, Scope, Selection};
 use crate::finding::Rule;
 use crate::git::{ObjectId, Repo, scratch};
-use crate::repair::judge::{Depth, Judge, Sweep};
+use crate::repair::verifier::{CheckDepth, CheckResult, Verifier};
 
-pub struct Settings<'a> {
+pub struct SelfAuditOptions<'a> {
     pub loops: u8,
     pub allow_existing: bool,
     pub selection: Selection,
@@ -32,52 +32,54 @@ pub struct Settings<'a> {
     pub branch: Option<String>,
     /// Called as each loop ends.
     pub on_loop: &'a dyn Fn(&Loop),
+    pub on_warning: &'a dyn Fn(&str),
 }
 
 /// What stays the same through a run.
-struct Auditor<'a> {
+struct SelfAudit<'a> {
     repo: &'a Repo,
     environment: &'a Environment,
     policy: Policy,
-    settings: &'a Settings<'a>,
+    options: &'a SelfAuditOptions<'a>,
     run_id: &'a str,
 }
 
 /// A commit, and its check.
 #[derive(Clone)]
-struct State {
+struct CheckedCommit {
     commit: ObjectId,
     scope: Scope,
-    sweep: Sweep,
+    check: CheckResult,
 }
 
-pub fn run(repo: &Repo, environment: &Environment, settings: &Settings) -> Result<Record> {
+pub fn run(repo: &Repo, environment: &Environment, options: &SelfAuditOptions) -> Result<SelfAuditRecord> {
     let head = repo.head()?.context("there is no commit to audit yet; make one first")?;
     scratch::clear_leftovers(repo);
-    let run_id =
-        &format!("{}-{:06x}", environment.now().strftime("%Y%m%d-%H%M%S"), RandomState::new().hash_one(head) >> 40);
-    let branch = settings.branch.clone().unwrap_or_else(|| format!("trueup/self-audit/{run_id}"));
+    let run_id = &new_run_id(environment, head);
+    let branch = options.branch.clone().unwrap_or_else(|| format!("trueup/self-audit/{run_id}"));
     repo.require_free_branch(&branch)?;
-    let mut history = History::open(repo, run_id)?;
+    let mut history = RunHistory::open(repo, run_id, options.on_warning)?;
     let (policy, absent) = policy_with_detected_commands(repo, head)?;
-    let auditor = Auditor { repo, environment, policy, settings, run_id };
+    let audit = SelfAudit { repo, environment, policy, options, run_id };
 
-    let start = auditor.check(head)?;
-    let matrix = |run: &crate::engine::Run| Ok(coverage::matrix(&run.context()));
-    let input_coverage = auditor.judge(&start.scope)?.with_run(&start.scope.snapshot, Selection::default(), matrix)?;
-    let mut loops = Loops::play(&auditor, start.clone())?;
+    let start = audit.check(head)?;
+    let matrix = |run: &Run| Ok(coverage::matrix(&run.context()));
+    let input_coverage = audit.verifier(&start.scope)?.with_run(&start.scope.snapshot, Selection::default(), matrix)?;
+    let mut loops = Loops::run(&audit, start.clone())?;
     loops
-        .entries
+        .findings
         .sort_by(|a, b| (b.finding.severity, &a.finding.location).cmp(&(a.finding.severity, &b.finding.location)));
-    learning::escalate(&auditor, &history, &mut loops.entries)?;
-    let learnings = learning::propose(&auditor, &mut loops)?;
-    let branch = (loops.state.commit != head).then_some(branch);
-    if let Some(branch) = &branch {
-        repo.create_branch(branch, loops.state.commit)?;
-    }
+    learning::mark_recurring(&audit, &history, &mut loops.findings)?;
+    let learnings = learning::propose(&audit, &mut loops)?;
+    let branch = if loops.tip.commit == head {
+        None
+    } else {
+        repo.create_branch(&branch, loops.tip.commit)?;
+        Some(branch)
+    };
 
     let verdict = verdict(&loops);
-    let count = |test: fn(&Entry) -> bool| loops.entries.iter().filter(|entry| test(entry)).count() as u32;
+    let count = |test: fn(&FindingRecord) -> bool| loops.findings.iter().filter(|entry| test(entry)).count() as u32;
     let run = PastRun {
         run_id: run_id.clone(),
         date: environment.today().to_string(),
@@ -85,40 +87,50 @@ pub fn run(repo: &Repo, environment: &Environment, settings: &Settings) -> Resul
         branch,
         verdict: verdict.name().to_owned(),
         finding_count: count(|_| true),
-        fix_count: count(|entry| entry.status == Status::Fixed),
+        fix_count: count(|entry| entry.status == FindingStatus::Fixed),
         manual_count: count(|entry| entry.status.needs_a_person()),
-        score_before: scores::score(&start.sweep),
-        score_after: scores::score(&loops.state.sweep),
+        score_before: scores::score(&start.check),
+        score_after: scores::score(&loops.tip.check),
     };
-    history.add(&run, &loops.entries)?;
-    let mut checks = scores::rows(&start.sweep, &loops.state.sweep);
+    history.add(&run, &loops.findings)?;
+    let mut checks = scores::rows(&start.check, &loops.tip.check);
     checks.extend(absent);
     checks.sort_by(|a, b| a.rule.cmp(&b.rule));
-    Ok(Record {
+    Ok(SelfAuditRecord {
         version: 1,
         run,
         stopped: loops.stopped,
-        loops: loops.played,
+        loops: loops.finished,
         checks,
-        findings: loops.entries,
+        findings: loops.findings,
         learnings,
-        files_changed: loops.files.iter().map(|path| repo_path::to_lossy(path)).collect(),
+        files_changed: loops.files_changed.iter().map(|path| repo_path::to_lossy(path)).collect(),
         trend: history.trend(TREND_RUNS)?,
         input_coverage,
         verdict,
     })
 }
 
-/// Also gives a skipped check for each command that was looked for in vain.
+/// The time and six random digits, such as `20250131-093000-4f2a9c`.
+fn new_run_id(environment: &Environment, head: ObjectId) -> String {
+    let random = RandomState::new().hash_one(head) >> 40;
+    format!("{}-{random:06x}", environment.now().strftime("%Y%m%d-%H%M%S"))
+}
+
+/// If the config has no commands, the detected ones are used. Also gives a skipped check for each that
+/// was looked for and not found.
 fn policy_with_detected_commands(repo: &Repo, commit: ObjectId) -> Result<(Policy, Vec<CheckRow>)> {
     let snapshot = repo.commit_snapshot(commit)?;
     let mut policy = Policy::load(&snapshot)?;
     let mut absent = Vec::new();
-    for sought in if policy.config.commands.is_empty() { detected::seek(&snapshot) } else { Vec::new() } {
-        match sought.found {
+    if !policy.config.commands.is_empty() {
+        return Ok((policy, absent));
+    }
+    for detection in detected::detect(&snapshot) {
+        match detection.found {
             Ok(command) => policy.config.commands.push(command),
             Err(reason) => absent.push(CheckRow {
-                rule: format!("{}/{}", commands::AUDIT, sought.name),
+                rule: format!("{}/{}", commands::AUDIT, detection.name),
                 severity: Rule::DEFAULTS.severity,
                 before: scores::skipped(&reason),
                 after: scores::skipped(&reason),
@@ -128,34 +140,35 @@ fn policy_with_detected_commands(repo: &Repo, commit: ObjectId) -> Result<(Polic
     Ok((policy, absent))
 }
 
-fn verdict(loops: &Loops) -> Verdict {
-    let sweep = &loops.state.sweep;
-    let is_lost = |entry: &Entry| matches!(entry.status, Status::Reverted | Status::Discarded);
-    if loops.played.iter().any(|played| played.outcome == LoopOutcome::Aborted) {
-        Verdict::Aborted
-    } else if !sweep.report.passed() || loops.entries.iter().any(is_lost) {
-        Verdict::Failed
-    } else if !sweep.without_verdict().is_empty() {
-        Verdict::Incomplete
+fn verdict(loops: &Loops) -> RunVerdict {
+    let check = &loops.tip.check;
+    let was_not_kept =
+        |entry: &FindingRecord| matches!(entry.status, FindingStatus::Reverted | FindingStatus::Discarded);
+    if loops.finished.iter().any(|it| it.outcome == LoopOutcome::Aborted) {
+        RunVerdict::Aborted
+    } else if !check.report.passed() || loops.findings.iter().any(was_not_kept) {
+        RunVerdict::Failed
+    } else if !check.missing_verdicts().is_empty() {
+        RunVerdict::Incomplete
     } else {
-        Verdict::Passed
+        RunVerdict::Passed
     }
 }
 
-impl Auditor<'_> {
-    fn judge<'a>(&'a self, scope: &'a Scope) -> Result<Judge<'a>> {
-        let options = Options { selection: self.settings.selection.clone(), ..Options::default() };
-        Judge::new(self.repo, scope, &self.policy, self.environment, &options)
+impl SelfAudit<'_> {
+    fn verifier<'a>(&'a self, scope: &'a Scope) -> Result<Verifier<'a>> {
+        let options = Options { selection: self.options.selection.clone(), ..Options::default() };
+        Verifier::new(self.repo, scope, &self.policy, self.environment, &options)
     }
 
-    fn check(&self, commit: ObjectId) -> Result<State> {
+    fn check(&self, commit: ObjectId) -> Result<CheckedCommit> {
         let scope = Scope::whole(self.repo.commit_snapshot(commit)?);
-        let sweep = self.judge(&scope)?.selected(&scope.snapshot, Depth::Commands)?;
-        Ok(State { commit, scope, sweep })
+        let check = self.verifier(&scope)?.check_selected(&scope.snapshot, CheckDepth::WithCommands)?;
+        Ok(CheckedCommit { commit, scope, check })
     }
 
     /// A commit whose content has been checked already.
-    fn state(&self, commit: ObjectId, sweep: Sweep) -> Result<State> {
-        Ok(State { commit, scope: Scope::whole(self.repo.commit_snapshot(commit)?), sweep })
+    fn already_checked(&self, commit: ObjectId, check: CheckResult) -> Result<CheckedCommit> {
+        Ok(CheckedCommit { commit, scope: Scope::whole(self.repo.commit_snapshot(commit)?), check })
     }
 }

@@ -3,14 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
-use super::history::{PastRun, Trend};
 use crate::audits::project::coverage::InputCoverage;
 use crate::finding::{Finding, Severity};
 use crate::output::json;
 use crate::repair::test_counts::TestCounts;
 
 #[derive(Serialize, JsonSchema)]
-pub struct Record {
+#[schemars(rename = "Record")]
+pub struct SelfAuditRecord {
     /// The format's version, 1.
     pub version: u32,
     /// Scores are the percentage of checks run that had no finding, or null if none ran.
@@ -19,17 +19,17 @@ pub struct Record {
     pub stopped: Stop,
     pub loops: Vec<Loop>,
     pub checks: Vec<CheckRow>,
-    pub findings: Vec<Entry>,
+    pub findings: Vec<FindingRecord>,
     pub learnings: Vec<Learning>,
     pub files_changed: Vec<String>,
     pub trend: Trend,
     pub input_coverage: InputCoverage,
     #[serde(skip)]
-    pub verdict: Verdict,
+    pub verdict: RunVerdict,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Verdict {
+pub enum RunVerdict {
     Passed,
     /// Nothing failed, but a command was not run.
     Incomplete,
@@ -76,13 +76,14 @@ pub enum LoopOutcome {
 pub struct CheckRow {
     pub rule: String,
     pub severity: Severity,
-    pub before: CheckResult,
-    pub after: CheckResult,
+    pub before: RuleResult,
+    pub after: RuleResult,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
-pub struct CheckResult {
-    pub status: CheckStatus,
+#[schemars(rename = "CheckResult")]
+pub struct RuleResult {
+    pub status: RuleStatus,
     /// Why it was skipped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -92,18 +93,20 @@ pub struct CheckResult {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum CheckStatus {
+#[schemars(rename = "CheckStatus")]
+pub enum RuleStatus {
     Passed,
     Failed,
     Skipped,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Entry {
+#[schemars(rename = "Entry")]
+pub struct FindingRecord {
     #[serde(flatten, serialize_with = "as_in_a_report")]
     #[schemars(with = "json::JsonFinding")]
     pub finding: Finding,
-    pub status: Status,
+    pub status: FindingStatus,
     /// Why its fix was reverted or not applied.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
@@ -118,7 +121,8 @@ pub struct Entry {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+#[schemars(rename = "Status")]
+pub enum FindingStatus {
     Fixed,
     Reverted,
     /// Its loop was red or aborted.
@@ -139,7 +143,39 @@ pub struct Learning {
     pub summary: String,
 }
 
-impl Verdict {
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct PastRun {
+    pub run_id: String,
+    pub date: String,
+    pub commit: String,
+    pub branch: Option<String>,
+    pub verdict: String,
+    pub finding_count: u32,
+    pub fix_count: u32,
+    pub manual_count: u32,
+    pub score_before: Option<f64>,
+    pub score_after: Option<f64>,
+}
+
+/// The newest of some runs against the oldest. There is no direction with fewer than two.
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Trend {
+    /// Newest first.
+    pub runs: Vec<PastRun>,
+    pub findings: Option<Direction>,
+    /// Of the score after each run.
+    pub score: Option<Direction>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Up,
+    Down,
+    Flat,
+}
+
+impl RunVerdict {
     pub fn name(self) -> &'static str {
         match self {
             Self::Passed => "passed",
@@ -161,7 +197,7 @@ impl LoopOutcome {
     }
 }
 
-impl Status {
+impl FindingStatus {
     pub fn name(self) -> &'static str {
         match self {
             Self::Fixed => "fixed",
@@ -178,8 +214,8 @@ impl Status {
     }
 }
 
-impl Entry {
-    pub fn new(finding: Finding, status: Status, cause: Option<String>) -> Self {
+impl FindingRecord {
+    pub fn new(finding: Finding, status: FindingStatus, cause: Option<String>) -> Self {
         Self { finding, status, cause, runs: 1, recurring: false, task: None }
     }
 

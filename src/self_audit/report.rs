@@ -1,7 +1,9 @@
 //! A self-audit's report, and the trend of past ones.
 
-use super::history::{Direction, PastRun, Trend};
-use super::record::{CheckResult, CheckStatus, Entry, Loop, Record, Status, Stop, Verdict};
+use super::record::{
+    Direction, FindingRecord, FindingStatus, Loop, PastRun, RuleResult, RuleStatus, RunVerdict, SelfAuditRecord, Stop,
+    Trend,
+};
 use crate::base::wording::counted;
 use crate::finding::Severity;
 use crate::output::markdown::{code, code_block, escape, prose};
@@ -9,9 +11,9 @@ use crate::output::table::Table;
 
 const TREND_HEADER: [&str; 7] = ["Run", "Date", "Findings", "Fixes", "Manual", "Score", "Verdict"];
 
-pub fn markdown(record: &Record) -> String {
+pub fn markdown(record: &SelfAuditRecord) -> String {
     let run = &record.run;
-    let with = |status: Status| record.findings.iter().filter(move |entry| entry.status == status);
+    let with = |status: FindingStatus| record.findings.iter().filter(move |entry| entry.status == status);
     let learnings = record.learnings.iter().map(|it| format!("- {}: {}\n", code(&it.path), prose(&it.summary)));
     let sections = [
         format!("# Self-audit {}\n\nOf commit {}, on {}.\n", run.run_id, code(&run.commit), run.date),
@@ -27,8 +29,8 @@ pub fn markdown(record: &Record) -> String {
         ),
         section("Checks", checks(record)),
         section("Findings by severity", by_severity(record)),
-        list("Fixes made", with(Status::Fixed).map(fix)),
-        list("Fixes reverted", with(Status::Reverted).map(|entry| fix(entry) + &cause(entry))),
+        list("Fixes made", with(FindingStatus::Fixed).map(fix)),
+        list("Fixes reverted", with(FindingStatus::Reverted).map(|entry| fix(entry) + &cause(entry))),
         list("Manual items", record.findings.iter().filter(|entry| entry.status.needs_a_person()).map(manual)),
         list("Proposed learnings", learnings),
         section("Input coverage", crate::audits::project::coverage::report::markdown(&record.input_coverage)),
@@ -48,46 +50,46 @@ pub fn history(trend: &Trend) -> String {
 }
 
 /// One line, for showing progress.
-pub fn loop_line(played: &Loop) -> String {
-    let (found, fixed) = (counted(played.finding_count, "finding"), played.fix_count);
+pub fn loop_line(finished: &Loop) -> String {
+    let (found, fixed) = (counted(finished.finding_count, "finding"), finished.fix_count);
     format!(
         "trueup: loop {}: {found}, {} new, {fixed} fixed; {}\n",
-        played.number,
-        played.new_count,
-        played.outcome.name()
+        finished.number,
+        finished.new_count,
+        finished.outcome.name()
     )
 }
 
-fn verdict(record: &Record) -> String {
+fn verdict(record: &SelfAuditRecord) -> String {
     let meaning = match record.verdict {
-        Verdict::Passed => "The check passes.",
-        Verdict::Incomplete => "Nothing failed, but a command was not run; `--trust` or `trueup trust` lets it.",
-        Verdict::Failed => "A failing finding remains, or a fix was not kept.",
-        Verdict::Aborted => "A critical finding stopped the work.",
+        RunVerdict::Passed => "The check passes.",
+        RunVerdict::Incomplete => "Nothing failed, but a command was not run; `--trust` or `trueup trust` lets it.",
+        RunVerdict::Failed => "A failing finding remains, or a fix was not kept.",
+        RunVerdict::Aborted => "A critical finding stopped the work.",
     };
     let branch = match &record.run.branch {
         Some(branch) => format!("The branch {} is ready for review; it has not been merged.", code(branch)),
         None => "No branch was made.".to_owned(),
     };
     let mut text = format!("**{}.** {meaning} {branch}\n", record.verdict.name().to_uppercase());
-    for played in record.loops.iter().filter(|played| !played.obstacles.is_empty()) {
-        text += &format!("\nLoop {} was {}:\n\n", played.number, played.outcome.name());
-        text.extend(played.obstacles.iter().map(|obstacle| item("", "", obstacle)));
+    for finished in record.loops.iter().filter(|finished| !finished.obstacles.is_empty()) {
+        text += &format!("\nLoop {} was {}:\n\n", finished.number, finished.outcome.name());
+        text.extend(finished.obstacles.iter().map(|obstacle| item("", "", obstacle)));
     }
     text
 }
 
-fn scores(record: &Record) -> String {
+fn scores(record: &SelfAuditRecord) -> String {
     let PastRun { score_before, score_after, .. } = record.run;
     let gain = score_before.zip(score_after).map(|(before, after)| format!(" ({:+.1} points)", after - before));
-    let row = |played: &Loop| {
+    let row = |finished: &Loop| {
         [
-            played.number.to_string(),
-            played.finding_count.to_string(),
-            played.new_count.to_string(),
-            played.fix_count.to_string(),
-            change(played.score_before, played.score_after),
-            played.outcome.name().to_owned(),
+            finished.number.to_string(),
+            finished.finding_count.to_string(),
+            finished.new_count.to_string(),
+            finished.fix_count.to_string(),
+            change(finished.score_before, finished.score_after),
+            finished.outcome.name().to_owned(),
         ]
     };
     let reason = match record.stopped {
@@ -104,18 +106,19 @@ fn scores(record: &Record) -> String {
     )
 }
 
-fn checks(record: &Record) -> String {
-    let cell = |result: &CheckResult, earlier: Option<&CheckResult>| {
+fn checks(record: &SelfAuditRecord) -> String {
+    let cell = |result: &RuleResult, earlier: Option<&RuleResult>| {
         let status = match result.status {
-            CheckStatus::Passed => "pass",
-            CheckStatus::Failed => "**FAIL**",
-            CheckStatus::Skipped => "skipped",
+            RuleStatus::Passed => "pass",
+            RuleStatus::Failed => "**FAIL**",
+            RuleStatus::Skipped => "skipped",
         };
-        let reason = result.reason.as_deref().filter(|_| earlier.is_none_or(|earlier| earlier.reason != result.reason));
-        let detail = result
-            .tests
-            .map(|counts| counts.to_string())
-            .or_else(|| reason.map(|reason| escape(&reason.replace('`', ""))));
+        let repeats_reason = earlier.is_some_and(|earlier| earlier.reason == result.reason);
+        let detail = match (result.tests, &result.reason) {
+            (Some(counts), _) => Some(counts.to_string()),
+            (None, Some(reason)) if !repeats_reason => Some(escape(&reason.replace('`', ""))),
+            (None, _) => None,
+        };
         format!("{status}{}", detail.map(|detail| format!(" ({detail})")).unwrap_or_default())
     };
     let rows = record.checks.iter().map(|check| {
@@ -129,7 +132,7 @@ fn checks(record: &Record) -> String {
     table(["Check", "Severity", "Before", "After"], rows)
 }
 
-fn by_severity(record: &Record) -> String {
+fn by_severity(record: &SelfAuditRecord) -> String {
     let group = |severity: Severity| {
         let entries: Vec<_> = record.findings.iter().filter(|entry| entry.finding.severity == severity).collect();
         let items: String = entries
@@ -147,16 +150,16 @@ fn by_severity(record: &Record) -> String {
         .join("\n")
 }
 
-fn fix(entry: &Entry) -> String {
+fn fix(entry: &FindingRecord) -> String {
     let summary = entry.finding.fix.as_ref().map_or("mended by another fix", |fix| &fix.summary);
     item("", &format!("{}: ", place(entry)), summary)
 }
 
-fn manual(entry: &Entry) -> String {
+fn manual(entry: &FindingRecord) -> String {
     let headline = entry.finding.message.lines().next().unwrap_or_default();
     let mut text = item("", &format!("**{}** {}: ", entry.finding.severity, place(entry)), headline);
     text += &item("  ", "Remedy: ", &entry.remedy());
-    if entry.status == Status::Manual {
+    if entry.status == FindingStatus::Manual {
         text += &cause(entry);
     }
     if let Some(task) = &entry.task {
@@ -165,11 +168,11 @@ fn manual(entry: &Entry) -> String {
     text
 }
 
-fn cause(entry: &Entry) -> String {
+fn cause(entry: &FindingRecord) -> String {
     entry.cause.as_deref().map(|cause| item("  ", "Why: ", cause)).unwrap_or_default()
 }
 
-fn place(entry: &Entry) -> String {
+fn place(entry: &FindingRecord) -> String {
     let location = &entry.finding.location;
     format!("{} ({})", code(&format!("{}:{}", location.path, location.start.line)), code(entry.finding.rule.id))
 }

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::record::{CheckResult, CheckRow, CheckStatus};
+use super::record::{CheckRow, RuleResult, RuleStatus};
 use crate::finding::{Rule, Status};
-use crate::repair::judge::Sweep;
+use crate::repair::verifier::CheckResult;
 
-/// Checks with no finding over checks run, as a percentage.
-pub fn score(sweep: &Sweep) -> Option<f64> {
-    let count = |status| sweep.report.checks.iter().filter(|check| check.status == status).count() as f64;
+/// The percentage of the checks run that had no finding. `None` if none ran.
+pub(super) fn score(check: &CheckResult) -> Option<f64> {
+    let count = |status| check.report.checks.iter().filter(|it| it.status == status).count() as f64;
     let (passed, failed) = (count(Status::Passed), count(Status::Failed));
-    (passed + failed > 0.0).then(|| 100.0 * passed / (passed + failed))
+    if passed + failed > 0.0 { Some(100.0 * passed / (passed + failed)) } else { None }
 }
 
-pub fn rows(before: &Sweep, after: &Sweep) -> Vec<CheckRow> {
+pub(super) fn rows(before: &CheckResult, after: &CheckResult) -> Vec<CheckRow> {
     let checks = before.report.checks.iter().chain(&after.report.checks);
     let rules: BTreeMap<_, _> = checks.map(|check| (check.rule.id, check.rule)).collect();
     let row = |rule: &Rule| {
@@ -29,16 +29,16 @@ pub fn rows(before: &Sweep, after: &Sweep) -> Vec<CheckRow> {
     rules.into_values().map(row).collect()
 }
 
-pub fn skipped(reason: &str) -> CheckResult {
-    CheckResult { status: CheckStatus::Skipped, reason: Some(reason.to_owned()), tests: None }
+pub(super) fn skipped(reason: &str) -> RuleResult {
+    RuleResult { status: RuleStatus::Skipped, reason: Some(reason.to_owned()), tests: None }
 }
 
 /// A rule's checks are sorted so that a failure comes before any skips.
-fn result(sweep: &Sweep, rule: &Rule) -> CheckResult {
-    let ran = |status| CheckResult { status, reason: None, tests: sweep.test_counts(rule) };
-    match sweep.report.checks.iter().find(|check| check.rule == rule).map(|check| &check.status) {
-        Some(Status::Passed) => ran(CheckStatus::Passed),
-        Some(Status::Failed) => ran(CheckStatus::Failed),
+fn result(check: &CheckResult, rule: &Rule) -> RuleResult {
+    let ran = |status| RuleResult { status, reason: None, tests: check.test_counts(rule) };
+    match check.report.checks.iter().find(|it| it.rule == rule).map(|it| &it.status) {
+        Some(Status::Passed) => ran(RuleStatus::Passed),
+        Some(Status::Failed) => ran(RuleStatus::Failed),
         Some(Status::Skipped(reason)) => skipped(reason),
         None => skipped("its files are not there"),
     }

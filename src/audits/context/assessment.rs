@@ -19,7 +19,7 @@ use crate::snapshot::{Located, Snapshot};
 /// The documents that are audited.
 pub struct Subject {
     pub kind: SubjectKind,
-    paths: Vec<String>,
+    pub paths: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,5 +1,6 @@
 //! What an audit is, and what audits share.
 
+pub mod conventions;
 pub mod cycles;
 pub mod duplicates;
 pub mod environment;
@@ -11,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
+use self::conventions::Conventions;
 use self::environment::Environment;
 use crate::base::limits;
 use crate::base::wording::counted;
@@ -44,6 +46,11 @@ pub trait Audit: Sync {
     /// precedence over the change's renames.
     fn moves_since(&self, _: &Base, _: &Context) -> Moves {
         Moves::new()
+    }
+
+    /// What repairs and self-audits must know, if the snapshot belongs to a tool that this audit knows.
+    fn conventions(&self, _: &Snapshot) -> Option<&'static Conventions> {
+        None
     }
 }
 

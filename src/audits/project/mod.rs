@@ -22,10 +22,11 @@ use anyhow::Result;
 
 use self::inspection::Inspection;
 use self::part::Part;
+use super::kit::conventions::Conventions;
 use super::kit::watch::Watch;
 use super::kit::{Audit, Context, Focus, Presence};
 use super::wazir;
-pub use super::wazir::{EXPORT_COMMAND, MANIFEST};
+use super::wazir::MANIFEST;
 use crate::config::Config;
 use crate::finding::{Outcome, Rule, Skip};
 use crate::snapshot::{Change, Snapshot};
@@ -67,6 +68,10 @@ impl Audit for ProjectAudit {
         parts.find(|presence| matches!(presence, Presence::On(_))).unwrap_or_else(|| {
             Presence::Off(format!("there are no skills, hook scripts, schemas, `{MANIFEST}` or `[project]` settings"))
         })
+    }
+
+    fn conventions(&self, snapshot: &Snapshot) -> Option<&'static Conventions> {
+        wazir::conventions::of(snapshot)
     }
 
     fn idle_rules(&self, snapshot: &Snapshot, config: &Config) -> Vec<Skip> {

@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::repo_path;
-use crate::commands::config::{Arguments, Timeout};
+use crate::config::arguments::Arguments;
+use crate::config::timeout::Timeout;
 
 const DEFAULT_ROOT: &str = "plans/future";
 

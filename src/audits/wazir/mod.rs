@@ -1,6 +1,7 @@
 //! Repositories built around `wazir.manifest.yaml`, checked without their Node tooling.
 
 mod conformance;
+pub mod conventions;
 pub mod exports;
 mod hook_definitions;
 pub mod manifest;
@@ -19,7 +20,7 @@ use crate::snapshot::Snapshot;
 
 pub const MANIFEST: &str = "wazir.manifest.yaml";
 /// The command whose `fix` rebuilds the exports.
-pub const EXPORT_COMMAND: &str = "wazir-export";
+const EXPORT_COMMAND: &str = "wazir-export";
 
 const ROLE_FILE: &str = "roles/{entry}.md";
 const WORKFLOW_FILE: &str = "workflows/{entry}.md";

@@ -1,18 +1,24 @@
+//! `trueup audit context`.
+
+use std::collections::BTreeSet;
 use std::io::IsTerminal;
 
 use anyhow::Result;
 
-use super::common::{Auditor, FixArgs, ReportArgs};
-use crate::audits::context::{Assessment, Subject};
-use crate::cli::Exit;
+use super::flags::{FixArgs, ReportArgs};
+use super::flow::{AuditCommand, AuditResult, AuditRun};
+use crate::audits::context::{Assessment, Subject, report};
+use crate::cli::ask;
 use crate::cli::common::TextOrJson;
+use crate::config::Config;
 use crate::engine::Selection;
 use crate::os::console;
 use crate::repair;
-use crate::repair::{Consent, Request};
+use crate::repair::{Consent, RepairRequest};
+use crate::snapshot::Snapshot;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct ContextArgs {
     #[command(flatten)]
     fixing: FixArgs,
     /// Make the safe edits without asking; otherwise, at a terminal, --fix asks about each edit
@@ -22,40 +28,41 @@ pub struct Args {
     report: ReportArgs,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let auditor = Auditor::new(&args.report)?;
-    let kept_every_fix = !args.fixing.fix || fix(&auditor, &args)?;
+impl AuditCommand for ContextArgs {
+    fn report_args(&self) -> &ReportArgs {
+        &self.report
+    }
 
-    let mut target = auditor.target()?;
-    let subject = Subject::of(&target.scope.snapshot, &target.policy.config);
-    let run = target.run(selection(&subject))?;
-    let mut report = run.report()?;
-    report.retain(subject.holds());
-    let assessment = Assessment::new(&subject, &report.findings, &run.context());
-    console::print(&match args.report.format {
-        TextOrJson::Text => {
-            let fixes = assessment.stale.iter().filter_map(|drift| drift.finding.fix.as_ref());
-            crate::audits::context::report::text(&assessment, &report, &repair::preview(fixes, &run.scope.snapshot)?)
+    fn selection(&self, snapshot: &Snapshot, config: &Config) -> Selection {
+        let audits = Subject::of(snapshot, config).audits();
+        Selection { select: audits.iter().map(|name| (*name).to_owned()).collect(), ignore: Vec::new() }
+    }
+
+    fn repair_first(&self) -> Option<RepairRequest<'static>> {
+        let request = self.fixing.request()?;
+        if self.yes || !std::io::stdin().is_terminal() {
+            return Some(request);
         }
-        TextOrJson::Json => crate::audits::context::report::json(&assessment, &report)?,
-    })?;
-    Ok(Exit::of(kept_every_fix && report.passed()))
-}
+        Some(RepairRequest { consent: Consent::Each(&ask::at_terminal), ..request })
+    }
 
-fn selection(subject: &Subject) -> Selection {
-    Selection { select: subject.audits().iter().map(|name| (*name).to_owned()).collect(), ignore: Vec::new() }
-}
+    fn fixable_files(&self, snapshot: &Snapshot, config: &Config) -> Option<BTreeSet<String>> {
+        Some(Subject::of(snapshot, config).paths.into_iter().collect())
+    }
 
-fn fix(auditor: &Auditor, args: &Args) -> Result<bool> {
-    let target = auditor.target()?;
-    let subject = Subject::of(&target.scope.snapshot, &target.policy.config);
-    let asks = !args.yes && std::io::stdin().is_terminal();
-    let request = Request {
-        selection: selection(&subject),
-        filter: Some(&subject.holds()),
-        allow_unsafe: asks,
-        consent: if asks { Consent::Each } else { Consent::Assumed },
-        ..Request::default()
-    };
-    auditor.fix_first(&args.fixing, request)
+    fn check_and_print(&self, audit: &AuditRun) -> Result<AuditResult> {
+        let cx = audit.run.context();
+        let subject = Subject::of(cx.snapshot, cx.config);
+        let mut report = audit.run.report()?;
+        report.retain(subject.holds());
+        let assessment = Assessment::new(&subject, &report.findings, &cx);
+        console::print(&match self.report.format {
+            TextOrJson::Text => {
+                let fixes = assessment.stale.iter().filter_map(|drift| drift.finding.fix.as_ref());
+                report::text(&assessment, &report, &repair::preview(fixes, cx.snapshot)?)
+            }
+            TextOrJson::Json => report::json(&assessment, &report)?,
+        })?;
+        Ok(report.into())
+    }
 }

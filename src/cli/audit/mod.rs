@@ -1,7 +1,8 @@
 //! `trueup audit NAME`: each audit's own report.
 
-mod common;
 mod context;
+mod flags;
+mod flow;
 mod project;
 mod stories;
 mod tracks;
@@ -12,31 +13,31 @@ use anyhow::Result;
 use super::Exit;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct AuditArgs {
     #[command(subcommand)]
-    audit: Audit,
+    audit: AuditName,
 }
 
 #[derive(clap::Subcommand)]
-enum Audit {
+enum AuditName {
     /// Score the health of .claude/context/, or of the agent docs
-    Context(context::Args),
+    Context(context::ContextArgs),
     /// Check the track registry in .agent/kf/, its branches and its lock
-    Tracks(tracks::Args),
+    Tracks(tracks::TracksArgs),
     /// Check the workflows in .agents/ against their table
-    Workflows(workflows::Args),
+    Workflows(workflows::WorkflowsArgs),
     /// Reconcile story folders, worktrees and the knowledge base
-    Stories(stories::Args),
+    Stories(stories::StoriesArgs),
     /// Check skills, hook scripts, schemas, the manifest, exports and input coverage
-    Project(project::Args),
+    Project(project::ProjectArgs),
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: AuditArgs) -> Result<Exit> {
     match args.audit {
-        Audit::Context(args) => context::run(args),
-        Audit::Tracks(args) => tracks::run(args),
-        Audit::Workflows(args) => workflows::run(args),
-        Audit::Stories(args) => stories::run(args),
-        Audit::Project(args) => project::run(args),
+        AuditName::Context(args) => flow::run(&args),
+        AuditName::Tracks(args) => flow::run(&args),
+        AuditName::Workflows(args) => flow::run(&args),
+        AuditName::Stories(args) => flow::run(&args),
+        AuditName::Project(args) => flow::run(&args),
     }
 }

@@ -1,16 +1,20 @@
+//! `trueup audit project`.
+
 use anyhow::Result;
 
-use super::common::{Auditor, FixArgs, ReportArgs};
+use super::flags::{FixArgs, ReportArgs};
+use super::flow::{AuditCommand, AuditResult, AuditRun};
 use crate::audits::kit::Audit;
-use crate::audits::project::{ProjectAudit, coverage};
-use crate::cli::Exit;
+use crate::audits::project::{ProjectAudit, coverage, report};
 use crate::cli::common::TextOrJson;
+use crate::config::Config;
 use crate::engine::Selection;
 use crate::os::console;
-use crate::repair::Request;
+use crate::repair::RepairRequest;
+use crate::snapshot::Snapshot;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct ProjectArgs {
     #[command(flatten)]
     fixing: FixArgs,
     /// Show notes too
@@ -20,18 +24,26 @@ pub struct Args {
     report: ReportArgs,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let auditor = Auditor::new(&args.report)?;
-    let selection = Selection::only(ProjectAudit.name());
-    let kept_every_fix =
-        auditor.fix_first(&args.fixing, Request { selection: selection.clone(), ..Request::default() })?;
+impl AuditCommand for ProjectArgs {
+    fn report_args(&self) -> &ReportArgs {
+        &self.report
+    }
 
-    let mut target = auditor.target()?;
-    let run = target.run(selection)?;
-    let (report, coverage) = (run.report()?, coverage::matrix(&run.context()));
-    console::print(&match args.report.format {
-        TextOrJson::Text => crate::audits::project::report::text(&report, &coverage, args.notes),
-        TextOrJson::Json => crate::audits::project::report::json(&report, &coverage)?,
-    })?;
-    Ok(Exit::of(kept_every_fix && report.passed()))
+    fn selection(&self, _: &Snapshot, _: &Config) -> Selection {
+        Selection::only(ProjectAudit.name())
+    }
+
+    fn repair_first(&self) -> Option<RepairRequest<'static>> {
+        self.fixing.request()
+    }
+
+    fn check_and_print(&self, audit: &AuditRun) -> Result<AuditResult> {
+        let report = audit.run.report()?;
+        let coverage = coverage::matrix(&audit.run.context());
+        console::print(&match self.report.format {
+            TextOrJson::Text => report::text(&report, &coverage, self.notes),
+            TextOrJson::Json => report::json(&report, &coverage)?,
+        })?;
+        Ok(report.into())
+    }
 }

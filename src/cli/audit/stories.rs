@@ -1,20 +1,25 @@
+//! `trueup audit stories`.
+
 use anyhow::{Result, bail, ensure};
 
-use super::common::{Auditor, ReportArgs, Target};
+use super::flags::ReportArgs;
+use super::flow::{AuditCommand, AuditResult, AuditRun};
 use crate::audits::kit::{Audit, Focus, Presence};
 use crate::audits::stories::report::{Fixes, StoriesReport, WriteAttempt, WriteResult, text};
 use crate::audits::stories::survey::{PlannedWrite, StoriesSurvey};
 use crate::audits::stories::{StoriesAudit, layout};
 use crate::base::repo_path;
-use crate::cli::Exit;
 use crate::cli::common::TextOrJson;
+use crate::config::Config;
 use crate::engine::Selection;
-use crate::finding::Action;
 use crate::os::console;
+use crate::repair;
+use crate::repair::RepairRequest;
+use crate::snapshot::Snapshot;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("writing").multiple(true))]
-pub struct Args {
+pub(super) struct StoriesArgs {
     /// The epic to audit [default: platform if it exists, or else all]
     #[arg(long, value_name = "NAME")]
     epic: Option<String>,
@@ -34,73 +39,97 @@ pub struct Args {
     report: ReportArgs,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let auditor = Auditor::new(&args.report)?;
-    let mut target = auditor.target()?;
-    narrow(&mut target, &args)?;
-    let run = target.run(Selection::only(StoriesAudit.name()))?;
-    let (cx, is_text) = (run.context(), args.report.format == TextOrJson::Text);
+impl AuditCommand for StoriesArgs {
+    fn report_args(&self) -> &ReportArgs {
+        &self.report
+    }
 
-    let mut survey = StoriesSurvey::take(&cx, &Focus::Everything);
-    if let Some(story) = args.story.as_ref().filter(|_| survey.is_empty() && survey.failure().is_none()) {
-        let epics: Vec<_> = survey.epics.iter().map(|survey| survey.epic.path.as_str()).collect();
-        bail!("there is no story `{story}` in {}; name its epic with `--epic`", epics.join(", "));
+    fn selection(&self, _: &Snapshot, _: &Config) -> Selection {
+        Selection::only(StoriesAudit.name())
     }
-    let mut judged = run.report()?;
-    survey.keep_only(&judged.findings);
-    let mut report = StoriesReport::new(&survey, &cx);
-    let mut planned = survey.updates();
-    let is_fixing = (args.fix || args.dry_run) && (survey.failure().is_none() || !planned.is_empty());
-    if is_text {
-        console::print(&text::render(&report, is_fixing && !args.dry_run))?;
+
+    /// Its fixes change no file, and its report shows the state before them, so they come after the check.
+    fn repair_first(&self) -> Option<RepairRequest<'static>> {
+        None
     }
-    if is_fixing {
-        if args.close_orphans {
-            planned.extend(survey.closings(&cx));
+
+    fn configure(&self, config: &mut Config) {
+        config.stories.only.clone_from(&self.story);
+        if let Some(epic) = &self.epic {
+            config.stories.epics = Some(vec![epic.trim_end_matches('/').to_owned()]);
         }
-        let writes = planned.into_iter().map(|planned| attempt(planned, args.dry_run)).collect();
-        let fixes = Fixes { dry_run: args.dry_run, writes };
+    }
+
+    fn require_files(&self, snapshot: &Snapshot, config: &Config) -> Result<()> {
+        if let Presence::Off(reason) = StoriesAudit.presence(snapshot, config) {
+            let epics = layout::all_epics(snapshot, &config.stories);
+            ensure!(!epics.is_empty(), "{reason}; `root` under `[stories]` names another place");
+            let names: Vec<_> = epics.iter().map(|path| repo_path::file_name(path)).collect();
+            bail!("{reason}; the epics are {}", names.join(", "));
+        }
+        Ok(())
+    }
+
+    fn check_and_print(&self, audit: &AuditRun) -> Result<AuditResult> {
+        let cx = audit.run.context();
+        let mut survey = StoriesSurvey::take(&cx, &Focus::Everything);
+        self.require_story(&survey)?;
+        let mut result = AuditResult::from(audit.run.report()?);
+        survey.keep_only(&result.report.findings);
+        let mut report = StoriesReport::new(&survey, &cx);
+        let mut planned = survey.updates();
+        let has_nothing_to_go_on = survey.failure().is_some() && planned.is_empty();
+        let is_fixing = (self.fix || self.dry_run) && !has_nothing_to_go_on;
+        // Text is printed as the work goes, and JSON at the end.
+        let is_text = self.report.format == TextOrJson::Text;
         if is_text {
-            console::print(&fixes.text(&report))?;
+            console::print(&text::render(&report, is_fixing && !self.dry_run))?;
         }
-        if fixes.writes.iter().any(|attempt| attempt.fate == WriteResult::Written) {
-            judged = run.report()?;
+        if is_fixing {
+            if self.close_orphans {
+                planned.extend(survey.closings(&cx));
+            }
+            let writes = planned.into_iter().map(|planned| self.attempt(planned)).collect();
+            let fixes = Fixes { dry_run: self.dry_run, writes };
+            if is_text {
+                console::print(&fixes.text(&report))?;
+            }
+            if fixes.writes.iter().any(|attempt| attempt.fate == WriteResult::Written) {
+                result.report = audit.run.report()?;
+            }
+            result.failed_fixes = fixes.failures();
+            report.fixes = Some(fixes);
         }
-        report.fixes = Some(fixes);
+        if !is_text {
+            console::print(&report.json()?)?;
+        }
+        if let Some(cause) = survey.failure().map(str::to_owned).or_else(|| cx.environment.knowledge_base_breakdown()) {
+            bail!(cause);
+        }
+        Ok(result)
     }
-    if !is_text {
-        console::print(&report.json()?)?;
-    }
-    if let Some(cause) = survey.failure().map(str::to_owned).or_else(|| auditor.environment.knowledge_base_breakdown())
-    {
-        bail!(cause);
-    }
-    Ok(Exit::of(judged.passed() && report.fixes.is_none_or(|fixes| fixes.failures() == 0)))
 }
 
-/// Puts `--epic` and `--story` in the config.
-fn narrow(target: &mut Target, args: &Args) -> Result<()> {
-    let settings = &mut target.policy.config.stories;
-    settings.only.clone_from(&args.story);
-    if let Some(epic) = &args.epic {
-        settings.epics = Some(vec![epic.trim_end_matches('/').to_owned()]);
+impl StoriesArgs {
+    fn require_story(&self, survey: &StoriesSurvey) -> Result<()> {
+        if let Some(story) = &self.story
+            && survey.is_empty()
+            && survey.failure().is_none()
+        {
+            let epics: Vec<_> = survey.epics.iter().map(|survey| survey.epic.path.as_str()).collect();
+            bail!("there is no story `{story}` in {}; name its epic with `--epic`", epics.join(", "));
+        }
+        Ok(())
     }
-    if let Presence::Off(reason) = target.presence_of(&StoriesAudit) {
-        let epics = layout::all_epics(&target.scope.snapshot, &target.policy.config.stories);
-        ensure!(!epics.is_empty(), "{reason}; `root` under `[stories]` names another place");
-        let names: Vec<_> = epics.iter().map(|path| repo_path::file_name(path)).collect();
-        bail!("{reason}; the epics are {}", names.join(", "));
-    }
-    Ok(())
-}
 
-fn attempt((story, write): PlannedWrite, dry_run: bool) -> WriteAttempt {
-    match write {
-        Err(reason) => WriteAttempt::manual(story, reason),
-        Ok(write) if dry_run => WriteAttempt::of(&write, WriteResult::WouldWrite),
-        Ok(write) => WriteAttempt::of(
-            &write,
-            write.perform().map_or_else(|error| WriteResult::Failed(format!("{error:#}")), |()| WriteResult::Written),
-        ),
+    fn attempt(&self, (story, write): PlannedWrite) -> WriteAttempt {
+        match write {
+            Err(reason) => WriteAttempt::manual(story, reason),
+            Ok(write) if self.dry_run => WriteAttempt::of(&write, WriteResult::WouldWrite),
+            Ok(write) => match repair::perform_action(&write) {
+                Ok(()) => WriteAttempt::of(&write, WriteResult::Written),
+                Err(error) => WriteAttempt::of(&write, WriteResult::Failed(format!("{error:#}"))),
+            },
+        }
     }
 }

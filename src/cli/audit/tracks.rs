@@ -1,26 +1,31 @@
+//! `trueup audit tracks`.
+
 use std::io::IsTerminal;
 
 use anyhow::{Context, Result, bail};
 
-use super::common::{Auditor, FixArgs, ReportArgs};
-use crate::audits::kit::Presence;
+use super::flags::{FixArgs, ReportArgs};
+use super::flow::{AuditCommand, AuditResult, AuditRun, AuditTarget};
+use crate::audits::kit::{Audit, Presence};
 use crate::audits::tracks;
-use crate::audits::tracks::TracksAudit;
 use crate::audits::tracks::health::{ChosenDimensions, Dimension, TracksHealth};
 use crate::audits::tracks::merge_lock::Lock;
 use crate::audits::tracks::report::Audited;
+use crate::audits::tracks::{TracksAudit, report};
 use crate::cli::common::TextOrJson;
-use crate::cli::{Exit, common};
-use crate::engine::{Policy, Selection};
+use crate::cli::{ask, common};
+use crate::config::Config;
+use crate::engine::Policy;
+use crate::engine::Selection;
 use crate::finding::{Finding, Report, Safety};
 use crate::git;
 use crate::git::Repo;
 use crate::os::console;
-use crate::repair::{Attempt, Consent, Fate, Request};
+use crate::repair::{Consent, FixAttempt, FixOutcome, Repair, RepairRequest};
 use crate::snapshot::Snapshot;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct TracksArgs {
     #[command(flatten)]
     fixing: FixArgs,
     /// Ask about each unsafe repair
@@ -71,7 +76,7 @@ struct Dimensions {
 }
 
 impl Dimensions {
-    fn coverage(&self) -> ChosenDimensions {
+    fn chosen(&self) -> ChosenDimensions {
         let Self { full, registry, directories, deps, conflicts, worktrees, config, lock, cross_references } = *self;
         let flags = [registry, directories, deps, conflicts, worktrees, config, lock, cross_references];
         let chosen = Dimension::NUMBERED.into_iter().zip(flags).filter(|(_, flag)| full || *flag);
@@ -79,108 +84,117 @@ impl Dimensions {
     }
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let session = Session { auditor: Auditor::new(&args.report)?, coverage: args.dimensions.coverage(), args: &args };
-    if args.fixing.fix {
-        return session.repair(if args.interactive { Consent::EachUnsafe } else { Consent::Assumed }, None);
-    }
-    let report = session.show(&[])?;
-    let has_safe_fix = report.findings.iter().any(|finding| finding.has_fix(Safety::Safe));
-    let can_ask =
-        args.report.format == TextOrJson::Text && std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
-    if can_ask && !args.primary && args.report.rev.is_none() && has_safe_fix {
-        console::print("\n")?;
-        return session.repair(Consent::Once, Some(&report));
-    }
-    Ok(Exit::of(report.passed()))
-}
-
-struct Session<'a> {
-    auditor: Auditor<'a>,
-    coverage: ChosenDimensions,
-    args: &'a Args,
-}
-
-impl Session<'_> {
-    fn selection(&self) -> Selection {
-        Selection { ignore: self.coverage.unneeded_rules(), ..Selection::only(tracks::NAME) }
+impl AuditCommand for TracksArgs {
+    fn report_args(&self) -> &ReportArgs {
+        &self.report
     }
 
-    /// Repairs and then reports, unless the report is already `shown` and the user declines.
-    fn repair(&self, consent: Consent, shown: Option<&Report>) -> Result<Exit> {
-        let request = Request { selection: self.selection(), consent, ..Request::default() };
-        let repair = self.auditor.repair(&self.args.fixing, request)?;
+    fn selection(&self, _: &Snapshot, _: &Config) -> Selection {
+        Selection { ignore: self.dimensions.chosen().unneeded_rules(), ..Selection::only(tracks::NAME) }
+    }
+
+    fn repair_first(&self) -> Option<RepairRequest<'static>> {
+        let consent = if self.interactive { Consent::EachUnsafe(&ask::at_terminal) } else { Consent::Assumed };
+        Some(RepairRequest { consent, ..self.fixing.request()? })
+    }
+
+    /// The report that follows lists the repairs, but not what stopped them all.
+    fn print_repair(&self, repair: &Repair) -> Result<()> {
         if !repair.obstacles.is_empty() {
-            console::print_error(&repair.account());
+            console::print_error(&repair.summary());
         }
-        let passed = match shown {
-            Some(report) if repair.attempts.iter().any(|attempt| attempt.fate == Fate::Declined) => report.passed(),
-            _ => self.show(&repair.attempts)?.passed() && repair.succeeded(),
-        };
-        Ok(Exit::of(passed))
+        Ok(())
     }
 
-    /// Audits, and prints the result with what became of these repairs.
-    fn show(&self, attempts: &[Attempt]) -> Result<Report> {
-        let Self { auditor, coverage, args } = self;
-        let (mut target, revision) = if args.primary {
-            let (snapshot, name) = primary_snapshot(&auditor.repo)?;
-            (auditor.target_of(snapshot)?, Some(name))
-        } else {
-            (auditor.target()?, args.report.rev.clone())
-        };
-        if let Presence::Off(reason) = target.presence_of(&TracksAudit) {
+    fn other_target(&self, repo: &Repo) -> Result<Option<AuditTarget>> {
+        if self.primary { primary_branch_tip(repo).map(Some) } else { Ok(None) }
+    }
+
+    fn require_files(&self, snapshot: &Snapshot, config: &Config) -> Result<()> {
+        if let Presence::Off(reason) = TracksAudit.presence(snapshot, config) {
             bail!("{reason}; `/kf-setup` sets Kiloforge up, and `directory` under `[tracks]` names another place");
         }
-        let mut report = target.run(self.selection())?.report()?;
-        report.findings.retain(|finding| coverage.includes(finding));
-        let (layout, tracks) = tracks::census(&target.scope.snapshot, &target.policy.config);
+        Ok(())
+    }
+
+    fn check_and_print(&self, audit: &AuditRun) -> Result<AuditResult> {
+        let cx = audit.run.context();
+        let dimensions = self.dimensions.chosen();
+        let attempts = audit.repair.map_or(&[][..], |repair| &repair.attempts);
+        let mut report = audit.run.report()?;
+        report.findings.retain(|finding| dimensions.includes(finding));
+        let (layout, tracks) = tracks::census(cx.snapshot, cx.config);
         let audited = Audited {
             layout,
             tracks,
-            revision,
-            lock_holder: match auditor.environment.merge_lock() {
+            revision: audit.revision.clone(),
+            lock_holder: match cx.environment.merge_lock() {
                 Ok(Lock::Held(holder)) => Some(format!("`{}` (process {})", holder.name, holder.pid)),
                 _ => None,
             },
             report: &report,
-            health: TracksHealth::of(&report, coverage),
+            health: TracksHealth::of(&report, &dimensions),
             repaired: attempts.iter().filter_map(repaired).collect(),
             setbacks: attempts.iter().filter_map(setback).collect(),
         };
-        console::print(&match args.report.format {
-            TextOrJson::Text => crate::audits::tracks::report::text(&audited, args.notes),
-            TextOrJson::Json => crate::audits::tracks::report::json(&audited)?,
+        console::print(&match self.report.format {
+            TextOrJson::Text => report::text(&audited, self.notes),
+            TextOrJson::Json => report::json(&audited)?,
         })?;
-        Ok(report)
+        Ok(report.into())
+    }
+
+    fn repair_to_offer(&self, report: &Report) -> Option<RepairRequest<'static>> {
+        let is_work_tree = !self.primary && self.report.rev.is_none();
+        let has_safe_fix = report.findings.iter().any(|finding| finding.has_fix(Safety::Safe));
+        let can_ask =
+            self.report.format == TextOrJson::Text && std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
+        if is_work_tree && has_safe_fix && can_ask {
+            Some(RepairRequest { consent: Consent::Once(&ask::at_terminal), ..RepairRequest::default() })
+        } else {
+            None
+        }
     }
 }
 
 /// A finding that is gone, with its fix if that is what mended it.
-fn repaired(attempt: &Attempt) -> Option<Finding> {
-    let fix = attempt.finding.fix.clone().filter(|_| !attempt.incidental);
-    (attempt.fate == Fate::Fixed).then(|| attempt.finding.clone().with_fix(fix))
+fn repaired(attempt: &FixAttempt) -> Option<Finding> {
+    if attempt.outcome != FixOutcome::Fixed {
+        return None;
+    }
+    Some(attempt.finding.clone().with_fix(attempt.own_fix().cloned()))
 }
 
 /// The fingerprint of a finding whose repair did not hold, and why.
-fn setback(attempt: &Attempt) -> Option<(String, String)> {
-    let cause = match &attempt.fate {
-        Fate::Reverted(cause) | Fate::Refused(cause) | Fate::Manual(Some(cause)) => cause,
-        Fate::Discarded => "no repair was kept",
-        _ => return None,
+fn setback(attempt: &FixAttempt) -> Option<(String, String)> {
+    let cause = match &attempt.outcome {
+        FixOutcome::Reverted(cause) | FixOutcome::Refused(cause) | FixOutcome::Manual(Some(cause)) => cause,
+        FixOutcome::Discarded => "no repair was kept",
+        FixOutcome::Fixed
+        | FixOutcome::WouldFix
+        | FixOutcome::Declined
+        | FixOutcome::NeedsUnsafe
+        | FixOutcome::LeftOut
+        | FixOutcome::Manual(None) => return None,
     };
     Some((attempt.finding.fingerprint(), cause.to_owned()))
 }
 
-/// The primary branch's last commit, and how to name it. A local branch comes before a remote's.
-fn primary_snapshot(repo: &Repo) -> Result<(Snapshot, String)> {
-    let here = common::snapshot(repo, repo.work_tree().is_none().then_some("HEAD"))?;
+/// The primary branch's last commit.
+fn primary_branch_tip(repo: &Repo) -> Result<AuditTarget> {
+    let here =
+        if repo.work_tree().is_some() { repo.work_tree_snapshot()? } else { common::snapshot(repo, Some("HEAD"))? };
     let name = tracks::primary_branch(&here, &Policy::load(&here)?.config)
         .context("`config.yaml` does not parse, so the primary branch is unknown; name it with `--rev`")?;
     let candidates = repo.branches()?.into_iter().filter(|branch| branch.name == name);
-    let branch =
-        candidates.min_by_key(|branch| branch.remote.as_ref().map(|remote| remote != "origin")).with_context(|| {
-            format!("the primary branch, `{name}`, is not in this clone; fetch it, or correct `config.yaml`")
-        })?;
-    Ok((repo.commit_snapshot(branch.commit)?, format!("{name} ({})", git::short(branch.commit))))
+    let preferred = candidates.min_by_key(|branch| match branch.remote.as_deref() {
+        None => 0,
+        Some("origin") => 1,
+        Some(_) => 2,
+    });
+    let branch = preferred.with_context(|| {
+        format!("the primary branch, `{name}`, is not in this clone; fetch it, or correct `config.yaml`")
+    })?;
+    let revision = format!("{name} ({})", git::short(branch.commit));
+    Ok(AuditTarget { snapshot: repo.commit_snapshot(branch.commit)?, revision: Some(revision) })
 }

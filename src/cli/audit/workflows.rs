@@ -1,17 +1,21 @@
+//! `trueup audit workflows`.
+
 use anyhow::{Result, bail};
 
-use super::common::{Auditor, FixArgs, ReportArgs};
+use super::flags::{FixArgs, ReportArgs};
+use super::flow::{AuditCommand, AuditResult, AuditRun};
 use crate::audits::kit::{Audit, Presence};
 use crate::audits::workflows;
-use crate::audits::workflows::WorkflowsAudit;
-use crate::cli::Exit;
+use crate::audits::workflows::{WorkflowsAudit, report};
 use crate::cli::common::TextOrJson;
+use crate::config::Config;
 use crate::engine::Selection;
 use crate::os::console;
-use crate::repair::Request;
+use crate::repair::RepairRequest;
+use crate::snapshot::Snapshot;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct WorkflowsArgs {
     #[command(flatten)]
     fixing: FixArgs,
     /// Also list the finished workflows that have no row
@@ -21,21 +25,33 @@ pub struct Args {
     report: ReportArgs,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let auditor = Auditor::new(&args.report)?;
-    let selection = Selection::only(WorkflowsAudit.name());
-    let kept_every_fix =
-        auditor.fix_first(&args.fixing, Request { selection: selection.clone(), ..Request::default() })?;
-
-    let mut target = auditor.target()?;
-    if let Presence::Off(reason) = target.presence_of(&WorkflowsAudit) {
-        bail!("{} ({reason})", workflows::NO_INDEX);
+impl AuditCommand for WorkflowsArgs {
+    fn report_args(&self) -> &ReportArgs {
+        &self.report
     }
-    let report = target.run(selection)?.report()?;
-    let standings = workflows::standings(&target.scope.snapshot, &report.findings);
-    console::print(&match args.report.format {
-        TextOrJson::Text => crate::audits::workflows::report::text(&report, &standings, args.notes),
-        TextOrJson::Json => crate::audits::workflows::report::json(&report, &standings)?,
-    })?;
-    Ok(Exit::of(kept_every_fix && report.passed()))
+
+    fn selection(&self, _: &Snapshot, _: &Config) -> Selection {
+        Selection::only(WorkflowsAudit.name())
+    }
+
+    fn repair_first(&self) -> Option<RepairRequest<'static>> {
+        self.fixing.request()
+    }
+
+    fn require_files(&self, snapshot: &Snapshot, config: &Config) -> Result<()> {
+        if let Presence::Off(reason) = WorkflowsAudit.presence(snapshot, config) {
+            bail!("{} ({reason})", workflows::NO_INDEX);
+        }
+        Ok(())
+    }
+
+    fn check_and_print(&self, audit: &AuditRun) -> Result<AuditResult> {
+        let report = audit.run.report()?;
+        let standings = workflows::standings(&audit.run.scope.snapshot, &report.findings);
+        console::print(&match self.report.format {
+            TextOrJson::Text => report::text(&report, &standings, self.notes),
+            TextOrJson::Json => report::json(&report, &standings)?,
+        })?;
+        Ok(report.into())
+    }
 }

@@ -12,8 +12,8 @@ use crate::{config, git};
 
 impl Environment {
     /// Why this program may not start on this snapshot, if it may not. Every start is asked about here.
-    /// Without a trigger, the user asked for the run.
-    pub fn objection(&self, program: &Program, trigger: Option<Permission>, snapshot: &Snapshot) -> Option<String> {
+    /// `permission` is `None` if the user asked for the run.
+    pub fn objection(&self, program: &Program, permission: Option<Permission>, snapshot: &Snapshot) -> Option<String> {
         let name = &program.name;
         if let Some(refusal) = self.repo.refusal() {
             return Some(format!("{name} may not run: {refusal}"));
@@ -33,10 +33,14 @@ impl Environment {
                  `trueup trust --rev {commit}` or `--trust` lets it run that commit's scripts"
             ));
         }
-        let place = match trigger {
-            _ if !trusted.has_program(program) => "this clone",
-            Some(trigger) if !trusted.has_trigger(program, trigger) => trigger.place(),
-            _ => return None,
+        let place = if !trusted.has_program(program) {
+            "this clone"
+        } else if let Some(permission) = permission
+            && !trusted.has_permission(program, permission)
+        {
+            permission.place()
+        } else {
+            return None;
         };
         Some(format!(
             "{name} is not trusted in {place}; `trueup trust` shows it and lets it run{}",
@@ -44,9 +48,9 @@ impl Environment {
         ))
     }
 
-    /// The trigger of whatever a repair runs.
-    pub fn repair_trigger(&self) -> Option<Permission> {
-        self.is_in_hook.then_some(Permission::HookFix)
+    /// The permission that a repair needs for whatever it runs.
+    pub fn repair_permission(&self) -> Option<Permission> {
+        if self.is_in_hook { Some(Permission::HookFix) } else { None }
     }
 }
 

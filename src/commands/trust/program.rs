@@ -34,7 +34,7 @@ pub fn command_program(command: &Command) -> Program {
     let settings = [
         ("run", command.run.words().to_vec()),
         ("fix", command.fix.as_ref().map(|fix| fix.words().to_vec()).unwrap_or_default()),
-        ("files", command.files.as_ref().map(|files| files.patterns().to_vec()).unwrap_or_default()),
+        ("files", command.patterns().unwrap_or_default().to_vec()),
         ("link", command.link.iter().map(|link| link.0.clone()).collect()),
     ];
     Program {
@@ -76,7 +76,7 @@ impl From<CommandHook> for Permission {
     }
 }
 
-/// A program, with all that a config lets start it.
+/// What the user grants in trusting a program: the program, and the hooks in which the config runs it.
 pub struct Permit {
     pub program: Program,
     pub triggers: BTreeSet<Permission>,
@@ -84,8 +84,7 @@ pub struct Permit {
 
 impl Permit {
     pub fn for_command(command: &Command, config: &Config) -> Self {
-        let own_setting = config.rules.get(format!("commands/{}", command.name()).as_str());
-        let is_off = own_setting.or(config.rules.get("commands")) == Some(&RuleSetting::Off);
+        let is_off = config.setting_for(crate::commands::rule(command)) == Some(RuleSetting::Off);
         let mut triggers = BTreeSet::new();
         // No hook runs a detected command, so trusting one must not cover a `[[command]]` that copies it.
         if !is_off && command.detected_in.is_none() {
@@ -104,7 +103,7 @@ impl Permit {
             text += &format!("    {key} = {}\n", printable(&Value::from(words.as_slice()).to_string()));
         }
         if !self.triggers.is_empty() {
-            let places: Vec<_> = self.triggers.iter().map(|trigger| trigger.place()).collect();
+            let places: Vec<_> = self.triggers.iter().map(|permission| permission.place()).collect();
             text += &format!("    in {}\n", places.join(", "));
         }
         text

@@ -71,8 +71,8 @@ impl Trusted {
         self.programs.contains_key(&program.hash())
     }
 
-    pub(super) fn has_trigger(&self, program: &Program, trigger: Permission) -> bool {
-        self.triggers.get(&program.hash()).is_some_and(|triggers| triggers.contains(&trigger))
+    pub(super) fn has_permission(&self, program: &Program, permission: Permission) -> bool {
+        self.triggers.get(&program.hash()).is_some_and(|triggers| triggers.contains(&permission))
     }
 
     pub(super) fn has_commit(&self, commit: ObjectId) -> bool {
@@ -81,7 +81,7 @@ impl Trusted {
 
     pub fn covers(&self, permit: &Permit) -> bool {
         self.has_program(&permit.program)
-            && permit.triggers.iter().all(|trigger| self.has_trigger(&permit.program, *trigger))
+            && permit.triggers.iter().all(|permission| self.has_permission(&permit.program, *permission))
     }
 
     pub fn add(mut self, repo: &Repo, permits: &[Permit], commit: Option<ObjectId>) -> Result<()> {

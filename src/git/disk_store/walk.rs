@@ -1,13 +1,11 @@
 //! Asking git for commits and the paths that they changed.
 
 use anyhow::{Context, Result, anyhow};
-use indicatif::ProgressBar;
 
-use crate::base::repo_path;
+use crate::base::{progress, repo_path};
 use crate::git::process::RunGit;
 use crate::git::store::{TouchKind, TouchedPaths, WalkedCommit};
 use crate::git::{ObjectId, Repo};
-use crate::os::progress;
 
 /// Commits for each git process: enough to repay its start, few enough for progress to move.
 const BATCH: usize = 500;
@@ -30,14 +28,15 @@ pub fn commits(repo: &Repo, tips: &[ObjectId], excluded: &[ObjectId]) -> Result<
 /// These are plain threads: the caller holds a lock that rayon's other jobs may be waiting for.
 pub fn changed_paths(repo: &Repo, commits: &[WalkedCommit]) -> Result<Vec<TouchedPaths>> {
     let batches: Vec<_> = commits.chunks(BATCH).collect();
-    let bar = if batches.len() > 1 { progress::bar("reading history", commits.len()) } else { ProgressBar::hidden() };
+    let on_steps =
+        if batches.len() > 1 { progress::start_steps("reading history", commits.len()) } else { Box::new(|_| {}) };
     let log = |batch: &&[WalkedCommit]| {
         let ids: String = batch.iter().rev().map(|commit| format!("{}\n", commit.id)).collect();
         let output = repo
             .git()
             .args(["diff-tree", "--stdin", "-r", "-c", "-z", "--root", "--no-renames", "--name-status"])
             .with_input(ids.as_bytes())?;
-        bar.inc(batch.len() as u64);
+        on_steps(batch.len());
         Ok(parse_log(&repo_path::from_bytes(&output)))
     };
     let workers = std::thread::available_parallelism().map_or(1, usize::from).min(batches.len());

@@ -18,7 +18,7 @@ use super::launch::Secrets;
 use super::process::{ServerExit, ServerProcess};
 use super::server::ServerDefinition;
 use super::{NAME, launch};
-use crate::commands::config::Timeout;
+use crate::config::timeout::Timeout;
 
 /// How much of a failed server's log is shown, and of one of its messages.
 const QUOTED_LOG_LINES: usize = 12;

@@ -10,10 +10,10 @@ use serde_json::Value;
 use super::{NAME, launch};
 use crate::base::repo_path;
 use crate::base::text::Text;
-use crate::commands::config::Timeout;
 use crate::commands::trust::Program;
 use crate::config;
 use crate::config::Config;
+use crate::config::timeout::Timeout;
 use crate::git::Repo;
 use crate::snapshot::{EntryKind, Snapshot, Unreadable, read_from_disk};
 
