@@ -7,16 +7,16 @@ use anyhow::{Context, Result, ensure};
 use crate::base::wording::{printable, printable_lines};
 use crate::finding::Finding;
 use crate::os::console;
-use crate::repair::{Question, UserAnswer, summary};
+use crate::repair::{FixQuestion, UserAnswer, summary};
 
 /// Without a terminal, this is an error.
-pub(super) fn at_terminal(question: &Question) -> Result<UserAnswer> {
+pub(super) fn at_terminal(question: &FixQuestion) -> Result<UserAnswer> {
     ensure!(
         std::io::stdin().is_terminal(),
         "there is a question to ask, but standard input is not a terminal; nothing was changed"
     );
     match question {
-        Question::TryFix { findings, diff } => {
+        FixQuestion::TryFix { findings, diff } => {
             let lines: String = findings.iter().map(|finding| finding_line(finding)).collect();
             console::print_error(&format!("\n{lines}{diff}"));
             read_answer(&format!(
@@ -24,7 +24,7 @@ pub(super) fn at_terminal(question: &Question) -> Result<UserAnswer> {
                 printable(&fix_summaries(findings))
             ))
         }
-        Question::KeepFixes { attempts, diff } => {
+        FixQuestion::KeepFixes { attempts, diff } => {
             let lines: String = attempts.iter().filter_map(|attempt| summary::attempt_line(attempt)).collect();
             console::print_error(&format!("{diff}{lines}"));
             read_answer("Apply these fixes? [y/N]")

@@ -78,9 +78,9 @@ pub fn check(scope: &CommandScope) -> Result<CommandsOutcome> {
     let permission = match scope.hook {
         Some(hook) => Some(Permission::from(hook)),
         // Within a hook, only a repair asks for a check.
-        None => scope.environment.repair_permission(),
+        None => trust::repair_permission(scope.environment),
     };
-    jobs.retain(|job| match scope.environment.objection(&program(job.command), permission, scope.snapshot) {
+    jobs.retain(|job| match trust::objection(scope.environment, &program(job.command), permission, scope.snapshot) {
         Some(objection) => {
             outcome.skip(rule(job.command), objection);
             false

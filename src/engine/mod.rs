@@ -1,6 +1,7 @@
 //! Chooses the rules, runs them, keeps what is new and drops what was accepted.
 
 pub mod baseline;
+mod command_scope;
 #[cfg(test)]
 pub mod in_memory;
 mod options;

@@ -2,12 +2,10 @@
 
 use anyhow::Result;
 
-use super::{Run, Trigger};
+use super::Run;
 use crate::audits;
 use crate::audits::kit::{Audit, Presence};
 use crate::commands;
-use crate::commands::config::CommandHook;
-use crate::commands::{CommandResult, CommandScope};
 use crate::config::Config;
 use crate::finding::{Outcome, Rule};
 
@@ -94,35 +92,5 @@ impl RuleSource for UserCommands {
         run.command_results.get_or_init(|| checked.results);
         // `exclude` is not applied again: a failing command is placed at its definition, which may be excluded.
         Ok(SourceOutcome { ran: checked.rules, outcome: run.apply_settings(checked.outcome, scope.snapshot) })
-    }
-}
-
-impl Run<'_> {
-    /// What the commands need to know of this run. `None` after a merge: pulling must not run what was pulled.
-    pub fn command_scope(&self) -> Option<CommandScope<'_>> {
-        let hook = match self.options.trigger {
-            Trigger::OnRequest => None,
-            Trigger::PreCommit => Some(CommandHook::PreCommit),
-            Trigger::PrePush => Some(CommandHook::PrePush),
-            Trigger::AgentStop => Some(CommandHook::Agent),
-            Trigger::PostMerge => return None,
-        };
-        Some(CommandScope {
-            repo: self.repo,
-            environment: self.environment,
-            snapshot: &self.scope.snapshot,
-            bases: self.bases(),
-            config: &self.policy.config,
-            wanted: &self.wanted,
-            hook,
-            chosen_paths: &self.options.paths,
-            changed_paths: self.options.command_paths.as_deref(),
-            isolate: self.options.isolate_commands,
-        })
-    }
-
-    /// What came of the command with this name, if [`Run::report`] has run it.
-    pub fn command_result(&self, name: &str) -> Option<&CommandResult> {
-        self.command_results.get()?.get(name)
     }
 }

@@ -4,6 +4,7 @@ use jiff::civil::Date;
 
 use crate::audits::kit::environment::Environment;
 use crate::cache::MemoryCaches;
+use crate::commands::trust;
 use crate::git::Repo;
 
 /// Every front end opens one. A hook makes a single check with it, a repair makes several, and a server
@@ -27,11 +28,11 @@ impl Workspace {
 
     /// The environment for one request. Every run that is given it uses this workspace's caches.
     pub fn environment(&self, pinned_date: Option<Date>, trust_all: bool) -> Environment {
-        Environment::new(&self.repo, self.caches.clone(), pinned_date, trust_all)
+        Environment::new(&self.repo, self.caches.clone(), trust::objection_on_request, pinned_date, trust_all)
     }
 
     pub fn hook_environment(&self) -> Environment {
-        Environment::for_hook(&self.repo, self.caches.clone())
+        Environment::for_hook(&self.repo, self.caches.clone(), trust::objection_on_request)
     }
 }
 

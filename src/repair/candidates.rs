@@ -11,12 +11,13 @@ use super::actions::objection_to_action;
 use super::attempt::FixOutcome;
 use super::only_copy::OnlyCopies;
 use super::protected::ProtectedPaths;
-use super::request::{Consent, Question, RepairRequest, UserAnswer};
+use super::request::{Consent, FixQuestion, RepairRequest, UserAnswer};
 use super::verifier::{FindingIdentity, Verifier, identity};
 use super::{diff, edits};
 use crate::base::repo_path;
 use crate::commands;
 use crate::commands::config::Command;
+use crate::commands::trust;
 use crate::finding::{Edit, Finding, Fix, Remedy, Safety};
 use crate::snapshot::{Origin, Snapshot};
 
@@ -168,7 +169,12 @@ impl<'a> Candidates<'a> {
             Remedy::Command(name) => match self.command(name) {
                 Some(command) if command.fix.is_some() => {
                     let environment = self.verifier.environment;
-                    environment.objection(&commands::program(command), environment.repair_permission(), snapshot)
+                    trust::objection(
+                        environment,
+                        &commands::program(command),
+                        trust::repair_permission(environment),
+                        snapshot,
+                    )
                 }
                 _ => Some(format!("no command named `{name}` has a `fix`")),
             },
@@ -235,7 +241,7 @@ impl<'a> Candidates<'a> {
         if self.user_has_quit {
             return Ok(false);
         }
-        let answer = ask(&Question::TryFix {
+        let answer = ask(&FixQuestion::TryFix {
             findings: candidate.iter().map(|it| it.finding).collect(),
             diff: diff::preview(candidate.iter().map(|it| it.fix), snapshot)?,
         })?;

@@ -27,7 +27,7 @@ use anyhow::Result;
 pub use self::actions::perform_action;
 pub use self::attempt::{FixAttempt, FixOutcome, Obstacle};
 pub use self::diff::preview;
-pub use self::request::{Consent, Question, RepairRequest, UserAnswer};
+pub use self::request::{Consent, FixQuestion, RepairRequest, UserAnswer};
 use self::round::Round;
 use self::verifier::{CheckDepth, CheckResult, Verifier};
 use crate::audits::kit::environment::Environment;
@@ -139,7 +139,7 @@ fn repair(verifier: &Verifier, before: CheckResult, request: &RepairRequest, sta
 fn user_agrees_to_keep(round: &Round, snapshot: &Snapshot, consent: Consent) -> Result<bool> {
     let Consent::Once(ask) = consent else { return Ok(true) };
     let attempts = round.attempts.iter().filter(|attempt| attempt.outcome == FixOutcome::WouldFix).collect();
-    let question = Question::KeepFixes { attempts, diff: diff::of_patch(snapshot, &round.patch) };
+    let question = FixQuestion::KeepFixes { attempts, diff: diff::of_patch(snapshot, &round.patch) };
     Ok(ask(&question)? == UserAnswer::Yes)
 }
 

@@ -33,9 +33,9 @@ pub enum Consent<'a> {
 }
 
 /// An error ends the repair, with nothing changed.
-pub type AskUser<'a> = &'a dyn Fn(&Question) -> Result<UserAnswer>;
+pub type AskUser<'a> = &'a dyn Fn(&FixQuestion) -> Result<UserAnswer>;
 
-pub enum Question<'a> {
+pub enum FixQuestion<'a> {
     /// Whether to try the fix that these findings share.
     TryFix { findings: Vec<&'a Finding>, diff: String },
     /// Whether to keep these verified fixes.

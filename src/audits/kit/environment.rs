@@ -8,8 +8,13 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
+use super::program::Program;
 use crate::cache::MemoryCaches;
 use crate::git::{Branch, Repo, Worktree};
+use crate::snapshot::Snapshot;
+
+/// Says why a program may not start on a snapshot, if it may not. The engine supplies it.
+pub type TrustCheck = fn(&Environment, &Program, &Snapshot) -> Option<String>;
 
 /// An audit adds the facts that only it needs in an `impl Environment` block in its own folder.
 pub struct Environment {
@@ -20,31 +25,43 @@ pub struct Environment {
     pub is_in_hook: bool,
     /// Whether the run checks only commits that the user chose to build on or to push.
     pub vouches_for_commits: bool,
+    trust_check: TrustCheck,
     pinned_date: Option<Date>,
     /// At most one value of each type; see [`Self::service`].
     services: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Environment {
-    pub fn new(repo: &Repo, caches: MemoryCaches, pinned_date: Option<Date>, trust_all: bool) -> Self {
+    pub fn new(
+        repo: &Repo,
+        caches: MemoryCaches,
+        trust_check: TrustCheck,
+        pinned_date: Option<Date>,
+        trust_all: bool,
+    ) -> Self {
         Self {
             repo: repo.clone(),
             caches,
             trust_all,
             is_in_hook: false,
             vouches_for_commits: false,
+            trust_check,
             pinned_date,
             services: Mutex::default(),
         }
     }
 
-    pub fn for_hook(repo: &Repo, caches: MemoryCaches) -> Self {
-        Self { is_in_hook: true, ..Self::new(repo, caches, None, false) }
+    pub fn for_hook(repo: &Repo, caches: MemoryCaches, trust_check: TrustCheck) -> Self {
+        Self { is_in_hook: true, ..Self::new(repo, caches, trust_check, None, false) }
     }
 
     /// For a run that checks only what the user is pushing, or HEAD and commits of its own making.
     pub fn with_own_commits(self) -> Self {
         Self { vouches_for_commits: true, ..self }
+    }
+
+    pub fn objection_to_starting(&self, program: &Program, snapshot: &Snapshot) -> Option<String> {
+        (self.trust_check)(self, program, snapshot)
     }
 
     /// State that an audit keeps for as long as this environment lives, such as a connection to a server.

@@ -5,6 +5,7 @@ pub mod cycles;
 pub mod duplicates;
 pub mod environment;
 pub mod lookup;
+pub mod program;
 pub mod read;
 pub mod watch;
 

@@ -1,4 +1,4 @@
-//! Holding a YAML file to one of the repository's JSON Schemas.
+//! Validating a YAML file against one of the repository's JSON Schemas.
 
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::paths::LocationSegment;
@@ -13,7 +13,7 @@ use crate::finding::{Finding, Location, Rule};
 use crate::formats::json;
 use crate::formats::yaml::Node;
 
-pub struct Schema {
+pub(super) struct Schema {
     path: &'static str,
     rule: &'static Rule,
     validator: Validator,
@@ -42,7 +42,7 @@ impl Schema {
             }
             Err(error) => {
                 let message = format!("`{path}` is not a valid JSON Schema: {}", error.masked());
-                let location = source?.rest_of_line(place_of(&error, &schema).1);
+                let location = source?.rest_of_line(ErrorPlace::of(&error, &schema).offset);
                 inspection.report(Finding::new(&schemas::INVALID, location, "schema", message));
                 inspection.skip(&[rule], &format!("`{path}` is not a valid JSON Schema"));
             }
@@ -54,7 +54,7 @@ impl Schema {
         let instance = root.to_json();
         let mut findings = Vec::new();
         for error in self.validator.iter_errors(&instance) {
-            let (keys, offset, node) = place_of(&error, root);
+            let ErrorPlace { keys, offset, node } = ErrorPlace::of(&error, root);
             let finding = |last_key: Option<&str>, offset, problem: String| {
                 let subject = keys.iter().map(String::as_str).chain(last_key).collect::<Vec<_>>().join(".");
                 let message = format!("`{}` does not fit `{}`: {problem}", source.path, self.path);
@@ -82,22 +82,32 @@ impl Schema {
     }
 }
 
-/// The keys that lead to the value at fault, where to point, and the value. List indexes are left
-/// out of the keys, since they shift.
-fn place_of<'a>(error: &ValidationError, root: &'a Node) -> (Vec<String>, usize, &'a Node) {
-    let (mut keys, mut offset, mut node) = (Vec::new(), root.span.start, root);
-    for segment in error.instance_path() {
-        let key = match segment {
-            LocationSegment::Index(index) if let Some(item) = node.items().get(index) => {
-                (offset, node) = (item.span.start, item);
-                continue;
-            }
-            LocationSegment::Index(index) => index.to_string(),
-            LocationSegment::Property(key) => key.into_owned(),
-        };
-        let Some((name, value)) = node.pair(&key) else { break };
-        (offset, node) = (name.span.start, value);
-        keys.push(key);
+/// Where in a document a validation error is.
+struct ErrorPlace<'a> {
+    /// The keys that lead to the value at fault. List indexes are left out, since they shift.
+    keys: Vec<String>,
+    /// Where a finding points.
+    offset: usize,
+    /// The value at fault.
+    node: &'a Node,
+}
+
+impl<'a> ErrorPlace<'a> {
+    fn of(error: &ValidationError, root: &'a Node) -> Self {
+        let (mut keys, mut offset, mut node) = (Vec::new(), root.span.start, root);
+        for segment in error.instance_path() {
+            let key = match segment {
+                LocationSegment::Index(index) if let Some(item) = node.items().get(index) => {
+                    (offset, node) = (item.span.start, item);
+                    continue;
+                }
+                LocationSegment::Index(index) => index.to_string(),
+                LocationSegment::Property(key) => key.into_owned(),
+            };
+            let Some((name, value)) = node.pair(&key) else { break };
+            (offset, node) = (name.span.start, value);
+            keys.push(key);
+        }
+        Self { keys, offset, node }
     }
-    (keys, offset, node)
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::{EXPORT_COMMAND, MANIFEST, Manifest, hook_definitions};
+use super::{EXPORT_COMMAND, MANIFEST, WazirManifest, hook_definitions};
 use crate::audits::kit::read::SourceFile;
 use crate::audits::project::inspection::{Inspection, SYNTAX};
 use crate::audits::project::part::Part;
@@ -17,8 +17,8 @@ use crate::formats::json;
 use crate::formats::yaml::Node;
 use crate::snapshot::{Origin, Snapshot, Unreadable};
 
-const HASHES: &str = "export.manifest.json";
-const PACKAGE: &str = "host-package.json";
+const HASHES_FILE: &str = "export.manifest.json";
+const PACKAGE_FILE: &str = "host-package.json";
 
 static STALE: Rule = Rule {
     id: "project/stale-export",
@@ -38,11 +38,11 @@ pub static PART: Part = Part {
     check,
 };
 
-/// The hashes that a source may have on record. All hosts share the sources.
-type Hashes = BTreeMap<String, Result<Vec<String>, Unreadable>>;
+/// By path, the hashes that count as current for a source. They are worked out once for all hosts.
+type SourceHashes = BTreeMap<String, Result<Vec<String>, Unreadable>>;
 
 fn check(inspection: &mut Inspection) -> Result<()> {
-    let Some(manifest) = Manifest::load(inspection, PART.rules) else { return Ok(()) };
+    let Some(manifest) = WazirManifest::load(inspection, PART.rules) else { return Ok(()) };
     let definitions = inspection.snapshot.children(hook_definitions::DIRECTORY).into_iter();
     let definitions = definitions
         .filter(|(name, _)| name.ends_with(".yaml"))
@@ -51,13 +51,13 @@ fn check(inspection: &mut Inspection) -> Result<()> {
         manifest.declared_files().into_iter().chain(definitions).chain([MANIFEST.to_owned()]).collect();
     // A declared file that is missing has a finding of its own.
     required.retain(|path| inspection.snapshot.contains(path));
-    let mut hashes = Hashes::new();
+    let mut hashes = SourceHashes::new();
     for host in manifest.entries("hosts").list {
         let export = Export { directory: format!("exports/hosts/{}", host.name), host };
-        if let Some((source, root)) = export.load(inspection, &manifest, HASHES) {
+        if let Some((source, root)) = export.load(inspection, &manifest, HASHES_FILE) {
             export.check_sources(inspection, &source, &root, &required, &mut hashes);
         }
-        if let Some((source, root)) = export.load(inspection, &manifest, PACKAGE) {
+        if let Some((source, root)) = export.load(inspection, &manifest, PACKAGE_FILE) {
             export.check_files(inspection, &source, &root);
         }
     }
@@ -70,7 +70,7 @@ struct Export {
 }
 
 impl Export {
-    fn load(&self, inspection: &mut Inspection, manifest: &Manifest, name: &str) -> Option<(SourceFile, Node)> {
+    fn load(&self, inspection: &mut Inspection, manifest: &WazirManifest, name: &str) -> Option<(SourceFile, Node)> {
         let path = child(&self.directory, name);
         if inspection.is_missing(&path, &STALE) {
             inspection.report(self.stale(
@@ -88,7 +88,7 @@ impl Export {
         source: &SourceFile,
         root: &Node,
         required: &BTreeSet<String>,
-        hashes: &mut Hashes,
+        hashes: &mut SourceHashes,
     ) {
         let records = root.pair("source_hashes");
         let mut unrecorded = required.clone();
@@ -132,7 +132,7 @@ impl Export {
 }
 
 fn hashes_of(snapshot: &Snapshot, path: &str) -> Result<Vec<String>, Unreadable> {
-    // Asking for the text gives the reason why there is no file.
+    // With no file there, reading the text fails, and its error says why.
     let Some(real) = snapshot.file_at(path) else { return snapshot.text(path).map(|_| Vec::new()) };
     let bytes = snapshot.read(&real)?;
     // The export tool hashes the text that it decoded.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Manifest;
+use super::WazirManifest;
 use super::conformance::Schema;
 use crate::audits::kit::read::SourceFile;
 use crate::audits::project::inspection::Inspection;
@@ -13,10 +13,10 @@ use crate::finding::{Finding, Rule};
 use crate::formats::yaml;
 use crate::formats::yaml::Node;
 
-pub const DIRECTORY: &str = "hooks/definitions";
+pub(super) const DIRECTORY: &str = "hooks/definitions";
 const SCHEMA: &str = "schemas/hook.schema.json";
 
-pub static INVALID: Rule = Rule {
+pub(super) static INVALID: Rule = Rule {
     id: "project/hook-definition",
     summary: "The hook definitions do not match the Wazir manifest.",
     explanation: "`hooks/definitions/` must hold exactly one file for each of the `required_hooks`. Each must fit \
@@ -25,7 +25,7 @@ pub static INVALID: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-pub fn check(inspection: &mut Inspection, manifest: &Manifest) -> Result<()> {
+pub(super) fn check(inspection: &mut Inspection, manifest: &WazirManifest) -> Result<()> {
     let required = CrossReference {
         source: &manifest.source,
         entries: &manifest.entries("required_hooks"),
@@ -40,7 +40,7 @@ pub fn check(inspection: &mut Inspection, manifest: &Manifest) -> Result<()> {
     for path in paths {
         let Some((source, root)) = inspection.load(path, yaml::parse, &[&INVALID]) else { continue };
         let mut findings = mismatches_in(path, &source, &root, &hosts);
-        // The schema may ask for the same keys.
+        // The schema may require the same keys, which must not be reported twice.
         let mut violations = schema.as_ref().map(|schema| schema.violations(&source, &root)).unwrap_or_default();
         violations.retain(|violation| findings.iter().all(|finding| finding.subject != violation.subject));
         findings.extend(violations);
@@ -57,10 +57,13 @@ fn mismatches_in(path: &str, source: &SourceFile, root: &Node, hosts: &[Registry
         let message = format!("the hook's `id` must be `{stem}`, as its file is named");
         findings.push(Finding::new(&INVALID, at_key("id"), "id", message));
     }
-    let fallback = |host: &str| root.get("host_fallback")?.get(host)?.as_str().filter(|text| !text.is_empty());
-    for host in hosts.iter().filter(|host| fallback(&host.name).is_none()) {
-        let (subject, message) =
-            (format!("host_fallback.{}", host.name), format!("the hook has no fallback for `{}`", host.name));
+    let has_fallback = |host: &str| {
+        let fallback = root.get("host_fallback").and_then(|fallbacks| fallbacks.get(host)?.as_str());
+        fallback.is_some_and(|text| !text.is_empty())
+    };
+    for host in hosts.iter().filter(|host| !has_fallback(&host.name)) {
+        let subject = format!("host_fallback.{}", host.name);
+        let message = format!("the hook has no fallback for `{}`", host.name);
         findings.push(Finding::new(&INVALID, at_key("host_fallback"), subject, message).caused_by(super::MANIFEST));
     }
     findings

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::conformance::Schema;
-use super::{MANIFEST, Manifest, ROLE_FILE, WORKFLOW_FILE, hook_definitions};
+use super::{MANIFEST, ROLE_FILE, WORKFLOW_FILE, WazirManifest, hook_definitions};
 use crate::audits::kit::read::SourceFile;
 use crate::audits::project::inspection::{Inspection, SYNTAX};
 use crate::audits::project::part::Part;
@@ -79,10 +79,11 @@ fn check(inspection: &mut Inspection) -> Result<()> {
     } else if !inspection.snapshot.contains(COMPOSITION_MAP) {
         inspection.skip(&[&MISSING_EXPERTISE], &format!("there is no `{COMPOSITION_MAP}`"));
     }
-    let dependants: Vec<_> = PART.rules.iter().copied().filter(|rule| **rule != MISSING_EXPERTISE).collect();
-    let Some(manifest) = Manifest::load(inspection, &dependants) else { return Ok(()) };
+    let needing_manifest: Vec<_> = PART.rules.iter().copied().filter(|rule| **rule != MISSING_EXPERTISE).collect();
+    let Some(manifest) = WazirManifest::load(inspection, &needing_manifest) else { return Ok(()) };
     check_fields(inspection, &manifest);
     let mut paths = manifest.entries("paths.*");
+    // A path outside the repository, or with a placeholder, cannot be checked.
     paths.list.retain(|path| !path.name.starts_with(['/', '~']) && !path.name.contains('{'));
     require_files(inspection, &manifest.source, &paths, "{entry}", &INVALID)?;
     require_files(inspection, &manifest.source, &manifest.entries("roles"), ROLE_FILE, &MISSING_ROLE)?;
@@ -104,12 +105,15 @@ fn require_files(
     Ok(())
 }
 
-fn check_fields(inspection: &mut Inspection, manifest: &Manifest) {
-    let Manifest { source, root } = manifest;
-    if let Some(version) = root.get("manifest_version").filter(|version| version.as_str() == Some("1")) {
+fn check_fields(inspection: &mut Inspection, manifest: &WazirManifest) {
+    let WazirManifest { source, root } = manifest;
+    if let Some(version) = root.get("manifest_version")
+        && version.as_str() == Some("1")
+    {
         let message = "version 1 of the manifest is no longer supported";
         let finding = Finding::new(&INVALID, source.at(version.span.clone()), "manifest_version", message);
-        return inspection.report(finding.with_help("migrate it to `manifest_version: 2`"));
+        inspection.report(finding.with_help("migrate it to `manifest_version: 2`"));
+        return;
     }
     if let Some(schema) = Schema::load(inspection, SCHEMA, &INVALID) {
         inspection.outcome.findings.extend(schema.violations(source, root));
@@ -121,15 +125,14 @@ fn check_fields(inspection: &mut Inspection, manifest: &Manifest) {
     }
 }
 
-fn check_terms(inspection: &mut Inspection, manifest: &Manifest) {
+fn check_terms(inspection: &mut Inspection, manifest: &WazirManifest) {
     let listed = manifest.entries("prohibited_terms").list;
     let terms = Terms::new(listed.iter().map(|term| term.name.as_str()), false);
     for path in manifest.declared_files() {
         if let Some(source) = inspection.read(&path, &[&PROHIBITED]) {
-            inspection
-                .outcome
-                .findings
-                .extend(terms.findings(&source).into_iter().map(|finding| finding.caused_by(MANIFEST)));
+            for finding in terms.findings(&source) {
+                inspection.report(finding.caused_by(MANIFEST));
+            }
         }
     }
 }

@@ -2,19 +2,20 @@
 
 use anyhow::Result;
 
+use crate::audits::kit::Context;
 use crate::audits::kit::lookup::once_existed;
 use crate::audits::kit::read::SourceFile;
 use crate::audits::project::inspection::Inspection;
 use crate::audits::project::part::Part;
 use crate::finding::{Finding, Rule, Severity};
-use crate::formats::markdown::{BlockKind, Document, InlineKind};
+use crate::formats::markdown::{BlockKind, Document, Inline, InlineKind};
 use crate::formats::{markdown, span_of};
-use crate::snapshot::Located;
+use crate::snapshot::{Located, Snapshot};
 
 const SKILL_PREFIX: &str = "wz:";
 const SCHEMA_PREFIX: &str = "schemas/";
 /// Folders of docs about the past or the future.
-const RECORDS: [&str; 4] = ["audit", "decisions", "plans", "research"];
+const HISTORICAL_OR_PLANNED: [&str; 4] = ["audit", "decisions", "plans", "research"];
 
 static UNKNOWN_SKILL: Rule = Rule {
     id: "project/unknown-skill",
@@ -44,16 +45,18 @@ pub static PART: Part = Part {
 };
 
 fn is_current_doc(path: &str) -> bool {
-    let is_in_docs = path.starts_with("docs/") && !path.split('/').any(|folder| RECORDS.contains(&folder));
+    let is_in_docs =
+        path.starts_with("docs/") && !path.split('/').any(|folder| HISTORICAL_OR_PLANNED.contains(&folder));
     path == "README.md" || (is_in_docs && markdown::is_markdown(path))
 }
 
 fn check(inspection: &mut Inspection) -> Result<()> {
-    let may_have_lost_one = inspection.watch.as_ref().is_some_and(|watch| {
+    // If a skill or a schema may be gone, a doc that did not change can now be wrong.
+    let may_have_removed_a_target = inspection.watch.as_ref().is_some_and(|watch| {
         let touches_targets = ["skills", "agents", "schemas"].iter().any(|directory| watch.touches_tree(directory));
         watch.changes_links || (watch.changes_paths && touches_targets) || watch.change.touches(super::MANIFEST)
     });
-    let paths = if may_have_lost_one { inspection.files_below("") } else { inspection.files_in_focus("") };
+    let paths = if may_have_removed_a_target { inspection.files_below("") } else { inspection.files_in_focus("") };
     for path in paths.into_iter().filter(|path| is_current_doc(path)) {
         let Some(source) = inspection.read(path, PART.rules) else { continue };
         if [SKILL_PREFIX, SCHEMA_PREFIX].iter().any(|prefix| source.text.as_str().contains(prefix)) {
@@ -66,37 +69,50 @@ fn check(inspection: &mut Inspection) -> Result<()> {
 fn check_doc(inspection: &mut Inspection, source: &SourceFile) {
     let text = source.text.as_str();
     let document = Document::parse(text);
-    let docs_audit_runs = inspection.cx.wanted.iter().any(|rule| rule.id == "docs/dead-path");
     let prose = document.blocks.iter().filter(|block| !matches!(block.kind, BlockKind::Code { .. }));
-    for inline in
-        prose.flat_map(|block| &block.inlines).filter(|inline| inline.kind != InlineKind::Html && !inline.struck_out)
-    {
-        let is_in_name = |character: char| character.is_alphanumeric() || "_-./:*<>{}".contains(character);
+    let is_in_name = |character: char| character.is_alphanumeric() || "_-./:*<>{}".contains(character);
+    for inline in prose.flat_map(|block| &block.inlines) {
+        if inline.kind == InlineKind::Html || inline.struck_out {
+            continue;
+        }
         for word in text[inline.span.clone()].split(|character| !is_in_name(character)) {
             let word = word.trim_end_matches(['.', ':']);
             let finding = |rule, message: String| Finding::new(rule, source.at(span_of(word, text)), word, message);
-            let is_absent = |path: &str| inspection.snapshot.locate(path) == Located::Missing;
-            if let Some(name) = name_after(word.trim_start_matches('/'), SKILL_PREFIX) {
-                let folder = format!("skills/{name}");
-                if is_absent(&folder) && is_absent(&format!("agents/{name}.md")) {
-                    inspection.report(
-                        finding(&UNKNOWN_SKILL, format!("`{word}` is not a skill: there is no `{folder}/`"))
-                            .caused_by(folder),
-                    );
-                }
-            } else if name_after(word, SCHEMA_PREFIX).is_some_and(|name| name.ends_with(".json")) && is_absent(word) {
-                let is_reported = docs_audit_runs
-                    && (inline.in_link || (inline.kind == InlineKind::Code && once_existed(inspection.cx.past, word)));
-                if !is_reported {
-                    inspection.report(finding(&UNKNOWN_SCHEMA, format!("there is no schema `{word}`")).caused_by(word));
-                }
+            if let Some(folder) = missing_skill_folder(word, inspection.snapshot) {
+                let message = format!("`{word}` is not a skill: there is no `{folder}/`");
+                inspection.report(finding(&UNKNOWN_SKILL, message).caused_by(folder));
+            } else if is_missing_schema(word, inspection.snapshot) && !docs_audit_reports(word, inline, &inspection.cx)
+            {
+                inspection.report(finding(&UNKNOWN_SCHEMA, format!("there is no schema `{word}`")).caused_by(word));
             }
         }
     }
 }
 
+/// The folder that the skill would have, if the word names a skill that is neither there nor an agent.
+fn missing_skill_folder(word: &str, snapshot: &Snapshot) -> Option<String> {
+    let name = name_after(word.trim_start_matches('/'), SKILL_PREFIX)?;
+    let folder = format!("skills/{name}");
+    let is_missing = |path: &str| snapshot.locate(path) == Located::Missing;
+    if is_missing(&folder) && is_missing(&format!("agents/{name}.md")) { Some(folder) } else { None }
+}
+
+fn is_missing_schema(word: &str, snapshot: &Snapshot) -> bool {
+    name_after(word, SCHEMA_PREFIX).is_some_and(|name| name.ends_with(".json"))
+        && snapshot.locate(word) == Located::Missing
+}
+
+/// Whether the `docs` audit has a finding of its own for this missing path.
+fn docs_audit_reports(path: &str, inline: &Inline, cx: &Context) -> bool {
+    if !cx.wanted.iter().any(|rule| rule.id == "docs/dead-path") {
+        return false;
+    }
+    inline.in_link || (inline.kind == InlineKind::Code && once_existed(cx.past, path))
+}
+
 /// What follows a prefix, unless it is a placeholder or a glob.
 fn name_after<'a>(word: &'a str, prefix: &str) -> Option<&'a str> {
-    let is_plain = |name: &&str| name.chars().all(|character| character.is_alphanumeric() || "_-.".contains(character));
-    word.strip_prefix(prefix).filter(is_plain).filter(|name| name.ends_with(char::is_alphanumeric))
+    let name = word.strip_prefix(prefix)?;
+    let is_plain = name.chars().all(|character| character.is_alphanumeric() || "_-.".contains(character));
+    if is_plain && name.ends_with(char::is_alphanumeric) { Some(name) } else { None }
 }

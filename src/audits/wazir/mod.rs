@@ -25,16 +25,16 @@ const EXPORT_COMMAND: &str = "wazir-export";
 const ROLE_FILE: &str = "roles/{entry}.md";
 const WORKFLOW_FILE: &str = "workflows/{entry}.md";
 
-pub fn presence(snapshot: &Snapshot, _: &Config) -> Presence {
+pub(super) fn presence(snapshot: &Snapshot, _: &Config) -> Presence {
     Presence::of(MANIFEST, snapshot)
 }
 
-struct Manifest {
+struct WazirManifest {
     source: SourceFile,
     root: Node,
 }
 
-impl Manifest {
+impl WazirManifest {
     fn load(inspection: &mut Inspection, rules: &[&'static Rule]) -> Option<Self> {
         inspection.load(MANIFEST, yaml::parse, rules).map(|(source, root)| Self { source, root })
     }
@@ -43,9 +43,12 @@ impl Manifest {
         RegistryEntries::at_key(&self.root, key)
     }
 
+    /// Named as their files are, with `-` for `_`.
     fn workflows(&self) -> RegistryEntries {
         let mut workflows = self.entries("workflows");
-        workflows.list.iter_mut().for_each(|workflow| workflow.name = workflow.written.replace('_', "-"));
+        for workflow in &mut workflows.list {
+            workflow.name = workflow.written.replace('_', "-");
+        }
         workflows
     }
 

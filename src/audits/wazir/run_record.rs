@@ -19,7 +19,7 @@ pub struct WazirRun {
     pub plan: Option<Text>,
 }
 
-/// Whether a file in an input folder is input.
+/// Whether a file in an input folder is work to do, and not a description of the folder.
 pub fn is_input(name: &str) -> bool {
     let name = name.to_lowercase();
     name.ends_with(".md") && name != "readme.md"
@@ -30,34 +30,45 @@ impl Environment {
     pub fn wazir_run(&self) -> Result<Option<WazirRun>> {
         let Some(here) = self.repo.work_tree() else { return Ok(None) };
         let common = self.repo.common_dir();
-        let main_checkout = common.parent().filter(|_| common.ends_with(".git"));
-        let Some((root, id)) = [here].into_iter().chain(main_checkout).find_map(|root| Some((root, latest_run(root)?)))
-        else {
-            return Ok(None);
-        };
+        let main_checkout = if common.ends_with(".git") { common.parent() } else { None };
+        let mut roots = [here].into_iter().chain(main_checkout);
+        let Some((root, id)) = roots.find_map(|root| Some((root, latest_run(root)?))) else { return Ok(None) };
         let mut inputs = Vec::new();
         for name in names_in(&root.join(INPUT)).into_iter().filter(|name| is_input(name)) {
             let path = repo_path::child(INPUT, &name);
-            inputs.extend(read(root, &path)?.map(|text| (path, text)));
+            if let Some(text) = read(root, &path)? {
+                inputs.push((path, text));
+            }
         }
         let plan = read(root, &format!("{RUNS}/{id}/clarified/execution-plan.md"))?;
         Ok(Some(WazirRun { id, inputs, plan }))
     }
 }
 
-/// The run that `latest` names, as a link or as text. Failing that, ids sort by time.
+/// The run that `latest` names, or else the last by id, since ids sort by time.
 fn latest_run(root: &Path) -> Option<String> {
     let directory = root.join(RUNS);
     let mut runs = names_in(&directory);
     runs.retain(|name| directory.join(repo_path::to_os(name)).is_dir());
-    let named = match directory.join("latest").read_link() {
-        Ok(target) => Some(repo_path::from_os(&target)),
-        Err(_) => read(root, &format!("{RUNS}/latest")).ok().flatten().map(|text| text.as_str().trim().to_owned()),
+    if let Some(id) = run_named_by_latest(root)
+        && runs.contains(&id)
+    {
+        return Some(id);
+    }
+    runs.into_iter().rfind(|id| id.starts_with("run-") || id == "latest")
+}
+
+/// `latest` is a link to a run's folder, or a file that holds its name.
+fn run_named_by_latest(root: &Path) -> Option<String> {
+    let path = format!("{RUNS}/latest");
+    let target = if let Ok(target) = root.join(&path).read_link() {
+        repo_path::from_os(&target)
+    } else if let Ok(Some(text)) = read(root, &path) {
+        text.as_str().trim().to_owned()
+    } else {
+        return None;
     };
-    let named = named.map(|target| repo_path::file_name(target.trim_end_matches('/')).to_owned());
-    named
-        .filter(|id| runs.contains(id))
-        .or_else(|| runs.into_iter().rfind(|id| id.starts_with("run-") || id == "latest"))
+    Some(repo_path::file_name(target.trim_end_matches('/')).to_owned())
 }
 
 fn names_in(directory: &Path) -> Vec<String> {

@@ -6,27 +6,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use crate::audits::kit::program::Program;
 use crate::base::wording::printable;
 use crate::commands::config::{Command, CommandHook};
 use crate::config::{Config, RuleSetting};
 use crate::finding::hex;
 
-/// Something that a repository asks us to start. A change to any field withdraws the trust.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Program {
-    /// Such as "command `lint`".
-    pub name: String,
-    /// What decides what is run, by the name of its setting.
-    pub settings: Vec<(&'static str, Vec<String>)>,
-    /// More of the same that is never shown, such as the values of environment variables.
-    pub hidden: Vec<String>,
-}
-
-impl Program {
-    /// Trust records store this, so it must stay the same from release to release.
-    pub(super) fn hash(&self) -> String {
-        hex(&Sha256::digest(serde_json::json!([self.name, self.settings, self.hidden]).to_string()))
-    }
+/// Trust records store this, so it must stay the same from release to release.
+pub(super) fn program_hash(program: &Program) -> String {
+    hex(&Sha256::digest(serde_json::json!([program.name, program.settings, program.hidden]).to_string()))
 }
 
 /// All that decides which programs a command starts, and on what.

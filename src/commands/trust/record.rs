@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::program::{Permission, Permit, Program};
+use super::program::{Permission, Permit, program_hash};
+use crate::audits::kit::program::Program;
 use crate::base::text::Text;
 use crate::config;
 use crate::config::Config;
@@ -58,7 +59,7 @@ impl Trusted {
         if let Some(config) = config_older_than_record(repo) {
             for command in &config.commands {
                 let permit = Permit::for_command(command, &config);
-                if let Some(triggers) = self.triggers.get_mut(&permit.program.hash()) {
+                if let Some(triggers) = self.triggers.get_mut(&program_hash(&permit.program)) {
                     *triggers = permit.triggers;
                 }
             }
@@ -68,11 +69,11 @@ impl Trusted {
     }
 
     pub fn has_program(&self, program: &Program) -> bool {
-        self.programs.contains_key(&program.hash())
+        self.programs.contains_key(&program_hash(program))
     }
 
     pub(super) fn has_permission(&self, program: &Program, permission: Permission) -> bool {
-        self.triggers.get(&program.hash()).is_some_and(|triggers| triggers.contains(&permission))
+        self.triggers.get(&program_hash(program)).is_some_and(|triggers| triggers.contains(&permission))
     }
 
     pub(super) fn has_commit(&self, commit: ObjectId) -> bool {
@@ -86,8 +87,8 @@ impl Trusted {
 
     pub fn add(mut self, repo: &Repo, permits: &[Permit], commit: Option<ObjectId>) -> Result<()> {
         for Permit { program, triggers } in permits {
-            self.programs.insert(program.hash(), program.name.clone());
-            self.triggers.entry(program.hash()).or_default().extend(triggers);
+            self.programs.insert(program_hash(program), program.name.clone());
+            self.triggers.entry(program_hash(program)).or_default().extend(triggers);
         }
         self.commits.extend(commit.map(|commit| commit.to_string()));
         self.save(repo)

@@ -18,7 +18,7 @@ pub use self::records::{RecordField, StoryRecord, WorktreeRecord};
 use self::server::ServerDefinition;
 pub use self::writes::{NewStory, WorktreeEnding, Write, WriteEffect, Writes};
 use crate::audits::kit::environment::Environment;
-use crate::commands::trust::Program;
+use crate::audits::kit::program::Program;
 use crate::config::Config;
 use crate::git::Repo;
 use crate::snapshot::Snapshot;
@@ -71,7 +71,7 @@ impl Environment {
         let server = ServerDefinition::find(&self.repo, snapshot, config)
             .map_err(failed)?
             .ok_or_else(|| Unavailable::NotAsked("no knowledge base is configured".to_owned()))?;
-        if let Some(objection) = self.objection(&server.program(), None, snapshot) {
+        if let Some(objection) = self.objection_to_starting(&server.program(), snapshot) {
             return Err(Unavailable::NotAsked(objection));
         }
         let client = Client::start(&server, self.repo.work_tree().unwrap_or(self.repo.git_dir())).map_err(failed)?;

@@ -8,9 +8,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 
 use super::{NAME, launch};
+use crate::audits::kit::program::Program;
 use crate::base::repo_path;
 use crate::base::text::Text;
-use crate::commands::trust::Program;
 use crate::config;
 use crate::config::Config;
 use crate::config::timeout::Timeout;
