@@ -8,7 +8,7 @@ use super::drift::{Category, Drift, Recency};
 use super::score::{Measures, Ratio, Score};
 use super::{layout, map, rules};
 use crate::audits::docs;
-use crate::audits::docs::{Doc, DocKind, Survey, kinds};
+use crate::audits::docs::{Doc, DocKind, DocSurvey, classify};
 use crate::audits::kit::Context;
 use crate::base::repo_path;
 use crate::config::Config;
@@ -37,7 +37,7 @@ impl Subject {
             let paths = paths.filter(|path| !config.exclude.matches(path) && seen.insert(path.clone()));
             return Self { kind: SubjectKind::CodifiedContext, paths: paths.collect() };
         }
-        let agent_docs = kinds::list(snapshot, config).into_iter().filter(|(_, kind)| *kind == DocKind::Agent);
+        let agent_docs = classify::list(snapshot, config).into_iter().filter(|(_, kind)| *kind == DocKind::Agent);
         Self { kind: SubjectKind::AgentDocs, paths: agent_docs.map(|(path, _)| path.to_owned()).collect() }
     }
 
@@ -116,7 +116,7 @@ impl<'a> Assessment<'a> {
         stale.sort_by_key(|drift| drift.priority);
 
         let scorer = Scorer::new(subject.kind, &stale, &areas, cx.snapshot);
-        let document = |(doc, survey): (&&Doc, &Survey)| {
+        let document = |(doc, survey): (&&Doc, &DocSurvey)| {
             let age_days = activity.as_ref().map(|activity| activity.age(&doc.path));
             ScoredDocument {
                 path: doc.path.clone(),
@@ -168,7 +168,7 @@ impl<'a> Scorer<'a> {
         Self { broken, coverage, whole_coverage, top_documents: real(&layout::TOP_DOCUMENTS), commands_in }
     }
 
-    fn measures(&self, path: &str, survey: &Survey) -> Measures {
+    fn measures(&self, path: &str, survey: &DocSurvey) -> Measures {
         let ratio = |valid, category| Ratio { valid, total: valid + self.broken.get(&(path, category)).unwrap_or(&0) };
         let is_among = |paths: &Vec<String>| paths.iter().any(|other| other == path);
         let own_coverage = self.coverage.get(path).copied().unwrap_or_default();
@@ -188,7 +188,7 @@ fn mapped_areas(cx: &Context, activity: &Activity) -> Vec<ChangedArea> {
 }
 
 /// The directories that a doc cites, or cites a file in. One inside another counts with the outer.
-fn cited_areas(doc: &Doc, survey: &Survey, cx: &Context, activity: &Activity) -> Vec<ChangedArea> {
+fn cited_areas(doc: &Doc, survey: &DocSurvey, cx: &Context, activity: &Activity) -> Vec<ChangedArea> {
     let directory = |path: &str| match cx.snapshot.locate(path) {
         Located::Directory(real) => Some(real),
         Located::File(real) => Some(repo_path::parent(&real).to_owned()),
@@ -197,7 +197,7 @@ fn cited_areas(doc: &Doc, survey: &Survey, cx: &Context, activity: &Activity) ->
     let cited: BTreeSet<_> =
         survey.live_paths.iter().filter_map(|(_, path)| directory(path)).filter(|path| !path.is_empty()).collect();
     let outermost = cited.iter().filter(|path| !repo_path::ancestors(path).any(|outer| cited.contains(outer)));
-    let is_code = |path: &&str| kinds::kind_of(path, cx.config) != Some(DocKind::Agent) || !is_markdown(path);
+    let is_code = |path: &&str| classify::kind_of(path, cx.config) != Some(DocKind::Agent) || !is_markdown(path);
     outermost
         .filter_map(|path| {
             let changed = activity.recent_within(path).filter(is_code).collect();

@@ -5,8 +5,8 @@ use anyhow::Result;
 
 use super::{layout, overlap, rules};
 use crate::audits::docs;
-use crate::audits::docs::tone::Tone;
-use crate::audits::docs::{Doc, tone};
+use crate::audits::docs::Doc;
+use crate::audits::docs::mention::Mention;
 use crate::audits::kit::Context;
 use crate::audits::kit::read::skip_if_unreadable;
 use crate::base::repo_path;
@@ -21,7 +21,7 @@ pub fn check(cx: &Context, outcome: &mut Outcome) -> Result<()> {
     let loaded: Vec<&Doc> = loaded.iter().collect();
     for (doc, survey) in loaded.iter().zip(docs::survey(cx, &loaded)) {
         let mut strays = Vec::new();
-        for stray in survey.strays.iter().filter(|stray| tone::of(doc, &stray.span) == Tone::Current) {
+        for stray in survey.strays.iter().filter(|stray| Mention::of(doc, &stray.span) == Mention::Asserted) {
             let (written, owner, found) = (doc.at(&stray.span), &stray.owner, &stray.found);
             let message = format!("`{written}` is not in `{owner}/`");
             let finding = Finding::new(&rules::MISPLACED_FILE, doc.location(&stray.span), written, message)

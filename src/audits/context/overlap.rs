@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use crate::audits::docs::{Doc, Docs, rules};
+use crate::audits::docs::{DEAD_LINK, DEAD_PATH, Doc, Docs};
 use crate::audits::kit::{Audit, Context, Focus};
 use crate::config::RuleSetting;
 use crate::finding::{Finding, Location, Severity};
@@ -23,7 +23,7 @@ pub fn not_in_docs(found: Vec<(Span, Finding)>, doc: &Doc, cx: &Context) -> Resu
 /// Sorted by place.
 fn dead_references<'a>(spans: impl Iterator<Item = &'a Span>, doc: &Doc, cx: &Context) -> Result<Vec<Location>> {
     let is_shown = |rule| cx.config.setting_for(rule).and_then(RuleSetting::severity) != Some(Severity::Note);
-    let mut wanted = vec![&rules::DEAD_PATH, &rules::DEAD_LINK];
+    let mut wanted = vec![&DEAD_PATH, &DEAD_LINK];
     wanted.retain(|rule| cx.wants(rule) && is_shown(*rule));
     // To `docs`, a `#fragment` or a `:line` is part of the subject.
     let links: BTreeMap<_, _> = doc.markdown.links.iter().map(|link| (link.span.start, &link.span)).collect();

@@ -3,7 +3,7 @@
 use super::tables::without_markup;
 use super::versions::{Requirement, leading_number};
 use super::{rules, tables};
-use crate::audits::docs::{Doc, kinds};
+use crate::audits::docs::{Doc, classify};
 use crate::audits::kit::Context;
 use crate::finding::{Finding, Fix, Outcome, Safety, Severity};
 use crate::formats::manifests::{self, BareVersion, DeclaredVersion};
@@ -73,7 +73,7 @@ pub fn check(doc: &Doc, cx: &Context, outcome: &mut Outcome) {
     let mut by_package = rustc_hash::FxHashMap::<String, Vec<(&str, ManifestVersion)>>::default();
     for (path, entry) in cx.snapshot.files_below("") {
         let Some(format) = manifests::format_with_versions(path) else { continue };
-        if !entry.kind.is_file() || kinds::is_foreign(path) || cx.config.exclude.matches(path) {
+        if !entry.kind.is_file() || classify::is_foreign(path) || cx.config.exclude.matches(path) {
             continue;
         }
         let text = cx.snapshot.text(path).map_err(|cause| cause.to_string());

@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::map::path_words;
 use super::rules;
-use crate::audits::docs::{Doc, kinds};
+use crate::audits::docs::{Doc, classify};
 use crate::audits::kit::Context;
 use crate::audits::kit::lookup::subdirectories;
 use crate::finding::{Finding, Location, Outcome};
@@ -22,7 +22,7 @@ pub fn check(map: &Doc, cx: &Context, outcome: &mut Outcome) {
             continue;
         }
         let is_ours = |(path, _): (&str, _)| !cx.config.exclude.matches(path);
-        if !kinds::is_foreign(&directory) && cx.snapshot.files_below(name).any(is_ours) {
+        if !classify::is_foreign(&directory) && cx.snapshot.files_below(name).any(is_ours) {
             let message = format!("`{directory}` is not in the subsystem map");
             let finding = Finding::new(&rules::UNMAPPED_DIRECTORY, Location::file(&map.path), directory, message);
             outcome.report(finding.with_help("give it an entry in the map, a route and a spec").caused_by(name));

@@ -1,4 +1,10 @@
-use super::DocKind;
+//! One parsed Markdown file.
+
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+
+use super::classify::DocKind;
+use super::memo::Memo;
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::finding::Location;
@@ -6,12 +12,12 @@ use crate::formats::Span;
 use crate::formats::markdown::{Block, Document};
 use crate::snapshot::{Snapshot, Unreadable};
 
-/// One parsed Markdown file.
 pub struct Doc {
     pub path: String,
     pub kind: DocKind,
     pub text: Text,
     pub markdown: Document,
+    derived: Memo<TypeId, Arc<dyn Any + Send + Sync>>,
 }
 
 impl Doc {
@@ -20,7 +26,14 @@ impl Doc {
     }
 
     pub fn new(path: &str, kind: DocKind, text: Text) -> Self {
-        Self { path: path.to_owned(), kind, markdown: Document::parse(text.as_str()), text }
+        let markdown = Document::parse(text.as_str());
+        Self { path: path.to_owned(), kind, text, markdown, derived: Memo::default() }
+    }
+
+    /// A value that follows from the doc alone and that several kinds of claim use. One of each type is kept.
+    pub fn derived<T: Any + Send + Sync>(&self, derive: impl Fn(&Self) -> T) -> Arc<T> {
+        let kept = self.derived.get(TypeId::of::<T>(), || Arc::new(derive(self)));
+        Arc::clone(&*kept).downcast().unwrap_or_else(|_| Arc::new(derive(self)))
     }
 
     pub fn source(&self) -> &str {
@@ -45,8 +58,7 @@ impl Doc {
 
     pub fn block_at(&self, offset: usize) -> Option<&Block> {
         let blocks = &self.markdown.blocks;
-        blocks[..blocks.partition_point(|block| block.span.start <= offset)]
-            .last()
-            .filter(|block| offset <= block.span.end)
+        let block = blocks[..blocks.partition_point(|block| block.span.start <= offset)].last()?;
+        if offset <= block.span.end { Some(block) } else { None }
     }
 }

@@ -2,8 +2,9 @@
 
 use proptest::prelude::*;
 
+use super::mention::Mention;
 use super::references::References;
-use super::{Doc, DocKind, tone};
+use super::{Doc, DocKind};
 use crate::base::text::Text;
 use crate::formats::tasks::Runner;
 use crate::formats::{anchors, diagram, glob, shell, span_of, yaml};
@@ -32,11 +33,11 @@ proptest! {
         for reference in &references.paths {
             prop_assert!(doc.source().get(reference.subject.clone()).is_some() && doc.source().get(reference.written.clone()).is_some());
             prop_assert!(reference.subject.start <= reference.written.start && reference.written.end <= reference.subject.end);
-            tone::of(&doc, &reference.subject);
+            Mention::of(&doc, &reference.subject);
         }
         for invocation in &references.invocations {
             prop_assert!(doc.source().get(invocation.subject.clone()).is_some() && doc.source().get(invocation.name.clone()).is_some());
-            tone::of(&doc, &invocation.subject);
+            Mention::of(&doc, &invocation.subject);
         }
         prop_assert!(anchors::of(&doc.markdown, doc.source()).iter().all(|anchor| *anchor == anchor.to_lowercase()));
         prop_assert!(doc.markdown.comments(doc.source()).iter().all(|comment| doc.at(comment).starts_with("<!--")));

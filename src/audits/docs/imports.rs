@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use super::references::{Form, References};
-use super::{Doc, DocKind, kinds};
+use super::references::{PathForm, References};
+use super::{Doc, DocKind, classify};
 use crate::base::repo_path;
 use crate::config::Config;
 use crate::snapshot::Snapshot;
@@ -26,8 +26,8 @@ impl<'a> Imported<'a> {
 
     pub fn contains(&self, path: &str) -> bool {
         let find = || {
-            let docs = kinds::list(self.snapshot, self.config).into_iter().map(|(path, _)| path);
-            reached_from(self.snapshot, docs.filter(|path| kinds::is_memory_file(path)).map(str::to_owned).collect())
+            let docs = classify::list(self.snapshot, self.config).into_iter().map(|(path, _)| path);
+            reached_from(self.snapshot, docs.filter(|path| classify::is_memory_file(path)).map(str::to_owned).collect())
         };
         self.files.get_or_init(find).contains(path)
     }
@@ -51,7 +51,7 @@ fn imports_of(snapshot: &Snapshot, path: &str) -> Vec<String> {
     let imports = References::of(&Doc::new(path, DocKind::Agent, text))
         .paths
         .into_iter()
-        .filter(|reference| reference.form == Form::Import);
+        .filter(|reference| reference.form == PathForm::Import);
     imports
         .filter_map(|import| repo_path::join(repo_path::parent(path), &import.path))
         .filter(|file| crate::formats::markdown::is_markdown(file))

@@ -1,6 +1,6 @@
 //! Code spans and code blocks: paths, command lines and directory trees.
 
-use super::{Collector, Form, invocation, shape};
+use super::{PathForm, ReferenceCollector, invocation, shape};
 use crate::formats::markdown::{Block, starts_with_fence};
 use crate::formats::shell::{SimpleCommand, Word};
 use crate::formats::{diagram, shell, span_of};
@@ -16,16 +16,16 @@ const UNINFORMATIVE_PROGRAMS: [&str; 20] = [
     "test", "[", "[[", "if", "for", "sed",
 ];
 
-impl<'a> Collector<'a> {
+impl<'a> ReferenceCollector<'a> {
     pub(super) fn code_span(&mut self, text: &'a str) {
         let text = text.trim_matches(['"', '\'']);
         match text.split_once(char::is_whitespace) {
             None => self.add(
-                Form::CodeSpan,
+                PathForm::CodeSpan,
                 text,
                 text.strip_prefix('@').filter(|rest| shape::has_known_extension(rest)).unwrap_or(text),
             ),
-            Some((first, rest)) if is_name_with_spaces(first, rest) => self.add(Form::CodeSpan, text, text),
+            Some((first, rest)) if is_name_with_spaces(first, rest) => self.add(PathForm::CodeSpan, text, text),
             Some(_) => self.shell_line(text, true),
         }
     }
@@ -80,7 +80,7 @@ impl<'a> Collector<'a> {
                 moved_on_this_line = true;
             } else if program.text.contains('/') {
                 let is_run = (is_surely_shell || program.text.starts_with("./")) && !program.text.ends_with('/');
-                self.word(if is_run { Form::Program } else { Form::Argument }, line, program);
+                self.word(if is_run { PathForm::Program } else { PathForm::Argument }, line, program);
                 self.arguments(line, arguments);
             } else if !UNINFORMATIVE_PROGRAMS.contains(&program.text.as_str()) {
                 let directory = self.directory.clone().map(|directory| (directory, moved_on_this_line));
@@ -102,13 +102,13 @@ impl<'a> Collector<'a> {
         for argument in arguments {
             let is_output = previous == "-o" || (previous.starts_with("--") && previous.contains("out"));
             if !is_output {
-                self.word(Form::Argument, line, argument);
+                self.word(PathForm::Argument, line, argument);
             }
             previous = &argument.text;
         }
     }
 
-    fn word(&mut self, form: Form, line: &'a str, word: &Word) {
+    fn word(&mut self, form: PathForm, line: &'a str, word: &Word) {
         let written = line[word.span.clone()].trim_matches(['"', '\'']);
         let written = written
             .strip_prefix("--")
@@ -160,7 +160,7 @@ impl<'a> Collector<'a> {
                 && shape::path_in(&format!("./{path}"))
                     .is_some_and(|whole| whole.len() == path.len() + 2 && !whole.contains(['*', '{']))
             {
-                self.push(Form::TreeEntry { root }, name, name, path.clone());
+                self.push(PathForm::TreeEntry { root }, name, name, path.clone());
             }
             if self.is_full() {
                 return;
@@ -171,7 +171,7 @@ impl<'a> Collector<'a> {
 
     fn tree_root(&mut self, name: &'a str) -> usize {
         let root = self.found.paths.len();
-        self.push(Form::TreeEntry { root }, name, name, name.to_owned());
+        self.push(PathForm::TreeEntry { root }, name, name, name.to_owned());
         root
     }
 }

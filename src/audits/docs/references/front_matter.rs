@@ -1,12 +1,12 @@
 //! The globs that say which files a rule applies to. Cursor's are often not valid YAML, so this
 //! reads lines.
 
-use super::{Collector, Form};
+use super::{PathForm, ReferenceCollector};
 use crate::formats::glob;
 
 const KEYS: [&str; 3] = ["paths", "globs", "applyTo"];
 
-impl<'a> Collector<'a> {
+impl<'a> ReferenceCollector<'a> {
     pub(super) fn front_matter(&mut self) {
         let Some(yaml) =
             self.doc.markdown.front_matter.as_ref().filter(|_| self.doc.is_for_agents()).map(|span| self.doc.at(span))
@@ -35,7 +35,7 @@ impl<'a> Collector<'a> {
         if glob::expand_braces(pattern).is_none() {
             self.braces_past_limit(pattern);
         } else if !is_no_claim && pattern.contains(char::is_alphanumeric) {
-            self.push(Form::Scope, pattern, pattern, pattern.to_owned());
+            self.push(PathForm::Scope, pattern, pattern, pattern.to_owned());
         }
     }
 }

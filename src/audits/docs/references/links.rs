@@ -2,12 +2,12 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{Collector, Form, split_origin};
+use super::{PathForm, ReferenceCollector, split_variable};
 use crate::base::{limits, repo_path};
 use crate::formats::markdown::Link;
 use crate::formats::{Span, anchors};
 
-impl<'a> Collector<'a> {
+impl<'a> ReferenceCollector<'a> {
     pub(super) fn markdown_link(&mut self, link: &Link) {
         self.block = link.block;
         self.link(self.doc.at(&link.span), &link.destination);
@@ -21,7 +21,7 @@ impl<'a> Collector<'a> {
     }
 
     fn link(&mut self, subject: &'a str, destination: &str) {
-        let (origin, destination) = split_origin(destination);
+        let (variable, destination) = split_variable(destination);
         let path = without_suffix(destination);
         let is_external = path.split('/').next().is_some_and(|first| first.contains([':', '@']))
             || path.starts_with("//")
@@ -30,7 +30,7 @@ impl<'a> Collector<'a> {
             destination.contains(['{', '<', '$', '*', '…', '|']) || path.contains("...") || path.starts_with('~');
         if !is_external && !is_template && !destination.is_empty() && destination.len() <= limits::REFERENCE_BYTES {
             let path = repo_path::from_bytes(&percent_decode_str(path).collect::<Vec<_>>()).into_owned();
-            self.push(Form::Link, subject, without_suffix(split_origin(subject).1), path).origin = origin;
+            self.push(PathForm::Link, subject, without_suffix(split_variable(subject).1), path).variable = variable;
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::formats::markdown::{BlockKind, Inline, InlineKind};
 use crate::formats::{Span, glob, span_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Form {
+pub enum PathForm {
     CodeSpan,
     Prose,
     /// An argument of a command.
@@ -30,7 +30,7 @@ pub enum Form {
     Scope,
 }
 
-impl Form {
+impl PathForm {
     /// Links and imports have one meaning: no other directory will do.
     pub fn is_relative_to_its_file(self) -> bool {
         matches!(self, Self::Link | Self::Import)
@@ -39,21 +39,21 @@ impl Form {
 
 /// A variable that a path starts with.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub enum PathVariable {
     SkillDirectory,
     ProjectDirectory,
 }
 
 #[derive(Debug, Clone)]
 pub struct Reference {
-    pub form: Form,
+    pub form: PathForm,
     /// All of it as written, with any `@`, `:12` or `#anchor`.
     pub subject: Span,
     /// The part that a fix may replace.
     pub written: Span,
     /// Decoded. For a tree entry, the path below the tree's root. Empty in a link to an anchor.
     pub path: String,
-    pub origin: Option<Origin>,
+    pub variable: Option<PathVariable>,
     /// The directory of an earlier `cd`.
     pub after_cd: Option<String>,
     pub block: Option<usize>,
@@ -70,7 +70,7 @@ pub struct References {
 
 impl References {
     pub fn of(doc: &Doc) -> Self {
-        let mut collector = Collector { doc, found: Self::default(), block: None, directory: None };
+        let mut collector = ReferenceCollector { doc, found: Self::default(), block: None, directory: None };
         collector.front_matter();
         for (index, block) in doc.markdown.blocks.iter().enumerate() {
             (collector.block, collector.directory) = (Some(index), None);
@@ -97,7 +97,7 @@ impl References {
     }
 }
 
-struct Collector<'a> {
+struct ReferenceCollector<'a> {
     doc: &'a Doc,
     found: References,
     block: Option<usize>,
@@ -105,7 +105,7 @@ struct Collector<'a> {
     directory: Option<String>,
 }
 
-impl<'a> Collector<'a> {
+impl<'a> ReferenceCollector<'a> {
     fn is_full(&self) -> bool {
         self.found.paths.len() + self.found.invocations.len() > limits::REFERENCES_IN_A_DOC
     }
@@ -140,9 +140,9 @@ impl<'a> Collector<'a> {
                 .trim_end_matches([')', ']', '"', '\'', ',', '.', ';', ':', '!', '?']);
             let is_under_source = ["src/", "lib/", "pkg/", "packages/"].iter().any(|top| word.starts_with(top));
             match word.strip_prefix('@') {
-                Some(imported) => self.add(Form::Import, word, imported),
+                Some(imported) => self.add(PathForm::Import, word, imported),
                 None if is_under_source || shape::path_in(word).is_some_and(shape::is_unmistakable) => {
-                    self.add(Form::Prose, word, word)
+                    self.add(PathForm::Prose, word, word)
                 }
                 None => {}
             }
@@ -150,21 +150,29 @@ impl<'a> Collector<'a> {
     }
 
     /// Adds the path in `word`, if it holds one. Both arguments are slices of the doc.
-    fn add(&mut self, form: Form, subject: &'a str, word: &'a str) {
-        let (origin, word) = split_origin(word);
+    fn add(&mut self, form: PathForm, subject: &'a str, word: &'a str) {
+        let (variable, word) = split_variable(word);
         let Some(path) = shape::path_in(word).filter(|_| !self.is_full()) else { return };
         let spellings = if glob::has_wildcard(path) { Some(vec![path.to_owned()]) } else { glob::expand_braces(path) };
         let Some(spellings) = spellings else { return self.braces_past_limit(path) };
         for spelling in spellings {
-            self.push(form, subject, path, spelling).origin = origin;
+            self.push(form, subject, path, spelling).variable = variable;
         }
     }
 
-    fn push(&mut self, form: Form, subject: &str, written: &str, path: String) -> &mut Reference {
+    fn push(&mut self, form: PathForm, subject: &str, written: &str, path: String) -> &mut Reference {
         let source = self.doc.source();
         let (subject, written) = (span_of(subject, source), span_of(written, source));
-        let after_cd = self.directory.clone().filter(|_| matches!(form, Form::Argument | Form::Program));
-        self.found.paths.push_mut(Reference { form, subject, written, path, origin: None, after_cd, block: self.block })
+        let after_cd = self.directory.clone().filter(|_| matches!(form, PathForm::Argument | PathForm::Program));
+        self.found.paths.push_mut(Reference {
+            form,
+            subject,
+            written,
+            path,
+            variable: None,
+            after_cd,
+            block: self.block,
+        })
     }
 
     fn braces_past_limit(&mut self, pattern: &str) {
@@ -175,11 +183,11 @@ impl<'a> Collector<'a> {
     }
 }
 
-fn split_origin(word: &str) -> (Option<Origin>, &str) {
+fn split_variable(word: &str) -> (Option<PathVariable>, &str) {
     let Some((variable, rest)) = word.split_once('/').filter(|_| word.starts_with('$')) else { return (None, word) };
     match variable.trim_matches(['$', '{', '}']) {
-        "CLAUDE_SKILL_DIR" => (Some(Origin::SkillDirectory), rest),
-        "CLAUDE_PROJECT_DIR" => (Some(Origin::ProjectDirectory), rest),
+        "CLAUDE_SKILL_DIR" => (Some(PathVariable::SkillDirectory), rest),
+        "CLAUDE_PROJECT_DIR" => (Some(PathVariable::ProjectDirectory), rest),
         _ => (None, word),
     }
 }

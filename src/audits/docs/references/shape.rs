@@ -1,25 +1,7 @@
 //! What a piece of text must look like to be taken for a path, and to be taken for a real one.
 
+use crate::audits::docs::vocabulary;
 use crate::base::{limits, repo_path};
-
-const EXTENSIONS: &str = "adoc astro bash bat bazel bzl c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cue dart ejs erb erl ex exs \
-    feature fish gemspec gif gleam go gql gradle graphql groovy h hbs hcl hpp hs html ico ini ipynb j2 java jpeg jpg js json json5 jsonc jsx \
-    kt kts less lock lua m md mdc mdx mjs mk ml mts nix pdf php pl plist png prisma properties proto ps1 py pyi r rake rb rs rst sass sbt \
-    scala scss sh sln sol sql svelte svg swift tf tmpl toml tpl ts tsx txt vue webp xml yaml yml zig zsh";
-/// Extensions that an import may leave off.
-pub const IMPLIED_EXTENSIONS: [&str; 12] =
-    ["ts", "tsx", "js", "jsx", "mjs", "py", "rs", "go", "rb", "java", "md", "mdx"];
-const NAMES_WITHOUT_EXTENSION: &str =
-    "Makefile Dockerfile Justfile justfile Gemfile Rakefile Procfile Jenkinsfile LICENSE CODEOWNERS";
-const PLACEHOLDER_WORDS: &str = "your xxx yyyy nnn nnnn filename placeholder";
-/// Words that mark a name as made up for the occasion.
-const STOCK_WORDS: &str =
-    "foo bar baz qux my some xyz abc example sample name specific whatever something new other another";
-const STOCK_STEMS: &str = "file script module feature component x y n thing path dir folder";
-/// Names that most projects have, so that a doc may well mean the reader's own.
-const COMMON_STEMS: &str = "index main app config settings package package-lock tsconfig jsconfig pyproject setup requirements cargo go mod lib \
-    readme dockerfile docker-compose compose makefile gemfile server client utils types test tests src docs dist build public scripts claude \
-    agents gemini skill yarn pnpm-lock pnpm-workspace __init__ license manifest schema mcp";
 
 /// Whether a list with spaces between its words holds this one.
 pub fn is_one_of(word: &str, list: &str) -> bool {
@@ -35,7 +17,7 @@ pub fn is_one_of(word: &str, list: &str) -> bool {
 }
 
 pub fn has_known_extension(path: &str) -> bool {
-    repo_path::extension(path).is_some_and(|extension| is_one_of(extension, EXTENSIONS))
+    repo_path::extension(path).is_some_and(|extension| vocabulary::EXTENSIONS.contains(extension))
 }
 
 /// It ends the way only a path does.
@@ -63,20 +45,19 @@ pub fn path_in(word: &str) -> Option<&str> {
     {
         return None;
     }
-    let is_dotfile = path.starts_with('.') && !is_one_of(path.rsplit('.').next()?, EXTENSIONS);
+    let is_dotfile = path.starts_with('.') && !vocabulary::EXTENSIONS.contains(path.rsplit('.').next()?);
     let has_extension =
         repo_path::extension(path).is_some_and(|extension| extension.chars().all(char::is_alphanumeric));
-    let is_pattern_of_names = is_bare(path) && path.contains('*');
-    (!is_pattern_of_names
-        && (path.contains('/') || has_extension || is_dotfile || is_one_of(path, NAMES_WITHOUT_EXTENSION)))
-    .then_some(path)
+    let is_a_naming_pattern = is_bare(path) && path.contains('*');
+    let looks_like_a_file = has_extension || is_dotfile || vocabulary::NAMES_WITHOUT_EXTENSION.contains(path);
+    if !is_a_naming_pattern && (path.contains('/') || looks_like_a_file) { Some(path) } else { None }
 }
 
 /// It stands for a name that the reader is to supply.
 pub fn is_placeholder(path: &str) -> bool {
     path.contains("path/to")
         || path.contains(['{', '}'])
-        || words(path).iter().any(|word| is_one_of(word, PLACEHOLDER_WORDS))
+        || words(path).iter().any(|word| vocabulary::PLACEHOLDER_WORDS.contains(word))
 }
 
 /// It is a placeholder, or a name of the kind that examples use.
@@ -89,9 +70,9 @@ pub fn is_made_up(path: &str) -> bool {
         .trim_end_matches(|digit: char| digit.is_ascii_digit());
     is_placeholder(path)
         || path.contains(['[', ']', '(', ')', ',', ' ', '?'])
-        || is_one_of(stem, STOCK_STEMS)
+        || vocabulary::MADE_UP_STEMS.contains(stem)
         || (stem.is_empty() && repo_path::file_name(path).starts_with(|first: char| first.is_ascii_digit()))
-        || words(path).iter().any(|word| is_one_of(word, STOCK_WORDS))
+        || words(path).iter().any(|word| vocabulary::MADE_UP_WORDS.contains(word))
 }
 
 /// Whether any project might have a file of this name.
@@ -99,7 +80,7 @@ pub fn is_common(path: &str) -> bool {
     let name = repo_path::file_name(path.trim_end_matches('/')).to_lowercase();
     name.starts_with('.')
         || name.contains(".config.")
-        || is_one_of(name.split('.').next().unwrap_or_default(), COMMON_STEMS)
+        || vocabulary::COMMON_STEMS.contains(name.split('.').next().unwrap_or_default())
 }
 
 /// The lower-case words of a name in any of the usual casings.
@@ -110,7 +91,9 @@ fn words(path: &str) -> Vec<String> {
         if !character.is_alphabetic() || (character.is_uppercase() && previous.is_lowercase()) {
             words.push(String::new());
         }
-        if let Some(word) = words.last_mut().filter(|_| character.is_alphabetic()) {
+        if character.is_alphabetic()
+            && let Some(word) = words.last_mut()
+        {
             word.extend(character.to_lowercase());
         }
         previous = character;

@@ -1,6 +1,6 @@
 //! Whether a citation is about a definition, as opposed to a library's or the reader's own of the same name.
 
-use crate::audits::docs::kinds;
+use crate::audits::docs::classify;
 use crate::base::repo_path;
 use crate::formats::languages::cited::{CitedAs, CitedSymbol, Qualifier};
 use crate::formats::languages::outline::{Definition, DefinitionKind};
@@ -50,7 +50,7 @@ pub fn could_be_meant(claim: &CitedSymbol, path: &str, in_sample: bool) -> bool 
 
 pub fn is_own_code(path: &str) -> bool {
     let is_bundle = path.ends_with("js") && has_word(path, &BUNDLE_WORDS);
-    !is_bundle && !kinds::is_foreign(path) && !has_word(repo_path::parent(path), &SAMPLE_WORDS)
+    !is_bundle && !classify::is_foreign(path) && !has_word(repo_path::parent(path), &SAMPLE_WORDS)
 }
 
 pub fn is_test(path: &str) -> bool {

@@ -22,8 +22,8 @@ use self::citations::{Cited, Site};
 use self::proof::{Proof, Question};
 pub use self::rules::{DEAD_SYMBOL, SIGNATURE};
 use self::standing::{Care, Judge, Standing};
-use super::tone::Tone;
-use super::{Doc, DocKind, kinds, tone};
+use super::mention::Mention;
+use super::{Doc, DocKind, classify};
 use crate::audits::kit::{Context, Focus};
 use crate::cache::Cache;
 use crate::finding::Outcome;
@@ -48,11 +48,11 @@ pub fn is_affected_by(change: &Change, cx: &Context) -> bool {
 pub fn check(cx: &Context, focus: &Focus) -> Outcome {
     let mut outcome = Outcome::default();
     let docs = match focus {
-        Focus::Everything => read(cx, kinds::list(cx.snapshot, cx.config), |_, _| true),
+        Focus::Everything => read(cx, classify::list(cx.snapshot, cx.config), |_, _| true),
         Focus::NewSince(base) => touched::citations(cx, base),
         Focus::Subjects(subjects) => {
             let listed =
-                kinds::list(cx.snapshot, cx.config).into_iter().filter(|(path, _)| subjects.contains_key(*path));
+                classify::list(cx.snapshot, cx.config).into_iter().filter(|(path, _)| subjects.contains_key(*path));
             read(cx, listed.collect(), |doc, cited| subjects[&doc.path].contains(&cited.subject))
         }
     };
@@ -87,7 +87,7 @@ pub fn check(cx: &Context, focus: &Focus) -> Outcome {
 
 fn changed_docs<'a>(change: &'a Change, cx: &'a Context) -> impl Iterator<Item = &'a str> {
     let paths = change.files().iter().filter(|file| !file.is_removal()).map(|file| file.path.as_str());
-    paths.filter(|path| is_markdown(path) && kinds::kind_of(path, cx.config).is_some())
+    paths.filter(|path| is_markdown(path) && classify::kind_of(path, cx.config).is_some())
 }
 
 /// Each doc with its citations of the subjects that `is_chosen` picks. A doc with none is left out.
@@ -127,10 +127,10 @@ impl Suspect<'_> {
     }
 
     fn is_reportable(&self) -> bool {
-        let tone = || tone::of(self.doc, &self.cited.citation.name);
+        let mention = || Mention::of(self.doc, &self.cited.citation.name);
         match &self.proof {
-            Some(proof) => proof.is_better_than(&self.standing) && tone() != Tone::Denied,
-            None => self.cited.is_contradicted_by(&self.standing) && tone() == Tone::Current,
+            Some(proof) => proof.is_better_than(&self.standing) && mention() != Mention::Negated,
+            None => self.cited.is_contradicted_by(&self.standing) && mention() == Mention::Asserted,
         }
     }
 }

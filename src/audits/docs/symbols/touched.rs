@@ -8,7 +8,7 @@ use super::citations::{Authority, Cited};
 use super::names::Names;
 use super::sources::{is_source, is_too_large_to_parse};
 use super::standing::{Care, Judge, Standing};
-use crate::audits::docs::{Doc, DocKind, kinds};
+use crate::audits::docs::{Doc, DocKind, classify};
 use crate::audits::kit::Context;
 use crate::base::repo_path;
 use crate::base::text::Text;
@@ -41,7 +41,7 @@ pub fn citations(cx: &Context, base: &Base) -> Vec<(Doc, Vec<Cited>)> {
     if is_code_unchanged && super::changed_docs(change, cx).next().is_none() {
         return Vec::new();
     }
-    let mut docs = kinds::list(cx.snapshot, cx.config);
+    let mut docs = classify::list(cx.snapshot, cx.config);
     docs.retain(|(path, _)| !is_code_unchanged || change.touches(path));
     let names_by_doc = if is_code_unchanged { vec![String::new(); docs.len()] } else { cited_names(cx, &docs) };
     let cited: FxHashSet<_> = names_by_doc.iter().flat_map(|names| names.split_whitespace()).collect();

@@ -1,6 +1,6 @@
 //! What became of a file or directory that is gone.
 
-use super::resolve::Resolver;
+use crate::audits::docs::resolver::Resolver;
 use crate::git::{ObjectId, PastCommit, TouchKind};
 use crate::snapshot::{Base, Change, Past};
 
@@ -8,25 +8,25 @@ use crate::snapshot::{Base, Change, Past};
 const LONGEST_CHAIN: usize = 32;
 
 #[derive(Debug, PartialEq)]
-pub enum Fate {
+pub enum Removal {
     /// `is_certain` is false for a directory whose files went several ways.
     Renamed { to: String, is_certain: bool },
     /// With no commit, it is the change being checked that removes it.
-    Removed { by: Option<ObjectId> },
+    Deleted { by: Option<ObjectId> },
 }
 
-pub fn in_change(past: &Past, resolver: &Resolver, base: &Base, path: &str) -> Fate {
+pub fn in_change(past: &Past, resolver: &Resolver, base: &Base, path: &str) -> Removal {
     if let Some((to, is_certain)) = moved(&base.change, path).filter(|(to, _)| resolver.exists(to)) {
-        return Fate::Renamed { to, is_certain };
+        return Removal::Renamed { to, is_certain };
     }
     // Over several commits, a file may have changed too much to be paired from end to end.
     let spans_commits = !past.tips().contains(&base.commit) && !past.is_parent_of_a_tip(base.commit);
     let removal = spans_commits.then(|| removal_after(past, path, None)).flatten();
-    removal.map_or(Fate::Removed { by: None }, |removal| in_history(past, resolver, path, removal))
+    removal.map_or(Removal::Deleted { by: None }, |removal| in_history(past, resolver, path, removal))
 }
 
 /// Follows renames from the commit that removed `path`, to the end of their chain.
-pub fn in_history(past: &Past, resolver: &Resolver, path: &str, mut removal: PastCommit) -> Fate {
+pub fn in_history(past: &Past, resolver: &Resolver, path: &str, mut removal: PastCommit) -> Removal {
     let (mut path, mut is_certain) = (path.to_owned(), true);
     for _ in 0..LONGEST_CHAIN {
         let Some((to, unanimous)) = past.change_of(removal.id).and_then(|change| moved(&change, &path)) else { break };
@@ -36,16 +36,16 @@ pub fn in_history(past: &Past, resolver: &Resolver, path: &str, mut removal: Pas
         if let Some(next) = vacated {
             (path, removal) = (to, next);
         } else if resolver.exists(&to) {
-            return Fate::Renamed { to, is_certain };
+            return Removal::Renamed { to, is_certain };
         } else {
             let pending = past.bases().iter().find_map(|base| moved(&base.change, &to));
-            return pending.map_or(Fate::Removed { by: None }, |(to, unanimous)| Fate::Renamed {
+            return pending.map_or(Removal::Deleted { by: None }, |(to, unanimous)| Removal::Renamed {
                 to,
                 is_certain: is_certain && unanimous,
             });
         }
     }
-    Fate::Removed { by: Some(removal.id) }
+    Removal::Deleted { by: Some(removal.id) }
 }
 
 fn moved(change: &Change, path: &str) -> Option<(String, bool)> {

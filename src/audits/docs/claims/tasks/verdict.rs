@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Lookup, Manifests};
+use super::DEAD_COMMAND;
+use super::lookup::{Lookup, Manifests};
+use crate::audits::docs::Doc;
 use crate::audits::docs::memo::Memo;
+use crate::audits::docs::mention::Mention;
 use crate::audits::docs::references::invocation::{Invocation, Request, Wanted};
-use crate::audits::docs::tone::Tone;
-use crate::audits::docs::{Doc, rules};
 use crate::base::text::Text;
 use crate::base::wording::nearest;
 use crate::base::{limits, repo_path};
@@ -48,16 +49,16 @@ impl<'a> TaskHistory<'a> {
         manifests: &Manifests,
         doc: &Doc,
         invocation: &Invocation,
-        (lookup, tone): (&Lookup, Tone),
+        (lookup, mention): (&Lookup, Mention),
         in_bases: &[(&Manifests, Lookup)],
     ) -> Option<Finding> {
         let request = &invocation.request;
-        if tone == Tone::Denied || !is_about_this_repository(doc, request, tone) {
+        if mention == Mention::Negated || !is_about_this_repository(doc, request, mention) {
             return None;
         }
         let loss = in_bases.iter().find_map(|(then, earlier)| lost_since_base(manifests, doc, lookup, then, earlier));
         let finding = |message: String| {
-            Finding::new(&rules::DEAD_COMMAND, doc.location(&invocation.subject), doc.at(&invocation.subject), message)
+            Finding::new(&DEAD_COMMAND, doc.location(&invocation.subject), doc.at(&invocation.subject), message)
         };
         if let (Lookup::NoSuchWorkspace, Some(workspace)) = (lookup, &request.workspace) {
             let is_proven = loss.is_some() || self.was_a_package(workspace);
@@ -68,12 +69,12 @@ impl<'a> TaskHistory<'a> {
             } else {
                 Severity::Medium
             });
-            return (is_proven || (doc.is_for_agents() && tone == Tone::Current)).then_some(finding);
+            return (is_proven || (doc.is_for_agents() && mention == Mention::Asserted)).then_some(finding);
         }
         let (files, is_claim) =
             if let Lookup::Undefined { files, is_claim } = lookup { (&files[..], *is_claim) } else { (&[][..], false) };
         let loss = loss.or_else(|| {
-            self.lost_earlier(manifests, request, files).filter(|_| doc.is_for_agents() || tone == Tone::Current)
+            self.lost_earlier(manifests, request, files).filter(|_| doc.is_for_agents() || mention == Mention::Asserted)
         });
         let (noun, name) = (noun(request), &request.name);
         let rename = |to: &str, safety| {
@@ -100,7 +101,7 @@ impl<'a> TaskHistory<'a> {
                     .with_label(format!("removed {when}"))
                     .caused_by(file)
             }
-            None if is_claim && !request.is_made_up() && doc.is_for_agents() && tone < Tone::Created => {
+            None if is_claim && !request.is_made_up() && doc.is_for_agents() && mention < Mention::Output => {
                 let finding = finding(format!("there is no {noun} `{name}`{hint}"))
                     .with_label(format!("no such {noun}"))
                     .with_severity(Severity::Medium);
@@ -225,10 +226,10 @@ fn offered<'f>(request: &Request, file: &'f TaskFile) -> impl Iterator<Item = &'
     file.tasks.keys().map(String::as_str).filter(move |_| has_tasks).chain(package)
 }
 
-fn is_about_this_repository(doc: &Doc, request: &Request, tone: Tone) -> bool {
+fn is_about_this_repository(doc: &Doc, request: &Request, mention: Mention) -> bool {
     let is_for_contributors = || CONTRIBUTOR_WORDS.iter().any(|word| doc.path.to_lowercase().contains(word));
     doc.is_for_agents()
-        || (tone < Tone::Created && (!COMMON_TASKS.contains(&request.name.as_str()) || is_for_contributors()))
+        || (mention < Mention::Output && (!COMMON_TASKS.contains(&request.name.as_str()) || is_for_contributors()))
 }
 
 fn noun(request: &Request) -> &'static str {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::audits::docs::kinds;
+use crate::audits::docs::classify;
 use crate::audits::docs::memo::Memo;
 use crate::audits::docs::references::invocation::{Request, Wanted};
 use crate::base::repo_path;
@@ -59,7 +59,7 @@ impl<'a> Manifests<'a> {
             let text = self.snapshot.text(path).map_err(|cause| cause.to_string());
             text.and_then(|text| runner.try_parse(text.as_str()).map_err(|error| error.message)).unwrap_or_else(
                 |cause| {
-                    if !kinds::is_foreign(path) && !path.contains("template") {
+                    if !classify::is_foreign(path) && !path.contains("template") {
                         self.unread
                             .lock()
                             .unwrap_or_else(PoisonError::into_inner)
@@ -232,7 +232,7 @@ impl<'a> Manifests<'a> {
         };
         let might_define = |manifest: &str| {
             let file = self.parsed(manifest);
-            file.has_pattern_for(name) && !kinds::is_foreign(manifest) && !manifest.contains("template")
+            file.has_pattern_for(name) && !classify::is_foreign(manifest) && !manifest.contains("template")
                 || file.dependencies.contains(name)
         };
         match self.of(Runner::Cargo).find(defines) {

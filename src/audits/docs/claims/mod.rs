@@ -1,0 +1,176 @@
+//! The seam between the docs audit's driver and the kinds of claim.
+//!
+//! The driver lists, reads and filters docs, and compares with the base. A kind says what its claims
+//! are, which changes could affect one, what one refers to, and what to do about one that fails.
+
+pub mod anchors;
+pub mod links;
+pub mod paths;
+pub mod tasks;
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use super::Doc;
+use super::mention::Mention;
+use super::reason::Reason;
+use super::view::View;
+use crate::base::repo_path;
+use crate::finding::{Finding, Rule};
+use crate::formats::Span;
+use crate::snapshot::Base;
+
+pub static NEGATED: Reason = Reason::new("negated", "the doc forbids it, or calls it past, planned or optional");
+pub static AN_OUTPUT: Reason = Reason::new("output", "the doc says that the reader or a program makes it");
+pub static AN_EXAMPLE: Reason = Reason::new("example", "the doc gives it as an example, and it was never real");
+pub static UNPROVEN: Reason =
+    Reason::new("unproven", "nothing shows that it was ever true here, which only an agent doc can do without");
+
+/// One kind of claim. The driver makes an instance for the checked snapshot, and one for each base
+/// that it needs.
+pub trait ClaimKind<'a>: Sized + Send + Sync + 'a {
+    /// As `trueup why` shows it.
+    const NAME: &'static str;
+    const RULES: &'static [&'static Rule];
+    /// Whether claims are resolved only once every doc has been read, so that [`Self::prepare`] can
+    /// answer them all with one search. Otherwise each doc is checked and dropped as it is read.
+    const NEEDS_ALL_CLAIMS: bool = false;
+
+    type Claim: Claim;
+    /// What a claim that holds refers to.
+    type Referent: Display + Send + Sync;
+    /// What is wrong with a claim in one snapshot. Where a base has the same claim with an equal
+    /// problem, the driver takes it for an old one and never asks [`Self::decide`].
+    type Problem: PartialEq + Send + Sync;
+
+    fn new(view: View<'a>) -> Self;
+
+    /// The docs in which this change could make a claim false. Docs that it edits are always
+    /// checked. Whatever is left out here, a hook will miss.
+    fn trigger(&mut self, base: &'a Base) -> Affected;
+
+    /// Narrows the trigger to single claims. Asked only after [`Self::trigger`].
+    fn is_affected(&self, _doc: &Doc, _claim: &Self::Claim) -> bool {
+        true
+    }
+
+    /// The claims in a doc. Adds a sentence to `unchecked` for any part that a limit left out.
+    fn extract(&self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<Self::Claim>;
+
+    /// With [`Self::NEEDS_ALL_CLAIMS`], sees every claim before any is resolved.
+    fn prepare(&mut self, _claims: &[(&Doc, &Self::Claim)]) {}
+
+    /// What each of a doc's claims refers to in this snapshot, were the doc at `doc_path`. It reads
+    /// no history.
+    fn resolve(&self, doc: &Doc, doc_path: &str, claims: &[Self::Claim]) -> Vec<ResolutionOf<'a, Self>>;
+
+    /// What to say of a claim that does not hold. This is the only step that reads the past.
+    fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision;
+
+    /// Sentences on what could not be checked in any doc. Asked last.
+    fn unchecked(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+pub trait Claim: Send + Sync {
+    /// Where it stands in its doc.
+    fn span(&self) -> Span;
+
+    /// The subject of its finding.
+    fn subject<'d>(&'d self, doc: &'d Doc) -> &'d str {
+        doc.at(&self.span())
+    }
+
+    /// Whether a claim with the same subject, in another version of the doc, asks the same thing.
+    fn means_the_same_as(&self, other: &Self) -> bool;
+}
+
+/// What a claim refers to in one snapshot.
+pub enum Resolution<Referent, Problem> {
+    Holds(Referent),
+    Fails(Problem),
+    /// The snapshot cannot tell.
+    Unknown(&'static Reason),
+    /// A file that would tell could not be read. The sentence names it.
+    Unreadable(String),
+}
+
+pub type ResolutionOf<'a, K> = Resolution<<K as ClaimKind<'a>>::Referent, <K as ClaimKind<'a>>::Problem>;
+
+pub enum Decision {
+    /// It holds after all, and refers to this.
+    Holds(String),
+    Report(Box<Finding>),
+    Silent(&'static Reason),
+    /// It could not be checked. The sentence says why.
+    Skip(String),
+}
+
+impl From<Result<Finding, &'static Reason>> for Decision {
+    fn from(result: Result<Finding, &'static Reason>) -> Self {
+        match result {
+            Ok(finding) => Self::Report(Box::new(finding)),
+            Err(reason) => Self::Silent(reason),
+        }
+    }
+}
+
+/// A claim that fails in the checked snapshot.
+pub struct Unresolved<'c, 'a, K: ClaimKind<'a>> {
+    pub doc: &'c Doc,
+    pub claim: &'c K::Claim,
+    pub problem: &'c K::Problem,
+    /// Its position among the doc's claims.
+    pub(super) index: usize,
+    pub(super) bases: &'c dyn DocInBases<'a, K>,
+}
+
+/// One doc's claims in the bases, resolved when first asked for.
+pub(super) trait DocInBases<'a, K: ClaimKind<'a>> {
+    fn resolve(&self, base: &Base, index: usize) -> Option<(&K, &ResolutionOf<'a, K>)>;
+}
+
+impl<'c, 'a, K: ClaimKind<'a>> Unresolved<'c, 'a, K> {
+    pub fn mention(&self) -> Mention {
+        Mention::of(self.doc, &self.claim.span())
+    }
+
+    /// The kind as it sees a base, and what this claim's text referred to there. `None` for a base
+    /// that does not differ from the checked snapshot.
+    pub fn in_base(&self, base: &Base) -> Option<(&'c K, &'c ResolutionOf<'a, K>)> {
+        self.bases.resolve(base, self.index)
+    }
+}
+
+/// The docs that a change could give a new finding of one kind.
+#[derive(Default)]
+pub struct Affected {
+    pub every_doc: bool,
+    pub docs: BTreeSet<String>,
+    /// Any doc that holds one of these as a whole word, in any letter case.
+    pub words: BTreeSet<String>,
+    /// Any doc that could name a file or directory that came or went.
+    pub by_moved_files: bool,
+}
+
+impl Affected {
+    pub fn by_moved_files() -> Self {
+        Self { by_moved_files: true, ..Self::default() }
+    }
+
+    /// Adds the docs that hold this file's name, followed by `suffix`.
+    pub fn add_file_name(&mut self, path: &str, suffix: &str) {
+        let name = repo_path::file_name(path);
+        if !name.chars().all(is_written_as_is) {
+            self.every_doc = true;
+        } else if !name.is_empty() {
+            self.words.insert(format!("{name}{suffix}"));
+        }
+    }
+}
+
+/// A doc may escape or encode any other character of a name, so that a search would miss it.
+pub fn is_written_as_is(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '.' | '-' | '_')
+}

@@ -1,0 +1,57 @@
+//! Scripts that a doc runs directly, and that are not executable.
+
+use crate::audits::docs::Doc;
+use crate::audits::docs::claims::tasks::DEAD_COMMAND;
+use crate::audits::docs::claims::{NEGATED, UNPROVEN};
+use crate::audits::docs::mention::Mention;
+use crate::audits::docs::reason::Reason;
+use crate::audits::docs::references::{PathForm, Reference};
+use crate::base::text::Text;
+use crate::finding::{Edit, Finding, Fix, Safety, Severity};
+use crate::snapshot::{Base, EntryKind, Past, Snapshot};
+
+static SETS_THE_RUN_BIT: Reason = Reason::new("sets-the-run-bit", "the doc tells the reader to run `chmod`");
+
+/// A file with no `#!` line is more likely being listed than run.
+pub fn is_missing(snapshot: &Snapshot, reference: &Reference, script: &str) -> bool {
+    let is_run = reference.form == PathForm::Program
+        || (reference.form == PathForm::CodeSpan && reference.path.starts_with("./") && script.ends_with(".sh"));
+    is_run
+        && snapshot.entry(script).is_some_and(|entry| entry.kind == EntryKind::File)
+        && snapshot.read(script).is_ok_and(|content| content.starts_with(b"#!"))
+}
+
+pub fn became_a_script(old: &Text, new: &Text) -> bool {
+    new.as_str().starts_with("#!") && !old.as_str().starts_with("#!")
+}
+
+pub fn decide(
+    past: &Past,
+    doc: &Doc,
+    reference: &Reference,
+    mention: Mention,
+    script: &str,
+) -> Result<Finding, &'static Reason> {
+    if mention == Mention::Negated {
+        return Err(&NEGATED);
+    }
+    if doc.source().contains("chmod ") {
+        return Err(&SETS_THE_RUN_BIT);
+    }
+    let was_executable = |base: &Base| {
+        base.change.get(script).and_then(|file| file.old).is_some_and(|old| old.kind == EntryKind::Executable)
+    };
+    let (severity, message) = if past.bases().iter().any(was_executable) {
+        (Severity::High, format!("`{script}` is no longer executable"))
+    } else if doc.is_for_agents() {
+        (Severity::Medium, format!("`{script}` is not executable"))
+    } else {
+        return Err(&UNPROVEN);
+    };
+    let edits = vec![Edit::SetExecutable { path: script.to_owned() }];
+    Ok(Finding::new(&DEAD_COMMAND, doc.location(&reference.subject), doc.at(&reference.subject), message)
+        .with_severity(severity)
+        .with_label("has no run bit")
+        .with_fix(Fix::edits(Safety::Safe, format!("make `{script}` executable"), edits))
+        .caused_by(script))
+}

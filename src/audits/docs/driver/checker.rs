@@ -1,0 +1,260 @@
+//! Taking one kind of claim through its steps.
+//!
+//! Resolving looks only at a snapshot. Deciding weighs a failure against the past, which both sides
+//! of a change share. So a claim that fails alike on both sides cannot be a new finding, and is
+//! dropped before any history is read.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::bases::{ClaimsInBases, KindInBases, Views};
+use crate::audits::docs::Doc;
+use crate::audits::docs::claims::{Affected, Claim, ClaimKind, Decision, Resolution, ResolutionOf, Unresolved};
+use crate::audits::docs::mention::Mention;
+use crate::finding::{Outcome, Rule};
+use crate::formats::Span;
+use crate::snapshot::Base;
+
+/// One doc, and which of its claims the caller will use.
+pub struct DocRequest<'r> {
+    pub doc: Arc<Doc>,
+    /// Only the claims with these subjects.
+    pub subjects: Option<&'r BTreeSet<String>>,
+    /// Only the claims that do not fail alike in this base.
+    pub since: Option<&'r Base>,
+    /// The doc as that base has it, read for the first kind that needs it.
+    pub version_in_base: OnceCell<Option<Arc<Doc>>>,
+}
+
+/// What became of one claim.
+pub struct Explained {
+    pub kind: &'static str,
+    pub span: Span,
+    pub decision: Decision,
+}
+
+/// A kind of claim with its types hidden, so that all can stand in one list.
+pub trait Checker<'a>: Sync {
+    fn rules(&self) -> &'static [&'static Rule];
+
+    fn needs_all_claims(&self) -> bool;
+
+    fn trigger(&mut self, base: &'a Base) -> Affected;
+
+    fn check(&self, request: &DocRequest<'_>) -> Outcome;
+
+    /// What is left to say once every doc has been given to [`Self::check`].
+    fn finish(&mut self) -> Outcome;
+
+    /// Every claim in a doc, with what became of it.
+    fn explain(&mut self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<Explained>;
+}
+
+/// A line in the list of the kinds of claim.
+pub struct KindEntry<'a> {
+    pub rules: &'static [&'static Rule],
+    pub start: fn(&Arc<Views<'a>>) -> Box<dyn Checker<'a> + 'a>,
+}
+
+impl<'a> KindEntry<'a> {
+    pub fn of<K: ClaimKind<'a>>() -> Self {
+        Self { rules: K::RULES, start: KindChecker::<K>::start }
+    }
+}
+
+struct KindChecker<'a, K: ClaimKind<'a>> {
+    views: Arc<Views<'a>>,
+    now: K,
+    bases: KindInBases<'a, K>,
+    /// For a kind that needs all claims, those extracted so far.
+    waiting: Mutex<Vec<DocClaims<K::Claim>>>,
+}
+
+struct DocClaims<C> {
+    doc: Arc<Doc>,
+    claims: Vec<C>,
+}
+
+impl<'a, K: ClaimKind<'a>> Checker<'a> for KindChecker<'a, K> {
+    fn rules(&self) -> &'static [&'static Rule] {
+        K::RULES
+    }
+
+    fn needs_all_claims(&self) -> bool {
+        K::NEEDS_ALL_CLAIMS
+    }
+
+    fn trigger(&mut self, base: &'a Base) -> Affected {
+        self.now.trigger(base)
+    }
+
+    fn check(&self, request: &DocRequest<'_>) -> Outcome {
+        let doc = &request.doc;
+        let mut unchecked = Vec::new();
+        let mut claims = self.now.extract(doc, &mut unchecked);
+        let mut outcome = skips::<K>(unchecked);
+        let mut chosen = self.chosen_subjects(request, &claims);
+        if chosen.is_empty() {
+            return outcome;
+        }
+        if K::NEEDS_ALL_CLAIMS {
+            claims.retain(|claim| chosen.contains(claim.subject(doc)));
+            self.waiting.lock().unwrap_or_else(PoisonError::into_inner).push(DocClaims { doc: doc.clone(), claims });
+            return outcome;
+        }
+        let resolutions = self.now.resolve(doc, &doc.path, &claims);
+        for subject in self.subjects_that_fail_alike(request, &claims, &resolutions) {
+            chosen.remove(subject);
+        }
+        outcome.absorb(self.report(doc, &claims, &resolutions, |claim| chosen.contains(claim.subject(doc))));
+        outcome
+    }
+
+    fn finish(&mut self) -> Outcome {
+        let mut waiting = std::mem::take(self.waiting.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let mut outcome = Outcome::default();
+        if !waiting.is_empty() {
+            waiting.sort_by(|a, b| a.doc.path.cmp(&b.doc.path));
+            let all = waiting.iter().flat_map(|entry| entry.claims.iter().map(|claim| (&*entry.doc, claim)));
+            self.now.prepare(&all.collect::<Vec<_>>());
+            let check = |DocClaims { doc, claims }: &DocClaims<K::Claim>| {
+                self.report(doc, claims, &self.now.resolve(doc, &doc.path, claims), |_| true)
+            };
+            outcome = waiting.par_iter().map(check).collect::<Vec<_>>().into_iter().collect();
+        }
+        outcome.absorb(skips::<K>(self.now.unchecked()));
+        outcome
+    }
+
+    fn explain(&mut self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<Explained> {
+        let claims = self.now.extract(doc, unchecked);
+        if K::NEEDS_ALL_CLAIMS && !claims.is_empty() {
+            self.now.prepare(&claims.iter().map(|claim| (doc, claim)).collect::<Vec<_>>());
+        }
+        let resolutions = self.now.resolve(doc, &doc.path, &claims);
+        let bases = ClaimsInBases::new(&self.bases, doc, &claims);
+        let mut explained = Vec::new();
+        for (index, (claim, resolution)) in claims.iter().zip(&resolutions).enumerate() {
+            let decision = match resolution {
+                Resolution::Holds(referent) => Decision::Holds(referent.to_string()),
+                Resolution::Unknown(reason) => Decision::Silent(reason),
+                Resolution::Unreadable(sentence) => Decision::Skip(sentence.clone()),
+                Resolution::Fails(problem) => {
+                    self.now.decide(&Unresolved { doc, claim, problem, index, bases: &bases })
+                }
+            };
+            explained.push(Explained { kind: K::NAME, span: claim.span(), decision });
+        }
+        unchecked.extend(self.now.unchecked());
+        explained
+    }
+}
+
+impl<'a, K: ClaimKind<'a>> KindChecker<'a, K> {
+    fn start(views: &Arc<Views<'a>>) -> Box<dyn Checker<'a> + 'a> {
+        let (now, bases) = (K::new(views.now.clone()), KindInBases::new(views));
+        Box::new(Self { views: views.clone(), now, bases, waiting: Mutex::default() })
+    }
+
+    /// Findings that share a subject are numbered, so all of its claims are checked or none.
+    fn chosen_subjects(&self, request: &DocRequest<'_>, claims: &[K::Claim]) -> FxHashSet<String> {
+        let doc = &request.doc;
+        let is_chosen = |claim: &&K::Claim| match (request.subjects, request.since) {
+            (Some(subjects), _) => subjects.contains(claim.subject(doc)),
+            (None, Some(_)) => self.now.is_affected(doc, claim),
+            (None, None) => true,
+        };
+        claims.iter().filter(is_chosen).map(|claim| claim.subject(doc).to_owned()).collect()
+    }
+
+    fn subjects_that_fail_alike<'c>(
+        &self,
+        request: &'c DocRequest<'_>,
+        claims: &'c [K::Claim],
+        resolutions: &'c [ResolutionOf<'a, K>],
+    ) -> Vec<&'c str> {
+        let Some(base) = request.since else { return Vec::new() };
+        if !resolutions.iter().any(|resolution| matches!(resolution, Resolution::Fails(_))) {
+            return Vec::new();
+        }
+        let old_doc = request.version_in_base.get_or_init(|| self.views.comparable_version(&request.doc, base));
+        let Some(old_doc) = old_doc else { return Vec::new() };
+        let Some(then) = self.bases.get(base) else { return Vec::new() };
+        let old_claims = then.extract(old_doc, &mut Vec::new());
+        let old_resolutions = then.resolve(old_doc, &old_doc.path, &old_claims);
+        let old = failures_by_subject::<K>(old_doc, &old_claims, &old_resolutions);
+        let new = failures_by_subject::<K>(&request.doc, claims, resolutions);
+        let alike = new.into_iter().filter(|(subject, failures)| old.get(subject) == Some(failures));
+        alike.map(|(subject, _)| subject).collect()
+    }
+
+    fn report(
+        &self,
+        doc: &Doc,
+        claims: &[K::Claim],
+        resolutions: &[ResolutionOf<'a, K>],
+        is_chosen: impl Fn(&K::Claim) -> bool,
+    ) -> Outcome {
+        let bases = ClaimsInBases::new(&self.bases, doc, claims);
+        let mut outcome = Outcome::default();
+        for (index, (claim, resolution)) in claims.iter().zip(resolutions).enumerate() {
+            match resolution {
+                Resolution::Holds(_) | Resolution::Unknown(_) => {}
+                Resolution::Unreadable(sentence) => outcome.skip_all(K::RULES, sentence),
+                Resolution::Fails(_) if !is_chosen(claim) => {}
+                Resolution::Fails(problem) => {
+                    match self.now.decide(&Unresolved { doc, claim, problem, index, bases: &bases }) {
+                        Decision::Report(finding) => outcome.report(*finding),
+                        Decision::Skip(sentence) => outcome.skip_all(K::RULES, &sentence),
+                        Decision::Holds(_) | Decision::Silent(_) => {}
+                    }
+                }
+            }
+        }
+        // The spellings of one `{a,b}` are claims in one place.
+        outcome.findings.dedup_by(|a, b| a.rule == b.rule && a.location == b.location);
+        outcome
+    }
+}
+
+fn skips<'a, K: ClaimKind<'a>>(sentences: Vec<String>) -> Outcome {
+    let mut outcome = Outcome::default();
+    for sentence in sentences {
+        outcome.skip_all(K::RULES, &sentence);
+    }
+    outcome
+}
+
+/// All that a decision on a claim rests on, besides the past.
+struct FailedClaim<'c, C, P> {
+    claim: &'c C,
+    problem: &'c P,
+    mention: Mention,
+}
+
+impl<C: Claim, P: PartialEq> PartialEq for FailedClaim<'_, C, P> {
+    fn eq(&self, other: &Self) -> bool {
+        self.mention == other.mention && self.problem == other.problem && self.claim.means_the_same_as(other.claim)
+    }
+}
+
+type FailuresBySubject<'c, C, P> = FxHashMap<&'c str, Vec<FailedClaim<'c, C, P>>>;
+
+fn failures_by_subject<'c, 'a, K: ClaimKind<'a>>(
+    doc: &'c Doc,
+    claims: &'c [K::Claim],
+    resolutions: &'c [ResolutionOf<'a, K>],
+) -> FailuresBySubject<'c, K::Claim, K::Problem> {
+    let mut groups = FailuresBySubject::default();
+    for (claim, resolution) in claims.iter().zip(resolutions) {
+        if let Resolution::Fails(problem) = resolution {
+            let failure = FailedClaim { claim, problem, mention: Mention::of(doc, &claim.span()) };
+            groups.entry(claim.subject(doc)).or_default().push(failure);
+        }
+    }
+    groups
+}

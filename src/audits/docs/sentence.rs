@@ -1,0 +1,115 @@
+//! Cutting prose into sentences and words, to look for cue words in it.
+
+use super::vocabulary;
+use super::vocabulary::WordList;
+
+/// Stands for any code span or path among the words.
+const CODE: &str = "§";
+/// How much text on each side of a reference is read.
+const REACH_BYTES: usize = 240;
+
+/// The start of a text that follows a reference.
+pub fn head(text: &str) -> &str {
+    &text[..text.floor_char_boundary(REACH_BYTES)]
+}
+
+/// The end of a text that precedes a reference.
+pub fn tail(text: &str) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(REACH_BYTES))..]
+}
+
+pub fn first_sentence(text: &str) -> &str {
+    &text[..sentence_ends(text).next().unwrap_or(text.len())]
+}
+
+pub fn last_sentence(text: &str) -> &str {
+    &text[sentence_ends(text).last().unwrap_or(0)..]
+}
+
+fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
+    let ends_sentence = |end: &usize| {
+        let is_abbreviation = ["e.g.", "i.e.", "etc.", "vs.", ".."].iter().any(|short| text[..*end].ends_with(short));
+        !is_abbreviation && text[*end..].trim_start_matches('*').starts_with(char::is_whitespace)
+    };
+    text.match_indices(['.', ';', '!', '?']).map(|(at, _)| at + 1).filter(ends_sentence)
+}
+
+/// Lower-case words without punctuation, each code span or path reduced to [`CODE`].
+pub struct Words(Vec<String>);
+
+impl Words {
+    pub fn new(text: &str) -> Self {
+        let mut words = Vec::new();
+        for (index, part) in text.split('`').enumerate() {
+            let is_code_span = index % 2 == 1;
+            if is_code_span {
+                words.push(CODE.to_owned());
+                continue;
+            }
+            for word in part.split(|character: char| character.is_whitespace() || "(),:—".contains(character)) {
+                let word = word.trim_matches(|character: char| !character.is_alphanumeric() && character != '❌');
+                if word.contains('/') {
+                    words.push(CODE.to_owned());
+                } else if !word.is_empty() {
+                    words.push(word.to_lowercase().replace('’', "'"));
+                }
+            }
+        }
+        Self(words)
+    }
+
+    pub fn has(&self, phrases: &WordList) -> bool {
+        self.ends_of(phrases).next().is_some()
+    }
+
+    /// The words after the last of these phrases, if any occurs.
+    pub fn after_last(&self, phrases: &WordList) -> Option<Self> {
+        let end = self.ends_of(phrases).max()?;
+        Some(Self(self.0[end..].to_vec()))
+    }
+
+    /// A remark such as "(removed)" or "removed in v2", as opposed to "removed items go here".
+    pub fn is_label(&self, labels: &WordList) -> bool {
+        self.first(1).has(labels) && (self.0.len() <= 2 || self.first(2).has(&vocabulary::LABEL_CONTINUATIONS))
+    }
+
+    /// How many words there are, not counting a list of references.
+    pub fn plain_count(&self) -> usize {
+        self.0.iter().filter(|word| !is_part_of_a_list(word)).count()
+    }
+
+    /// The first `count` words, after any list of references.
+    pub fn first(&self, count: usize) -> Self {
+        Self(self.0.iter().skip_while(|word| is_part_of_a_list(word)).take(count).cloned().collect())
+    }
+
+    /// The last `count` words, before any list of references.
+    pub fn last(&self, count: usize) -> Self {
+        let end = self.0.iter().rposition(|word| !is_part_of_a_list(word)).map_or(0, |last| last + 1);
+        Self(self.0[end.saturating_sub(count)..end].to_vec())
+    }
+
+    /// The position after each occurrence of any of the phrases.
+    fn ends_of(&self, phrases: &WordList) -> impl Iterator<Item = usize> {
+        self.0.iter().enumerate().flat_map(move |(start, word)| {
+            // Most phrases fail on their first byte, which is much quicker to compare.
+            let likely = phrases.iter().filter(|phrase| phrase.as_bytes().first() == word.as_bytes().first());
+            likely.filter_map(move |phrase| self.end_of(phrase, start))
+        })
+    }
+
+    fn end_of(&self, phrase: &str, start: usize) -> Option<usize> {
+        let mut end = start;
+        for wanted in phrase.split(' ') {
+            if self.0.get(end)? != wanted {
+                return None;
+            }
+            end += 1;
+        }
+        Some(end)
+    }
+}
+
+fn is_part_of_a_list(word: &str) -> bool {
+    matches!(word, CODE | "and" | "or")
+}

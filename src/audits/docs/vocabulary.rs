@@ -1,0 +1,169 @@
+//! Every cue word of the docs audit. All are English.
+//!
+//! Before adding one, look for what the wrong result has in common with others: a word mends one case.
+
+/// Words, or phrases with one space between their words. In a phrase, `§` stands for any code span or path.
+pub struct WordList(pub &'static [&'static str]);
+
+impl WordList {
+    pub fn contains(&self, word: &str) -> bool {
+        self.0.contains(&word)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.0.iter().copied()
+    }
+}
+
+// The words around a reference
+
+pub static NEGATIONS: WordList = WordList(&[
+    "never", "don't", "dont", "not", "no", "avoid", "shouldn't", "mustn't", "doesn't", "isn't", "forbidden",
+    "prohibited", "banned", "instead of", "rather than",
+]);
+/// "Never edit `x`" says that `x` exists.
+pub static VERBS_OF_EXISTING_THINGS: WordList = WordList(&[
+    "edit", "editing", "modify", "modifying", "change", "changing", "touch", "touching", "delete", "remove", "rename",
+    "move", "update", "import", "importing", "forget", "skip", "bypass", "overwrite", "read", "only", "just", "see",
+    "but", "outside", "except", "without", "listed", "covered", "defined",
+]);
+/// "Never add `x`" says that it does not.
+pub static VERBS_OF_MAKING: WordList = WordList(&[
+    "add", "adding", "create", "creating", "recreate", "write", "writing", "commit", "generate", "introduce",
+    "reintroduce", "put", "leave", "produce",
+]);
+/// "Never add a file to `x`" says that it does.
+pub static PREPOSITIONS_OF_PLACE: WordList = WordList(&["in", "to", "into", "under", "from"]);
+pub static PAST_BEFORE: WordList = WordList(&[
+    "formerly", "former", "previously", "used to", "no longer", "originally", "removed", "deleted", "dropped",
+    "renamed", "replaces", "replaced", "supersedes", "moved from", "migrated from", "ported from", "extracted from",
+    "split from", "split out of", "lived in", "was", "were", "old", "deprecated", "retired", "obsolete",
+]);
+pub static PAST_AFTER: WordList = WordList(&[
+    "was removed", "was deleted", "was renamed", "was moved", "was replaced", "was dropped", "was split", "was merged",
+    "were removed", "were deleted", "were renamed", "were moved", "were replaced", "was archived", "were archived",
+    "been archived", "been removed", "been deleted", "been renamed", "been moved", "been replaced", "been retired",
+    "is gone", "are gone", "no longer", "used to be", "used to live", "used to hold", "is now §", "moved to",
+    "renamed to", "replaced by", "superseded by", "not exist", "doesn't exist", "don't exist", "is deprecated",
+    "is obsolete",
+]);
+/// In "was renamed to `x`", `x` is not in the past.
+pub static BEFORE_A_SUCCESSOR: WordList = WordList(&["to", "into", "by", "with", "now"]);
+pub static STATUS_LABELS: WordList = WordList(&[
+    "removed", "deleted", "deprecated", "obsolete", "retired", "optional", "planned", "future", "todo", "tbd",
+    "proposed", "wrong", "bad", "❌",
+]);
+pub static REJECTING_OPENERS: WordList = WordList(&["❌", "wrong", "bad", "todo"]);
+pub static CONDITION_OPENERS: WordList = WordList(&["if", "whether", "unless", "when"]);
+pub static EXISTENCE: WordList = WordList(&["exist", "exists", "present", "missing"]);
+pub static CONDITIONS_AFTER: WordList = WordList(&[
+    "if present", "if it exists", "if exists", "if they exist", "if missing", "if absent", "if available", "if any",
+    "if needed", "when present", "is optional", "is planned", "not yet", "to be created", "to be added", "will be",
+    "coming soon", "not committed", "not tracked", "gitignored", "untracked", "that repo", "that repository",
+]);
+pub static OPTIONAL_BEFORE: WordList = WordList(&["optional", "optionally", "planned", "future", "will"]);
+pub static CREATION_BEFORE: WordList = WordList(&[
+    "create", "creates", "created", "creating", "generate", "generates", "generated", "write", "writes", "written",
+    "save", "saves", "saved", "output", "outputs", "produces", "emits", "scaffolds", "stored", "persisted", "new file",
+    "new directory", "add a", "add an", "your", "their", "user's", "mkdir", "touch",
+]);
+pub static CREATION_AFTER: WordList = WordList(&["generated", "created", "auto-generated", "runtime"]);
+pub static INDEFINITE_ARTICLES: WordList = WordList(&["a", "an", "any", "each", "every"]);
+pub static EXAMPLE_BEFORE: WordList = WordList(&[
+    "e.g", "eg", "example", "examples", "such as", "for instance", "like", "say", "suppose", "imagine", "sample",
+    "template", "pattern", "patterns", "convention", "conventions", "naming", "named", "specific", "single", "becomes",
+    "typical", "recommended", "suggested",
+]);
+pub static EXAMPLE_AFTER: WordList = WordList(&["example", "specific", "single", "etc"]);
+/// "Removed in v2" is a label, and "removed items go here" is not.
+pub static LABEL_CONTINUATIONS: WordList = WordList(&["in", "since", "on", "for", "use", "see"]);
+/// They open a line that gives its section's directory, as in "Owner: `services/mail/`".
+pub static DIRECTORY_LABELS: WordList = WordList(&["owner", "root", "location", "directory", "path", "located"]);
+
+// Headings of sections and of a table's columns
+
+pub static NEGATING_HEADINGS: WordList = WordList(&[
+    "removed", "deleted", "deprecated", "changelog", "change log", "recent changes", "version history",
+    "breaking changes", "planned", "future", "roadmap", "todo", "proposed", "anti-patterns", "don't", "don'ts",
+    "migration from", "migrating from", "before",
+]);
+/// Alone it heads an old state, and in "Before you commit" it does not.
+pub static BEFORE: WordList = WordList(&["before"]);
+pub static OUTPUT_HEADINGS: WordList = WordList(&["output", "outputs", "generated", "tutorial"]);
+pub static EXAMPLE_HEADINGS: WordList = WordList(&["example", "examples", "template", "templates", "sample", "naming"]);
+pub static NEGATING_COLUMNS: WordList = WordList(&[
+    "old", "before", "from", "was", "previous", "former", "legacy", "original", "removed", "wrong", "bad", "don't",
+    "avoid", "instead", "❌",
+]);
+pub static OUTPUT_COLUMNS: WordList = WordList(&["output", "outputs", "creates", "generates", "writes"]);
+pub static EXAMPLE_COLUMNS: WordList = WordList(&["example", "examples"]);
+
+// The parts of a path
+
+pub static EXTENSIONS: WordList = WordList(&[
+    "adoc", "astro", "bash", "bat", "bazel", "bzl", "c", "cc", "cfg", "cjs", "clj", "cmake", "conf", "cpp", "cs",
+    "csproj", "css", "csv", "cts", "cue", "dart", "ejs", "erb", "erl", "ex", "exs", "feature", "fish", "gemspec", "gif",
+    "gleam", "go", "gql", "gradle", "graphql", "groovy", "h", "hbs", "hcl", "hpp", "hs", "html", "ico", "ini", "ipynb",
+    "j2", "java", "jpeg", "jpg", "js", "json", "json5", "jsonc", "jsx", "kt", "kts", "less", "lock", "lua", "m", "md",
+    "mdc", "mdx", "mjs", "mk", "ml", "mts", "nix", "pdf", "php", "pl", "plist", "png", "prisma", "properties", "proto",
+    "ps1", "py", "pyi", "r", "rake", "rb", "rs", "rst", "sass", "sbt", "scala", "scss", "sh", "sln", "sol", "sql",
+    "svelte", "svg", "swift", "tf", "tmpl", "toml", "tpl", "ts", "tsx", "txt", "vue", "webp", "xml", "yaml", "yml",
+    "zig", "zsh",
+]);
+/// An import may leave these off.
+pub static IMPLIED_EXTENSIONS: WordList = WordList(&[
+    "ts", "tsx", "js", "jsx", "mjs", "py", "rs", "go", "rb", "java", "md", "mdx",
+]);
+pub static NAMES_WITHOUT_EXTENSION: WordList = WordList(&[
+    "Makefile", "Dockerfile", "Justfile", "justfile", "Gemfile", "Rakefile", "Procfile", "Jenkinsfile", "LICENSE",
+    "CODEOWNERS",
+]);
+/// They stand for a name that the reader is to supply.
+pub static PLACEHOLDER_WORDS: WordList = WordList(&["your", "xxx", "yyyy", "nnn", "nnnn", "filename", "placeholder"]);
+/// They mark a name as made up for an example.
+pub static MADE_UP_WORDS: WordList = WordList(&[
+    "foo", "bar", "baz", "qux", "my", "some", "xyz", "abc", "example", "sample", "name", "specific", "whatever",
+    "something", "new", "other", "another",
+]);
+pub static MADE_UP_STEMS: WordList = WordList(&[
+    "file", "script", "module", "feature", "component", "x", "y", "n", "thing", "path", "dir", "folder",
+]);
+/// Most projects have a file of this name, so a doc may well mean the reader's own.
+pub static COMMON_STEMS: WordList = WordList(&[
+    "index", "main", "app", "config", "settings", "package", "package-lock", "tsconfig", "jsconfig", "pyproject",
+    "setup", "requirements", "cargo", "go", "mod", "lib", "readme", "dockerfile", "docker-compose", "compose",
+    "makefile", "gemfile", "server", "client", "utils", "types", "test", "tests", "src", "docs", "dist", "build",
+    "public", "scripts", "claude", "agents", "gemini", "skill", "yarn", "pnpm-lock", "pnpm-workspace", "__init__",
+    "license", "manifest", "schema", "mcp",
+]);
+pub static SOURCE_DIRECTORIES: WordList = WordList(&[
+    "src", "lib", "packages", "apps", "crates", "internal", "cmd", "pkg",
+]);
+
+// The path of a doc
+
+/// They hold someone else's files, or files made up for a test.
+pub static FOREIGN_DIRECTORIES: WordList = WordList(&[
+    "fixture", "fixtures", "mdtest", "node_modules", "site-packages", "snapshots", "test-data", "test-fixtures",
+    "testdata", "third-party", "thirdparty", "vendor", "vendored",
+]);
+/// What they hold describes the project that will be made from them.
+pub static SCAFFOLD_DIRECTORIES: WordList = WordList(&["scaffold", "scaffolds", "template", "templates"]);
+pub static ARCHIVE_DIRECTORIES: WordList = WordList(&[
+    "archive", "archived", "archives", "attic", "deprecated", "obsolete",
+]);
+pub static RECORD_DIRECTORIES: WordList = WordList(&[
+    "adr", "adrs", "backlog", "blog", "bug-reports", "changelog", "changelog.d", "changelogs", "changes", "changeset",
+    "changesets", "completed", "decision-records", "decisions", "epics", "fixes", "history", "incidents", "issues",
+    "planning", "plans", "postmortems", "posts", "prds", "proposals", "release-notes", "releases", "reports",
+    "research", "retrospectives", "rfc", "rfcs", "roadmap", "sessions", "stories", "tasks", "tracks", "versioned-docs",
+    "versions",
+]);
+/// Their files move between folders as the work goes on.
+pub static WORK_ITEM_DIRECTORIES: WordList = WordList(&["backlog", "epics", "plans", "stories"]);
+/// In a file's name, they mark it as a record.
+pub static RECORD_WORDS: WordList = WordList(&[
+    "adr", "changelog", "changes", "findings", "history", "migrating", "migration", "news", "plan", "postmortem", "prd",
+    "proposal", "rationale", "releasenotes", "releases", "report", "retrospective", "rfc", "roadmap", "todo", "upgrade",
+    "upgrading",
+]);
