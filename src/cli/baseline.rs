@@ -1,3 +1,5 @@
+//! `trueup baseline`: accepting all present findings.
+
 use anyhow::Result;
 
 use super::Exit;
@@ -10,12 +12,12 @@ use crate::finding::RuleInput;
 use crate::os::{atomic, console};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct BaselineArgs {
     #[command(flatten)]
     environment: EnvironmentArgs,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub(super) fn run(args: BaselineArgs) -> Result<Exit> {
     let workspace = args.environment.workspace_for_writing()?;
     let repo = workspace.repo();
     let root = repo.require_work_tree()?;

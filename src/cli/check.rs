@@ -1,3 +1,5 @@
+//! `trueup check`: reporting what is false.
+
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
@@ -16,7 +18,7 @@ use crate::snapshot::Past;
 use crate::{ci, engine};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct CheckArgs {
     /// Report only the findings in, or caused by, these files or directories
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -78,13 +80,13 @@ struct CiArgs {
     category: Option<String>,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub(super) fn run(args: CheckArgs) -> Result<Exit> {
     let workspace = args.environment.workspace()?;
     let report = if args.github.ci { check_in_ci(&workspace, &args)? } else { check(&workspace, &args)? };
     Ok(Exit::of(report.passed()))
 }
 
-fn check(workspace: &Workspace, args: &Args) -> Result<Report> {
+fn check(workspace: &Workspace, args: &CheckArgs) -> Result<Report> {
     let repo = workspace.repo();
     let scope = args.change.scope(repo, args.rev.as_deref())?;
     let report = engine::check(repo, &scope, &args.environment.environment(workspace), &args.options(repo, &scope)?)?;
@@ -92,7 +94,7 @@ fn check(workspace: &Workspace, args: &Args) -> Result<Report> {
     Ok(report)
 }
 
-fn check_in_ci(workspace: &Workspace, args: &Args) -> Result<Report> {
+fn check_in_ci(workspace: &Workspace, args: &CheckArgs) -> Result<Report> {
     let repo = workspace.repo();
     let revision = args.rev.as_deref().unwrap_or("HEAD");
     let request = ci::StepRequest { revision, everything: args.github.all, for_upload: args.github.for_upload };
@@ -125,7 +127,7 @@ fn check_in_ci(workspace: &Workspace, args: &Args) -> Result<Report> {
     Ok(report)
 }
 
-impl Args {
+impl CheckArgs {
     fn options(&self, repo: &Repo, scope: &Scope) -> Result<Options> {
         Ok(Options {
             selection: self.selection.clone().into(),
@@ -176,7 +178,7 @@ impl Args {
     }
 }
 
-/// A mistyped path would select nothing and pass. One that was removed can still cause findings.
+/// Refuses a path that never existed, which would select nothing and pass. A removed one can still cause findings.
 fn known_path(repo: &Repo, scope: &Scope, argument: &Path, flags: &EnvironmentArgs) -> Result<String> {
     let path = repo.path_from_argument(argument)?;
     let past = || Past::new(&scope.snapshot, &scope.bases);

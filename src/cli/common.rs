@@ -11,14 +11,14 @@ use crate::git::{ObjectId, Repo};
 use crate::snapshot::{Origin, Snapshot};
 
 #[derive(Default, Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum TextOrJson {
+pub(super) enum TextOrJson {
     #[default]
     Text,
     Json,
 }
 
 #[derive(Clone, clap::Args)]
-pub struct SelectionArgs {
+pub(super) struct SelectionArgs {
     /// Run only these audits or rules
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     select: Vec<String>,
@@ -37,7 +37,7 @@ impl From<SelectionArgs> for Selection {
 }
 
 #[derive(clap::Args)]
-pub struct EnvironmentArgs {
+pub(super) struct EnvironmentArgs {
     /// Take this as today's date
     #[arg(long, value_name = "YYYY-MM-DD")]
     now: Option<Date>,
@@ -76,7 +76,7 @@ impl EnvironmentArgs {
 }
 
 #[derive(clap::Args)]
-pub struct ChangeArgs {
+pub(super) struct ChangeArgs {
     /// Use the index, and only the findings that HEAD lacks
     #[arg(long, conflicts_with = "since")]
     pub staged: bool,
@@ -103,7 +103,7 @@ impl ChangeArgs {
 }
 
 /// A commit, or the work tree if none is given.
-pub fn snapshot(repo: &Repo, revision: Option<&str>) -> Result<Snapshot> {
+pub(super) fn snapshot(repo: &Repo, revision: Option<&str>) -> Result<Snapshot> {
     match revision {
         Some(revision) => repo.commit_snapshot(repo.resolve(revision)?),
         None => repo.work_tree_snapshot(),
@@ -111,7 +111,7 @@ pub fn snapshot(repo: &Repo, revision: Option<&str>) -> Result<Snapshot> {
 }
 
 /// Writes in place, since the user may name a pipe or a device.
-pub fn write_output(file: &Path, bytes: &[u8]) -> Result<()> {
+pub(super) fn write_output(file: &Path, bytes: &[u8]) -> Result<()> {
     std::fs::write(file, bytes).with_context(|| format!("cannot write {}", file.display()))
 }
 

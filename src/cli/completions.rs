@@ -1,3 +1,5 @@
+//! `trueup completions`: a shell's completion script.
+
 use anyhow::Result;
 use clap::CommandFactory;
 
@@ -5,11 +7,11 @@ use super::{Cli, Exit};
 use crate::os::console;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct CompletionsArgs {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub(super) fn run(args: CompletionsArgs) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "trueup", &mut script);
     console::print(&String::from_utf8_lossy(&script))?;

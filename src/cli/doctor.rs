@@ -1,3 +1,5 @@
+//! `trueup doctor`: the state of the hooks, the audits and trust.
+
 use std::path::Path;
 
 use anyhow::Result;
@@ -9,7 +11,7 @@ use crate::commands::trust::Trusted;
 use crate::config::Config;
 use crate::engine::{Policy, Selection};
 use crate::git::Repo;
-use crate::hook::status::HooksFolder;
+use crate::hook::status::{HookStatus, HooksFolder};
 use crate::hook::{GitHook, claude};
 use crate::os::{child, console};
 use crate::output::palette::{GOOD, WARNING};
@@ -17,10 +19,7 @@ use crate::output::table::{Cell, Table};
 use crate::snapshot::Snapshot;
 use crate::{audits, commands, config};
 
-#[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_: Args, directory: &Path) -> Result<Exit> {
+pub(super) fn run(directory: &Path) -> Result<Exit> {
     let repo = Repo::discover(directory)?;
     // Printed first, so that a bad config does not hide it.
     console::print(&hooks(&repo)?)?;
@@ -41,20 +40,25 @@ pub fn run(_: Args, directory: &Path) -> Result<Exit> {
 fn hooks(repo: &Repo) -> Result<String> {
     let hooks_folder = HooksFolder::of(repo)?;
     let mut table = Table::new(["Hook", "State", "Detail"]);
-    for hook in GitHook::ALL {
-        let status = hooks_folder.status(hook);
-        table.row([hook.name().into(), state(status.is_live, "live", "off"), status.detail.into()]);
+    let git_hooks = GitHook::ALL.map(|hook| (hook.name(), hooks_folder.status(hook)));
+    for (name, status) in git_hooks.into_iter().chain([("agent", agent_status(repo.require_work_tree()?))]) {
+        let state = if status.is_live { Cell::styled("live", GOOD) } else { Cell::styled("off", WARNING) };
+        table.row([name.into(), state, status.detail.into()]);
     }
-    let (is_live, detail) = match claude::ClaudeSettings::read(repo.require_work_tree()?) {
-        Ok(settings) if !settings.has_our_hook() => (false, "`trueup install --agent claude` adds it".to_owned()),
-        Ok(_) if which::which("trueup").is_err() => {
-            (false, format!("{} has it, but `trueup` is not on PATH", claude::SETTINGS))
-        }
-        Ok(_) => (true, claude::SETTINGS.to_owned()),
-        Err(error) => (false, format!("{error:#}")),
-    };
-    table.row(["agent".into(), state(is_live, "live", "off"), detail.into()]);
     Ok(table.render())
+}
+
+fn agent_status(work_tree: &Path) -> HookStatus {
+    match claude::ClaudeSettings::read(work_tree) {
+        Ok(settings) if !settings.has_our_hook() => {
+            HookStatus::off("`trueup install --agent claude` adds it".to_owned())
+        }
+        Ok(_) if which::which("trueup").is_err() => {
+            HookStatus::off(format!("{} has it, but `trueup` is not on PATH", claude::SETTINGS))
+        }
+        Ok(_) => HookStatus::live(claude::SETTINGS.to_owned()),
+        Err(error) => HookStatus::off(format!("{error:#}")),
+    }
 }
 
 fn audits(snapshot: &Snapshot, config: &Config) -> Result<String> {
@@ -66,12 +70,12 @@ fn audits(snapshot: &Snapshot, config: &Config) -> Result<String> {
     };
     let mut table = Table::new(["Audit", "State", "Why"]);
     for (name, presence) in by_files.chain([(commands::AUDIT, commands)]) {
-        let (is_on, why) = match presence {
-            Presence::On(why) if rules.iter().any(|rule| rule.audit() == name) => (true, why),
-            Presence::On(_) => (false, format!("`[rules]` in {} turns it off", config::FILE)),
-            Presence::Off(why) => (false, why),
+        let (state, why) = match presence {
+            Presence::On(why) if rules.iter().any(|rule| rule.audit() == name) => (Cell::styled("on", GOOD), why),
+            Presence::On(_) => (Cell::styled("off", WARNING), format!("`[rules]` in {} turns it off", config::FILE)),
+            Presence::Off(why) => (Cell::styled("off", WARNING), why),
         };
-        table.row([name.into(), state(is_on, "on", "off"), why.into()]);
+        table.row([name.into(), state, why.into()]);
     }
     Ok(table.render())
 }
@@ -91,19 +95,22 @@ fn programs(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Result<String>
             .find(|(key, _)| *key == "run")
             .map(|(_, words)| words.as_slice())
             .unwrap_or_default();
-        let is_missing = |name: &&String| !name.contains('$') && child::find_program(name, root).is_none();
-        let missing = words.first().filter(is_missing).map(|name| format!(" (`{name}` was not found)"));
-        let runs = words.join(" ") + &missing.unwrap_or_default();
-        table.row([program.name.as_str().into(), state(trusted.covers(permit), "trusted", "untrusted"), runs.into()]);
+        let mut runs = words.join(" ");
+        // A name with a variable in it is only known when it runs.
+        if let Some(name) = words.first()
+            && !name.contains('$')
+            && child::find_program(name, root).is_none()
+        {
+            runs += &format!(" (`{name}` was not found)");
+        }
+        let state =
+            if trusted.covers(permit) { Cell::styled("trusted", GOOD) } else { Cell::styled("untrusted", WARNING) };
+        table.row([program.name.as_str().into(), state, runs.into()]);
     }
-    let verdict = match permits.iter().all(|permit| trusted.covers(permit)) {
-        true => "This clone is trusted.",
-        false => "This clone is not trusted to run them all; `trueup trust` shows them and lets them run.",
+    let verdict = if permits.iter().all(|permit| trusted.covers(permit)) {
+        "This clone is trusted."
+    } else {
+        "This clone is not trusted to run them all; `trueup trust` shows them and lets them run."
     };
     Ok(format!("{}{verdict}\n", table.render()))
-}
-
-fn state(is_good: bool, good: &str, bad: &str) -> Cell {
-    let (word, colour) = if is_good { (good, GOOD) } else { (bad, WARNING) };
-    Cell::styled(word, colour)
 }

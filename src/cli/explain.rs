@@ -1,3 +1,5 @@
+//! `trueup explain`: the rules, or one rule in full.
+
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -12,7 +14,7 @@ use crate::os::console;
 use crate::output::rules;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct ExplainArgs {
     /// A rule id, a check number or an audit
     rule: Option<String>,
     /// Print every built-in rule in full, as Markdown
@@ -20,7 +22,7 @@ pub struct Args {
     reference: bool,
 }
 
-pub fn run(args: Args, directory: &Path) -> Result<Exit> {
+pub(super) fn run(args: ExplainArgs, directory: &Path) -> Result<Exit> {
     // Inside a repository its commands are rules too.
     let local_config = || Some(Policy::load(&Repo::discover(directory).ok()?.work_tree_snapshot().ok()?).ok()?.config);
     let config = if args.reference { Config::default() } else { local_config().unwrap_or_default() };

@@ -1,3 +1,5 @@
+//! `trueup fix`: trying fixes, and keeping those that pass.
+
 use anyhow::Result;
 
 use super::Exit;
@@ -10,7 +12,7 @@ use crate::repair;
 use crate::repair::{Consent, FixOutcome, RepairRequest};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct FixArgs {
     #[command(flatten)]
     change: ChangeArgs,
     /// Verify the fixes and print them as a diff, but change nothing
@@ -34,7 +36,7 @@ pub struct Args {
     environment: EnvironmentArgs,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub(super) fn run(args: FixArgs) -> Result<Exit> {
     let workspace = args.environment.workspace_for_writing()?;
     let repo = workspace.repo();
     if args.change.staged && !args.dry_run {
@@ -54,7 +56,7 @@ pub fn run(args: Args) -> Result<Exit> {
         repair::fix(repo, &args.change.scope(repo, None)?, &args.environment.environment(&workspace), &request)?;
 
     let mut remaining = repair.remaining();
-    // A fix that was just found wanting is not worth advertising.
+    // Offer only the fixes that were not tried: one that just failed would fail again.
     let is_open = |outcome: &FixOutcome| matches!(outcome, FixOutcome::NeedsUnsafe | FixOutcome::Declined);
     let offered: rustc_hash::FxHashSet<_> = repair
         .attempts
@@ -62,12 +64,12 @@ pub fn run(args: Args) -> Result<Exit> {
         .filter(|attempt| is_open(&attempt.outcome))
         .map(|attempt| attempt.finding.fingerprint())
         .collect();
-    remaining
-        .findings
-        .iter_mut()
-        .filter(|finding| !offered.contains(&finding.fingerprint()))
-        .for_each(|finding| finding.fix = None);
-    let fix_command = if args.change.staged { "trueup fix --staged" } else { "trueup fix" }.to_owned();
+    for finding in &mut remaining.findings {
+        if !offered.contains(&finding.fingerprint()) {
+            finding.fix = None;
+        }
+    }
+    let fix_command = args.change.fix_command().to_owned();
     let findings = text::findings(&remaining.findings, &text::Style { notes: false, fix_command });
     let account = format!("{findings}{}{}", text::skips(&remaining), repair.summary());
     if args.dry_run {

@@ -1,3 +1,5 @@
+//! `trueup history`: past self-audits.
+
 use std::path::Path;
 
 use anyhow::Result;
@@ -13,7 +15,7 @@ use crate::self_audit::record::Trend;
 use crate::self_audit::report;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct HistoryArgs {
     /// How many runs to show
     #[arg(long, value_name = "N", default_value_t = TREND_RUNS, value_parser = clap::value_parser!(u32).range(1..))]
     last: u32,
@@ -22,18 +24,18 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Json {
+struct HistoryJson {
     version: u32,
     #[serde(flatten)]
     trend: Trend,
 }
 
-pub fn run(args: Args, directory: &Path) -> Result<Exit> {
+pub(super) fn run(args: HistoryArgs, directory: &Path) -> Result<Exit> {
     let history = RunHistory::open_existing(&Repo::discover(directory)?)?;
     let trend = history.map(|history| history.trend(args.last)).transpose()?.unwrap_or_default();
     console::print(&match args.format {
         TextOrJson::Text => report::history(&trend),
-        TextOrJson::Json => json::document(&Json { version: 1, trend })?,
+        TextOrJson::Json => json::document(&HistoryJson { version: 1, trend })?,
     })?;
     Ok(Exit::Passed)
 }

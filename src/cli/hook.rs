@@ -1,3 +1,5 @@
+//! `trueup hook`: what the installed hooks call.
+
 use std::ffi::OsString;
 use std::io::{IsTerminal, Read};
 use std::path::Path;
@@ -7,22 +9,23 @@ use anyhow::{Context, Result, anyhow};
 use super::Exit;
 use crate::base::repo_path;
 use crate::base::wording::printable_lines;
-use crate::hook::{Answer, agent, commit, merge, push};
+use crate::hook::merge::MergeKind;
+use crate::hook::{HookAnswer, agent, commit, merge, push};
 use crate::os::console;
 
 #[derive(clap::Args)]
 #[command(after_help = "TRUEUP_SKIP names audits or rules to leave out, separated by commas, or is `all`.")]
-pub struct Args {
+pub(super) struct HookArgs {
     #[command(subcommand)]
-    hook: Hook,
+    hook: HookName,
 }
 
-impl Args {
-    pub const PRE_COMMIT: Self = Self { hook: Hook::PreCommit };
+impl HookArgs {
+    pub const PRE_COMMIT: Self = Self { hook: HookName::PreCommit };
 }
 
 #[derive(clap::Subcommand)]
-enum Hook {
+enum HookName {
     /// Check what is being committed
     PreCommit,
     /// Tell what a merge broke; never fails
@@ -41,34 +44,34 @@ enum Hook {
     Agent,
 }
 
-pub fn run(args: Args, directory: &Path) -> Result<Exit> {
+pub(super) fn run(args: HookArgs, directory: &Path) -> Result<Exit> {
     let with_way_out = |verb: &'static str| move |error| anyhow!("{error:#}\n`git {verb} --no-verify` skips this hook");
     let answer = match args.hook {
-        Hook::PreCommit => commit::run(directory).map_err(with_way_out("commit"))?,
-        Hook::PrePush { .. } => push::run(directory, &input()?).map_err(with_way_out("push"))?,
+        HookName::PreCommit => commit::run(directory).map_err(with_way_out("commit"))?,
+        HookName::PrePush { .. } => push::run(directory, &input()?).map_err(with_way_out("push"))?,
         // Someone's post-checkout hook may hand its own arguments on to post-merge. That is no merge.
-        Hook::PostMerge { arguments } if arguments.len() > 1 => Answer::default(),
-        Hook::PostMerge { mut arguments } => {
+        HookName::PostMerge { arguments } if arguments.len() > 1 => HookAnswer::default(),
+        HookName::PostMerge { mut arguments } => {
             // pre-commit and prek pass git's argument in a variable.
             let squashed = arguments.pop().or_else(|| std::env::var("PRE_COMMIT_IS_SQUASH_MERGE").ok());
-            merge::run(directory, squashed.as_deref() == Some("1"))
-                .unwrap_or_else(|error| not_checked("the merge", &error))
+            let kind = if squashed.as_deref() == Some("1") { MergeKind::Squashed } else { MergeKind::Committed };
+            merge::run(directory, kind).unwrap_or_else(|error| not_checked("the merge", &error))
         }
-        Hook::Agent => match input().and_then(|event| agent::run(directory, &event)) {
+        HookName::Agent => match input().and_then(|event| agent::run(directory, &event)) {
             Ok(decision) => {
                 console::print(&decision.map(|json| json + "\n").unwrap_or_default())?;
-                Answer::default()
+                HookAnswer::default()
             }
             // Our usual status for an error, 2, would hold the agent. 1 shows the message and lets it go.
-            Err(error) => Answer { blocks: true, ..not_checked("the agent's work", &error) },
+            Err(error) => HookAnswer { blocks: true, ..not_checked("the agent's work", &error) },
         },
     };
     console::print_error(&answer.text);
     Ok(Exit::of(!answer.blocks))
 }
 
-fn not_checked(what: &str, error: &anyhow::Error) -> Answer {
-    Answer {
+fn not_checked(what: &str, error: &anyhow::Error) -> HookAnswer {
+    HookAnswer {
         text: format!("trueup: {what} was not checked: {}\n", printable_lines(&format!("{error:#}"))),
         blocks: false,
     }

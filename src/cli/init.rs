@@ -1,3 +1,5 @@
+//! `trueup init`: writing a commented config.
+
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
@@ -35,7 +37,7 @@ fix = false
 # output = "lines"
 "#;
 
-pub fn run(directory: &Path) -> Result<Exit> {
+pub(super) fn run(directory: &Path) -> Result<Exit> {
     let path = Repo::discover_for_writing(directory)?.require_work_tree()?.join(FILE);
     match std::fs::File::create_new(&path).and_then(|mut file| file.write_all(TEMPLATE.as_bytes())) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => bail!("{FILE} already exists, and was left as it is"),

@@ -1,3 +1,5 @@
+//! `trueup install`: adding the hooks.
+
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -10,7 +12,7 @@ use crate::hook::{claude, install};
 use crate::os::console;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct InstallArgs {
     /// Use this coding agent's hook in place of git's
     #[arg(long, value_enum, conflicts_with = "shared")]
     pub agent: Option<Agent>,
@@ -19,19 +21,19 @@ pub struct Args {
     shared: bool,
 }
 
-impl Args {
+impl InstallArgs {
     pub(super) fn when_shared(&self) -> install::WhenShared {
         if self.shared { install::WhenShared::Change } else { install::WhenShared::Leave }
     }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Agent {
+pub(super) enum Agent {
     /// Claude Code's Stop hook, in .claude/settings.json
     Claude,
 }
 
-pub fn run(args: Args, directory: &Path) -> Result<Exit> {
+pub(super) fn run(args: InstallArgs, directory: &Path) -> Result<Exit> {
     let repo = Repo::discover_for_writing(directory)?;
     if let Some(Agent::Claude) = args.agent {
         return install_for_claude(&repo);

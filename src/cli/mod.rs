@@ -1,4 +1,4 @@
-//! Arguments to calls, a file for each subcommand.
+//! The command line. Each subcommand has a file with its flags and its `run`.
 
 mod ask;
 mod audit;
@@ -36,41 +36,41 @@ struct Cli {
     #[arg(short = 'C', value_name = "DIR", global = true)]
     directory: Option<PathBuf>,
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Report what is false: everything, or only what a change broke
-    Check(check::Args),
+    Check(check::CheckArgs),
     /// Try the fixes in a temporary worktree, and keep them if every check passes
-    Fix(fix::Args),
+    Fix(fix::FixArgs),
     /// Show one audit's own report
     Audit(audit::AuditArgs),
     /// Audit and repair HEAD in rounds, leaving a branch to review
-    SelfAudit(self_audit::Args),
+    SelfAudit(self_audit::SelfAuditArgs),
     /// Show the last self-audits and their trend
-    History(history::Args),
+    History(history::HistoryArgs),
     /// Install the git hooks
-    Install(install::Args),
+    Install(install::InstallArgs),
     /// Remove the git hooks and restore any that were there before
-    Uninstall(uninstall::Args),
+    Uninstall(install::InstallArgs),
     /// Show the programs that this repository's config names, and let them run in this clone
-    Trust(trust::Args),
+    Trust(trust::TrustArgs),
     /// Show which hooks are live, which audits are on, and what is trusted
-    Doctor(doctor::Args),
+    Doctor,
     /// Write a commented trueup.toml
     Init,
     /// Accept all present findings, in trueup-baseline.json
-    Baseline(baseline::Args),
+    Baseline(baseline::BaselineArgs),
     /// List the rules, or explain one
-    Explain(explain::Args),
+    Explain(explain::ExplainArgs),
     /// Print the JSON Schema of the config or the report
-    Schema(schema::Args),
+    Schema(schema::SchemaArgs),
     /// Print a shell's completion script
-    Completions(completions::Args),
+    Completions(completions::CompletionsArgs),
     /// What the installed hooks call
-    Hook(hook::Args),
+    Hook(hook::HookArgs),
 }
 
 pub enum Exit {
@@ -86,29 +86,29 @@ impl Exit {
 
 pub fn run() -> Result<Exit> {
     progress::show_at_terminal();
-    // Every commit waits for this call, which has no use for the description of all the others.
+    // Every commit waits for this call, so it skips building the parser for all the subcommands.
     if std::env::args_os().skip(1).eq(["hook", "pre-commit"]) {
-        return hook::run(hook::Args::PRE_COMMIT, Path::new("."));
+        return hook::run(hook::HookArgs::PRE_COMMIT, Path::new("."));
     }
     let cli = Cli::parse();
     let directory = cli.directory.as_deref().unwrap_or(Path::new("."));
     // The `.` makes this fail for a file too. Commands that open no repository must still refuse a wrong `-C`.
     directory.join(".").metadata().with_context(|| format!("cannot enter {}", directory.display()))?;
     match cli.command {
-        Command::Check(args) => check::run(args),
-        Command::Fix(args) => fix::run(args),
-        Command::Audit(args) => audit::run(args),
-        Command::SelfAudit(args) => self_audit::run(args),
-        Command::History(args) => history::run(args, directory),
-        Command::Install(args) => install::run(args, directory),
-        Command::Uninstall(args) => uninstall::run(args, directory),
-        Command::Trust(args) => trust::run(args, directory),
-        Command::Doctor(args) => doctor::run(args, directory),
-        Command::Init => init::run(directory),
-        Command::Baseline(args) => baseline::run(args),
-        Command::Explain(args) => explain::run(args, directory),
-        Command::Schema(args) => schema::run(args),
-        Command::Completions(args) => completions::run(args),
-        Command::Hook(args) => hook::run(args, directory),
+        CliCommand::Check(args) => check::run(args),
+        CliCommand::Fix(args) => fix::run(args),
+        CliCommand::Audit(args) => audit::run(args),
+        CliCommand::SelfAudit(args) => self_audit::run(args),
+        CliCommand::History(args) => history::run(args, directory),
+        CliCommand::Install(args) => install::run(args, directory),
+        CliCommand::Uninstall(args) => uninstall::run(args, directory),
+        CliCommand::Trust(args) => trust::run(args, directory),
+        CliCommand::Doctor => doctor::run(directory),
+        CliCommand::Init => init::run(directory),
+        CliCommand::Baseline(args) => baseline::run(args),
+        CliCommand::Explain(args) => explain::run(args, directory),
+        CliCommand::Schema(args) => schema::run(args),
+        CliCommand::Completions(args) => completions::run(args),
+        CliCommand::Hook(args) => hook::run(args, directory),
     }
 }

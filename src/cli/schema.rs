@@ -1,3 +1,5 @@
+//! `trueup schema`: the JSON Schemas.
+
 use anyhow::Result;
 
 use super::Exit;
@@ -8,12 +10,12 @@ use crate::output::json::JsonReport;
 use crate::self_audit::record::SelfAuditRecord;
 
 #[derive(clap::Args)]
-pub struct Args {
-    document: Document,
+pub(super) struct SchemaArgs {
+    document: SchemaName,
 }
 
 #[derive(Clone, clap::ValueEnum)]
-enum Document {
+enum SchemaName {
     /// trueup.toml
     Config,
     /// The output of `check --format json`
@@ -22,11 +24,11 @@ enum Document {
     SelfAudit,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub(super) fn run(args: SchemaArgs) -> Result<Exit> {
     let schema = match args.document {
-        Document::Config => schemars::schema_for!(Config),
-        Document::Report => schemars::schema_for!(JsonReport),
-        Document::SelfAudit => schemars::schema_for!(SelfAuditRecord),
+        SchemaName::Config => schemars::schema_for!(Config),
+        SchemaName::Report => schemars::schema_for!(JsonReport),
+        SchemaName::SelfAudit => schemars::schema_for!(SelfAuditRecord),
     };
     console::print(&json::document(&schema)?)?;
     Ok(Exit::Passed)

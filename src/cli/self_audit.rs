@@ -1,3 +1,5 @@
+//! `trueup self-audit`: auditing and repairing in rounds.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -10,7 +12,7 @@ use crate::self_audit;
 use crate::self_audit::{SelfAuditOptions, record, report};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct SelfAuditArgs {
     /// The most rounds to run, up to 10
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=10))]
     loops: u8,
@@ -20,8 +22,8 @@ pub struct Args {
     /// The new branch's name [default: trueup/self-audit/<run id>]
     #[arg(long, value_name = "NAME")]
     branch: Option<String>,
-    #[arg(long, value_enum, default_value_t = Format::Markdown)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = SelfAuditFormat::Markdown)]
+    format: SelfAuditFormat,
     /// Also write the Markdown report to FILE
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -38,12 +40,12 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+enum SelfAuditFormat {
     Markdown,
     Json,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub(super) fn run(args: SelfAuditArgs) -> Result<Exit> {
     let workspace = args.environment.workspace_for_writing()?;
     let repo = workspace.repo();
     let options = SelfAuditOptions {
@@ -56,7 +58,7 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let record = self_audit::run(repo, &args.environment.environment(&workspace).with_own_commits(), &options)?;
     let (markdown, json) = (report::markdown(&record), json::document(&record)?);
-    console::print(if args.format == Format::Json { &json } else { &markdown })?;
+    console::print(if args.format == SelfAuditFormat::Json { &json } else { &markdown })?;
     args.report.iter().try_for_each(|file| write_output(&args.environment.resolve(file), markdown.as_bytes()))?;
     args.json.iter().try_for_each(|file| write_output(&args.environment.resolve(file), json.as_bytes()))?;
     if let Some(file) = &args.patch {

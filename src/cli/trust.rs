@@ -1,3 +1,5 @@
+//! `trueup trust`: letting the config's programs run.
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -17,7 +19,7 @@ use crate::{commands, git};
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
-pub struct Args {
+pub(super) struct TrustArgs {
     /// Take the config from the index in place of the work tree
     #[arg(long)]
     staged: bool,
@@ -29,7 +31,7 @@ pub struct Args {
     revoke: bool,
 }
 
-pub fn run(args: Args, directory: &Path) -> Result<Exit> {
+pub(super) fn run(args: TrustArgs, directory: &Path) -> Result<Exit> {
     let repo = Repo::discover_for_writing(directory)?;
     if args.revoke {
         Trusted::revoke_all(&repo)?;
@@ -43,7 +45,7 @@ pub fn run(args: Args, directory: &Path) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-/// Gives the number of programs.
+/// Lists the programs that the config names and trusts them. Returns how many there are.
 pub(super) fn show_and_record(repo: &Repo, snapshot: &Snapshot, config: &Config) -> Result<usize> {
     let permits = permits(repo, snapshot, config);
     if permits.is_empty() {
@@ -64,7 +66,7 @@ pub(super) fn show_and_record(repo: &Repo, snapshot: &Snapshot, config: &Config)
     Ok(permits.len())
 }
 
-/// Sets what is trusted for the first time apart from what the user has seen before.
+/// The words that mark a program in the listing as newly trusted.
 fn mark(trusted: &Trusted, permit: &Permit) -> &'static str {
     if trusted.covers(permit) {
         ""

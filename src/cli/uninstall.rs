@@ -1,21 +1,26 @@
+//! `trueup uninstall`: removing the hooks.
+
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::Exit;
-pub use super::install::Args;
-use super::install::{Agent, print_lines};
+use super::install::{Agent, InstallArgs, print_lines};
 use crate::git::Repo;
 use crate::hook::{claude, install};
 
-pub fn run(args: Args, directory: &Path) -> Result<Exit> {
+pub(super) fn run(args: InstallArgs, directory: &Path) -> Result<Exit> {
     let repo = Repo::discover_for_writing(directory)?;
     let mut lines = match args.agent {
         None => install::uninstall(&repo, args.when_shared())?,
         Some(Agent::Claude) => {
             let settings = claude::ClaudeSettings::read(repo.require_work_tree()?)?;
-            settings.remove_our_hook()?;
-            Vec::from_iter(settings.has_our_hook().then(|| format!("removed the Stop hook from {}", claude::SETTINGS)))
+            if settings.has_our_hook() {
+                settings.remove_our_hook()?;
+                vec![format!("removed the Stop hook from {}", claude::SETTINGS)]
+            } else {
+                Vec::new()
+            }
         }
     };
     if lines.is_empty() {

@@ -4,36 +4,38 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::call::Call;
-use super::{Answer, call};
+use super::HookAnswer;
+use super::call::HookCall;
+use super::wording::{self, FollowUp};
 use crate::engine::{Scope, Trigger};
 use crate::{git, output};
 
-pub fn run(directory: &Path, was_squashed: bool) -> Result<Answer> {
-    let Some(call) = Call::start(directory, Trigger::PostMerge)? else {
-        return Ok(Answer::default());
+pub enum MergeKind {
+    Committed,
+    /// HEAD has not moved, and the change is in the index.
+    Squashed,
+}
+
+pub fn run(directory: &Path, kind: MergeKind) -> Result<HookAnswer> {
+    let Some(call) = HookCall::start(directory, Trigger::PostMerge)? else {
+        return Ok(HookAnswer::default());
     };
     let repo = &call.repo;
-    // After a squash, HEAD has not moved and the change is in the index.
-    let (scope, flag) = if was_squashed {
-        (Scope::staged(repo)?, "--staged".to_owned())
-    } else {
-        let head = repo.resolve("HEAD")?;
-        let before = repo.try_resolve("ORIG_HEAD").unwrap_or(head);
-        (
-            Scope { snapshot: repo.commit_snapshot(head)?, bases: vec![before] },
-            format!("--since {}", git::short(before)),
-        )
+    let (scope, follow_up) = match kind {
+        MergeKind::Squashed => (Scope::staged(repo)?, FollowUp::with_flags("--staged")),
+        MergeKind::Committed => {
+            let head = repo.resolve("HEAD")?;
+            let before = repo.try_resolve("ORIG_HEAD").unwrap_or(head);
+            let scope = Scope { snapshot: repo.commit_snapshot(head)?, bases: vec![before] };
+            (scope, FollowUp::with_flags(&format!("--since {}", git::short(before))))
+        }
     };
     let report = call.check(&scope)?;
-    let check = format!("trueup check {flag}");
-    let text = match call::has_findings(&report) {
-        true => format!(
-            "{}trueup: the merge is done, and leaves {}\n",
-            call::details(&report, &format!("trueup fix {flag}"), &check),
-            output::tally(&report)
-        ),
-        false => call::one_line(&call::remarks(&report, &check)),
+    let text = if wording::has_findings(&report) {
+        let details = wording::details(&report, &follow_up);
+        format!("{details}trueup: the merge is done, and leaves {}\n", output::tally(&report))
+    } else {
+        wording::one_line(&wording::remarks(&report, &follow_up))
     };
-    Ok(Answer { text, blocks: false })
+    Ok(HookAnswer { text, blocks: false })
 }

@@ -10,6 +10,7 @@ pub mod push;
 pub mod runners;
 mod shim;
 pub mod status;
+mod wording;
 
 /// The git hooks that trueup serves.
 #[derive(Debug, Clone, Copy, PartialEq, strum::Display, strum::IntoStaticStr)]
@@ -30,7 +31,7 @@ impl GitHook {
 
 /// What a hook has to say, and whether git may go on.
 #[derive(Debug, Default)]
-pub struct Answer {
+pub struct HookAnswer {
     pub text: String,
     pub blocks: bool,
 }

@@ -102,7 +102,7 @@ pub(super) fn is_run_on_request(repo: &Repo) -> bool {
 ///
 /// If they then conflict with a fix, it undoes the fix by checking out the index. So a fix that is
 /// staged cannot be undone, and the edits do not come back.
-pub(super) fn hider_of_unstaged_edits(repo: &Repo) -> Option<&'static str> {
+pub(super) fn runner_hiding_unstaged_edits(repo: &Repo) -> Option<&'static str> {
     // These keep their patch outside the repository, under a name that we cannot know.
     if is_started_by_pre_commit() {
         return Some(HookRunner::PreCommit.name());
@@ -121,7 +121,7 @@ pub(super) fn hider_of_unstaged_edits(repo: &Repo) -> Option<&'static str> {
 /// Refuses `fix --staged` inside a runner that has hidden the unstaged edits.
 pub fn ensure_staging_is_safe(repo: &Repo) -> anyhow::Result<()> {
     let is_in_hook = is_in_git_commit() || is_started_by_pre_commit();
-    match hider_of_unstaged_edits(repo) {
+    match runner_hiding_unstaged_edits(repo) {
         Some(runner) if is_in_hook => {
             anyhow::bail!("{}; run `trueup fix --staged` outside the hook", why_not_staged(runner))
         }

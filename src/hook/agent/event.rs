@@ -10,7 +10,7 @@ const PROJECT_VARIABLES: [&str; 3] = ["CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR"
 
 /// A host may send two spellings of a field at once, which serde's aliases would refuse.
 #[derive(Default, Deserialize)]
-pub struct Event {
+pub(super) struct StopEvent {
     cwd: Option<PathBuf>,
     workspace_roots: Option<Vec<PathBuf>>,
     stop_hook_active: Option<bool>,
@@ -24,8 +24,8 @@ pub struct Event {
     conversation_id: Option<String>,
 }
 
-impl Event {
-    pub fn parse(input: &str) -> Result<Self> {
+impl StopEvent {
+    pub(super) fn parse(input: &str) -> Result<Self> {
         match input.trim_start_matches('\u{FEFF}').trim() {
             "" => Ok(Self::default()),
             json => serde_json::from_str(json).context("the event on standard input is not the JSON of a `Stop` hook"),
@@ -33,20 +33,20 @@ impl Event {
     }
 
     /// The agent is already going on because of a stop hook, or it did not finish by itself.
-    pub fn must_let_go(&self) -> bool {
+    pub(super) fn must_let_go(&self) -> bool {
         self.stop_hook_active == Some(true)
             || self.camel_stop_hook_active == Some(true)
             || self.loop_count.is_some_and(|count| count > 0)
             || self.status.as_ref().is_some_and(|status| status != "completed")
     }
 
-    pub fn session(&self) -> Option<&str> {
+    pub(super) fn session(&self) -> Option<&str> {
         let ids = [&self.conversation_id, &self.session_id, &self.camel_session_id];
         ids.into_iter().flatten().map(String::as_str).find(|id| !id.is_empty())
     }
 
     /// The first place that the host names and that is in a repository. If it names none, `start`.
-    pub fn directory(&self, start: &Path) -> Option<PathBuf> {
+    pub(super) fn directory(&self, start: &Path) -> Option<PathBuf> {
         let mut named: Vec<_> = PROJECT_VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from).collect();
         named.extend(self.cwd.iter().chain(self.workspace_roots.iter().flatten()).cloned());
         named.retain(|directory| !directory.as_os_str().is_empty());

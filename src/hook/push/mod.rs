@@ -1,6 +1,6 @@
 //! pre-push: every pushed commit, against what the remotes already have.
 
-mod account;
+mod message;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -9,9 +9,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::account::Account;
-use super::Answer;
-use super::call::Call;
+use self::message::PushMessage;
+use super::HookAnswer;
+use super::call::HookCall;
 use super::runners::pre_commit_variable;
 use crate::engine::{Options, Policy, Run, Scope, Trigger};
 use crate::git::hooks::PushGraph;
@@ -20,14 +20,14 @@ use crate::snapshot::Snapshot;
 
 /// One line of the hook's input. An id is `None` where git wrote zeros.
 #[derive(Debug, PartialEq)]
-struct Update {
+struct RefUpdate {
     remote_ref: String,
     local: Option<String>,
     remote: Option<String>,
 }
 
 /// A ref with commits that no remote has.
-struct Pushed<'a> {
+struct PushedRef<'a> {
     name: &'a str,
     commit: ObjectId,
     /// Where the ref stands now, if this clone has that commit.
@@ -37,9 +37,9 @@ struct Pushed<'a> {
     new_commits: usize,
 }
 
-pub fn run(directory: &Path, input: &str) -> Result<Answer> {
-    let Some(mut call) = Call::start(directory, Trigger::PrePush)? else {
-        return Ok(Answer::default());
+pub fn run(directory: &Path, input: &str) -> Result<HookAnswer> {
+    let Some(mut call) = HookCall::start(directory, Trigger::PrePush)? else {
+        return Ok(HookAnswer::default());
     };
     let mut updates = parse(input)?;
     if updates.is_empty() {
@@ -49,30 +49,30 @@ pub fn run(directory: &Path, input: &str) -> Result<Answer> {
         call.environment = call.environment.with_own_commits();
     }
     if updates.is_empty() {
-        return Ok(Answer::default());
+        return Ok(HookAnswer::default());
     }
 
     let ids = updates.iter().flat_map(|update| update.local.iter().chain(&update.remote));
     let tips: Vec<_> = ids.filter_map(|id| call.repo.try_resolve(id)).collect();
     let graph = call.repo.push_graph(&tips)?;
-    let mut account = Account::default();
+    let mut message = PushMessage::default();
     let mut refs = Vec::new();
     for update in &updates {
         match update.pushed(&call.repo, &graph) {
             Ok(pushed) => refs.push(pushed),
-            Err(reason) => account.skip(update.name(), reason),
+            Err(reason) => message.skip(update.name(), reason),
         }
     }
-    let mut checker = Checker { call: &call, graph, changed_paths: FxHashMap::default(), account };
+    let mut checker = PushChecker { call: &call, graph, changed_paths: FxHashMap::default(), message };
     for same_tree in group_by_tree(&call.repo, refs)? {
         checker.check_tree(&same_tree).with_context(|| format!("in `{}`", same_tree[0].name))?;
     }
-    Ok(checker.account.answer())
+    Ok(checker.message.answer())
 }
 
 /// The groups are in the order of the push. In each, a ref comes before its ancestors.
-fn group_by_tree<'a>(repo: &Repo, refs: Vec<Pushed<'a>>) -> Result<Vec<Vec<Pushed<'a>>>> {
-    let mut groups = Vec::<Vec<Pushed>>::new();
+fn group_by_tree<'a>(repo: &Repo, refs: Vec<PushedRef<'a>>) -> Result<Vec<Vec<PushedRef<'a>>>> {
+    let mut groups = Vec::<Vec<PushedRef>>::new();
     let mut positions = FxHashMap::default();
     for pushed in refs {
         let position = *positions.entry(repo.tree_of(pushed.commit)?).or_insert(groups.len());
@@ -87,18 +87,18 @@ fn group_by_tree<'a>(repo: &Repo, refs: Vec<Pushed<'a>>) -> Result<Vec<Vec<Pushe
     Ok(groups)
 }
 
-struct Checker<'a> {
-    call: &'a Call,
+struct PushChecker<'a> {
+    call: &'a HookCall,
     graph: PushGraph,
     /// By commit. Tags share most of their commits, and each is read once.
     changed_paths: FxHashMap<ObjectId, Vec<String>>,
-    account: Account,
+    message: PushMessage,
 }
 
-impl Checker<'_> {
+impl PushChecker<'_> {
     /// Checks refs that all have one tree. The commands run once, with the first of them.
-    fn check_tree(&mut self, refs: &[Pushed]) -> Result<()> {
-        let Call { repo, environment, .. } = self.call;
+    fn check_tree(&mut self, refs: &[PushedRef]) -> Result<()> {
+        let HookCall { repo, environment, .. } = self.call;
         // The commits that a check has covered, by the bases that it compared with.
         let mut covered = FxHashMap::<&[ObjectId], FxHashSet<ObjectId>>::default();
         for (position, pushed) in refs.iter().enumerate() {
@@ -111,7 +111,7 @@ impl Checker<'_> {
             let runs_commands = position == 0 && !policy.config.commands.is_empty();
             let paths = if runs_commands { self.paths_for_commands(refs, &scope.snapshot)? } else { Vec::new() };
             let options = Options { command_paths: Some(paths), ..self.call.options_under(&policy) };
-            self.account.add(pushed, Run::new(repo, &scope, &policy, environment, &options)?.report()?);
+            self.message.add(pushed, Run::new(repo, &scope, &policy, environment, &options)?.report()?);
             if position + 1 < refs.len() {
                 covered.extend(self.graph.unpublished(pushed.commit, pushed.on_remote).commits);
             }
@@ -119,9 +119,9 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// What the new commits of any of these refs change. After a rebase a file may be just as the
-    /// remote has it, and its command is still due.
-    fn paths_for_commands(&mut self, refs: &[Pushed], tree: &Snapshot) -> Result<Vec<String>> {
+    /// The paths that the new commits of any of these refs change. Comparing trees would miss a file that a
+    /// rebase left just as the remote has it.
+    fn paths_for_commands(&mut self, refs: &[PushedRef], tree: &Snapshot) -> Result<Vec<String>> {
         let mut commits = FxHashSet::default();
         for pushed in refs.iter().filter(|pushed| !pushed.bases.is_empty()) {
             commits.extend(self.graph.unpublished(pushed.commit, pushed.on_remote).commits);
@@ -138,13 +138,13 @@ impl Checker<'_> {
     }
 }
 
-impl Update {
+impl RefUpdate {
     fn name(&self) -> &str {
         self.remote_ref.strip_prefix("refs/heads/").unwrap_or(&self.remote_ref)
     }
 
     /// What to check, or why there is nothing.
-    fn pushed(&self, repo: &Repo, graph: &PushGraph) -> Result<Pushed<'_>, &'static str> {
+    fn pushed(&self, repo: &Repo, graph: &PushGraph) -> Result<PushedRef<'_>, &'static str> {
         let local = self.local.as_deref().ok_or("it is being deleted")?;
         let commit = repo.try_resolve(local).ok_or("it is not a commit")?;
         let on_remote = self.remote.as_deref().and_then(|remote| repo.try_resolve(remote));
@@ -153,37 +153,36 @@ impl Update {
             return Err("it has no new commits");
         }
         let mut bases = unpublished.boundary;
-        bases.extend(on_remote.filter(|commit| !bases.contains(commit)));
-        Ok(Pushed { name: self.name(), commit, on_remote, bases, new_commits: unpublished.commits.len() })
+        if let Some(on_remote) = on_remote
+            && !bases.contains(&on_remote)
+        {
+            bases.push(on_remote);
+        }
+        Ok(PushedRef { name: self.name(), commit, on_remote, bases, new_commits: unpublished.commits.len() })
     }
 }
 
-fn parse(input: &str) -> Result<Vec<Update>> {
-    let id = |word: &str| {
-        let is_id = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-        is_id.then(|| word.bytes().any(|byte| byte != b'0').then(|| word.to_owned()))
-    };
-    // From the right, since the local ref is whatever the user typed, spaces and all.
-    let update = |line: &str| match line.rsplitn(4, ' ').collect::<Vec<_>>()[..] {
-        [remote, remote_ref, local, _] => {
-            Some(Update { remote_ref: remote_ref.to_owned(), local: id(local)?, remote: id(remote)? })
-        }
-        _ => None,
-    };
+fn parse(input: &str) -> Result<Vec<RefUpdate>> {
     let lines = input.lines().map(str::trim).filter(|line| !line.is_empty());
-    lines
-        .map(|line| {
-            update(line).with_context(|| {
-                format!("pre-push reads lines of `LOCAL-REF LOCAL-ID REMOTE-REF REMOTE-ID`, not `{line}`")
-            })
-        })
-        .collect()
+    let malformed = |line| format!("pre-push reads lines of `LOCAL-REF LOCAL-ID REMOTE-REF REMOTE-ID`, not `{line}`");
+    lines.map(|line| parse_line(line).with_context(|| malformed(line))).collect()
+}
+
+fn parse_line(line: &str) -> Option<RefUpdate> {
+    // From the right, since the local ref is whatever the user typed, spaces and all.
+    let [remote, remote_ref, local, _] = line.rsplitn(4, ' ').collect::<Vec<_>>()[..] else { return None };
+    let is_id = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if !is_id(local) || !is_id(remote) {
+        return None;
+    }
+    let unless_zeros = |id: &str| if id.bytes().all(|byte| byte == b'0') { None } else { Some(id.to_owned()) };
+    Some(RefUpdate { remote_ref: remote_ref.to_owned(), local: unless_zeros(local), remote: unless_zeros(remote) })
 }
 
 /// pre-commit and prek keep the hook's input, and describe one ref in variables.
-fn update_from_runner() -> Option<Update> {
+fn update_from_runner() -> Option<RefUpdate> {
     let local = pre_commit_variable("TO_REF").or_else(|| pre_commit_variable("LOCAL_BRANCH"))?;
-    Some(Update {
+    Some(RefUpdate {
         remote_ref: pre_commit_variable("REMOTE_BRANCH").unwrap_or_else(|| local.clone()),
         local: Some(local),
         remote: pre_commit_variable("FROM_REF"),
@@ -203,7 +202,7 @@ mod tests {
         fn a_line_is_read_whatever_the_local_ref(typed in "[!-~é][ -~é]{0,12}", local in "[1-9a-f]{40}|[1-9a-f]{64}", ending in "\r?\n|") {
             let zeros = "0".repeat(local.len());
             let read = parse(&format!("{typed} {local} refs/heads/a {zeros}{ending}")).unwrap();
-            prop_assert_eq!(read, [Update { remote_ref: "refs/heads/a".into(), local: Some(local), remote: None }]);
+            prop_assert_eq!(read, [RefUpdate { remote_ref: "refs/heads/a".into(), local: Some(local), remote: None }]);
         }
 
         #[test]

@@ -2,17 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Pushed;
+use super::PushedRef;
 use crate::base::wording::{counted, printable};
 use crate::finding::{Finding, Report, Status};
-use crate::hook::{Answer, call};
+use crate::hook::HookAnswer;
+use crate::hook::wording::{self, FollowUp};
 use crate::{commands, git, output};
 
 /// The most refs that are named in a list, and the most remarks.
 const MOST_LISTED: usize = 3;
 
 #[derive(Default)]
-pub(super) struct Account {
+pub(super) struct PushMessage {
     text: String,
     /// The findings and skips that `text` shows in full.
     shown: AlreadySaid,
@@ -44,15 +45,14 @@ impl AlreadySaid {
     }
 }
 
-impl Account {
+impl PushMessage {
     pub fn skip(&mut self, name: &str, reason: &str) {
         self.skipped.push(format!("{name} ({reason})"));
     }
 
-    pub fn add(&mut self, pushed: &Pushed, report: Report) {
+    pub fn add(&mut self, pushed: &PushedRef, report: Report) {
         let (name, commit) = (printable(pushed.name), git::short(pushed.commit));
-        let since = pushed.bases.first().map(|base| format!(" --since {}", git::short(*base))).unwrap_or_default();
-        let check = format!("trueup check --rev {commit}{since}");
+        let follow_up = FollowUp::for_commit(pushed.commit, pushed.bases.first().copied());
         // With no base, nothing shows that this push is at fault for a finding.
         let is_first = pushed.bases.is_empty();
         let mut is_stopped = false;
@@ -62,15 +62,15 @@ impl Account {
                 self.blocking.push(finding.clone());
             }
         }
-        let is_shown_in_full = is_stopped || (is_first && call::has_findings(&report));
+        let is_shown_in_full = is_stopped || (is_first && wording::has_findings(&report));
         if !is_shown_in_full {
-            self.remarks.extend(call::remarks(&self.remarked.keep_new(report), &check));
+            self.remarks.extend(wording::remarks(&self.remarked.keep_new(report), &follow_up));
             return;
         }
         let tally = output::tally(&report);
         let unseen = self.shown.keep_new(report);
-        self.text += &call::details(&unseen, &format!("trueup fix{since}"), &check);
-        if call::has_findings(&unseen) {
+        self.text += &wording::details(&unseen, &follow_up);
+        if wording::has_findings(&unseen) {
             let aside = if is_first { "; in a first push, only a failing command blocks" } else { "" };
             self.text += &format!("trueup: `{name}` at {commit} has {tally}{aside}\n");
         } else if is_stopped {
@@ -78,7 +78,7 @@ impl Account {
         }
     }
 
-    pub fn answer(self) -> Answer {
+    pub fn answer(self) -> HookAnswer {
         let Self { mut text, mut remarks, blocking, also_stopped, skipped, .. } = self;
         if !also_stopped.is_empty() {
             text += &format!("trueup: findings shown above are also in {}\n", list_of_refs(&also_stopped));
@@ -90,12 +90,12 @@ impl Account {
         if !skipped.is_empty() {
             remarks.push(format!("skipped {}", list_of_refs(&skipped)));
         }
-        text += &call::one_line(&remarks);
+        text += &wording::one_line(&remarks);
         if !blocking.is_empty() {
             let fix = "commit the correction and push again; the pushed commit is checked, not the disk";
-            text += &format!("trueup: the push was stopped\n{}", call::ways_out("push", fix, blocking.iter()));
+            text += &format!("trueup: the push was stopped\n{}", wording::ways_out("push", fix, blocking.iter()));
         }
-        Answer { text, blocks: !blocking.is_empty() }
+        HookAnswer { text, blocks: !blocking.is_empty() }
     }
 }
 
