@@ -28,7 +28,8 @@ pub struct SelfAuditRecord {
     pub verdict: RunVerdict,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum RunVerdict {
     Passed,
     /// Nothing failed, but a command was not run.
@@ -63,8 +64,9 @@ pub struct Loop {
     pub obstacles: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum LoopOutcome {
     Committed,
     Unchanged,
@@ -119,9 +121,10 @@ pub struct FindingRecord {
     pub task: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "Status")]
+#[strum(serialize_all = "lowercase")]
 pub enum FindingStatus {
     Fixed,
     Reverted,
@@ -177,36 +180,19 @@ pub enum Direction {
 
 impl RunVerdict {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Incomplete => "incomplete",
-            Self::Failed => "failed",
-            Self::Aborted => "aborted",
-        }
+        self.into()
     }
 }
 
 impl LoopOutcome {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Committed => "committed",
-            Self::Unchanged => "unchanged",
-            Self::Discarded => "discarded",
-            Self::Aborted => "aborted",
-        }
+        self.into()
     }
 }
 
 impl FindingStatus {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Fixed => "fixed",
-            Self::Reverted => "reverted",
-            Self::Discarded => "discarded",
-            Self::Deferred => "deferred",
-            Self::Logged => "logged",
-            Self::Manual => "manual",
-        }
+        self.into()
     }
 
     pub fn needs_a_person(self) -> bool {

@@ -40,7 +40,7 @@ impl Category {
 }
 
 /// Most urgent first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 pub enum Priority {
     Blocking,
@@ -52,13 +52,7 @@ pub enum Priority {
 
 impl Priority {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Blocking => "Blocking",
-            Self::Misleading => "Misleading",
-            Self::Degrading => "Degrading",
-            Self::Background => "Background",
-            Self::Cosmetic => "Cosmetic",
-        }
+        self.into()
     }
 }
 

@@ -37,7 +37,8 @@ pub enum RegistryLayout {
 }
 
 /// What the files say of an id.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum TrackState {
     Pending,
     InProgress,
@@ -45,6 +46,7 @@ pub enum TrackState {
     Archived,
     Compacted,
     /// Registered, but its status is missing, invalid or unreadable.
+    #[strum(serialize = "without a valid status")]
     InvalidStatus,
     /// It has a directory and no registry entry.
     Unregistered,
@@ -66,16 +68,7 @@ impl TrackState {
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::InProgress => "in-progress",
-            Self::Completed => "completed",
-            Self::Archived => "archived",
-            Self::Compacted => "compacted",
-            Self::InvalidStatus => "without a valid status",
-            Self::Unregistered => "unregistered",
-            Self::Unknown => "unknown",
-        }
+        self.into()
     }
 
     pub fn is_active(self) -> bool {
