@@ -12,7 +12,7 @@ use crate::repair;
 use crate::repair::{Consent, FixOutcome, RepairRequest};
 
 #[derive(clap::Args)]
-pub(super) struct FixArgs {
+pub(super) struct FixCommandArgs {
     #[command(flatten)]
     change: ChangeArgs,
     /// Verify the fixes and print them as a diff, but change nothing
@@ -36,7 +36,7 @@ pub(super) struct FixArgs {
     environment: EnvironmentArgs,
 }
 
-pub(super) fn run(args: FixArgs) -> Result<Exit> {
+pub(super) fn run(args: FixCommandArgs) -> Result<Exit> {
     let workspace = args.environment.workspace_for_writing()?;
     let repo = workspace.repo();
     if args.change.staged && !args.dry_run {

@@ -44,7 +44,7 @@ enum CliCommand {
     /// Report what is false: everything, or only what a change broke
     Check(check::CheckArgs),
     /// Try the fixes in a temporary worktree, and keep them if every check passes
-    Fix(fix::FixArgs),
+    Fix(fix::FixCommandArgs),
     /// Show one audit's own report
     Audit(audit::AuditArgs),
     /// Audit and repair HEAD in rounds, leaving a branch to review
