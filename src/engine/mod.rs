@@ -6,6 +6,7 @@ mod command_scope;
 pub mod in_memory;
 mod options;
 mod policy;
+mod scope;
 mod selection;
 mod sources;
 mod subtract;
@@ -17,8 +18,9 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-pub use self::options::{Options, Scope, Trigger};
+pub use self::options::Options;
 pub use self::policy::Policy;
+pub use self::scope::{Scope, Trigger};
 pub use self::selection::{Selection, known_rules, unknown_name};
 pub use self::workspace::Workspace;
 use crate::audits::kit::environment::Environment;

@@ -73,7 +73,7 @@ impl Listing {
 
     pub fn index_of(&self, path: &str) -> Option<usize> {
         let index = self.first_at_or_after(path);
-        (path_in(&self.paths, self.rows.get(index)?) == path).then_some(index)
+        if path_in(&self.paths, self.rows.get(index)?) == path { Some(index) } else { None }
     }
 
     pub fn get(&self, path: &str) -> Option<Entry> {

@@ -1,0 +1,50 @@
+//! What a run checks, and why it was started.
+
+use anyhow::Result;
+
+use crate::finding::RuleInput;
+use crate::git::{ObjectId, Repo};
+use crate::snapshot::Snapshot;
+
+/// What is checked, and what it is compared with.
+#[derive(Clone)]
+pub struct Scope {
+    pub snapshot: Snapshot,
+    /// A finding is new only if every base lacks it. With none, all findings are.
+    pub bases: Vec<ObjectId>,
+}
+
+impl Scope {
+    pub fn whole(snapshot: Snapshot) -> Self {
+        Self { snapshot, bases: Vec::new() }
+    }
+
+    /// The commit being prepared, against its parents.
+    pub fn staged(repo: &Repo) -> Result<Self> {
+        Ok(Self { snapshot: repo.index_snapshot()?, bases: repo.pending_parents()? })
+    }
+}
+
+/// Why a check runs, which decides what it may look at besides content.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Trigger {
+    #[default]
+    OnRequest,
+    PreCommit,
+    PrePush,
+    PostMerge,
+    AgentStop,
+}
+
+impl Trigger {
+    /// Whether a rule about this input runs. Only content can be blamed on a change, so the other rules run in
+    /// a check of everything. After a merge the clone's state is checked too, since merging changes it.
+    pub(super) fn covers(self, input: RuleInput, scope: &Scope) -> bool {
+        let is_full_check = self == Self::OnRequest && scope.bases.is_empty();
+        match input {
+            RuleInput::Content => true,
+            RuleInput::Clone => is_full_check || self == Self::PostMerge,
+            RuleInput::KnowledgeBase | RuleInput::Age => is_full_check,
+        }
+    }
+}
