@@ -40,7 +40,8 @@ fn check(inspection: &mut Inspection) -> Result<()> {
     let snapshot = inspection.snapshot;
     let paths = inspection.files_in_focus("");
     for list in &inspection.cx.config.project.prohibited {
-        let terms = Terms::new(list.terms.iter().map(String::as_str), list.match_case);
+        let case = if list.match_case { LetterCase::Matched } else { LetterCase::Ignored };
+        let terms = Terms::new(list.terms.iter().map(String::as_str), case);
         let search = |path: &&str| {
             let mut outcome = Outcome::default();
             if let Ok(source) = read_or_skip(snapshot, path, &[&PROHIBITED], &mut outcome)
@@ -61,12 +62,20 @@ fn is_binary(source: &SourceFile) -> bool {
     source.text.as_str().contains('\0')
 }
 
+#[derive(Clone, Copy)]
+pub enum LetterCase {
+    Matched,
+    Ignored,
+}
+
+/// Each term, with the pattern that finds it.
 pub struct Terms<'a>(Vec<(&'a str, Regex)>);
 
 impl<'a> Terms<'a> {
-    pub fn new(terms: impl Iterator<Item = &'a str>, match_case: bool) -> Self {
+    pub fn new(terms: impl Iterator<Item = &'a str>, case: LetterCase) -> Self {
+        let ignores_case = matches!(case, LetterCase::Ignored);
         let compile =
-            |term| Some((term, RegexBuilder::new(&regex::escape(term)).case_insensitive(!match_case).build().ok()?));
+            |term| Some((term, RegexBuilder::new(&regex::escape(term)).case_insensitive(ignores_case).build().ok()?));
         Self(terms.filter(|term| !term.trim().is_empty()).filter_map(compile).collect())
     }
 

@@ -11,7 +11,7 @@ mod rules;
 
 use anyhow::Result;
 
-pub use self::model::RegistryLayout;
+use self::model::RegistryLayout;
 use self::model::settings::KiloforgeConfig;
 use self::model::{CENTRAL_FILE, META_FILE, TRACK_FILE, TracksModel};
 use self::problems::Problems;
@@ -103,8 +103,12 @@ pub fn primary_branch(snapshot: &Snapshot, config: &Config) -> Option<String> {
         .map(str::to_owned)
 }
 
-/// The layout, and how many tracks it registers.
-pub fn census(snapshot: &Snapshot, config: &Config) -> (RegistryLayout, usize) {
+pub struct RegistrySummary {
+    pub layout: RegistryLayout,
+    pub track_count: usize,
+}
+
+pub fn registry_summary(snapshot: &Snapshot, config: &Config) -> RegistrySummary {
     let model = TracksModel::load(snapshot, &config.tracks.directory);
-    (model.layout, model.records.len())
+    RegistrySummary { layout: model.layout, track_count: model.records.len() }
 }

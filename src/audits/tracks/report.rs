@@ -5,8 +5,9 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::RegistryLayout;
+use super::RegistrySummary;
 use super::health::{Dimension, OverallHealth, Tally, TracksHealth};
+use super::model::RegistryLayout;
 use crate::base::wording::{counted, printable, printable_lines};
 use crate::finding::{Finding, Report, Safety, Severity};
 use crate::formats;
@@ -15,9 +16,8 @@ use crate::output::json::JsonReport;
 use crate::output::palette::{BAD, GOOD, NOTE, WARNING};
 use crate::output::table::Table;
 
-pub struct Audited<'a> {
-    pub layout: RegistryLayout,
-    pub tracks: usize,
+pub struct TracksReport<'a> {
+    pub registry: RegistrySummary,
     /// The commit, if it is not the work tree that was audited.
     pub revision: Option<String>,
     /// Who is using the merge lock.
@@ -30,7 +30,7 @@ pub struct Audited<'a> {
     pub setbacks: FxHashMap<String, String>,
 }
 
-impl Audited<'_> {
+impl TracksReport<'_> {
     fn setback(&self, finding: &Finding) -> Option<&String> {
         // A fingerprint is a hash, which is not worth computing for nothing.
         if self.setbacks.is_empty() {
@@ -49,33 +49,39 @@ impl Audited<'_> {
     }
 }
 
-pub fn text(audited: &Audited, notes: bool) -> String {
-    let shown = audited.report.findings.iter().filter(|finding| notes || !finding.is_note());
+pub fn text(tracks_report: &TracksReport, notes: bool) -> String {
+    let shown = tracks_report.report.findings.iter().filter(|finding| notes || !finding.is_note());
     let mut open: Vec<_> = shown.collect();
     open.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.rule.number));
-    let repaired = audited.repaired.iter().map(|finding| {
+    let repaired = tracks_report.repaired.iter().map(|finding| {
         let done = finding.fix.iter().map(|fix| format!("repair: {}", fix.summary));
         entry("FIXED", GOOD, finding, done)
     });
-    let findings: String = repaired.chain(open.into_iter().map(|finding| open_entry(audited, finding))).collect();
+    let findings: String = repaired.chain(open.into_iter().map(|finding| open_entry(tracks_report, finding))).collect();
     let sections = [
-        heading(audited),
-        table(&audited.health),
+        heading(tracks_report),
+        table(&tracks_report.health),
         findings,
-        crate::output::text::skips(audited.report),
-        closing(audited, notes),
+        crate::output::text::skips(tracks_report.report),
+        closing(tracks_report, notes),
     ];
     sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-fn heading(audited: &Audited) -> String {
-    let layout = match audited.layout {
+fn heading(tracks_report: &TracksReport) -> String {
+    let layout = match tracks_report.registry.layout {
         RegistryLayout::PerTrack => "per-track",
         RegistryLayout::Central => "central (legacy)",
     };
-    let at = audited.revision.as_ref().map(|revision| format!(", at {}", printable(revision))).unwrap_or_default();
-    let lock = audited.lock_holder.as_ref().map(|holder| format!("The merge lock is held by {}.\n", printable(holder)));
-    format!("{} in the {layout} layout{at}\n{}", counted(audited.tracks, "track"), lock.unwrap_or_default())
+    let at =
+        tracks_report.revision.as_ref().map(|revision| format!(", at {}", printable(revision))).unwrap_or_default();
+    let lock =
+        tracks_report.lock_holder.as_ref().map(|holder| format!("The merge lock is held by {}.\n", printable(holder)));
+    format!(
+        "{} in the {layout} layout{at}\n{}",
+        counted(tracks_report.registry.track_count, "track"),
+        lock.unwrap_or_default()
+    )
 }
 
 fn table(health: &TracksHealth) -> String {
@@ -88,20 +94,20 @@ fn table(health: &TracksHealth) -> String {
     table.render()
 }
 
-fn open_entry(audited: &Audited, finding: &Finding) -> String {
+fn open_entry(tracks_report: &TracksReport, finding: &Finding) -> String {
     let (status, colour) = match finding.severity {
         Severity::Critical | Severity::High => ("FAIL", BAD),
         Severity::Medium | Severity::Low => ("WARN", WARNING),
         Severity::Note => ("NOTE", NOTE),
     };
-    let repair = finding.fix.as_ref().map(|fix| match (audited.setback(finding), fix.safety) {
+    let repair = finding.fix.as_ref().map(|fix| match (tracks_report.setback(finding), fix.safety) {
         (Some(cause), _) => format!("could not {}: {cause}", fix.summary),
         (None, Safety::Safe) => format!("`--fix` will {}", fix.summary),
         (None, Safety::Unsafe) => format!("`--fix --unsafe` would {}", fix.summary),
     });
     let mut advice: Vec<_> = finding.help.iter().cloned().chain(repair).collect();
     if !finding.is_note()
-        && audited.is_escalated(finding)
+        && tracks_report.is_escalated(finding)
         && let Some(first) = advice.first_mut()
     {
         first.insert_str(0, "ESCALATE: ");
@@ -119,19 +125,19 @@ fn entry(status: &str, colour: Style, finding: &Finding, advice: impl IntoIterat
     format!("{style}[{status}]{style:#} {number} {}  {place}\n{details}", finding.rule.id)
 }
 
-fn closing(audited: &Audited, notes: bool) -> String {
-    let escalations = audited.escalations();
-    let mut lines = vec![format!("Repairs applied: {}", audited.repaired.len())];
-    let on_offer = audited.report.problems().count() - escalations;
+fn closing(tracks_report: &TracksReport, notes: bool) -> String {
+    let escalations = tracks_report.escalations();
+    let mut lines = vec![format!("Repairs applied: {}", tracks_report.repaired.len())];
+    let on_offer = tracks_report.report.problems().count() - escalations;
     if on_offer > 0 {
         lines.push(format!("Repairs on offer: {on_offer} (`--fix` applies them)"));
     }
     lines.push(format!("Escalations: {escalations}"));
-    let note_count = audited.report.count(Severity::Note);
+    let note_count = tracks_report.report.count(Severity::Note);
     if note_count > 0 && !notes {
         lines.push(format!("Notes: {note_count} (`--notes` shows them)"));
     }
-    let (verdict, colour) = match audited.health.verdict {
+    let (verdict, colour) = match tracks_report.health.verdict {
         OverallHealth::Healthy => ("HEALTHY", GOOD),
         OverallHealth::Degraded => ("DEGRADED", WARNING),
         OverallHealth::Critical => ("CRITICAL", BAD),
@@ -160,16 +166,16 @@ struct DimensionRow {
     tally: Tally,
 }
 
-pub fn json(audited: &Audited) -> Result<String> {
-    let TracksHealth { dimensions, total, verdict } = &audited.health;
+pub fn json(tracks_report: &TracksReport) -> Result<String> {
+    let TracksHealth { dimensions, total, verdict } = &tracks_report.health;
     let json = TracksJson {
-        report: audited.report.into(),
-        layout: audited.layout,
-        tracks: audited.tracks,
+        report: tracks_report.report.into(),
+        layout: tracks_report.registry.layout,
+        tracks: tracks_report.registry.track_count,
         dimensions: dimensions.iter().map(|(name, tally)| DimensionRow { name: *name, tally: *tally }).collect(),
         total: *total,
-        repaired: audited.repaired.iter().map(Into::into).collect(),
-        escalations: audited.escalations(),
+        repaired: tracks_report.repaired.iter().map(Into::into).collect(),
+        escalations: tracks_report.escalations(),
         verdict: *verdict,
     };
     formats::json::document(&json)

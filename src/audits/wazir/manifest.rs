@@ -11,7 +11,7 @@ use crate::audits::project::inspection::{Inspection, SYNTAX};
 use crate::audits::project::part::Part;
 use crate::audits::project::registry::{CrossReference, Pattern, RegistryEntries};
 use crate::audits::project::schemas;
-use crate::audits::project::terms::{PROHIBITED, Terms};
+use crate::audits::project::terms::{LetterCase, PROHIBITED, Terms};
 use crate::config::Globs;
 use crate::finding::{Finding, Rule};
 use crate::formats::yaml;
@@ -127,7 +127,7 @@ fn check_fields(inspection: &mut Inspection, manifest: &WazirManifest) {
 
 fn check_terms(inspection: &mut Inspection, manifest: &WazirManifest) {
     let listed = manifest.entries("prohibited_terms").list;
-    let terms = Terms::new(listed.iter().map(|term| term.name.as_str()), false);
+    let terms = Terms::new(listed.iter().map(|term| term.name.as_str()), LetterCase::Ignored);
     for path in manifest.declared_files() {
         if let Some(source) = inspection.read(&path, &[&PROHIBITED]) {
             for finding in terms.findings(&source) {

@@ -18,7 +18,7 @@ use anyhow::Result;
 
 use self::layout::{WorkflowDirectory, WorkflowLayout};
 use self::page::Page;
-pub use self::summary::{WorkflowSummary, is_inconsistency, standings};
+pub use self::summary::{WorkflowSummary, is_inconsistency, summaries};
 use super::kit::read::NotRead;
 use super::kit::{Audit, Context, Focus, Presence};
 use crate::base::repo_path;

@@ -13,7 +13,7 @@ use crate::formats;
 use crate::output::json::JsonReport;
 use crate::output::text;
 
-pub fn text(report: &Report, standings: &BTreeMap<String, WorkflowSummary>, notes: bool) -> String {
+pub fn text(report: &Report, summaries: &BTreeMap<String, WorkflowSummary>, notes: bool) -> String {
     if let Some(stop) = report.findings.iter().find(|finding| *finding.rule == rules::MISSING_INDEX) {
         return format!("{}\n", stop.message);
     }
@@ -24,7 +24,7 @@ pub fn text(report: &Report, standings: &BTreeMap<String, WorkflowSummary>, note
     // Finished workflows outlive their rows, so there may be hundreds of these.
     let (hidden, shown): (Vec<_>, Vec<_>) = rest.into_iter().partition(|note| !notes && *note.rule == rules::ORPHAN);
 
-    let mut out = format!("State Check Results:\n\nConsistent: {}\n", counted(consistent(standings), "workflow"));
+    let mut out = format!("State Check Results:\n\nConsistent: {}\n", counted(consistent(summaries), "workflow"));
     out += &list("Inconsistencies found:\n", &inconsistencies);
     out += &list("\nWarnings:\n", &warnings);
     out += &list("\nNotes:\n", &shown);
@@ -47,8 +47,8 @@ fn list(heading: &str, findings: &[&Finding]) -> String {
     if lines.is_empty() { lines } else { format!("{heading}{lines}") }
 }
 
-fn consistent(standings: &BTreeMap<String, WorkflowSummary>) -> usize {
-    standings.values().filter(|summary| summary.is_consistent).count()
+fn consistent(summaries: &BTreeMap<String, WorkflowSummary>) -> usize {
+    summaries.values().filter(|summary| summary.is_consistent).count()
 }
 
 #[derive(Serialize)]
@@ -68,8 +68,8 @@ struct WorkflowJson<'a> {
     consistent: bool,
 }
 
-pub fn json(report: &Report, standings: &BTreeMap<String, WorkflowSummary>) -> Result<String> {
-    let workflows = standings.iter().map(|(id, summary)| WorkflowJson {
+pub fn json(report: &Report, summaries: &BTreeMap<String, WorkflowSummary>) -> Result<String> {
+    let workflows = summaries.iter().map(|(id, summary)| WorkflowJson {
         id: to_lossy(id),
         found_in: &summary.found_in,
         listed_as: summary.listed_as.as_deref(),
@@ -77,6 +77,6 @@ pub fn json(report: &Report, standings: &BTreeMap<String, WorkflowSummary>) -> R
         consistent: summary.is_consistent,
     });
     let json =
-        WorkflowsJson { report: report.into(), consistent: consistent(standings), workflows: workflows.collect() };
+        WorkflowsJson { report: report.into(), consistent: consistent(summaries), workflows: workflows.collect() };
     formats::json::document(&json)
 }

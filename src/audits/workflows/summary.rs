@@ -18,22 +18,22 @@ pub struct WorkflowSummary {
 }
 
 /// By id. Where the index cannot be read, no workflow is known to be consistent.
-pub fn standings(snapshot: &Snapshot, findings: &[Finding]) -> BTreeMap<String, WorkflowSummary> {
-    let mut standings = BTreeMap::<String, WorkflowSummary>::new();
+pub fn summaries(snapshot: &Snapshot, findings: &[Finding]) -> BTreeMap<String, WorkflowSummary> {
+    let mut summaries = BTreeMap::<String, WorkflowSummary>::new();
     for directory in WorkflowLayout::scan(snapshot).directories() {
-        standings.entry(directory.id.clone()).or_default().found_in.push(directory.state);
+        summaries.entry(directory.id.clone()).or_default().found_in.push(directory.state);
     }
-    let Some(page) = Page::read_quietly(snapshot, layout::INDEX) else { return standings };
+    let Some(page) = Page::read_quietly(snapshot, layout::INDEX) else { return summaries };
     for row in index::rows(&page).into_iter().rev() {
-        let summary = standings.entry(row.id.clone()).or_default();
+        let summary = summaries.entry(row.id.clone()).or_default();
         summary.listed_as = Some(row.state().to_owned());
         summary.owner = row.owner;
     }
-    standings.values_mut().for_each(|summary| summary.is_consistent = true);
+    summaries.values_mut().for_each(|summary| summary.is_consistent = true);
     for finding in findings.iter().filter(|finding| is_inconsistency(finding)) {
-        standings.entry(finding.subject.clone()).and_modify(|summary| summary.is_consistent = false);
+        summaries.entry(finding.subject.clone()).and_modify(|summary| summary.is_consistent = false);
     }
-    standings
+    summaries
 }
 
 /// A finding that is less severe is a warning or a note, and leaves its workflow consistent.

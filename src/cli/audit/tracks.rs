@@ -10,7 +10,7 @@ use crate::audits::kit::{Audit, Presence};
 use crate::audits::tracks;
 use crate::audits::tracks::health::{ChosenDimensions, Dimension, TracksHealth};
 use crate::audits::tracks::merge_lock::Lock;
-use crate::audits::tracks::report::Audited;
+use crate::audits::tracks::report::TracksReport;
 use crate::audits::tracks::{TracksAudit, report};
 use crate::cli::common::TextOrJson;
 use crate::cli::{ask, common};
@@ -123,10 +123,8 @@ impl AuditCommand for TracksArgs {
         let attempts = audit.repair.map_or(&[][..], |repair| &repair.attempts);
         let mut report = audit.run.report()?;
         report.findings.retain(|finding| dimensions.includes(finding));
-        let (layout, tracks) = tracks::census(cx.snapshot, cx.config);
-        let audited = Audited {
-            layout,
-            tracks,
+        let tracks_report = TracksReport {
+            registry: tracks::registry_summary(cx.snapshot, cx.config),
             revision: audit.revision.clone(),
             lock_holder: match cx.environment.merge_lock() {
                 Ok(Lock::Held(holder)) => Some(format!("`{}` (process {})", holder.name, holder.pid)),
@@ -138,8 +136,8 @@ impl AuditCommand for TracksArgs {
             setbacks: attempts.iter().filter_map(setback).collect(),
         };
         console::print(&match self.report.format {
-            TextOrJson::Text => report::text(&audited, self.notes),
-            TextOrJson::Json => report::json(&audited)?,
+            TextOrJson::Text => report::text(&tracks_report, self.notes),
+            TextOrJson::Json => report::json(&tracks_report)?,
         })?;
         Ok(report.into())
     }

@@ -47,10 +47,10 @@ impl AuditCommand for WorkflowsArgs {
 
     fn check_and_print(&self, audit: &AuditRun) -> Result<AuditResult> {
         let report = audit.run.report()?;
-        let standings = workflows::standings(&audit.run.scope.snapshot, &report.findings);
+        let summaries = workflows::summaries(&audit.run.scope.snapshot, &report.findings);
         console::print(&match self.report.format {
-            TextOrJson::Text => report::text(&report, &standings, self.notes),
-            TextOrJson::Json => report::json(&report, &standings)?,
+            TextOrJson::Text => report::text(&report, &summaries, self.notes),
+            TextOrJson::Json => report::json(&report, &summaries)?,
         })?;
         Ok(report.into())
     }
