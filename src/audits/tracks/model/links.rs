@@ -110,7 +110,7 @@ pub struct DepsEntry {
 }
 
 #[derive(Default)]
-pub struct Links {
+pub struct TrackLinks {
     /// Those of the `meta.yaml` files come first.
     pub dependencies: Vec<TrackLink>,
     pub conflicts: Vec<TrackLink>,
@@ -118,7 +118,7 @@ pub struct Links {
     pub deps_file: Option<Arc<SideFile>>,
 }
 
-impl Links {
+impl TrackLinks {
     pub fn read_meta(&mut self, record: &TrackRecord) -> Problems {
         let mut problems = Problems::default();
         self.dependencies.extend(links_in_meta(record, MetaList::Deps, &mut problems));

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::compactions::Compactions;
-use self::links::{Links, SideFile};
+use self::links::{SideFile, TrackLinks};
 use self::registry::{CentralRegistry, TrackRecord};
 use self::settings::KiloforgeConfig;
 use super::problems::Problems;
@@ -91,7 +91,7 @@ pub struct TracksModel<'a> {
     pub records: BTreeMap<String, TrackRecord>,
     /// `tracks.yaml`, which in the per-track layout is a leftover.
     pub central: Option<CentralRegistry>,
-    pub links: Links,
+    pub links: TrackLinks,
     pub compactions: Compactions,
     pub settings: KiloforgeConfig,
     pub problems: Problems,
@@ -109,7 +109,7 @@ impl<'a> TracksModel<'a> {
         if layout == RegistryLayout::PerTrack {
             problems.lower_to_notes();
         }
-        let mut links = Links::default();
+        let mut links = TrackLinks::default();
         let mut records = BTreeMap::new();
         for (record, record_problems) in metas {
             problems.absorb(record_problems);
