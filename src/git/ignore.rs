@@ -8,6 +8,13 @@ use crate::base::repo_path;
 
 pub struct IgnorePatterns(Search);
 
+/// What a path is taken to be. A pattern that ends in `/` matches only a directory.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PathKind {
+    File,
+    Directory,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum IgnoreMatch {
     Ignored,
@@ -24,9 +31,13 @@ impl IgnorePatterns {
     }
 
     /// What the last matching pattern says of a path, which is relative to the file's directory.
-    pub fn find_match(&self, path: &str, is_directory: bool) -> Option<IgnoreMatch> {
+    pub fn find_match(&self, path: &str, kind: PathKind) -> Option<IgnoreMatch> {
         let path = repo_path::to_bytes(path);
-        let found = self.0.pattern_matching_relative_path(path.as_bstr(), Some(is_directory), Case::Sensitive)?;
+        let found = self.0.pattern_matching_relative_path(
+            path.as_bstr(),
+            Some(kind == PathKind::Directory),
+            Case::Sensitive,
+        )?;
         Some(if found.pattern.is_negative() { IgnoreMatch::Included } else { IgnoreMatch::Ignored })
     }
 }

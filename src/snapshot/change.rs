@@ -10,6 +10,12 @@ use super::{FileChange, Snapshot, Unreadable};
 use crate::base::repo_path;
 use crate::git::{Listing, ObjectId};
 
+pub struct DirectoryMove<'a> {
+    pub target: &'a str,
+    /// Whether every renamed file of the directory went there, and not only most.
+    pub is_unanimous: bool,
+}
+
 /// A rename is a removal and an addition here. They are paired only when someone asks.
 pub struct Change {
     files: Vec<FileChange>,
@@ -131,9 +137,8 @@ impl Change {
         }
     }
 
-    /// Where most of the files removed from a directory went, keeping their place in it, and
-    /// whether every renamed one went there.
-    pub fn directory_moved_to(&self, old: &str) -> Option<(&str, bool)> {
+    /// Where most of the files removed from a directory went, keeping their place in it.
+    pub fn directory_moved_to(&self, old: &str) -> Option<DirectoryMove<'_>> {
         let removed: Vec<_> = self.files_below(old).iter().filter(|file| file.is_removal()).collect();
         let renamed: Vec<_> =
             removed.iter().filter_map(|file| Some((&file.path[old.len()..], self.renamed_to(&file.path)?))).collect();
@@ -142,9 +147,9 @@ impl Change {
             *votes.entry(target).or_default() += 1;
         }
         let (target, count) = votes.into_iter().max_by_key(|(_, count)| *count)?;
-        let unanimous = renamed.iter().all(|(_, new)| repo_path::is_within(new, target));
+        let is_unanimous = renamed.iter().all(|(_, new)| repo_path::is_within(new, target));
         let is_majority = 2 * count > removed.len();
-        if is_majority { Some((target, unanimous)) } else { None }
+        if is_majority { Some(DirectoryMove { target, is_unanimous }) } else { None }
     }
 
     /// The older state, made from the newer one so that no tree has to be read again.

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::{Snapshot, Unreadable};
+use super::{PathKind, Snapshot, Unreadable};
 use crate::base::repo_path;
 use crate::git::ignore::{IgnoreMatch, IgnorePatterns};
 
@@ -13,7 +13,7 @@ pub(super) type ParsedIgnoreFiles = Mutex<FxHashMap<String, Result<Arc<IgnorePat
 impl Snapshot {
     /// Whether this snapshot's own `.gitignore` files cover a path, which need not exist. A user's
     /// private excludes do not count, so that every clone gives the same answer.
-    pub fn is_ignored(&self, path: &str, is_directory: bool) -> bool {
+    pub fn is_ignored(&self, path: &str, kind: PathKind) -> bool {
         let mut nearest_first = Vec::new();
         for directory in repo_path::ancestors(path) {
             let file = repo_path::child(directory, ".gitignore");
@@ -27,14 +27,14 @@ impl Snapshot {
                 }
             }
         }
-        let is_matched = |path: &str, is_directory| {
+        let is_matched = |path: &str, kind| {
             let nearest_match = nearest_first.iter().find_map(|(directory, patterns)| {
                 let relative = repo_path::strip_directory(path, directory)?;
-                if relative.is_empty() { None } else { patterns.find_match(relative, is_directory) }
+                if relative.is_empty() { None } else { patterns.find_match(relative, kind) }
             });
             nearest_match == Some(IgnoreMatch::Ignored)
         };
-        is_matched(path, is_directory) || repo_path::ancestors(path).any(|directory| is_matched(directory, true))
+        is_matched(path, kind) || repo_path::ancestors(path).any(|directory| is_matched(directory, PathKind::Directory))
     }
 
     fn ignore_patterns_in(&self, file: &str) -> Result<Arc<IgnorePatterns>, Unreadable> {

@@ -131,7 +131,7 @@ impl MemoryRepo {
 mod tests {
     use super::*;
     use crate::git::TouchKind;
-    use crate::snapshot::{Past, Unreadable};
+    use crate::snapshot::{Past, PathKind, Unreadable};
 
     #[test]
     fn a_snapshot_has_links_run_bits_ignore_rules_and_attributes() {
@@ -144,7 +144,7 @@ mod tests {
         assert_eq!(snapshot.file_at("tools/run").as_deref(), Some("bin/run"));
         assert_eq!(snapshot.entry("bin/run").unwrap().kind, EntryKind::Executable);
         assert_eq!(snapshot.entry("vendor/lib").unwrap().kind, EntryKind::Submodule);
-        assert!(snapshot.is_ignored("build/out.js", false));
+        assert!(snapshot.is_ignored("build/out.js", PathKind::File));
         assert_eq!(snapshot.read("secret.md"), Err(Unreadable::Filtered("crypt".to_owned())));
     }
 

@@ -26,6 +26,7 @@ pub use self::past::{Base, Past};
 pub use self::read_log::ReadLog;
 use crate::base::{limits, repo_path};
 use crate::git::attributes::{self, AttributeFile, Attributes};
+pub use crate::git::ignore::PathKind;
 pub use crate::git::{Entry, EntryKind, FileChange, NewFile, Origin, Unreadable, read_from_disk};
 use crate::git::{Listing, ObjectId, Repo};
 

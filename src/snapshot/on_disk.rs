@@ -6,7 +6,7 @@ use std::path::Path;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Entry, EntryKind, Origin, Snapshot};
+use super::{Entry, EntryKind, Origin, PathKind, Snapshot};
 use crate::base::repo_path;
 
 impl Snapshot {
@@ -58,7 +58,8 @@ impl Snapshot {
             }
             let path = repo_path::child(directory, &name);
             let is_directory = found.file_type().is_ok_and(|kind| kind.is_dir());
-            if (is_directory || covers(&path)) && !self.is_ignored(&path, is_directory) {
+            let kind = if is_directory { PathKind::Directory } else { PathKind::File };
+            if (is_directory || covers(&path)) && !self.is_ignored(&path, kind) {
                 extras.push(path);
             }
         }

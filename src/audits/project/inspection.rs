@@ -10,7 +10,7 @@ use crate::base::repo_path;
 use crate::finding::{Finding, Location, Outcome, Rule};
 use crate::formats::Span;
 use crate::formats::yaml::{Node, SyntaxError};
-use crate::snapshot::{Located, Snapshot};
+use crate::snapshot::{Located, PathKind, Snapshot};
 
 pub static SYNTAX: Rule = Rule {
     id: "project/syntax",
@@ -107,7 +107,7 @@ impl<'a> Inspection<'a> {
         if !is_absent(path) || !is_absent(&path.nfc().to_string()) || !is_absent(&path.nfd().to_string()) {
             return false;
         }
-        if self.snapshot.is_ignored(path, true) && !once_existed(self.cx.past, path) {
+        if self.snapshot.is_ignored(path, PathKind::Directory) && !once_existed(self.cx.past, path) {
             self.outcome.skip(rule, format!("`{path}` is ignored by git"));
             return false;
         }

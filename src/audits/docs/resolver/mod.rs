@@ -17,7 +17,7 @@ use super::references::{PathForm, PathVariable, Reference, shape};
 use super::{Doc, classify, vocabulary};
 use crate::base::repo_path;
 use crate::formats::glob;
-use crate::snapshot::{Located, Snapshot};
+use crate::snapshot::{Located, PathKind, Snapshot};
 
 pub static IGNORED: Reason = Reason::new("ignored", "git ignores it, so it may be made when needed");
 static OUTSIDE: Reason = Reason::new("outside-the-repository", "it leads out of the repository");
@@ -186,8 +186,8 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn is_ignored(&self, path: &str) -> bool {
-        self.snapshot.is_ignored(path, !shape::has_known_extension(path))
-            || path.split('/').any(|name| matches!(name, ".git" | "node_modules"))
+        let kind = if shape::has_known_extension(path) { PathKind::File } else { PathKind::Directory };
+        self.snapshot.is_ignored(path, kind) || path.split('/').any(|name| matches!(name, ".git" | "node_modules"))
     }
 
     /// Such as `plans/active/`.

@@ -51,7 +51,7 @@ pub fn in_history(past: &Past, resolver: &Resolver, path: &str, mut removal: Pas
 fn moved(change: &Change, path: &str) -> Option<(String, bool)> {
     let as_file = change.renamed_to(path).map(|to| (to, true));
     as_file
-        .or_else(|| change.directory_moved_to(path))
+        .or_else(|| change.directory_moved_to(path).map(|moved| (moved.target, moved.is_unanimous)))
         .filter(|(to, _)| !to.is_empty() && !path.is_empty())
         .map(|(to, is_certain)| (to.to_owned(), is_certain))
 }
