@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::lines::LineTable;
@@ -61,30 +61,39 @@ impl Text {
         const MISPLACED: &str = "an edit overlaps another or lies outside the file";
         let stored = self.stored.as_deref().unwrap_or(self.content.as_bytes());
         let (bom, mut rest) = stored.split_at(Encoding::for_bom(stored).map_or(0, |(_, len)| len));
-        let mut result = bom.to_vec();
+        let (mut kept_parts, mut dropped_parts) = (Vec::new(), Vec::new());
         let mut done = 0;
-        for (span, replacement) in replacements {
-            self.ensure_can_hold(replacement)?;
+        for (span, _) in replacements {
             let kept = self.content.get(done..span.start).context(MISPLACED)?;
             let dropped = self.content.get(span.clone()).context(MISPLACED)?;
             let (kept_bytes, after) = rest.split_at(self.stored_len(kept, rest));
+            let (dropped_bytes, after) = after.split_at(self.stored_len(dropped, after));
+            kept_parts.push(kept_bytes);
+            dropped_parts.push((dropped, dropped_bytes));
+            (rest, done) = (after, span.end);
+        }
+        let mut result = bom.to_vec();
+        for (kept_bytes, (_, replacement)) in kept_parts.into_iter().zip(replacements) {
             result.extend(kept_bytes);
-            result.extend(self.encode(replacement));
-            rest = &after[self.stored_len(dropped, after)..];
-            done = span.end;
+            result.extend(self.bytes_for(replacement, &dropped_parts)?);
         }
         result.extend(rest);
         Ok(result)
     }
 
-    /// U+FFFD in an edit stands for invalid bytes that it copied, unless this text really has that character.
-    pub fn ensure_can_hold(&self, new_text: &str) -> Result<()> {
+    /// U+FFFD in a replacement stands for invalid bytes, unless this text really has that character. Those
+    /// bytes are known only if the edit moves one of the parts that it drops, as sorting does.
+    fn bytes_for(&self, replacement: &str, dropped_parts: &[(&str, &[u8])]) -> Result<Vec<u8>> {
         let is_own_character = || !self.has_invalid_bytes && self.content.contains(char::REPLACEMENT_CHARACTER);
-        ensure!(
-            !new_text.contains(char::REPLACEMENT_CHARACTER) || is_own_character(),
-            "it would copy text that is not valid UTF-8; save the file that holds that text as UTF-8 first"
-        );
-        Ok(())
+        if !replacement.contains(char::REPLACEMENT_CHARACTER) || is_own_character() {
+            return Ok(self.encode(replacement));
+        }
+        let mut sources: Vec<_> = dropped_parts.iter().filter(|(text, _)| *text == replacement).collect();
+        sources.dedup();
+        let [(_, bytes)] = sources[..] else {
+            bail!("it would copy text that is not valid UTF-8; save the file that holds that text as UTF-8 first");
+        };
+        Ok(bytes.to_vec())
     }
 
     /// How many bytes at the start of `stored` decode to `text`.
@@ -190,6 +199,13 @@ mod tests {
         assert!(text.splice(&[(text.line_span(2).unwrap(), moved)]).is_err());
         assert!(Text::from("a").splice(&[(0..1, moved)]).is_err());
         assert_eq!(Text::from("\u{FFFD}").splice(&[(0..3, moved)]).unwrap(), moved.as_bytes());
+    }
+
+    #[test]
+    fn text_that_is_moved_takes_its_invalid_bytes_along() {
+        let text = Text::decode(b"b\xE9\na\xF1\n".into());
+        let swap = [(1, 2), (2, 1)].map(|(to, from)| (text.line_span(to).unwrap(), text.line(from).unwrap()));
+        assert_eq!(text.splice(&swap).unwrap(), b"a\xF1\nb\xE9\n");
     }
 
     #[test]

@@ -53,11 +53,20 @@ impl Attributes {
 
     /// The name of the filter that git passes this file through.
     pub fn filter_of(&self, path: &str) -> Option<String> {
+        self.value_of("filter", path)
+    }
+
+    /// The encoding that git converts this file to on checkout.
+    pub fn working_tree_encoding_of(&self, path: &str) -> Option<String> {
+        self.value_of("working-tree-encoding", path)
+    }
+
+    fn value_of(&self, attribute: &str, path: &str) -> Option<String> {
         if self.files.is_empty() {
             return None;
         }
         let mut outcome = Outcome::default();
-        outcome.initialize_with_selection(&self.names, ["filter"]);
+        outcome.initialize_with_selection(&self.names, [attribute]);
         let path = repo_path::to_bytes(path);
         self.search.pattern_matching_relative_path(path.as_bstr(), Case::Sensitive, Some(false), &mut outcome);
         let found = outcome.iter_selected().next()?;

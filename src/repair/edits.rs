@@ -104,12 +104,20 @@ impl<'a> EditBatch<'a> {
                 let bytes = self.snapshot.read(path).map_err(|cause| anyhow::anyhow!(cause.about(path)))?;
                 draft.original = Some((entry.kind, Text::decode(bytes)));
             }
-            if let (Edit::Replace { span, text, .. }, Some((_, original))) = (edit, &draft.original) {
+            if let (Edit::Replace { span, .. }, Some((_, original))) = (edit, &draft.original) {
                 ensure!(original.as_str().get(span.clone()).is_some(), "its edit lies outside `{path}`");
-                original.ensure_can_hold(text)?;
             }
+            // A trial edit refuses text that was copied from bytes that are not valid UTF-8.
             if let Edit::Create { text, .. } = edit {
-                Text::from("").ensure_can_hold(text)?;
+                Text::from("").splice(&[(0..0, text)])?;
+            }
+        }
+        for (path, own) in alone {
+            if own.replacements.values().any(|text| text.contains(char::REPLACEMENT_CHARACTER))
+                && let Some((_, original)) = &self.files[path].original
+            {
+                let spans = own.replacements.into_iter().map(|((start, end), text)| (start..end, text));
+                original.splice(&spans.collect::<Vec<_>>())?;
             }
         }
         Ok(())

@@ -60,6 +60,15 @@ impl Snapshot {
         if bytes.len() < LFS_POINTER_BYTES && bytes.starts_with(LFS_POINTER_START) {
             return Err(Unreadable::InLfs);
         }
+        // Git writes these two without a byte order mark, so they would be misread as UTF-8.
+        if source == ReadFrom::Disk
+            && let Some(encoding) = self.attributes().working_tree_encoding_of(path)
+            && ["UTF-16LE", "UTF-16BE"].iter().any(|name| encoding.eq_ignore_ascii_case(name))
+        {
+            let cause =
+                format!("it is checked out as {encoding} with no byte order mark; `--rev HEAD` reads git's copy");
+            return Err(Unreadable::Failed(cause));
+        }
         let Some(filter) = self.attributes().filter_of(path) else {
             return Ok(bytes);
         };
