@@ -18,6 +18,7 @@ mod schema;
 mod self_audit;
 mod trust;
 mod uninstall;
+mod why;
 
 use std::path::{Path, PathBuf};
 
@@ -45,6 +46,8 @@ enum CliCommand {
     Check(check::CheckArgs),
     /// Try the fixes in a temporary worktree, and keep them if every check passes
     Fix(fix::FixCommandArgs),
+    /// Show how a doc is treated, and what became of each reference in it
+    Why(why::WhyArgs),
     /// Show one audit's own report
     Audit(audit::AuditArgs),
     /// Audit and repair HEAD in rounds, leaving a branch to review
@@ -97,6 +100,7 @@ pub fn run() -> Result<Exit> {
     match cli.command {
         CliCommand::Check(args) => check::run(args),
         CliCommand::Fix(args) => fix::run(args),
+        CliCommand::Why(args) => why::run(args, directory),
         CliCommand::Audit(args) => audit::run(args),
         CliCommand::SelfAudit(args) => self_audit::run(args),
         CliCommand::History(args) => history::run(args, directory),

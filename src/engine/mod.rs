@@ -1,6 +1,8 @@
 //! Chooses the rules, runs them, keeps what is new and drops what was accepted.
 
 pub mod baseline;
+#[cfg(test)]
+mod cases;
 mod command_scope;
 #[cfg(test)]
 pub mod in_memory;
@@ -12,6 +14,7 @@ mod sources;
 mod subtract;
 mod summary;
 mod suppress;
+mod why;
 mod workspace;
 
 use std::sync::OnceLock;

@@ -1,5 +1,6 @@
 //! The vocabulary that audits, the engine, repairs and reports share.
 
+mod explanation;
 mod fix;
 mod location;
 mod outcome;
@@ -8,6 +9,7 @@ mod rule;
 
 use sha2::{Digest, Sha256};
 
+pub use self::explanation::{ClaimExplanation, Decision, DocExplanation, DocTreatment, Reason};
 pub use self::fix::{Action, Edit, Fix, Remedy, Safety};
 pub use self::location::Location;
 pub use self::outcome::{Outcome, Skip};

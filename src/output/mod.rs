@@ -9,6 +9,7 @@ pub mod rules;
 pub mod sarif;
 pub mod table;
 pub mod text;
+pub mod why;
 
 use crate::base::wording::counted;
 use crate::finding::{Finding, Report, Severity};

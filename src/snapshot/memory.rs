@@ -85,6 +85,11 @@ impl MemoryRepo {
         self
     }
 
+    /// The date that [`Self::commit`] would give.
+    pub fn next_date(&self) -> Timestamp {
+        self.next_date
+    }
+
     pub fn head(&self) -> Option<ObjectId> {
         self.repo.head().unwrap()
     }

@@ -1,10 +1,10 @@
 //! Which Markdown files are checked, how strictly, and why.
 
-use super::reason::Reason;
 use super::vocabulary;
 use super::vocabulary::WordList;
 use crate::base::repo_path;
 use crate::config::Config;
+use crate::finding::Reason;
 use crate::formats::markdown::is_markdown;
 use crate::snapshot::Snapshot;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::classify::DocKind;
 use super::memo::Memo;
+use crate::audits::kit::Context;
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::finding::Location;
@@ -28,6 +29,11 @@ impl Doc {
     pub fn new(path: &str, kind: DocKind, text: Text) -> Self {
         let markdown = Document::parse(text.as_str());
         Self { path: path.to_owned(), kind, text, markdown, derived: Memo::default() }
+    }
+
+    /// Parses it, unless the workspace has parsed this very text before.
+    pub fn parsed(cx: &Context, path: &str, kind: DocKind, text: &Text) -> Arc<Self> {
+        cx.parsed.get_or_insert(text.as_str(), (path, kind), || Self::new(path, kind, text.as_str().into()))
     }
 
     /// A value that follows from the doc alone and that several kinds of claim use. One of each type is kept.

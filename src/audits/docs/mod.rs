@@ -11,7 +11,6 @@ mod fuzz;
 mod imports;
 mod memo;
 pub mod mention;
-mod reason;
 mod references;
 mod resolver;
 mod sentence;
@@ -20,6 +19,7 @@ mod symbols;
 mod view;
 #[rustfmt::skip]
 mod vocabulary;
+mod why;
 
 use std::sync::LazyLock;
 
@@ -33,7 +33,7 @@ use self::driver::KindEntry;
 pub use self::survey::{DocSurvey, survey};
 use super::kit::{Audit, Context, Focus, Presence};
 use crate::config::Config;
-use crate::finding::{Outcome, Rule};
+use crate::finding::{DocExplanation, Outcome, Rule};
 use crate::snapshot::{Change, Snapshot};
 
 fn claim_kinds<'a>() -> Vec<KindEntry<'a>> {
@@ -55,6 +55,10 @@ static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
     rules.extend([&symbols::DEAD_SYMBOL, &symbols::SIGNATURE]);
     rules
 });
+
+pub fn explain(cx: &Context, path: &str) -> Result<DocExplanation> {
+    why::explain(cx, path, &claim_kinds())
+}
 
 pub struct Docs;
 

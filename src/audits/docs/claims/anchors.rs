@@ -11,12 +11,12 @@ use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, UNPROVEN, U
 use crate::audits::docs::Doc;
 use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::memo::Memo;
-use crate::audits::docs::reason::Reason;
 use crate::audits::docs::references::{PathForm, Reference, References};
 use crate::audits::docs::resolver::PathMatch;
 use crate::audits::docs::view::View;
 use crate::base::text::Text;
 use crate::base::wording::{counted, nearest};
+use crate::finding::Reason;
 use crate::finding::{Finding, Fix, Rule, Safety, Severity};
 use crate::formats::anchors;
 use crate::formats::markdown::{Document, is_markdown};

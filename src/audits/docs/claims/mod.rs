@@ -13,10 +13,11 @@ use std::fmt::Display;
 
 use super::Doc;
 use super::mention::Mention;
-use super::reason::Reason;
 use super::view::View;
 use crate::base::repo_path;
-use crate::finding::{Finding, Rule};
+pub use crate::finding::Decision;
+use crate::finding::Reason;
+use crate::finding::Rule;
 use crate::formats::Span;
 use crate::snapshot::Base;
 
@@ -97,24 +98,6 @@ pub enum Resolution<Referent, Problem> {
 }
 
 pub type ResolutionOf<'a, K> = Resolution<<K as ClaimKind<'a>>::Referent, <K as ClaimKind<'a>>::Problem>;
-
-pub enum Decision {
-    /// It holds after all, and refers to this.
-    Holds(String),
-    Report(Box<Finding>),
-    Silent(&'static Reason),
-    /// It could not be checked. The sentence says why.
-    Skip(String),
-}
-
-impl From<Result<Finding, &'static Reason>> for Decision {
-    fn from(result: Result<Finding, &'static Reason>) -> Self {
-        match result {
-            Ok(finding) => Self::Report(Box::new(finding)),
-            Err(reason) => Self::Silent(reason),
-        }
-    }
-}
 
 /// A claim that fails in the checked snapshot.
 pub struct Unresolved<'c, 'a, K: ClaimKind<'a>> {

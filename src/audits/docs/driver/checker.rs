@@ -15,8 +15,7 @@ use super::bases::{ClaimsInBases, KindInBases, Views};
 use crate::audits::docs::Doc;
 use crate::audits::docs::claims::{Affected, Claim, ClaimKind, Decision, Resolution, ResolutionOf, Unresolved};
 use crate::audits::docs::mention::Mention;
-use crate::finding::{Outcome, Rule};
-use crate::formats::Span;
+use crate::finding::{ClaimExplanation, Outcome, Rule};
 use crate::snapshot::Base;
 
 /// One doc, and which of its claims the caller will use.
@@ -28,13 +27,6 @@ pub struct DocRequest<'r> {
     pub since: Option<&'r Base>,
     /// The doc as that base has it, read for the first kind that needs it.
     pub version_in_base: OnceCell<Option<Arc<Doc>>>,
-}
-
-/// What became of one claim.
-pub struct Explained {
-    pub kind: &'static str,
-    pub span: Span,
-    pub decision: Decision,
 }
 
 /// A kind of claim with its types hidden, so that all can stand in one list.
@@ -51,7 +43,7 @@ pub trait Checker<'a>: Sync {
     fn finish(&mut self) -> Outcome;
 
     /// Every claim in a doc, with what became of it.
-    fn explain(&mut self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<Explained>;
+    fn explain(&mut self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<ClaimExplanation>;
 }
 
 /// A line in the list of the kinds of claim.
@@ -130,7 +122,7 @@ impl<'a, K: ClaimKind<'a>> Checker<'a> for KindChecker<'a, K> {
         outcome
     }
 
-    fn explain(&mut self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<Explained> {
+    fn explain(&mut self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<ClaimExplanation> {
         let claims = self.now.extract(doc, unchecked);
         if K::NEEDS_ALL_CLAIMS && !claims.is_empty() {
             self.now.prepare(&claims.iter().map(|claim| (doc, claim)).collect::<Vec<_>>());
@@ -147,7 +139,8 @@ impl<'a, K: ClaimKind<'a>> Checker<'a> for KindChecker<'a, K> {
                     self.now.decide(&Unresolved { doc, claim, problem, index, bases: &bases })
                 }
             };
-            explained.push(Explained { kind: K::NAME, span: claim.span(), decision });
+            let (location, text) = (doc.location(&claim.span()), claim.subject(doc).to_owned());
+            explained.push(ClaimExplanation { kind: K::NAME, location, text, decision });
         }
         unchecked.extend(self.now.unchecked());
         explained

@@ -7,21 +7,20 @@ mod checker;
 
 use std::cell::{LazyCell, OnceCell};
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use self::affected::{DocFilter, MovedFiles};
 use self::bases::Views;
+pub use self::checker::KindEntry;
 use self::checker::{Checker, DocRequest};
-pub use self::checker::{Explained, KindEntry};
 use super::view::View;
 use super::{Doc, DocKind, classify};
 use crate::audits::kit::{Context, Focus};
 use crate::base::limits;
 use crate::base::wording::counted;
-use crate::finding::{Outcome, Rule};
+use crate::finding::{ClaimExplanation, Outcome, Rule};
 use crate::snapshot::Base;
 
 /// Starting the thread pool costs more than checking fewer docs than this.
@@ -60,10 +59,10 @@ pub fn explain<'a>(
     doc: &Doc,
     kinds: &[KindEntry<'a>],
     unchecked: &mut Vec<String>,
-) -> Vec<Explained> {
+) -> Vec<ClaimExplanation> {
     let views = Views::new(View::new(cx));
     let mut explained: Vec<_> = kinds.iter().flat_map(|kind| (kind.start)(&views).explain(doc, unchecked)).collect();
-    explained.sort_by_key(|claim| claim.span.start);
+    explained.sort_by_key(|claim| claim.location.start);
     unchecked.extend(cx.snapshot.read_log().take_reasons());
     unchecked.extend(cx.past.history_gap());
     explained
@@ -196,7 +195,7 @@ impl Driver<'_, '_> {
             Focus::NewSince(base) => (None, Some(*base)),
             Focus::Subjects(subjects) => (subjects.get(path), None),
         };
-        let doc = Arc::new(Doc::new(path, kind, text));
+        let doc = Doc::parsed(self.cx, path, kind, &text);
         let request = DocRequest { doc, subjects, since, version_in_base: OnceCell::new() };
         positions.into_iter().map(|position| self.checkers[position].check(&request)).collect()
     }

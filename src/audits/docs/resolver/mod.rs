@@ -12,10 +12,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use self::names::PathFinder;
 use self::nearby::{NamedDirectories, NearbyDirectories};
-use super::reason::Reason;
 use super::references::{PathForm, PathVariable, Reference, shape};
 use super::{Doc, classify, vocabulary};
 use crate::base::repo_path;
+use crate::finding::Reason;
 use crate::formats::glob;
 use crate::snapshot::{Located, PathKind, Snapshot};
 

@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::nearby::NearbyDirectories;
 use super::{PathMatch, Reading, Resolver, suffix_of};
-use crate::audits::docs::reason::Reason;
 use crate::audits::docs::references::{PathForm, Reference, shape};
 use crate::audits::docs::{Doc, classify, vocabulary};
 use crate::base::repo_path;
+use crate::finding::Reason;
 use crate::formats::markdown::BlockKind;
 
 static AMONG_IGNORED_FILES: Reason =

@@ -3,9 +3,9 @@
 use super::nearby::NearbyDirectories;
 use super::{OUTSIDE, PathMatch, Reading, Resolver, suffix_of};
 use crate::audits::docs::Doc;
-use crate::audits::docs::reason::Reason;
 use crate::audits::docs::references::{PathForm, Reference, shape};
 use crate::base::repo_path;
+use crate::finding::Reason;
 
 static TREE_OF_ELSEWHERE: Reason =
     Reason::new("tree-of-elsewhere", "its tree does not depict a directory of this repository");

@@ -4,9 +4,9 @@ use crate::audits::docs::Doc;
 use crate::audits::docs::claims::tasks::DEAD_COMMAND;
 use crate::audits::docs::claims::{NEGATED, UNPROVEN};
 use crate::audits::docs::mention::Mention;
-use crate::audits::docs::reason::Reason;
 use crate::audits::docs::references::{PathForm, Reference};
 use crate::base::text::Text;
+use crate::finding::Reason;
 use crate::finding::{Edit, Finding, Fix, Safety, Severity};
 use crate::snapshot::{Base, EntryKind, Past, Snapshot};
 

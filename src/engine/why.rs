@@ -1,0 +1,36 @@
+//! Explaining a doc as `check` would treat it: the audit's decisions, then the user's own settings.
+
+use anyhow::Result;
+
+use super::Run;
+use crate::audits::docs;
+use crate::finding::{Decision, DocExplanation, Outcome, Reason};
+
+static RULE_IS_OFF: Reason = Reason::new("rule-is-off", "it is false, but trueup.toml turns its rule off");
+static IGNORED_INLINE: Reason = Reason::new("ignored-inline", "it is false, but a `trueup: ignore` comment covers it");
+static ACCEPTED: Reason = Reason::new("accepted", "it is false, but the baseline accepts it");
+
+impl Run<'_> {
+    pub fn explain_doc(&self, path: &str) -> Result<DocExplanation> {
+        let mut explanation = docs::explain(&self.context(), path)?;
+        let mut found = Outcome::default();
+        for claim in &explanation.claims {
+            if let Decision::Report(finding) = &claim.decision {
+                found.report((**finding).clone());
+            }
+        }
+        let settled = self.apply_config(found, &self.scope.snapshot).findings;
+        for claim in &mut explanation.claims {
+            let Decision::Report(finding) = &claim.decision else { continue };
+            let from_here = &settled[settled.partition_point(|other| other.location < finding.location)..];
+            let mut here = from_here.iter().take_while(|other| other.location == finding.location);
+            claim.decision = match here.find(|other| other.rule == finding.rule && other.message == finding.message) {
+                Some(kept) if self.policy.baseline.accepts(kept) => Decision::Silent(&ACCEPTED),
+                Some(kept) => Decision::Report(Box::new(kept.clone())),
+                None if self.wanted.contains(&finding.rule) => Decision::Silent(&IGNORED_INLINE),
+                None => Decision::Silent(&RULE_IS_OFF),
+            };
+        }
+        Ok(explanation)
+    }
+}
