@@ -224,3 +224,12 @@ fn in_a_partial_clone_findings_and_skips_cover_the_findings_of_a_full_one() {
     }
     assert!(skipped > 0);
 }
+
+#[test]
+fn a_checkout_in_utf16_without_a_bom_is_skipped_on_disk_and_read_as_git_stores_it() {
+    let repo = TestRepo::new();
+    let doc: Vec<_> = "See [it](gone.md).\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    repo.write(".gitattributes", "*.md working-tree-encoding=UTF-16LE\n").write("AGENTS.md", doc).commit("start");
+    repo.trueup(&["check"]).exits(0).says("`AGENTS.md` was not read: it is checked out as UTF-16LE");
+    repo.trueup(&["check", "--rev", "HEAD"]).exits(1).says("gone.md");
+}
