@@ -59,19 +59,36 @@ pub trait ClaimKind<'a>: Sized + Send + Sync + 'a {
     fn extract(&self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<Self::Claim>;
 
     /// With [`Self::NEEDS_ALL_CLAIMS`], sees every claim before any is resolved.
-    fn prepare(&mut self, _claims: &[(&Doc, &Self::Claim)]) {}
+    fn prepare(&mut self, _claims: &[(&Doc, &Self::Claim)], _purpose: Purpose) {}
 
     /// What each of a doc's claims refers to in this snapshot, were the doc at `doc_path`. It reads
     /// no history.
     fn resolve(&self, doc: &Doc, doc_path: &str, claims: &[Self::Claim]) -> Vec<ResolutionOf<'a, Self>>;
 
-    /// What to say of a claim that does not hold. This is the only step that reads the past.
+    /// With [`Self::NEEDS_ALL_CLAIMS`], sees the claims that fail, doc by doc, before any is decided.
+    /// It may read the past for them all at once. Not asked if none fails.
+    fn prepare_decisions(&mut self, _unresolved: &[Unresolved<'_, 'a, Self>]) {}
+
+    /// What to say of a claim that does not hold. Only this step and its preparation read the past.
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision;
 
     /// Sentences on what could not be checked in any doc. Asked last.
     fn unchecked(&self) -> Vec<String> {
         Vec::new()
     }
+
+    /// A sentence on a part of the repository that this kind can never check. A check of a change leaves it unsaid.
+    fn unsupported(&self) -> Option<String> {
+        None
+    }
+}
+
+/// Why claims are being resolved.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Check,
+    /// `trueup why` shows every claim, so it is worth finding out what a check has no use for.
+    Explain,
 }
 
 pub trait Claim: Send + Sync {

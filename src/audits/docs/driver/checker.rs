@@ -13,7 +13,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bases::{ClaimsInBases, KindInBases, Views};
 use crate::audits::docs::Doc;
-use crate::audits::docs::claims::{Affected, Claim, ClaimKind, Decision, Resolution, ResolutionOf, Unresolved};
+use crate::audits::docs::claims::{
+    Affected, Claim, ClaimKind, Decision, Purpose, Resolution, ResolutionOf, Unresolved,
+};
 use crate::audits::docs::mention::Mention;
 use crate::finding::{ClaimExplanation, Outcome, Rule};
 use crate::snapshot::Base;
@@ -41,6 +43,8 @@ pub trait Checker<'a>: Sync {
 
     /// What is left to say once every doc has been given to [`Self::check`].
     fn finish(&mut self) -> Outcome;
+
+    fn unsupported(&self) -> Option<String>;
 
     /// Every claim in a doc, with what became of it.
     fn explain(&mut self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<ClaimExplanation>;
@@ -111,23 +115,27 @@ impl<'a, K: ClaimKind<'a>> Checker<'a> for KindChecker<'a, K> {
         let mut outcome = Outcome::default();
         if !waiting.is_empty() {
             waiting.sort_by(|a, b| a.doc.path.cmp(&b.doc.path));
-            let all = waiting.iter().flat_map(|entry| entry.claims.iter().map(|claim| (&*entry.doc, claim)));
-            self.now.prepare(&all.collect::<Vec<_>>());
-            let check = |DocClaims { doc, claims }: &DocClaims<K::Claim>| {
-                self.report(doc, claims, &self.now.resolve(doc, &doc.path, claims), |_| true)
-            };
-            outcome = waiting.par_iter().map(check).collect::<Vec<_>>().into_iter().collect();
+            let docs: Vec<_> = waiting.iter().map(|entry| (&*entry.doc, entry.claims.as_slice())).collect();
+            let resolutions = self.resolve_together(&docs, Purpose::Check);
+            let reports = docs.par_iter().zip(&resolutions);
+            let reports = reports.map(|((doc, claims), resolutions)| self.report(doc, claims, resolutions, |_| true));
+            outcome = reports.collect::<Vec<_>>().into_iter().collect();
         }
         outcome.absorb(skips::<K>(self.now.unchecked()));
         outcome
     }
 
+    fn unsupported(&self) -> Option<String> {
+        self.now.unsupported()
+    }
+
     fn explain(&mut self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<ClaimExplanation> {
         let claims = self.now.extract(doc, unchecked);
-        if K::NEEDS_ALL_CLAIMS && !claims.is_empty() {
-            self.now.prepare(&claims.iter().map(|claim| (doc, claim)).collect::<Vec<_>>());
-        }
-        let resolutions = self.now.resolve(doc, &doc.path, &claims);
+        let resolutions = if K::NEEDS_ALL_CLAIMS && !claims.is_empty() {
+            self.resolve_together(&[(doc, &claims)], Purpose::Explain).remove(0)
+        } else {
+            self.now.resolve(doc, &doc.path, &claims)
+        };
         let bases = ClaimsInBases::new(&self.bases, doc, &claims);
         let mut explained = Vec::new();
         for (index, (claim, resolution)) in claims.iter().zip(&resolutions).enumerate() {
@@ -143,6 +151,9 @@ impl<'a, K: ClaimKind<'a>> Checker<'a> for KindChecker<'a, K> {
             explained.push(ClaimExplanation { kind: K::NAME, location, text, decision });
         }
         unchecked.extend(self.now.unchecked());
+        if !claims.is_empty() {
+            unchecked.extend(self.now.unsupported());
+        }
         explained
     }
 }
@@ -151,6 +162,26 @@ impl<'a, K: ClaimKind<'a>> KindChecker<'a, K> {
     fn start(views: &Arc<Views<'a>>) -> Box<dyn Checker<'a> + 'a> {
         let (now, bases) = (K::new(views.now.clone()), KindInBases::new(views));
         Box::new(Self { views: views.clone(), now, bases, waiting: Mutex::default() })
+    }
+
+    /// For a kind that needs all claims: resolves those of each doc, and prepares to decide those that fail.
+    fn resolve_together(&mut self, docs: &[(&Doc, &[K::Claim])], purpose: Purpose) -> Vec<Vec<ResolutionOf<'a, K>>> {
+        let all = docs.iter().flat_map(|(doc, claims)| claims.iter().map(|claim| (*doc, claim)));
+        self.now.prepare(&all.collect::<Vec<_>>(), purpose);
+        let resolutions: Vec<_> = docs.iter().map(|(doc, claims)| self.now.resolve(doc, &doc.path, claims)).collect();
+        let bases: Vec<_> = docs.iter().map(|(doc, claims)| ClaimsInBases::new(&self.bases, doc, claims)).collect();
+        let mut unresolved = Vec::new();
+        for (((doc, claims), resolutions), bases) in docs.iter().zip(&resolutions).zip(&bases) {
+            for (index, (claim, resolution)) in claims.iter().zip(resolutions).enumerate() {
+                if let Resolution::Fails(problem) = resolution {
+                    unresolved.push(Unresolved { doc, claim, problem, index, bases });
+                }
+            }
+        }
+        if !unresolved.is_empty() {
+            self.now.prepare_decisions(&unresolved);
+        }
+        resolutions
     }
 
     /// Findings that share a subject are numbered, so all of its claims are checked or none.

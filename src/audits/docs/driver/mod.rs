@@ -43,6 +43,11 @@ pub fn check<'a>(cx: &Context<'a>, focus: &Focus<'a>, kinds: &[KindEntry<'a>]) -
     cx.skip_unread(&per_doc_rules, &mut outcome);
     for checker in &mut checkers {
         let mut rest = checker.finish();
+        if matches!(focus, Focus::Everything)
+            && let Some(sentence) = checker.unsupported()
+        {
+            rest.skip_all(checker.rules(), &sentence);
+        }
         cx.skip_unread(checker.rules(), &mut rest);
         outcome.absorb(rest);
     }
