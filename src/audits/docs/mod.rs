@@ -15,7 +15,6 @@ mod references;
 mod resolver;
 mod sentence;
 mod survey;
-mod symbols;
 mod view;
 #[rustfmt::skip]
 mod vocabulary;
@@ -42,6 +41,7 @@ fn claim_kinds<'a>() -> Vec<KindEntry<'a>> {
         KindEntry::of::<claims::links::Links>(),
         KindEntry::of::<claims::anchors::Anchors>(),
         KindEntry::of::<claims::tasks::Tasks>(),
+        KindEntry::of::<claims::symbols::Symbols>(),
     ]
 }
 
@@ -52,7 +52,6 @@ static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
         rules.retain(|earlier| earlier != rule);
         rules.push(*rule);
     }
-    rules.extend([&symbols::DEAD_SYMBOL, &symbols::SIGNATURE]);
     rules
 });
 
@@ -81,13 +80,6 @@ impl Audit for Docs {
     }
 
     fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
-        let mut outcome = driver::check(cx, focus, &claim_kinds());
-        let is_unaffected = matches!(focus, Focus::NewSince(base) if !symbols::is_affected_by(&base.change, cx));
-        if (cx.wants(&symbols::DEAD_SYMBOL) || cx.wants(&symbols::SIGNATURE)) && !is_unaffected {
-            let mut of_symbols = symbols::check(cx, focus);
-            cx.skip_unread(&[&symbols::DEAD_SYMBOL, &symbols::SIGNATURE], &mut of_symbols);
-            outcome.absorb(of_symbols);
-        }
-        Ok(outcome)
+        Ok(driver::check(cx, focus, &claim_kinds()))
     }
 }

@@ -167,3 +167,24 @@ pub static RECORD_WORDS: WordList = WordList(&[
     "proposal", "rationale", "releasenotes", "releases", "report", "retrospective", "rfc", "roadmap", "todo", "upgrade",
     "upgrading",
 ]);
+
+// Symbols
+
+/// Near a plain word such as `open`, they say that it names a function.
+pub static FUNCTION_CUES: WordList = WordList(&[
+    "call", "called", "calling", "calls", "function", "functions", "helper", "method", "methods",
+]);
+/// With a colon, they present what follows as the exact declaration.
+pub static SIGNATURE_LABELS: WordList = WordList(&["signature", "interface"]);
+/// They start the names of the methods that annotations generate, such as `getName`.
+pub static ACCESSOR_VERBS: WordList = WordList(&["get", "set", "is"]);
+/// In a source file's directory, they mark code whose names are made up.
+pub static SAMPLE_WORDS: WordList = WordList(&[
+    "demo", "demos", "example", "examples", "sample", "samples", "template", "templates",
+]);
+/// In a source file's path, they mark a test.
+pub static TEST_WORDS: WordList = WordList(&["conftest", "e2e", "mock", "mocks", "spec", "test", "tests"]);
+/// In the path of a JavaScript file, they say that a bundler wrote it.
+pub static BUNDLE_WORDS: WordList = WordList(&["assets", "bundle", "dist", "min", "public", "static"]);
+/// A package in one of these is the site for the whole repository, and its pages are not about itself.
+pub static SITE_DIRECTORIES: WordList = WordList(&["docs", "site", "website", "www"]);

@@ -6,6 +6,7 @@
 pub mod anchors;
 pub mod links;
 pub mod paths;
+pub mod symbols;
 pub mod tasks;
 
 use std::collections::BTreeSet;

@@ -10,68 +10,82 @@ use crate::formats::languages::hints::{Surroundings, may_define};
 const FEW_NAMES: usize = 8;
 const SIEVE_BITS: usize = 1 << 16;
 
-/// What the lines that hold a name suggest.
+/// What the lines of a file that hold a name suggest.
 #[derive(Clone, Copy, Default)]
-pub struct Sighting {
+pub struct NameHints {
     pub may_define: bool,
     /// The nearest that any of them comes to being code.
-    pub setting: Surroundings,
+    pub surroundings: Surroundings,
 }
 
 /// Names to look for as whole words.
-pub struct Names<'n> {
-    pub all: FxHashSet<&'n str>,
-    /// Turns most words away before they are hashed.
+pub struct NameSearch<'n> {
+    pub names: FxHashSet<&'n str>,
+    /// A Bloom filter, which turns most words away before they are hashed.
     sieve: Vec<u64>,
 }
 
-impl<'n> Names<'n> {
+impl<'n> NameSearch<'n> {
     pub fn new(names: impl Iterator<Item = &'n str>) -> Self {
-        let (all, mut sieve) =
-            (names.filter(|name| !name.is_empty()).collect::<FxHashSet<_>>(), vec![0; SIEVE_BITS / 64]);
-        all.iter().map(|name| sieve_bit(name.as_bytes())).for_each(|bit| sieve[bit / 64] |= 1 << (bit % 64));
-        Self { all, sieve }
+        let names: FxHashSet<_> = names.filter(|name| !name.is_empty()).collect();
+        let mut sieve = vec![0; SIEVE_BITS / 64];
+        for name in &names {
+            let bit = sieve_bit(name.as_bytes());
+            sieve[bit / 64] |= 1 << (bit % 64);
+        }
+        Self { names, sieve }
     }
 
     /// Those that the source holds.
-    pub fn found_in(&self, path: &str, source: &str) -> FxHashMap<&'n str, Sighting> {
-        let (bytes, mut found) = (source.as_bytes(), FxHashMap::<&str, Sighting>::default());
-        if self.all.len() <= FEW_NAMES
-            && !self.all.iter().any(|name| memchr::memmem::find(bytes, name.as_bytes()).is_some())
+    pub fn found_in(&self, path: &str, source: &str) -> FxHashMap<&'n str, NameHints> {
+        let (bytes, mut found) = (source.as_bytes(), FxHashMap::<&str, NameHints>::default());
+        if self.names.len() <= FEW_NAMES
+            && !self.names.iter().any(|name| memchr::memmem::find(bytes, name.as_bytes()).is_some())
         {
             return found;
         }
         let language = Language::of_file(path);
         each_word(bytes, |word| {
             let bit = sieve_bit(&bytes[word.clone()]);
-            if self.sieve[bit / 64] >> (bit % 64) & 1 == 1
-                && let Some(name) = self.all.get(&source[word.clone()])
-            {
-                let seen = found.entry(name).or_default();
-                seen.may_define =
-                    seen.may_define || language.is_some_and(|language| may_define(source, word.clone(), language));
-                if seen.setting != Surroundings::Code {
-                    seen.setting = seen.setting.max(Surroundings::of(source, word, language));
-                }
+            let passes_sieve = self.sieve[bit / 64] >> (bit % 64) & 1 == 1;
+            if passes_sieve && let Some(name) = self.names.get(&source[word.clone()]) {
+                found.entry(name).or_default().add(source, word, language);
             }
         });
         found
     }
 }
 
+impl NameHints {
+    fn add(&mut self, source: &str, word: Span, language: Option<&Language>) {
+        if !self.may_define
+            && let Some(language) = language
+        {
+            self.may_define = may_define(source, word.clone(), language);
+        }
+        if self.surroundings != Surroundings::Code {
+            self.surroundings = self.surroundings.max(Surroundings::of(source, word, language));
+        }
+    }
+}
+
+/// A cheap hash of a word's length and its first, middle and last bytes.
 fn sieve_bit(word: &[u8]) -> usize {
     let len = word.len();
     let sample = u32::from_le_bytes([word[0], word[len / 2], word[len - 1], len as u8]);
     (sample.wrapping_mul(0x9e37_79b1) >> 16) as usize % SIEVE_BITS
 }
 
-/// Classes 64 bytes at a time and then steps from edge to edge, which spares a branch for each byte.
+/// Visits each word. It marks the word bytes of 64 at a time in a bit mask and steps from edge to edge in
+/// that, which spares a branch for each byte.
+///
 /// With the sieve, it searches Rust and Python source at about 1,350 MB/s, for 20 names or 2,000. A loop over
 /// the bytes reaches 500, this without the sieve 700, and Aho-Corasick 580 for 20 names and 200 for 2,000.
 fn each_word(bytes: &[u8], mut visit: impl FnMut(Span)) {
     let (blocks, rest) = bytes.as_chunks::<64>();
     let mut last = [b' '; 64];
     last[..rest.len()].copy_from_slice(rest);
+    // `carry` is 1 if the last block ended inside a word, and `open` is where that word starts.
     let (mut open, mut carry) = (0, 0);
     for (block, offset) in blocks.iter().chain([&last]).zip((0..).step_by(64)) {
         let inside = word_bits(block);

@@ -1,18 +1,17 @@
-//! Code in a language that is not parsed. The rules cannot pass for it, so it is logged as unread.
+//! Code in a language that is not parsed. The rules cannot pass for it, so they are shown as skipped.
 
 use std::collections::BTreeSet;
 
-use super::Suspect;
-use super::meaning::{is_own_code, is_test};
-use super::names::Names;
-use super::standing::Standing;
+use super::lookup::{Suspect, SymbolProblem};
+use super::name_search::NameSearch;
+use super::namesakes::{is_own_code, is_test};
 use crate::audits::kit::Context;
 use crate::base::text::Text;
 use crate::formats::languages::unparsed;
 use crate::snapshot::Base;
 
-/// For a check of everything: the languages of the repository's own code.
-pub fn note_languages(cx: &Context) {
+/// A sentence that names the unparsed languages of the repository's own code, if it has any.
+pub fn languages_in_use(cx: &Context) -> Option<String> {
     let mut languages = BTreeSet::new();
     for (path, _) in cx.snapshot.files_below("") {
         if let Some(language) = unparsed::language_of(path)
@@ -24,22 +23,20 @@ pub fn note_languages(cx: &Context) {
             languages.insert(language);
         }
     }
-    if !languages.is_empty() {
-        let languages = Vec::from_iter(languages).join(", ");
-        cx.snapshot.read_log().note_reason(format!("definitions are not read in {languages}"));
+    if languages.is_empty() {
+        return None;
     }
+    Some(format!("definitions are not read in {}", Vec::from_iter(languages).join(", ")))
 }
 
-/// For a check of a change: the files that lost a cited name which no code has now.
-pub fn note_lost_names(cx: &Context, base: &Base, suspects: &[Suspect]) {
-    let is_lost = |suspect: &&Suspect| {
-        suspect.proof.is_none() && matches!(suspect.standing, Standing::Gone | Standing::OwnerGone)
-    };
-    let lost = Names::new(suspects.iter().filter(is_lost).map(|suspect| {
-        let claim = &suspect.cited.citation.symbol;
-        claim.owner().filter(|_| suspect.standing == Standing::OwnerGone).unwrap_or(&claim.name)
+/// Logs each unparsed file from which the change took a cited name that no code has now.
+pub fn note_lost_names<'c>(cx: &Context, base: &Base, unproven: impl Iterator<Item = &'c Suspect<'c>>) {
+    let lost = NameSearch::new(unproven.filter_map(|suspect| match suspect.problem {
+        SymbolProblem::NameMissing => Some(suspect.symbol().name.as_str()),
+        SymbolProblem::TypeMissing => suspect.missing_type(),
+        SymbolProblem::Misfit(_) | SymbolProblem::NotOnType => None,
     }));
-    if lost.all.is_empty() {
+    if lost.names.is_empty() {
         return;
     }
     for file in base.change.files() {
