@@ -13,7 +13,6 @@ pub mod manifests;
 pub mod markdown;
 mod node;
 pub mod shell;
-pub mod tasks;
 pub mod toml;
 pub mod yaml;
 pub mod yaml_edit;

@@ -6,7 +6,6 @@ use super::mention::Mention;
 use super::references::References;
 use super::{Doc, DocKind};
 use crate::base::text::Text;
-use crate::formats::tasks::Runner;
 use crate::formats::{anchors, diagram, glob, shell, span_of, yaml};
 
 #[rustfmt::skip]
@@ -52,11 +51,7 @@ proptest! {
     }
 
     #[test]
-    fn task_files_globs_and_yaml_take_any_text(source in text()) {
-        for runner in [Runner::Node, Runner::Make, Runner::Just, Runner::Task, Runner::Cargo] {
-            let file = runner.parse(&source);
-            prop_assert!(file.offers_the_same_as(&runner.parse(&source)));
-        }
+    fn globs_and_yaml_take_any_text(source in text()) {
         prop_assert!(glob::expand_braces(&source).is_none_or(|spellings| !spellings.is_empty()));
         prop_assert!(glob::Glob::new(&source).is_none_or(|glob| source.starts_with(glob.prefix())));
         match yaml::parse(&source) {

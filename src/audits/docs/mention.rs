@@ -2,8 +2,8 @@
 
 use super::sentence::{Words, first_sentence, head, last_sentence, tail};
 use super::{Doc, vocabulary};
-use crate::formats::Span;
 use crate::formats::markdown::{Block, BlockKind, InlineKind};
+use crate::formats::{Span, shell};
 
 /// From the firmest claim to none at all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -157,15 +157,8 @@ fn column_title<'d>(doc: &'d Doc, block: &Block, span: &Span) -> Option<&'d str>
 
 /// A shell line that tests for a file, or hides that it is missing, allows for its absence.
 fn is_probed(doc: &Doc, block: &Block, span: &Span) -> bool {
-    let ends_command = |character| matches!(character, '\n' | '`' | ';' | '|' | '&');
-    let before = tail(&doc.source()[block.span.start..span.start]).rsplit(ends_command).next().unwrap_or_default();
-    let after = || head(&doc.source()[span.end..block.span.end]).split(ends_command).next().unwrap_or_default();
-    let mut words = before.split_whitespace().skip_while(|word| matches!(*word, "$" | "if" | "elif" | "!"));
-    match words.next() {
-        Some("[" | "[[" | "test") => words.any(|word| matches!(word, "-d" | "-e" | "-f")),
-        Some("cat" | "ls") => after().replace(' ', "").contains("2>/dev/null"),
-        _ => false,
-    }
+    let source = doc.source();
+    shell::allows_for_absence(tail(&source[block.span.start..span.start]), head(&source[span.end..block.span.end]))
 }
 
 /// As in "Workflow (`ci.yml`):" above the file's content, which a guide gives for the reader to save.

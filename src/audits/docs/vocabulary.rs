@@ -140,8 +140,29 @@ pub static SOURCE_DIRECTORIES: WordList = WordList(&[
     "src", "lib", "packages", "apps", "crates", "internal", "cmd", "pkg",
 ]);
 
+// The names of tasks
+
+/// "make sure", "just the" and "task is" are English, and no commands.
+pub static ENGLISH_AFTER_A_RUNNER: WordList = WordList(&[
+    "a", "an", "the", "it", "its", "this", "that", "these", "those", "sure", "is", "are", "to", "of", "in", "on", "for",
+    "and", "or", "not", "no", "any", "them", "your", "my", "use", "do", "be", "as", "with", "changes", "it's", "one",
+    "only", "like", "about", "has", "have", "should", "must", "will", "can",
+]);
+/// Most projects have these, so a guide may well mean the reader's own.
+pub static COMMON_TASKS: WordList = WordList(&[
+    "build", "test", "dev", "start", "lint", "deploy", "install", "preview", "serve", "clean", "format",
+]);
+pub static PLACEHOLDER_TASKS: WordList = WordList(&[
+    "script", "script-name", "scriptname", "target", "command", "cmd", "name", "task", "task-name", "recipe", "foo",
+    "bar", "x", "xxx", "something", "package", "crate",
+]);
+pub static PLACEHOLDER_TASK_PREFIXES: WordList = WordList(&["my-", "your-", "my_", "some-"]);
+pub static PLACEHOLDER_WORKSPACES: WordList = WordList(&["pkg", "workspace"]);
+
 // The path of a doc
 
+/// Anywhere in its path, they mark a doc as one for those who work on the repository itself.
+pub static CONTRIBUTOR_DOC_STEMS: WordList = WordList(&["readme", "contribut", "develop", "hacking", "building"]);
 /// They hold someone else's files, or files made up for a test.
 pub static FOREIGN_DIRECTORIES: WordList = WordList(&[
     "fixture", "fixtures", "mdtest", "node_modules", "site-packages", "snapshots", "test-data", "test-fixtures",

@@ -10,7 +10,7 @@ const INSTALLED_FOLDERS: [&str; 4] = ["node_modules/", ".venv/", "venv/", "vendo
 
 /// Where the commands are written, which decides what may stand before a program's name.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Dialect {
+enum Dialect {
     /// Lines that a doc shows for a person to type. They may start with a prompt.
     Documented,
     /// A script that a machine runs. Its keywords are followed, and so is `sh -c`.
@@ -111,7 +111,16 @@ pub struct Interpreter<'a> {
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(dialect: Dialect, known: KnownDirectories<'a>) -> Self {
+    /// For lines that a doc shows for a person to type, in a directory that it may not give.
+    pub fn for_docs() -> Self {
+        Self::new(Dialect::Documented, KnownDirectories::default())
+    }
+
+    pub fn for_scripts(known: KnownDirectories<'a>) -> Self {
+        Self::new(Dialect::Script, known)
+    }
+
+    fn new(dialect: Dialect, known: KnownDirectories<'a>) -> Self {
         let directory = known.project.map(str::to_owned);
         Self { dialect, known, directory, last_cd: None, is_in_inline_script: false, commands: Vec::new() }
     }

@@ -8,7 +8,7 @@ mod programs;
 mod variables;
 mod words;
 
-pub use self::interpreter::{Dialect, Interpreter, LastCd, PathWord, ShellCommand};
+pub use self::interpreter::{Interpreter, LastCd, PathWord, ShellCommand};
 pub use self::programs::{ScriptRun, allows_for_absence};
 pub use self::variables::{KnownDirectories, LeadingVariable};
-pub use self::words::{SimpleCommand, Word, is_assignment, parse_line};
+pub use self::words::{Word, is_assignment, parse_line};

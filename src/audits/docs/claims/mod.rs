@@ -6,12 +6,14 @@
 pub mod anchors;
 pub mod links;
 pub mod paths;
+mod resolution;
 pub mod symbols;
 pub mod tasks;
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
+pub use self::resolution::Resolution;
 use super::Doc;
 use super::mention::Mention;
 use super::view::View;
@@ -103,16 +105,6 @@ pub trait Claim: Send + Sync {
 
     /// Whether a claim with the same subject, in another version of the doc, asks the same thing.
     fn means_the_same_as(&self, other: &Self) -> bool;
-}
-
-/// What a claim refers to in one snapshot.
-pub enum Resolution<Referent, Problem> {
-    Holds(Referent),
-    Fails(Problem),
-    /// The snapshot cannot tell.
-    Unknown(&'static Reason),
-    /// A file that would tell could not be read. The sentence names it.
-    Unreadable(String),
 }
 
 pub type ResolutionOf<'a, K> = Resolution<<K as ClaimKind<'a>>::Referent, <K as ClaimKind<'a>>::Problem>;

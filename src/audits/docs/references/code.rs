@@ -1,15 +1,14 @@
 //! Code spans and code blocks: paths, command lines and directory trees.
 
-use super::{PathForm, ReferenceCollector, invocation, shape};
+use super::{PathForm, ReferenceCollector, shape};
+use crate::audits::docs::claims::tasks::invocation::invocations_in;
 use crate::formats::markdown::{Block, starts_with_fence};
-use crate::formats::shell::{SimpleCommand, Word};
+use crate::formats::shell::{LastCd, Word};
 use crate::formats::{diagram, shell, span_of};
 
 const SHELLS: [&str; 9] =
     ["bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shellsession", "shell-session"];
 const PLAIN_TEXT: [&str; 7] = ["", "text", "txt", "plaintext", "plain", "tree", "ascii"];
-/// Words that stand before the real command.
-const PREFIXES: [&str; 8] = ["$", "%", "sudo", "time", "env", "exec", "corepack", "nohup"];
 /// Programs whose arguments are made, destroyed or not paths at all.
 const UNINFORMATIVE_PROGRAMS: [&str; 20] = [
     "mkdir", "touch", "rm", "rmdir", "mv", "echo", "printf", "tee", "curl", "wget", "git", "gh", "export", "ln",
@@ -54,7 +53,7 @@ impl<'a> ReferenceCollector<'a> {
             if heredoc_end.is_some() {
                 heredoc_end.take_if(|end| *end == line);
             } else if is_continued {
-                self.arguments(line, shell::parse_line(line).first().map_or(&[], |command| &command.words));
+                self.continued_line(line);
             } else if !has_prompts || line.starts_with("$ ") {
                 self.shell_line(line, is_shell || has_prompts);
                 heredoc_end = line
@@ -69,46 +68,45 @@ impl<'a> ReferenceCollector<'a> {
     /// Unless the line `is_surely_shell`, a path at its start may be an entry of a plain listing.
     pub(super) fn shell_line(&mut self, line: &'a str, is_surely_shell: bool) {
         let offset = span_of(line, self.doc.source()).start;
-        let mut moved_on_this_line = false;
-        for SimpleCommand { words, closes_subshell, .. } in shell::parse_line(line) {
-            let is_prefix = |word: &&Word| PREFIXES.contains(&word.text.as_str()) || shell::is_assignment(&word.text);
-            let words = &words[words.iter().take_while(is_prefix).count()..];
-            let Some((program, arguments)) = words.split_first() else { continue };
-            if matches!(program.text.as_str(), "cd" | "pushd") {
-                self.arguments(line, arguments.get(..1).unwrap_or_default());
-                self.directory = arguments.first().map(|directory| directory.text.clone());
-                moved_on_this_line = true;
+        for command in self.shell.line(line) {
+            let (program, arguments, last_cd) = (&command.program, &command.arguments[..], command.last_cd.as_ref());
+            if command.changes_directory() {
+                self.arguments(line, arguments.get(..1).unwrap_or_default(), last_cd);
             } else if program.text.contains('/') {
                 let is_run = (is_surely_shell || program.text.starts_with("./")) && !program.text.ends_with('/');
-                self.word(if is_run { PathForm::Program } else { PathForm::Argument }, line, program);
-                self.arguments(line, arguments);
-            } else if !UNINFORMATIVE_PROGRAMS.contains(&program.text.as_str()) {
-                let directory = self.directory.clone().map(|directory| (directory, moved_on_this_line));
-                let invocations = invocation::parse(words, offset, directory);
-                let is_task = |word: &&Word| {
-                    invocations.iter().any(|invocation| invocation.subject.end >= offset + word.span.end)
-                };
-                self.arguments(line, &arguments[arguments.iter().take_while(is_task).count()..]);
+                self.word(if is_run { PathForm::Program } else { PathForm::Argument }, line, program, last_cd);
+                self.arguments(line, arguments, last_cd);
+            } else if !UNINFORMATIVE_PROGRAMS.contains(&program.as_str()) {
+                let invocations = invocations_in(&command, offset);
+                // The words up to the last task's name are the runner's, and name no file.
+                let tasks_end = invocations.last().map_or(0, |invocation| invocation.subject.end);
+                let first_free = arguments.partition_point(|word| offset + word.span.end <= tasks_end);
+                self.arguments(line, &arguments[first_free..], last_cd);
                 self.found.invocations.extend(invocations);
-            }
-            if closes_subshell {
-                self.directory = None;
             }
         }
     }
 
-    fn arguments(&mut self, line: &'a str, arguments: &[Word]) {
+    /// After a line that ends in a backslash come more arguments of the same command.
+    fn continued_line(&mut self, line: &'a str) {
+        let last_cd = self.shell.last_cd().cloned();
+        if let Some(command) = shell::parse_line(line).first() {
+            self.arguments(line, &command.words, last_cd.as_ref());
+        }
+    }
+
+    fn arguments(&mut self, line: &'a str, arguments: &[Word], last_cd: Option<&LastCd>) {
         let mut previous = "";
         for argument in arguments {
             let is_output = previous == "-o" || (previous.starts_with("--") && previous.contains("out"));
             if !is_output {
-                self.word(PathForm::Argument, line, argument);
+                self.word(PathForm::Argument, line, argument, last_cd);
             }
             previous = &argument.text;
         }
     }
 
-    fn word(&mut self, form: PathForm, line: &'a str, word: &Word) {
+    fn word(&mut self, form: PathForm, line: &'a str, word: &Word, last_cd: Option<&LastCd>) {
         let written = line[word.span.clone()].trim_matches(['"', '\'']);
         let written = written
             .strip_prefix("--")
@@ -116,7 +114,7 @@ impl<'a> ReferenceCollector<'a> {
             .filter(|(flag, _)| !flag.contains("out"))
             .map_or(written, |(_, value)| value);
         if !written.contains(' ') {
-            self.add(form, written, written);
+            self.add_after_cd(form, written, written, last_cd);
         }
     }
 

@@ -2,14 +2,14 @@
 
 mod code;
 mod front_matter;
-pub mod invocation;
 mod links;
 pub mod shape;
 
-use self::invocation::Invocation;
 use super::Doc;
+use super::claims::tasks::invocation::{self, Invocation};
 use crate::base::limits;
 use crate::formats::markdown::{BlockKind, Inline, InlineKind};
+use crate::formats::shell::{Interpreter, LastCd, LeadingVariable};
 use crate::formats::{Span, glob, span_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -70,10 +70,12 @@ pub struct References {
 
 impl References {
     pub fn of(doc: &Doc) -> Self {
-        let mut collector = ReferenceCollector { doc, found: Self::default(), block: None, directory: None };
+        let mut collector =
+            ReferenceCollector { doc, found: Self::default(), block: None, shell: Interpreter::for_docs() };
         collector.front_matter();
         for (index, block) in doc.markdown.blocks.iter().enumerate() {
-            (collector.block, collector.directory) = (Some(index), None);
+            collector.block = Some(index);
+            collector.shell = Interpreter::for_docs();
             match &block.kind {
                 BlockKind::Code { language } => collector.code_block(block, language),
                 BlockKind::Paragraph
@@ -101,8 +103,8 @@ struct ReferenceCollector<'a> {
     doc: &'a Doc,
     found: References,
     block: Option<usize>,
-    /// Where the last `cd` of this block went.
-    directory: Option<String>,
+    /// Follows each `cd` until the block ends.
+    shell: Interpreter<'static>,
 }
 
 impl<'a> ReferenceCollector<'a> {
@@ -122,14 +124,8 @@ impl<'a> ReferenceCollector<'a> {
     }
 
     fn prose(&mut self, text: &'a str) {
-        for (at, _) in text.match_indices(" run ") {
-            let start = text[..at]
-                .rfind(|character: char| !character.is_alphabetic())
-                .map_or(0, |before| text.ceil_char_boundary(before + 1));
-            let end = text[at + 5..].find(' ').map_or(text.len(), |len| at + 5 + len);
-            if matches!(&text[start..at], "npm" | "pnpm" | "yarn" | "bun") && text[at..end].contains(':') {
-                self.shell_line(text[start..end].trim_end_matches(['.', ',', ':', ')']), false);
-            }
+        for command in invocation::commands_in_prose(text) {
+            self.shell_line(command, false);
         }
         for word in text
             .split(|character: char| character.is_whitespace() || "—–→“”".contains(character))
@@ -151,26 +147,31 @@ impl<'a> ReferenceCollector<'a> {
 
     /// Adds the path in `word`, if it holds one. Both arguments are slices of the doc.
     fn add(&mut self, form: PathForm, subject: &'a str, word: &'a str) {
+        self.add_after_cd(form, subject, word, None);
+    }
+
+    fn add_after_cd(&mut self, form: PathForm, subject: &'a str, word: &'a str, last_cd: Option<&LastCd>) {
         let (variable, word) = split_variable(word);
         let Some(path) = shape::path_in(word).filter(|_| !self.is_full()) else { return };
         let spellings = if glob::has_wildcard(path) { Some(vec![path.to_owned()]) } else { glob::expand_braces(path) };
         let Some(spellings) = spellings else { return self.braces_past_limit(path) };
         for spelling in spellings {
-            self.push(form, subject, path, spelling).variable = variable;
+            let reference = self.push(form, subject, path, spelling);
+            reference.variable = variable;
+            reference.after_cd = last_cd.map(|cd| cd.written.clone());
         }
     }
 
     fn push(&mut self, form: PathForm, subject: &str, written: &str, path: String) -> &mut Reference {
         let source = self.doc.source();
         let (subject, written) = (span_of(subject, source), span_of(written, source));
-        let after_cd = self.directory.clone().filter(|_| matches!(form, PathForm::Argument | PathForm::Program));
         self.found.paths.push_mut(Reference {
             form,
             subject,
             written,
             path,
             variable: None,
-            after_cd,
+            after_cd: None,
             block: self.block,
         })
     }
@@ -184,8 +185,10 @@ impl<'a> ReferenceCollector<'a> {
 }
 
 fn split_variable(word: &str) -> (Option<PathVariable>, &str) {
-    let Some((variable, rest)) = word.split_once('/').filter(|_| word.starts_with('$')) else { return (None, word) };
-    match variable.trim_matches(['$', '{', '}']) {
+    let Some(LeadingVariable { name, default: None, rest: Some(rest) }) = LeadingVariable::of(word) else {
+        return (None, word);
+    };
+    match name {
         "CLAUDE_SKILL_DIR" => (Some(PathVariable::SkillDirectory), rest),
         "CLAUDE_PROJECT_DIR" => (Some(PathVariable::ProjectDirectory), rest),
         _ => (None, word),

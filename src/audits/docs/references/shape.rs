@@ -3,19 +3,6 @@
 use crate::audits::docs::vocabulary;
 use crate::base::{limits, repo_path};
 
-/// Whether a list with spaces between its words holds this one.
-pub fn is_one_of(word: &str, list: &str) -> bool {
-    let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| *byte == b' ');
-    let is_here = |at: usize| {
-        list[at..].starts_with(word)
-            && is_edge(list.as_bytes()[..at].last())
-            && is_edge(list.as_bytes().get(at + word.len()))
-    };
-    word.bytes().next().is_some_and(|first| {
-        first.is_ascii() && !word.contains(' ') && memchr::memchr_iter(first, list.as_bytes()).any(is_here)
-    })
-}
-
 pub fn has_known_extension(path: &str) -> bool {
     repo_path::extension(path).is_some_and(|extension| vocabulary::EXTENSIONS.contains(extension))
 }

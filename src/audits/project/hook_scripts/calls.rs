@@ -1,7 +1,7 @@
 //! The scripts that a hook's command runs. Whatever is in doubt is left out.
 
 use crate::base::repo_path;
-use crate::formats::shell::{Dialect, Interpreter, KnownDirectories, PathWord, ScriptRun, ShellCommand};
+use crate::formats::shell::{Interpreter, KnownDirectories, PathWord, ScriptRun, ShellCommand};
 
 #[derive(Debug)]
 pub(super) struct ScriptCall {
@@ -32,11 +32,11 @@ impl ScriptCall {
 }
 
 pub(super) fn in_arguments(words: &[&str], directories: KnownDirectories) -> Vec<ScriptCall> {
-    calls_among(&Interpreter::new(Dialect::Script, directories).argument_list(words))
+    calls_among(&Interpreter::for_scripts(directories).argument_list(words))
 }
 
 pub(super) fn in_shell_line(line: &str, directories: KnownDirectories) -> Vec<ScriptCall> {
-    calls_among(&Interpreter::new(Dialect::Script, directories).script(line))
+    calls_among(&Interpreter::for_scripts(directories).script(line))
 }
 
 fn calls_among(commands: &[ShellCommand]) -> Vec<ScriptCall> {

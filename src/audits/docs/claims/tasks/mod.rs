@@ -1,21 +1,32 @@
-//! Documented commands: whether the runner would find what they ask for. None is ever run.
+//! Documented commands: whether the runner would find the script, target, recipe or crate that they ask for.
+//! None is ever run.
+//!
+//! All that is particular to one runner is in its file under `runners/`.
 
-mod lookup;
-mod verdict;
+mod arguments;
+mod decision;
+mod history;
+pub mod invocation;
+mod manifest_set;
+mod runner;
+mod runners;
+mod search;
 
-use self::lookup::{Lookup, Manifests};
-use self::verdict::TaskHistory;
-use super::{Affected, Claim, ClaimKind, Decision, Resolution, ResolutionOf, UNPROVEN, Unresolved};
+use self::decision::FailedTask;
+use self::history::TaskHistory;
+use self::invocation::Invocation;
+use self::manifest_set::ManifestSet;
+use self::runner::{Runner, TaskDefinition, TaskProblem, TaskResolution};
+use self::runners::RUNNERS;
+use super::{Affected, Claim, ClaimKind, Decision, Resolution, Unresolved};
 use crate::audits::docs::Doc;
 use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::references::References;
-use crate::audits::docs::references::invocation::Invocation;
 use crate::audits::docs::view::View;
 use crate::finding::Reason;
 use crate::finding::Rule;
 use crate::formats::Span;
-use crate::formats::tasks::Runner;
-use crate::snapshot::Base;
+use crate::snapshot::{Base, Change, FileChange, Past};
 
 pub static DEAD_COMMAND: Rule = Rule {
     id: "docs/dead-command",
@@ -31,22 +42,10 @@ Correct the command or restore the task. The safe fix follows a task that was re
     ..Rule::DEFAULTS
 };
 
-static ONLY_THE_RUNNER_KNOWS: Reason = Reason::new("only-the-runner-knows", "only the runner could tell");
-
 pub struct Tasks<'a> {
-    view: View<'a>,
-    manifests: Manifests<'a>,
+    past: &'a Past,
+    manifests: ManifestSet<'a>,
     history: TaskHistory<'a>,
-}
-
-impl Tasks<'_> {
-    /// The commands in a doc whose task some manifest defines.
-    pub fn defined_in(&self, doc: &Doc) -> Vec<Span> {
-        let is_defined = |invocation: &&Invocation| {
-            matches!(self.manifests.look_up(&invocation.request, &doc.path), Lookup::Defined { .. })
-        };
-        doc.derived(References::of).invocations.iter().filter(is_defined).map(Invocation::span).collect()
-    }
 }
 
 impl<'a> ClaimKind<'a> for Tasks<'a> {
@@ -54,38 +53,21 @@ impl<'a> ClaimKind<'a> for Tasks<'a> {
     const RULES: &'static [&'static Rule] = &[&DEAD_COMMAND];
 
     type Claim = Invocation;
-    type Referent = String;
-    type Problem = Lookup;
+    type Referent = TaskDefinition;
+    type Problem = TaskProblem;
 
     fn new(view: View<'a>) -> Self {
-        Self { manifests: Manifests::new(view.cx.snapshot), history: TaskHistory::new(view.cx.past), view }
+        let (snapshot, past) = (view.cx.snapshot, view.cx.past);
+        Self { past, manifests: ManifestSet::new(snapshot), history: TaskHistory::new(past) }
     }
 
     fn trigger(&mut self, base: &'a Base) -> Affected {
+        // A command may name a directory to run in, a make target that is a file, or the source of a binary.
         let mut affected = Affected::by_moved_files();
-        for file in base.change.files() {
-            let runner = match Runner::of_file(&file.path) {
-                Some(runner) if edits::is_edit(file) => {
-                    let differs = Versions::of(&base.change, file).may_differ(|old, new| {
-                        !runner.parse(old.as_str()).offers_the_same_as(&runner.parse(new.as_str()))
-                    });
-                    if !differs {
-                        continue;
-                    }
-                    runner
-                }
-                Some(runner) => runner,
-                None if !edits::is_edit(file) && file.path.ends_with("src/main.rs") => Runner::Cargo,
-                None => continue,
-            };
-            let programs: &[&str] = match runner {
-                Runner::Node => &["npm", "pnpm", "yarn", "bun"],
-                Runner::Make => &["make", "gmake"],
-                Runner::Just => &["just"],
-                Runner::Task => &["task"],
-                Runner::Cargo => &["cargo"],
-            };
-            affected.words.extend(programs.iter().map(|program| (*program).to_owned()));
+        for runner in RUNNERS {
+            if base.change.files().iter().any(|file| may_change_tasks(runner, &base.change, file)) {
+                affected.words.extend(runner.programs.iter().map(|program| (*program).to_owned()));
+            }
         }
         affected
     }
@@ -96,32 +78,38 @@ impl<'a> ClaimKind<'a> for Tasks<'a> {
         references.invocations.clone()
     }
 
-    fn resolve(&self, _: &Doc, doc_path: &str, invocations: &[Invocation]) -> Vec<ResolutionOf<'a, Self>> {
-        let resolve = |invocation: &Invocation| match self.manifests.look_up(&invocation.request, doc_path) {
-            Lookup::Defined { file, is_exact: true } => Resolution::Holds(file),
-            Lookup::Unknowable => Resolution::Unknown(&ONLY_THE_RUNNER_KNOWS),
-            lookup => Resolution::Fails(lookup),
-        };
-        invocations.iter().map(resolve).collect()
+    fn resolve(&self, _doc: &Doc, doc_path: &str, claims: &[Invocation]) -> Vec<TaskResolution> {
+        claims.iter().map(|claim| claim.kind.resolve(&claim.request, doc_path, &self.manifests)).collect()
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
-        let mut earlier = Vec::new();
-        for (tasks, resolution) in self.view.cx.past.bases().iter().filter_map(|base| unresolved.in_base(base)) {
-            match resolution {
-                Resolution::Holds(file) => {
-                    earlier.push((&tasks.manifests, Lookup::Defined { file: file.clone(), is_exact: true }))
-                }
-                Resolution::Fails(lookup) => earlier.push((&tasks.manifests, lookup.clone())),
-                Resolution::Unknown(_) | Resolution::Unreadable(_) => {}
-            }
-        }
-        let now = (unresolved.problem, unresolved.mention());
-        self.history.finding(&self.manifests, unresolved.doc, unresolved.claim, now, &earlier).ok_or(&UNPROVEN).into()
+        let in_bases = self.past.bases().iter().filter_map(|base| unresolved.in_base(base));
+        let failed = FailedTask {
+            doc: unresolved.doc,
+            invocation: unresolved.claim,
+            problem: unresolved.problem,
+            mention: unresolved.mention(),
+            in_bases: in_bases.map(|(tasks, resolution)| (&tasks.manifests, resolution)).collect(),
+            manifests: &self.manifests,
+            history: &self.history,
+        };
+        failed.decide()
     }
 
     fn unchecked(&self) -> Vec<String> {
         self.manifests.unread().into_iter().collect()
+    }
+}
+
+impl Tasks<'_> {
+    /// The commands in a doc that some manifest defines.
+    pub fn defined_in(&self, doc: &Doc) -> Vec<Span> {
+        let mut invocations = self.extract(doc, &mut Vec::new());
+        invocations.retain(|invocation| {
+            let resolution = invocation.kind.resolve(&invocation.request, &doc.path, &self.manifests);
+            matches!(resolution, Resolution::Holds(_) | Resolution::Fails(TaskProblem::DefinedElsewhere(_)))
+        });
+        invocations.into_iter().map(|invocation| invocation.subject).collect()
     }
 }
 
@@ -133,4 +121,16 @@ impl Claim for Invocation {
     fn means_the_same_as(&self, other: &Self) -> bool {
         self.request == other.request
     }
+}
+
+fn may_change_tasks(runner: &Runner, change: &Change, file: &FileChange) -> bool {
+    let (format, path) = (runner.format, &file.path);
+    if !edits::is_edit(file) {
+        return format.can_read(path) || (runner.is_task_file)(path);
+    }
+    format.can_read(path)
+        && Versions::of(change, file).may_differ(|old, new| {
+            let (old, new) = (format.parse_or_unknown(path, old.as_str()), format.parse_or_unknown(path, new.as_str()));
+            !old.has_same_names_as(&new)
+        })
 }

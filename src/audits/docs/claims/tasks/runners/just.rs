@@ -1,0 +1,34 @@
+//! just: `just RECIPE`.
+
+use crate::audits::docs::claims::tasks::arguments::{LaterWords, MakeLikeSyntax};
+use crate::audits::docs::claims::tasks::manifest_set::ManifestSet;
+use crate::audits::docs::claims::tasks::runner::{Runner, TaskKind, TaskRequest, TaskResolution};
+use crate::audits::docs::claims::tasks::search::TaskSearch;
+use crate::formats::manifests::{ManifestFormat, justfile};
+
+pub(super) static RUNNER: Runner = Runner {
+    programs: &["just"],
+    format: &justfile::FORMAT,
+    is_task_file: |_| false,
+    commands_in_prose: |_| Vec::new(),
+    read_arguments: |_, arguments, scope| SYNTAX.read(arguments, scope),
+};
+
+static SYNTAX: MakeLikeSyntax =
+    MakeLikeSyntax { kind: &JustRecipe, directory_flags: &[], after_first_task: LaterWords::AreItsArguments };
+
+struct JustRecipe;
+
+impl TaskKind for JustRecipe {
+    fn noun(&self) -> &'static str {
+        "recipe"
+    }
+
+    fn format(&self) -> &'static ManifestFormat {
+        RUNNER.format
+    }
+
+    fn resolve(&self, request: &TaskRequest, doc_path: &str, manifests: &ManifestSet) -> TaskResolution {
+        TaskSearch { format: self.format(), manifests, request, doc_path }.in_working_directory()
+    }
+}
