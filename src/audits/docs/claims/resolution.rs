@@ -1,6 +1,6 @@
 //! The result of resolving a claim.
 
-use crate::audits::docs::reason::Reason;
+use crate::finding::Reason;
 
 /// What a claim refers to in one snapshot.
 pub enum Resolution<Referent, Problem> {

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::audits::docs::claims::Claim;
-use crate::audits::docs::reason::Reason;
 use crate::audits::docs::{Doc, vocabulary};
+use crate::finding::Reason;
 use crate::formats::languages::cited::{Citation, CitedAs, CitedSymbol, Qualifier};
 use crate::formats::languages::words::{is_capitalised, is_compound, words};
 use crate::formats::languages::{Language, cited, is_constructor, signature};

@@ -5,7 +5,7 @@ use super::lookup::{ClosestDefinition, Suspect, SymbolProblem};
 use super::proof::{Proof, ProofOrReason};
 use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, NEGATED};
 use crate::audits::docs::mention::Mention;
-use crate::audits::docs::reason::Reason;
+use crate::finding::Reason;
 use crate::formats::languages::cited::CitedSymbol;
 use crate::formats::languages::signature::Fit;
 use crate::formats::languages::words::is_compound;

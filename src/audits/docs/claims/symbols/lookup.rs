@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::citations::{CitedIn, SymbolClaim};
 use super::namesakes;
-use super::sources::{FileWithName, SourceFile, Sources};
-use crate::audits::docs::reason::Reason;
+use super::sources::{CodeFile, FileWithName, Sources};
 use crate::audits::docs::{Doc, vocabulary};
+use crate::finding::Reason;
 use crate::formats::languages::cited::CitedSymbol;
 use crate::formats::languages::hints::Surroundings;
 use crate::formats::languages::outline::{Definition, DefinitionKind, MemberOf};
@@ -126,14 +126,14 @@ pub enum SearchDepth {
 pub enum SymbolMatch<'a> {
     Defined(FileDefinition<'a>),
     /// The citation asks only that the name exists, and this file has it.
-    Used(&'a SourceFile<'a>),
+    Used(&'a CodeFile<'a>),
     Unknown(Undefined),
     Fails(SymbolProblem),
 }
 
 #[derive(Clone, Copy)]
 pub struct FileDefinition<'a> {
-    pub file: &'a SourceFile<'a>,
+    pub file: &'a CodeFile<'a>,
     pub definition: &'a Definition,
 }
 
@@ -146,7 +146,7 @@ impl<'a> SymbolMatch<'a> {
         }
     }
 
-    pub fn file(&self) -> Option<&'a SourceFile<'a>> {
+    pub fn file(&self) -> Option<&'a CodeFile<'a>> {
         match self {
             Self::Defined(FileDefinition { file, .. }) | Self::Used(file) => Some(file),
             Self::Unknown(_) | Self::Fails(_) => None,
@@ -276,7 +276,7 @@ impl<'a> SymbolLookup<'a> {
     }
 
     /// A file that has the name outside its comments. It parses files only if no line shows that plainly.
-    fn file_that_uses(&self, name: &str) -> Option<&'a SourceFile<'a>> {
+    fn file_that_uses(&self, name: &str) -> Option<&'a CodeFile<'a>> {
         let sources = self.sources;
         if let Some(plain) = sources.files_with(name).find(|file| file.hints.surroundings == Surroundings::Code) {
             return Some(sources.file(plain));

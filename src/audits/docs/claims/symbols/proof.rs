@@ -5,12 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::earlier_code::{self, EarlierCommit, EarlierDefinition, EarlierQuery};
 use super::lookup::Suspect;
-use crate::audits::docs::reason::Reason;
 use crate::audits::docs::{Doc, vocabulary};
 use crate::audits::kit::Context;
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::cache::Cache;
+use crate::finding::Reason;
 use crate::formats::languages::manifest_names;
 use crate::formats::languages::words::words;
 use crate::git::{ObjectId, TouchKind};

@@ -17,21 +17,21 @@ use crate::snapshot::{Entry, Snapshot, Unreadable};
 /// Some files of a snapshot, searched for more names as they are needed.
 pub struct Sources<'a> {
     snapshot: &'a Snapshot,
-    files: Vec<SourceFile<'a>>,
+    files: Vec<CodeFile<'a>>,
     /// The smallest file comes first, since it is the quickest to parse.
     files_by_name: FxHashMap<String, Vec<FileWithName>>,
     /// The files that could not be searched.
     pub unread: BTreeMap<&'a str, Unreadable>,
 }
 
-pub struct SourceFile<'a> {
+pub struct CodeFile<'a> {
     pub path: &'a str,
     pub entry: Entry,
     is_too_large_to_parse: AtomicBool,
     outline: OnceLock<Box<Outline>>,
 }
 
-impl SourceFile<'_> {
+impl CodeFile<'_> {
     /// Known once it has been searched. Such a file seems to define every word in it.
     pub fn is_too_large_to_parse(&self) -> bool {
         self.is_too_large_to_parse.load(Ordering::Relaxed)
@@ -49,7 +49,7 @@ pub struct FileWithName {
 
 impl<'a> Sources<'a> {
     pub fn new(snapshot: &'a Snapshot, files: impl Iterator<Item = (&'a str, Entry)>) -> Self {
-        let files = files.filter(|(path, entry)| is_source(path, *entry)).map(|(path, entry)| SourceFile {
+        let files = files.filter(|(path, entry)| is_source(path, *entry)).map(|(path, entry)| CodeFile {
             path,
             entry,
             is_too_large_to_parse: AtomicBool::new(false),
@@ -103,7 +103,7 @@ impl<'a> Sources<'a> {
         self.files_by_name.get(name).map(Vec::as_slice).unwrap_or_default().iter()
     }
 
-    pub fn file(&self, found: &FileWithName) -> &SourceFile<'a> {
+    pub fn file(&self, found: &FileWithName) -> &CodeFile<'a> {
         &self.files[found.index as usize]
     }
 

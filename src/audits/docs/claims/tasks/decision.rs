@@ -7,9 +7,9 @@ use super::manifest_set::ManifestSet;
 use super::runner::{TaskDefinition, TaskProblem, TaskResolution};
 use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, Decision, NEGATED, Resolution, UNPROVEN};
 use crate::audits::docs::mention::Mention;
-use crate::audits::docs::reason::Reason;
 use crate::audits::docs::{Doc, vocabulary};
 use crate::base::wording::nearest;
+use crate::finding::Reason;
 use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::git;
 

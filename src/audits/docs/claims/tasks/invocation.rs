@@ -75,7 +75,7 @@ mod tests {
             ("make -j4 -C docs V=1 html pdf", "target html in docs, target pdf in docs"),
             ("cd api && CI=1 make", ""),
             ("cd api\nsudo make all", "target all maybe in api"),
-            ("(cd api && just a); just b", "recipe a in api, recipe b"),
+            ("(cd api && just gen); just fmt", "recipe gen in api, recipe fmt"),
             ("just deploy staging", "recipe deploy"),
             ("task -d api gen", "task gen in api"),
             ("cargo +nightly run -p cli --bin=tool -- -p 80", "crate cli, binary tool"),

@@ -23,7 +23,6 @@ use crate::audits::docs::Doc;
 use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::references::References;
 use crate::audits::docs::view::View;
-use crate::finding::Reason;
 use crate::finding::Rule;
 use crate::formats::Span;
 use crate::snapshot::{Base, Change, FileChange, Past};

@@ -6,7 +6,7 @@ use std::fmt;
 use super::history::{TaskHistory, TaskRemoval};
 use super::manifest_set::ManifestSet;
 use crate::audits::docs::claims::Resolution;
-use crate::audits::docs::reason::Reason;
+use crate::finding::Reason;
 use crate::formats::manifests::{Manifest, ManifestFormat};
 use crate::formats::shell::Word;
 

@@ -3,8 +3,8 @@
 use super::manifest_set::ManifestSet;
 use super::runner::{TaskDefinition, TaskDirectory, TaskProblem, TaskRequest, TaskResolution};
 use crate::audits::docs::claims::Resolution;
-use crate::audits::docs::reason::Reason;
 use crate::base::repo_path;
+use crate::finding::Reason;
 use crate::formats::manifests::ManifestFormat;
 use crate::snapshot::{Located, Snapshot};
 

@@ -10,8 +10,8 @@ use crate::audits::docs::claims::tasks::runner::{
     NamedTask, Runner, TaskDefinition, TaskKind, TaskProblem, TaskRequest, TaskResolution, renamed_key,
 };
 use crate::audits::docs::claims::tasks::search::{MAY_BE_DEFINED, NO_MANIFEST};
-use crate::audits::docs::reason::Reason;
 use crate::base::repo_path;
+use crate::finding::Reason;
 use crate::formats::manifests::{Manifest, ManifestFormat, cargo_toml};
 use crate::formats::shell::Word;
 

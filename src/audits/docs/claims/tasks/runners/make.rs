@@ -5,8 +5,8 @@ use crate::audits::docs::claims::tasks::arguments::{LaterWords, MakeLikeSyntax};
 use crate::audits::docs::claims::tasks::manifest_set::ManifestSet;
 use crate::audits::docs::claims::tasks::runner::{Runner, TaskKind, TaskRequest, TaskResolution};
 use crate::audits::docs::claims::tasks::search::TaskSearch;
-use crate::audits::docs::reason::Reason;
 use crate::base::repo_path;
+use crate::finding::Reason;
 use crate::formats::manifests::{ManifestFormat, makefile};
 
 pub(super) static RUNNER: Runner = Runner {

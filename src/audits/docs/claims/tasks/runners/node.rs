@@ -8,10 +8,10 @@ use crate::audits::docs::claims::tasks::runner::{
     NamedTask, Runner, TaskDirectory, TaskKind, TaskProblem, TaskRequest, TaskResolution, TaskScope, WorkspaceChoice,
 };
 use crate::audits::docs::claims::tasks::search::{ManifestsRead, NO_MANIFEST, TaskSearch};
-use crate::audits::docs::reason::Reason;
 use crate::audits::docs::references::shape;
 use crate::audits::docs::vocabulary;
 use crate::base::repo_path;
+use crate::finding::Reason;
 use crate::formats::glob::Glob;
 use crate::formats::manifests::{ManifestFormat, package_json};
 use crate::formats::shell::Word;
