@@ -31,6 +31,22 @@ fn each_scope() {
 }
 
 #[test]
+fn why() {
+    let repo = fixtures::shop();
+    fixtures::break_every_claim(&repo);
+    repo.write("CHANGELOG.md", "Moved `src/login.ts`.\n");
+    let mut transcript = Transcript::new(&repo);
+    transcript.trueup("why AGENTS.md");
+    transcript.trueup("why AGENTS.md:3:5 --format json");
+    transcript.trueup("why AGENTS.md:1 --rev HEAD");
+    transcript.trueup("why CHANGELOG.md");
+    for bad_place in ["AGENTS.md:999", "package.json", "nowhere.md"] {
+        transcript.trueup(&format!("why {bad_place}")).exits(2);
+    }
+    transcript.assert_matches("why");
+}
+
+#[test]
 fn baseline() {
     let repo = fixtures::shop();
     fixtures::move_cited_files(&repo);
