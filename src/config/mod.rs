@@ -38,7 +38,7 @@ pub struct Config {
     pub hooks: hooks::Hooks,
     #[serde(rename = "command")]
     pub commands: Vec<commands::config::Command>,
-    pub docs: docs::config::Docs,
+    pub docs: docs::config::DocsConfig,
     pub tracks: tracks::config::Tracks,
     pub workflows: workflows::config::Workflows,
     pub stories: stories::config::Stories,

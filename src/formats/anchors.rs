@@ -50,29 +50,37 @@ fn slug(title: &str) -> String {
 fn html_headings(html: &str) -> impl Iterator<Item = String> {
     let headings = html.split("<h").skip(1).filter(|rest| rest.starts_with(['1', '2', '3', '4', '5', '6']));
     headings.filter_map(|rest| {
-        Some(rest.split_once("</h")?.0.split('<').filter_map(|part| Some(part.split_once('>')?.1)).collect())
+        let (content, _) = rest.split_once("</h")?;
+        let text_after_each_tag = content.split('<').filter_map(|part| Some(part.split_once('>')?.1));
+        Some(text_after_each_tag.collect())
     })
 }
 
 /// The values of the named attributes in a piece of HTML, outside its comments.
 pub fn attribute_values<'a>(source: &'a str, html: &Span, names: &'a [&str]) -> impl Iterator<Item = Span> + use<'a> {
-    let uncommented = source[html.clone()]
-        .split("<!--")
-        .enumerate()
-        .filter_map(|(index, part)| if index == 0 { Some(part) } else { Some(part.split_once("-->")?.1) });
-    let tags = uncommented.flat_map(|part| part.split('<').skip(1)).filter_map(|rest| rest.split('>').next());
-    tags.flat_map(move |tag| {
-        tag.match_indices('=').filter_map(move |(at, _)| {
-            let name = tag[..at].trim_end().rsplit(char::is_whitespace).next()?;
-            names.iter().find(|wanted| wanted.eq_ignore_ascii_case(name))?;
-            let value = tag[at + 1..].trim_start();
-            let value = match value.chars().next()? {
-                quote @ ('"' | '\'') => value[1..].split(quote).next()?,
-                _ => value.split_whitespace().next()?,
-            };
-            Some(span_of(value, source))
-        })
-    })
+    let parts = outside_comments(&source[html.clone()]);
+    let tags = parts.flat_map(|part| part.split('<').skip(1)).filter_map(|rest| rest.split('>').next());
+    let values = tags.flat_map(move |tag| tag.match_indices('=').filter_map(move |(at, _)| value_at(tag, at, names)));
+    values.map(move |value| span_of(value, source))
+}
+
+fn outside_comments(html: &str) -> impl Iterator<Item = &str> {
+    let mut parts = html.split("<!--");
+    let before_the_first = parts.next();
+    before_the_first.into_iter().chain(parts.filter_map(|part| Some(part.split_once("-->")?.1)))
+}
+
+/// The value after the `=` at this position of a tag, if the attribute has one of the names.
+fn value_at<'a>(tag: &'a str, equals_sign: usize, names: &[&str]) -> Option<&'a str> {
+    let name = tag[..equals_sign].trim_end().rsplit(char::is_whitespace).next()?;
+    if !names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)) {
+        return None;
+    }
+    let value = tag[equals_sign + 1..].trim_start();
+    match value.chars().next()? {
+        quote @ ('"' | '\'') => value[1..].split(quote).next(),
+        _ => value.split_whitespace().next(),
+    }
 }
 
 #[cfg(test)]

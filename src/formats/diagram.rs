@@ -4,7 +4,7 @@ use super::{Span, span_of};
 use crate::base::limits;
 
 #[derive(Debug, PartialEq)]
-pub struct Entry {
+pub struct DiagramEntry {
     /// The name as written, with any trailing slash.
     pub span: Span,
     pub parent: Option<usize>,
@@ -13,13 +13,13 @@ pub struct Entry {
 }
 
 /// The entries of the diagram that these lines make, or none if they are something else.
-pub fn parse(source: &str, lines: impl Iterator<Item = Span>) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
+pub fn parse(source: &str, lines: impl Iterator<Item = Span>) -> Vec<DiagramEntry> {
+    let mut entries: Vec<DiagramEntry> = Vec::new();
     // The column and index of each entry that later ones may be nested in.
     let mut open: Vec<(usize, usize)> = Vec::new();
     let (mut branches, mut nested, mut sentences) = (0, 0, 0);
     for line in lines.map(|line| &source[line]) {
-        let Some((drawing, name, remark)) = split_line(line) else { continue };
+        let Some(DiagramLine { drawing, name, remark }) = split_line(line) else { continue };
         let has_branch = drawing.contains(['├', '└', '┣', '┗', '╰']) || drawing.contains("--");
         // Beside a drawn trunk, a line with no branch of its own continues a remark.
         if !has_branch && !drawing.trim().is_empty() && !name.contains(['/', '.']) {
@@ -34,7 +34,7 @@ pub fn parse(source: &str, lines: impl Iterator<Item = Span>) -> Vec<Entry> {
         nested += usize::from(parent.is_some_and(|parent| is_directory(&source[entries[parent].span.clone()])));
         sentences += usize::from(!has_branch && !is_remark(remark));
         open.push((column, entries.len()));
-        entries.push(Entry { span: span_of(name, source), parent, has_branch });
+        entries.push(DiagramEntry { span: span_of(name, source), parent, has_branch });
     }
     if branches > 0 || (nested > 0 && 4 * sentences < entries.len()) { entries } else { Vec::new() }
 }
@@ -44,8 +44,14 @@ pub fn is_directory(name: &str) -> bool {
     name.ends_with('/') || (name.starts_with('/') && !name.contains('.'))
 }
 
-/// What is drawn before the name, the name, and what follows it.
-fn split_line(line: &str) -> Option<(&str, &str, &str)> {
+struct DiagramLine<'a> {
+    /// What is drawn before the name.
+    drawing: &'a str,
+    name: &'a str,
+    remark: &'a str,
+}
+
+fn split_line(line: &str) -> Option<DiagramLine<'_>> {
     let is_icon = |character: char| matches!(character, '\u{1F300}'..='\u{1FAFF}' | '\u{FE0F}');
     let is_drawing = |character: char| {
         character.is_whitespace()
@@ -53,13 +59,15 @@ fn split_line(line: &str) -> Option<(&str, &str, &str)> {
             || is_icon(character)
     };
     let (drawing, rest) = line.split_at(line.find(|character| !is_drawing(character))?);
-    if rest.starts_with(['#', '(']) && !rest.split_whitespace().next()?.ends_with(")/") || rest.starts_with("//") {
+    // A router's `(group)/` is a name.
+    let opens_a_remark = rest.starts_with(['#', '(']) && !rest.split_whitespace().next()?.ends_with(")/");
+    if opens_a_remark || rest.starts_with("//") {
         return None;
     }
-    let (name, remark) =
-        rest.split_at(rest.find(|character: char| character.is_whitespace() || character == '#').unwrap_or(rest.len()));
+    let name_end = rest.find(|character: char| character.is_whitespace() || character == '#').unwrap_or(rest.len());
+    let (name, remark) = rest.split_at(name_end);
     let name = name.trim_end_matches([',', ':', '`']);
-    (!name.is_empty()).then_some((drawing, name, remark))
+    if name.is_empty() { None } else { Some(DiagramLine { drawing, name, remark }) }
 }
 
 fn is_remark(text: &str) -> bool {
@@ -76,7 +84,7 @@ mod tests {
         let entries = parse(source, source.lines().map(|line| span_of(line, source)));
         let path = |entry| {
             let mut names: Vec<_> =
-                std::iter::successors(Some(entry), |entry: &&Entry| entry.parent.map(|parent| &entries[parent]))
+                std::iter::successors(Some(entry), |entry: &&DiagramEntry| entry.parent.map(|parent| &entries[parent]))
                     .map(|entry| &source[entry.span.clone()])
                     .collect();
             names.reverse();

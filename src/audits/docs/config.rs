@@ -3,7 +3,8 @@ use serde::Deserialize;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Docs {
+#[schemars(rename = "Docs")]
+pub struct DocsConfig {
     /// More files to hold to every rule, as AGENTS.md is.
     pub agent: crate::config::Globs,
     /// Files in which only proven findings are reported, as in a README.

@@ -7,6 +7,7 @@ use super::references::{PathForm, References};
 use super::{Doc, DocKind, classify};
 use crate::base::repo_path;
 use crate::config::Config;
+use crate::formats::markdown::is_markdown;
 use crate::snapshot::Snapshot;
 
 /// An agent follows imports this far from a memory file.
@@ -47,13 +48,12 @@ pub fn reached_from(snapshot: &Snapshot, mut importers: Vec<String>) -> BTreeSet
 }
 
 fn imports_of(snapshot: &Snapshot, path: &str) -> Vec<String> {
-    let Some(text) = snapshot.text(path).ok().filter(|text| text.as_str().contains('@')) else { return Vec::new() };
-    let imports = References::of(&Doc::new(path, DocKind::Agent, text))
-        .paths
-        .into_iter()
-        .filter(|reference| reference.form == PathForm::Import);
-    imports
-        .filter_map(|import| repo_path::join(repo_path::parent(path), &import.path))
-        .filter(|file| crate::formats::markdown::is_markdown(file))
-        .collect()
+    let Ok(text) = snapshot.text(path) else { return Vec::new() };
+    if !text.as_str().contains('@') {
+        return Vec::new();
+    }
+    let references = References::of(&Doc::new(path, DocKind::Agent, text)).paths;
+    let imports = references.into_iter().filter(|reference| reference.form == PathForm::Import);
+    let files = imports.filter_map(|import| repo_path::join(repo_path::parent(path), &import.path));
+    files.filter(|file| is_markdown(file)).collect()
 }

@@ -8,16 +8,13 @@ const KEYS: [&str; 3] = ["paths", "globs", "applyTo"];
 
 impl<'a> ReferenceCollector<'a> {
     pub(super) fn front_matter(&mut self) {
-        let Some(yaml) =
-            self.doc.markdown.front_matter.as_ref().filter(|_| self.doc.is_for_agents()).map(|span| self.doc.at(span))
-        else {
+        let Some(span) = &self.doc.markdown.front_matter else { return };
+        let yaml = self.doc.at(span);
+        if !self.doc.is_for_agents() || yaml.lines().any(says_always_apply) {
             return;
-        };
-        let always_applies = yaml.lines().any(|line| {
-            line.strip_prefix("alwaysApply:").is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
-        });
+        }
         let mut in_scope_key = false;
-        for line in yaml.lines().filter(|line| !always_applies && !line.trim_start().starts_with('#')) {
+        for line in yaml.lines().filter(|line| !line.trim_start().starts_with('#')) {
             let mut value = line.trim_start().trim_start_matches("- ");
             if !line.is_empty() && !line.starts_with([' ', '\t', '-', ']']) {
                 let (key, rest) = line.split_once(':').unwrap_or_default();
@@ -38,6 +35,10 @@ impl<'a> ReferenceCollector<'a> {
             self.push(PathForm::Scope, pattern, pattern, pattern.to_owned());
         }
     }
+}
+
+fn says_always_apply(line: &str) -> bool {
+    line.strip_prefix("alwaysApply:").is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
 }
 
 /// Splits at the commas outside braces, and drops quotes, list brackets and a comment.

@@ -4,7 +4,9 @@ mod code;
 mod front_matter;
 mod links;
 pub mod shape;
+mod trees;
 
+use self::code::CodeLine;
 use super::Doc;
 use super::claims::tasks::invocation::{self, Invocation};
 use crate::base::limits;
@@ -78,11 +80,7 @@ impl References {
             collector.shell = Interpreter::for_docs();
             match &block.kind {
                 BlockKind::Code { language } => collector.code_block(block, language),
-                BlockKind::Paragraph
-                    if doc.at(&block.span).contains("\n└─") || doc.at(&block.span).contains("\n├─") =>
-                {
-                    collector.unfenced_tree(block)
-                }
+                BlockKind::Paragraph if draws_branches(doc.at(&block.span)) => collector.unfenced_tree(block),
                 _ => block.inlines.iter().for_each(|inline| collector.inline(inline)),
             }
         }
@@ -125,7 +123,7 @@ impl<'a> ReferenceCollector<'a> {
 
     fn prose(&mut self, text: &'a str) {
         for command in invocation::commands_in_prose(text) {
-            self.shell_line(command, false);
+            self.shell_line(command, CodeLine::MaybeShell);
         }
         for word in text
             .split(|character: char| character.is_whitespace() || "—–→“”".contains(character))
@@ -152,7 +150,10 @@ impl<'a> ReferenceCollector<'a> {
 
     fn add_after_cd(&mut self, form: PathForm, subject: &'a str, word: &'a str, last_cd: Option<&LastCd>) {
         let (variable, word) = split_variable(word);
-        let Some(path) = shape::path_in(word).filter(|_| !self.is_full()) else { return };
+        let Some(path) = shape::path_in(word) else { return };
+        if self.is_full() {
+            return;
+        }
         let spellings = if glob::has_wildcard(path) { Some(vec![path.to_owned()]) } else { glob::expand_braces(path) };
         let Some(spellings) = spellings else { return self.braces_past_limit(path) };
         for spelling in spellings {
@@ -182,6 +183,10 @@ impl<'a> ReferenceCollector<'a> {
         let reason = format!("{}:{line} has a pattern past the limit of {limit} brace expansions", self.doc.path);
         self.found.limits_met.push(reason);
     }
+}
+
+fn draws_branches(text: &str) -> bool {
+    text.contains("\n└─") || text.contains("\n├─")
 }
 
 fn split_variable(word: &str) -> (Option<PathVariable>, &str) {
