@@ -101,7 +101,7 @@ fn check_in_ci(workspace: &Workspace, args: &CheckArgs) -> Result<Report> {
     let (mut step, scope) = ci::Step::begin(repo, &request)?;
     let format = args.format.unwrap_or(CheckFormat::Github);
     let Some(scope) = scope else {
-        let nothing = Report { findings: Vec::new(), checks: Vec::new(), fail_on: Severity::High };
+        let nothing = Report { findings: Vec::new(), checks: Vec::new(), fail_on: Severity::High, docs_left_out: 0 };
         // An empty SARIF log would read as "all fixed".
         if format != CheckFormat::Sarif {
             console::print(&args.render(format, &nothing)?)?;

@@ -33,7 +33,7 @@ pub(super) fn of(scope: &CommandScope, run: &JobRun) -> Outcome {
     let unreadable = reader.read().err();
     let OutputReader { found, left_out, rest, .. } = reader;
 
-    let mut outcome = Outcome { findings: found, skips: Vec::new() };
+    let mut outcome = Outcome { findings: found, ..Outcome::default() };
     let rule = super::rule(command);
     if left_out > 0 {
         let limit = limits::COMMAND_RESULTS;
@@ -59,8 +59,12 @@ pub(super) fn of(scope: &CommandScope, run: &JobRun) -> Outcome {
     finding.help = help(scope, run);
     if command.fix.is_some() && result.failure.as_ref().is_some_and(Failure::is_verdict) {
         let remedy = Remedy::Command(command.name().to_owned());
-        finding.fix =
-            Some(Fix { safety: Safety::Safe, summary: format!("run the fix of `{}`", command.name()), remedy });
+        finding.fix = Some(Fix {
+            safety: Safety::Safe,
+            summary: format!("run the fix of `{}`", command.name()),
+            remedy,
+            referent: None,
+        });
     }
     outcome.report(finding);
     outcome

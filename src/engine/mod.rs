@@ -112,6 +112,9 @@ impl<'a> Run<'a> {
             }
         }
         outcome.findings.retain(|finding| !self.policy.baseline.accepts(finding) && self.is_in_paths(finding));
+        if !self.bases().is_empty() || !self.options.paths.is_empty() {
+            outcome.docs_left_out = 0;
+        }
         let fail_on = self.options.fail_on.or(self.policy.config.fail_on).unwrap_or(Severity::High);
         Ok(summary::report(outcome, &ran, fail_on))
     }

@@ -7,7 +7,7 @@ use crate::finding::{Check, Finding, Outcome, Report, Rule, Severity, Status};
 
 /// `ran` are the rules that had something to check. One that skipped anything is not listed as passed.
 pub(super) fn report(outcome: Outcome, ran: &[&'static Rule], fail_on: Severity) -> Report {
-    let Outcome { mut findings, skips } = within_limit(outcome);
+    let Outcome { mut findings, skips, docs_left_out } = within_limit(outcome);
     sort(&mut findings);
     let mut checks: Vec<_> =
         skips.into_iter().map(|skip| Check { rule: skip.rule, status: Status::Skipped(skip.reason) }).collect();
@@ -20,7 +20,7 @@ pub(super) fn report(outcome: Outcome, ran: &[&'static Rule], fail_on: Severity)
     }
     checks.sort_by(|a, b| (a.rule.id, &a.status).cmp(&(b.rule.id, &b.status)));
     checks.dedup_by(|a, b| a.rule == b.rule && a.status == b.status);
-    Report { findings, checks, fail_on }
+    Report { findings, checks, fail_on, docs_left_out }
 }
 
 /// Past the limit the most severe findings are kept, so that a run which fails still fails.

@@ -26,6 +26,8 @@ pub struct ClaimExplanation {
     pub location: Location,
     pub text: String,
     pub decision: Decision,
+    /// For a claim that does not resolve, the commit that wrote it, abbreviated.
+    pub written_in: Option<String>,
 }
 
 /// What became of one claim.

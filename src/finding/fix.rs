@@ -13,6 +13,8 @@ pub struct Fix {
     /// An imperative phrase, such as "point it at `b.ts`".
     pub summary: String,
     pub remedy: Remedy,
+    /// For a fix of a claim in a doc: what the claim must refer to afterwards, in the words of [`super::Decision::Holds`].
+    pub referent: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -65,7 +67,7 @@ pub trait Action: std::fmt::Debug + Send + Sync {
 
 impl Fix {
     pub fn edits(safety: Safety, summary: impl Into<String>, edits: Vec<Edit>) -> Self {
-        Self { safety, summary: summary.into(), remedy: Remedy::Edits(edits) }
+        Self { safety, summary: summary.into(), remedy: Remedy::Edits(edits), referent: None }
     }
 
     pub fn replace(
@@ -79,7 +81,11 @@ impl Fix {
     }
 
     pub fn action(safety: Safety, summary: impl Into<String>, action: impl Action + 'static) -> Self {
-        Self { safety, summary: summary.into(), remedy: Remedy::Action(Arc::new(action)) }
+        Self { safety, summary: summary.into(), remedy: Remedy::Action(Arc::new(action)), referent: None }
+    }
+
+    pub fn leading_to(self, referent: &impl std::fmt::Display) -> Self {
+        Self { referent: Some(referent.to_string()), ..self }
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Skip {
 pub struct Outcome {
     pub findings: Vec<Finding>,
     pub skips: Vec<Skip>,
+    /// How many docs were not checked on purpose, such as records.
+    pub docs_left_out: usize,
 }
 
 impl Outcome {
@@ -32,6 +34,7 @@ impl Outcome {
     pub fn absorb(&mut self, other: Self) {
         self.findings.extend(other.findings);
         self.skips.extend(other.skips);
+        self.docs_left_out += other.docs_left_out;
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Report {
     /// Sorted by rule.
     pub checks: Vec<Check>,
     pub fail_on: Severity,
+    /// Counted only by a check of everything.
+    pub docs_left_out: usize,
 }
 
 impl Report {

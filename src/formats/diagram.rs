@@ -18,6 +18,7 @@ pub fn parse(source: &str, lines: impl Iterator<Item = Span>) -> Vec<DiagramEntr
     // The column and index of each entry that later ones may be nested in.
     let mut open: Vec<(usize, usize)> = Vec::new();
     let (mut branches, mut nested, mut sentences) = (0, 0, 0);
+    let mut remark_column = None;
     for line in lines.map(|line| &source[line]) {
         let Some(DiagramLine { drawing, name, remark }) = split_line(line) else { continue };
         let has_branch = drawing.contains(['├', '└', '┣', '┗', '╰']) || drawing.contains("--");
@@ -25,7 +26,14 @@ pub fn parse(source: &str, lines: impl Iterator<Item = Span>) -> Vec<DiagramEntr
         if !has_branch && !drawing.trim().is_empty() && !name.contains(['/', '.']) {
             continue;
         }
-        let column = drawing.chars().map(|character| if character == '\t' { 4 } else { 1 }).sum();
+        let column = width(drawing);
+        // So does one that starts under the remark above.
+        if !has_branch && remark_column.is_some_and(|start| column >= start) {
+            continue;
+        }
+        let remark_start = remark.len() - remark.trim_start().len();
+        let has_a_remark = has_branch && remark_start < remark.len();
+        remark_column = if has_a_remark { Some(column + width(name) + remark_start) } else { None };
         while open.last().is_some_and(|(other, _)| *other >= column) || open.len() >= limits::NESTING {
             open.pop();
         }
@@ -37,6 +45,10 @@ pub fn parse(source: &str, lines: impl Iterator<Item = Span>) -> Vec<DiagramEntr
         entries.push(DiagramEntry { span: span_of(name, source), parent, has_branch });
     }
     if branches > 0 || (nested > 0 && 4 * sentences < entries.len()) { entries } else { Vec::new() }
+}
+
+fn width(text: &str) -> usize {
+    text.chars().map(|character| if character == '\t' { 4 } else { 1 }).sum()
 }
 
 /// Whether a name is marked as a directory, as `src/` and `/src` are.

@@ -35,7 +35,7 @@ impl Repo {
         self.with_gix(gix::Repository::object_hash).unwrap_or(gix::hash::Kind::Sha1)
     }
 
-    fn commit_object(&self, id: ObjectId) -> Result<Vec<u8>> {
+    pub(super) fn commit_object(&self, id: ObjectId) -> Result<Vec<u8>> {
         self.0.store.object(id, Kind::Commit).with_context(|| format!("cannot read commit {id}"))
     }
 }

@@ -16,6 +16,8 @@ pub struct JsonReport {
     findings: Vec<JsonFinding>,
     /// How each rule fared. A rule has one more entry for each thing that it skipped.
     checks: Vec<JsonCheck>,
+    /// How many docs were left out as records, fixtures and the like. It is 0 in a check of a change or of some paths.
+    docs_left_out: usize,
 }
 
 /// Lines and columns count from 1, columns in Unicode code points.
@@ -80,6 +82,7 @@ impl From<&Report> for JsonReport {
             version: 1,
             findings: report.findings.iter().map(JsonFinding::from).collect(),
             checks: report.checks.iter().map(JsonCheck::from).collect(),
+            docs_left_out: report.docs_left_out,
         }
     }
 }

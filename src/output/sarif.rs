@@ -148,7 +148,7 @@ mod tests {
             Finding::new(&RULE, Location::file(severity.name()), "subject", "message").with_severity(severity)
         };
         let findings = [Severity::Low, Severity::Critical, Severity::Medium].map(finding).to_vec();
-        let report = Report { findings, checks: Vec::new(), fail_on: Severity::High };
+        let report = Report { findings, checks: Vec::new(), fail_on: Severity::High, docs_left_out: 0 };
         let log = render_at_most(1, &report, None).unwrap();
         assert_eq!(log.matches(r#""uri""#).count(), 1);
         assert!(log.contains(r#""uri": "critical""#) && log.contains("the 2 least severe are left out"), "{log}");

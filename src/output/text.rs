@@ -27,6 +27,9 @@ pub fn render(report: &Report, style: &Style) -> String {
     if hidden_notes > 0 {
         summary += &format!("; `--notes` shows {}", counted(hidden_notes, "note"));
     }
+    if report.docs_left_out > 0 {
+        summary += &format!("; {} left out (`trueup why PATH` gives the reason)", counted(report.docs_left_out, "doc"));
+    }
     format!("{}{}trueup: {summary}\n", findings(&report.findings, style), skips(report))
 }
 

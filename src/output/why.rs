@@ -30,7 +30,8 @@ pub fn text(explanation: &DocExplanation, line: Option<usize>) -> String {
     for claim in &explanation.claims {
         let start = claim.location.start;
         let written = claim.text.split_whitespace().collect::<Vec<_>>().join(" ");
-        text += &format!("\n{path}:{}:{}: {} `{}`\n", start.line, start.column, claim.kind, printable(&written));
+        let birth = claim.written_in.as_ref().map(|commit| format!(", written in {commit}")).unwrap_or_default();
+        text += &format!("\n{path}:{}:{}: {} `{}`{birth}\n", start.line, start.column, claim.kind, printable(&written));
         text += &decision_lines(&claim.decision);
     }
     for sentence in &explanation.unchecked {
@@ -81,6 +82,8 @@ struct JsonReference<'a> {
     end_line: usize,
     end_column: usize,
     text: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    written_in: Option<&'a str>,
     #[serde(flatten)]
     decision: JsonDecision<'a>,
 }
@@ -118,6 +121,7 @@ fn json_reference(claim: &ClaimExplanation) -> JsonReference<'_> {
         end_line: end.line,
         end_column: end.column,
         text: &claim.text,
+        written_in: claim.written_in.as_deref(),
         decision: match &claim.decision {
             Decision::Holds(referent) => JsonDecision::Holds { referent },
             Decision::Report(finding) => JsonDecision::Reported { finding: JsonFinding::from(&**finding) },

@@ -256,7 +256,7 @@ impl Snapshot {
     }
 
     /// The symbolic links and submodules: all that a path can pass through besides directories.
-    fn links(&self) -> &FxHashSet<String> {
+    pub fn links(&self) -> &FxHashSet<String> {
         self.0.links.get_or_init(|| self.0.listing.links().map(str::to_owned).collect())
     }
 

@@ -1,5 +1,6 @@
 //! The evidence of what a repository used to be: its bases, and its history.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::Result;
@@ -8,7 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Change, EntryKind, Origin, Snapshot, Unreadable};
 use crate::cache::HistoryCache;
-use crate::git::{History, ObjectId, Repo, short};
+use crate::git::{History, ObjectId, Rebase, Repo, short};
+
+/// How many files the earlier snapshots that are kept for another use may list in all.
+const MOST_FILES_KEPT: usize = 200_000;
 
 /// An earlier commit, and how the checked snapshot differs from it.
 pub struct Base {
@@ -37,6 +41,8 @@ pub struct Past {
     history_cache: Arc<HistoryCache>,
     history: OnceLock<Result<Arc<History>, String>>,
     changes: Mutex<FxHashMap<ObjectId, Option<Arc<Change>>>>,
+    /// The latest made first.
+    snapshots: Mutex<VecDeque<Snapshot>>,
 }
 
 impl Past {
@@ -60,12 +66,18 @@ impl Past {
             history_cache: Arc::default(),
             history: OnceLock::new(),
             changes: Mutex::default(),
+            snapshots: Mutex::default(),
         })
     }
 
     /// Takes history from a cache that earlier runs may have filled.
     pub fn with_history_cache(self, history_cache: Arc<HistoryCache>) -> Self {
         Self { history_cache, ..self }
+    }
+
+    /// The new side of the run, even while a base is being checked.
+    pub fn checked(&self) -> &Snapshot {
+        &self.checked
     }
 
     /// The run's bases. For uncommitted work, the parents that its commit would have come after them.
@@ -110,10 +122,28 @@ impl Past {
         let change =
             changes.entry(commit).or_insert_with(|| Change::of_commit(&self.checked, commit).ok().map(Arc::new));
         if change.is_none() {
-            let reason = || format!("history was not available: this clone lacks the files of {}", short(commit));
-            self.checked.read_log().note_reason(self.history_gap().unwrap_or_else(reason));
+            self.note_lacking(commit);
         }
         change.clone()
+    }
+
+    /// The files of a commit, unless this clone lacks them.
+    pub fn snapshot_at(&self, commit: ObjectId) -> Option<Snapshot> {
+        let kept = || self.snapshots.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(snapshot) = kept().iter().find(|snapshot| snapshot.origin() == Origin::Commit(commit)) {
+            return Some(snapshot.clone());
+        }
+        let change = Change::between(Some(commit), &self.checked).inspect_err(|_| self.note_lacking(commit));
+        let snapshot = change.ok()?.undone(commit);
+        let mut kept = kept();
+        kept.truncate(MOST_FILES_KEPT / snapshot.files_below("").len().max(1));
+        kept.push_front(snapshot.clone());
+        Some(snapshot)
+    }
+
+    fn note_lacking(&self, commit: ObjectId) {
+        let reason = || format!("history was not available: this clone lacks the files of {}", short(commit));
+        self.checked.read_log().note_reason(self.history_gap().unwrap_or_else(reason));
     }
 
     /// The day of a commit in its committer's time zone.
@@ -126,7 +156,35 @@ impl Past {
     }
 
     pub fn first_parent(&self, commit: ObjectId) -> Option<ObjectId> {
-        self.repo.parents(commit).ok()?.first().copied()
+        self.parents(commit).first().copied()
+    }
+
+    /// Those that this clone has.
+    pub fn parents(&self, commit: ObjectId) -> Vec<ObjectId> {
+        let mut parents = self.repo.parents(commit).unwrap_or_default();
+        parents.retain(|parent| self.repo.tree_of(*parent).is_ok());
+        parents
+    }
+
+    pub fn rebase_of(&self, commit: ObjectId) -> Option<Rebase> {
+        self.repo.rebase_of(commit)
+    }
+
+    /// Whether a commit has a file or a directory at this path.
+    pub fn had_path(&self, commit: ObjectId, path: &str) -> bool {
+        self.repo.entry_at(commit, path).is_ok() || self.repo.subtree(commit, path).is_ok_and(|tree| tree.is_some())
+    }
+
+    /// The blob that a commit has at this path, if any.
+    pub fn blob_at(&self, commit: ObjectId, path: &str) -> Result<Option<ObjectId>, Unreadable> {
+        match self.repo.entry_at(commit, path) {
+            Ok(entry) if entry.kind != EntryKind::Submodule => Ok(entry.id),
+            Ok(_) | Err(Unreadable::Absent) => Ok(None),
+            Err(cause) => {
+                self.checked.read_log().note_earlier(path, &cause);
+                Err(cause)
+            }
+        }
     }
 
     /// The content of a blob that some earlier commit has at this path.
@@ -136,11 +194,6 @@ impl Past {
 
     /// What a file held in a commit.
     pub fn read_at(&self, commit: ObjectId, path: &str) -> Result<Vec<u8>, Unreadable> {
-        let entry = self.repo.entry_at(commit, path);
-        let entry = entry.inspect_err(|cause| self.checked.read_log().note_earlier(path, cause))?;
-        match entry.id {
-            Some(id) if entry.kind != EntryKind::Submodule => self.read_blob(path, id),
-            _ => Err(Unreadable::Absent),
-        }
+        self.read_blob(path, self.blob_at(commit, path)?.ok_or(Unreadable::Absent)?)
     }
 }

@@ -8,7 +8,7 @@ use super::drift::{Category, Drift, Recency};
 use super::score::{Measures, Ratio, Score};
 use super::{layout, map, rules};
 use crate::audits::docs;
-use crate::audits::docs::{Doc, DocKind, DocSurvey, classify};
+use crate::audits::docs::{Doc, DocSurvey, classify};
 use crate::audits::kit::Context;
 use crate::base::repo_path;
 use crate::config::Config;
@@ -37,8 +37,8 @@ impl Subject {
             let paths = paths.filter(|path| !config.exclude.matches(path) && seen.insert(path.clone()));
             return Self { kind: SubjectKind::CodifiedContext, paths: paths.collect() };
         }
-        let agent_docs = classify::list(snapshot, config).into_iter().filter(|(_, kind)| *kind == DocKind::Agent);
-        Self { kind: SubjectKind::AgentDocs, paths: agent_docs.map(|(path, _)| path.to_owned()).collect() }
+        let agent_docs = classify::agent_docs(snapshot, config).into_iter();
+        Self { kind: SubjectKind::AgentDocs, paths: agent_docs.map(str::to_owned).collect() }
     }
 
     /// The audits whose findings the report shows.
@@ -197,7 +197,7 @@ fn cited_areas(doc: &Doc, survey: &DocSurvey, cx: &Context, activity: &Activity)
     let cited: BTreeSet<_> =
         survey.live_paths.iter().filter_map(|(_, path)| directory(path)).filter(|path| !path.is_empty()).collect();
     let outermost = cited.iter().filter(|path| !repo_path::ancestors(path).any(|outer| cited.contains(outer)));
-    let is_code = |path: &&str| classify::kind_of(path, cx.config) != Some(DocKind::Agent) || !is_markdown(path);
+    let is_code = |path: &&str| !classify::is_for_agents(path, cx.config) || !is_markdown(path);
     outermost
         .filter_map(|path| {
             let changed = activity.recent_within(path).filter(is_code).collect();

@@ -3,7 +3,6 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-use super::classify::DocKind;
 use super::memo::Memo;
 use crate::audits::kit::Context;
 use crate::base::repo_path;
@@ -12,6 +11,14 @@ use crate::finding::Location;
 use crate::formats::Span;
 use crate::formats::markdown::{Block, Document};
 use crate::snapshot::{Snapshot, Unreadable};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum DocKind {
+    /// Instructions for coding agents, which are claims about this repository.
+    Agent,
+    /// May describe the reader's project or a website, so a path or command is reported only on proof.
+    Other,
+}
 
 pub struct Doc {
     pub path: String,

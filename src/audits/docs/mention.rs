@@ -14,7 +14,7 @@ pub enum Mention {
     Example,
     /// "creates `x`": the reader or a program will make it.
     Output,
-    /// Forbidden, past, planned or optional.
+    /// Forbidden, past, planned, optional, or in another repository.
     Negated,
 }
 
@@ -48,7 +48,8 @@ impl Mention {
 }
 
 fn in_sentence(before: &Words, after: &Words) -> Mention {
-    if is_rejected(before, after) || is_in_the_past(before, after) || is_optional(before, after) {
+    let is_elsewhere = names_another_repository(before) || names_another_repository(&after.first(6));
+    if is_rejected(before, after) || is_in_the_past(before, after) || is_optional(before, after) || is_elsewhere {
         Mention::Negated
     } else if is_made(before, after) {
         Mention::Output
@@ -57,6 +58,24 @@ fn in_sentence(before: &Words, after: &Words) -> Mention {
     } else {
         Mention::Asserted
     }
+}
+
+/// As in "in the infra repository". Ours is rarely called by its name in its own docs.
+fn names_another_repository(words: &Words) -> bool {
+    let names = words.between(&vocabulary::BEFORE_A_REPOSITORY, &vocabulary::REPOSITORY);
+    names.into_iter().any(|name| !vocabulary::OWN_REPOSITORY.contains(name))
+}
+
+/// As in "this removes `x`" and "`x` is created on the first run".
+pub fn is_object_of_a_step(doc: &Doc, span: &Span) -> bool {
+    let Some(block) = doc.block_at(span.start) else { return false };
+    if span.end > block.span.end {
+        return false;
+    }
+    let (before, after) = surroundings(doc, block, span);
+    let verb = before.last(3).without(&vocabulary::BEFORE_A_FILE).last(1);
+    let is_forbidden = before.last(5).has(&vocabulary::NEGATIONS);
+    (verb.has(&vocabulary::STEP_VERBS) && !is_forbidden) || after.first(4).has(&vocabulary::STEP_PASSIVES)
 }
 
 fn is_rejected(before: &Words, after: &Words) -> bool {
@@ -107,7 +126,8 @@ fn after_introduction(doc: &Doc, lead_in: &Block) -> Mention {
     let forbids_making =
         words.after_last(&vocabulary::NEGATIONS).is_some_and(|since| since.first(2).has(&vocabulary::VERBS_OF_MAKING));
     let has_a_status = words.first(2).has(&vocabulary::STATUS_LABELS) || words.last(2).has(&vocabulary::STATUS_LABELS);
-    if forbids_making || is_negated(&words, 2) || has_a_status || words.has(&vocabulary::PAST_AFTER) {
+    let is_not_here = words.has(&vocabulary::PAST_AFTER) || names_another_repository(&words);
+    if forbids_making || is_negated(&words, 2) || has_a_status || is_not_here {
         Mention::Negated
     } else if words.has(&vocabulary::CREATION_BEFORE) {
         Mention::Output

@@ -8,7 +8,7 @@ mod driver;
 mod edits;
 #[cfg(test)]
 mod fuzz;
-mod imports;
+mod life;
 mod memo;
 pub mod mention;
 mod references;
@@ -26,8 +26,7 @@ use anyhow::Result;
 
 pub use self::claims::links::DEAD_LINK;
 pub use self::claims::paths::DEAD_PATH;
-pub use self::classify::DocKind;
-pub use self::doc::Doc;
+pub use self::doc::{Doc, DocKind};
 use self::driver::KindEntry;
 pub use self::survey::{DocSurvey, survey};
 use super::kit::{Audit, Context, Focus, Presence};

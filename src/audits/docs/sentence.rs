@@ -26,6 +26,11 @@ pub fn last_sentence(text: &str) -> &str {
     &text[sentence_ends(text).last().unwrap_or(0)..]
 }
 
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    sentence_ends(text).chain([text.len()]).map(move |end| &text[std::mem::replace(&mut start, end)..end])
+}
+
 fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
     let ends_sentence = |end: &usize| {
         let is_abbreviation = ["e.g.", "i.e.", "etc.", "vs.", ".."].iter().any(|short| text[..*end].ends_with(short));
@@ -66,6 +71,25 @@ impl Words {
     pub fn after_last(&self, phrases: &WordList) -> Option<Self> {
         let end = self.ends_of(phrases).max()?;
         Some(Self(self.0[end..].to_vec()))
+    }
+
+    /// Each word that has one of these phrases right before it, and one of these words right after.
+    pub fn between(&self, before: &WordList, after: &WordList) -> Vec<&str> {
+        let is_followed = |at: &usize| self.0.get(at + 1).is_some_and(|next| after.contains(next));
+        self.ends_of(before).filter(is_followed).map(|at| self.0[at].as_str()).collect()
+    }
+
+    pub fn without(&self, words: &WordList) -> Self {
+        Self(self.0.iter().filter(|word| !words.contains(word)).cloned().collect())
+    }
+
+    /// Such as "v1", "1.x" or "version 2".
+    pub fn has_a_version(&self) -> bool {
+        let is_numbered = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
+        let is_a_version = |word: &String| {
+            word.strip_prefix('v').is_some_and(is_numbered) || (is_numbered(word) && word.ends_with(".x"))
+        };
+        self.0.iter().any(is_a_version) || self.0.windows(2).any(|pair| pair[0] == "version" && is_numbered(&pair[1]))
     }
 
     /// A remark such as "(removed)" or "removed in v2", as opposed to "removed items go here".

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use super::Doc;
+use super::classify::Classifier;
+use super::life::DocHistories;
 use super::resolver::Resolver;
 use crate::audits::kit::Context;
 use crate::snapshot::Snapshot;
@@ -12,15 +15,34 @@ pub struct View<'a> {
     pub cx: Context<'a>,
     /// Shared, so that its index of names is built once.
     pub paths: Arc<Resolver<'a>>,
+    pub classifier: Arc<Classifier<'a>>,
+    pub histories: Arc<DocHistories<'a>>,
 }
 
 impl<'a> View<'a> {
     pub fn new(cx: &Context<'a>) -> Self {
-        Self { cx: *cx, paths: Arc::new(Resolver::new(cx.snapshot)) }
+        Self {
+            cx: *cx,
+            paths: Arc::new(Resolver::new(cx.snapshot)),
+            classifier: Arc::new(Classifier::new(cx.past.checked(), cx.config)),
+            histories: Arc::new(DocHistories::new(cx.past, cx.snapshot)),
+        }
     }
 
-    /// Another snapshot, under the same config and with the same past.
-    pub fn of_snapshot(&self, snapshot: &'a Snapshot) -> Self {
-        Self::new(&Context { snapshot, ..self.cx })
+    pub fn is_moved_by_the_change(&self, doc: &Doc) -> bool {
+        self.cx.past.bases().iter().any(|base| base.change.renamed_from(&doc.path).is_some())
+    }
+
+    /// An earlier snapshot, under the same config and with the same past.
+    pub fn of_snapshot<'b>(&self, snapshot: &'b Snapshot) -> View<'b>
+    where
+        'a: 'b,
+    {
+        View {
+            cx: Context { snapshot, ..self.cx },
+            paths: Arc::new(Resolver::new(snapshot)),
+            classifier: self.classifier.clone(),
+            histories: self.histories.clone(),
+        }
     }
 }

@@ -80,6 +80,46 @@ pub static LABEL_CONTINUATIONS: WordList = WordList(&["in", "since", "on", "for"
 /// They open a line that gives its section's directory, as in "Owner: `services/mail/`".
 pub static DIRECTORY_LABELS: WordList = WordList(&["owner", "root", "location", "directory", "path", "located"]);
 
+/// Right before a path, they say that a step makes, changes or removes it. "Update `x`" is only advice to the reader.
+pub static STEP_VERBS: WordList = WordList(&[
+    "create", "creates", "creating", "generate", "generates", "generating", "write", "writes", "produces", "emits",
+    "recreates", "regenerates", "modifies", "rewrites", "overwrites", "updates", "remove", "removes", "removing",
+    "delete", "deletes", "deleting",
+]);
+pub static STEP_PASSIVES: WordList = WordList(&[
+    "is created", "is generated", "is written", "is removed", "is deleted", "gets created", "gets removed",
+    "gets deleted", "be created", "be removed", "be deleted",
+]);
+/// They may stand between such a verb and its path.
+pub static BEFORE_A_FILE: WordList = WordList(&["the", "a", "an", "new", "temporary", "file", "folder", "directory"]);
+pub static BEFORE_A_REPOSITORY: WordList = WordList(&["in", "in the", "in a", "from the", "of the", "see the", "to the"]);
+pub static REPOSITORY: WordList = WordList(&["repo", "repository"]);
+/// In "in the main repository", they do not name another.
+pub static OWN_REPOSITORY: WordList = WordList(&[
+    "the", "a", "this", "our", "your", "main", "git", "github", "root", "same", "current", "source", "local", "project",
+    "whole", "entire", "cloned", "existing",
+]);
+/// They join the members of an enumeration.
+pub static JOINTS: WordList = WordList(&["or", "and", "then", "/", ">", "->", "→"]);
+
+// The top of a doc
+
+pub static THE_DOC_ITSELF: WordList = WordList(&[
+    "this page", "this document", "this doc", "this documentation", "this guide", "this readme", "this file",
+    "these docs", "these instructions", "this plan", "this design", "this proposal", "this spec",
+]);
+pub static OUT_OF_DATE: WordList = WordList(&[
+    "is outdated", "are outdated", "be outdated", "out of date", "is deprecated", "are deprecated", "is obsolete",
+    "is archived", "been archived", "superseded", "historical", "no longer", "older version", "old version",
+    "previous version", "earlier version", "a snapshot",
+]);
+pub static VERBS_OF_DESCRIBING: WordList = WordList(&["documents", "describes", "covers", "is for", "are for", "applies to"]);
+/// After "Status:", they say how far a piece of work has come.
+pub static WORK_STATUSES: WordList = WordList(&[
+    "accepted", "approved", "archived", "complete", "completed", "done", "draft", "historical", "implemented",
+    "in progress", "planned", "planning", "proposal", "proposed", "rejected", "resolved", "shipped", "superseded",
+]);
+
 // Headings of sections and of a table's columns
 
 pub static NEGATING_HEADINGS: WordList = WordList(&[
@@ -118,6 +158,8 @@ pub static NAMES_WITHOUT_EXTENSION: WordList = WordList(&[
     "Makefile", "Dockerfile", "Justfile", "justfile", "Gemfile", "Rakefile", "Procfile", "Jenkinsfile", "LICENSE",
     "CODEOWNERS",
 ]);
+/// An `@` before one of these is an import, and no person's handle.
+pub static DOCS_WITHOUT_EXTENSION: WordList = WordList(&["README", "CONTRIBUTING", "AGENTS", "ARCHITECTURE"]);
 /// They stand for a name that the reader is to supply.
 pub static PLACEHOLDER_WORDS: WordList = WordList(&["your", "xxx", "yyyy", "nnn", "nnnn", "filename", "placeholder"]);
 /// They mark a name as made up for an example.
@@ -174,20 +216,38 @@ pub static ARCHIVE_DIRECTORIES: WordList = WordList(&[
     "archive", "archived", "archives", "attic", "deprecated", "obsolete",
 ]);
 pub static RECORD_DIRECTORIES: WordList = WordList(&[
-    "adr", "adrs", "backlog", "blog", "bug-reports", "changelog", "changelog.d", "changelogs", "changes", "changeset",
-    "changesets", "completed", "decision-records", "decisions", "epics", "fixes", "history", "incidents", "issues",
-    "planning", "plans", "postmortems", "posts", "prds", "proposals", "release-notes", "releases", "reports",
-    "research", "retrospectives", "rfc", "rfcs", "roadmap", "sessions", "stories", "tasks", "tracks", "versioned-docs",
-    "versions",
+    "adr", "adrs", "backlog", "blog", "bug-reports", "changelog", "changelog.d", "changelogs", "changeset",
+    "changesets", "decision-records", "decisions", "epics", "planning", "plans", "postmortems", "posts", "prds",
+    "proposals", "release-notes", "releases", "retrospectives", "rfc", "rfcs", "roadmap", "versioned-docs",
 ]);
+/// They hold records, or else the docs of a feature of that name.
+pub static DOUBTFUL_RECORD_DIRECTORIES: WordList = WordList(&[
+    "changes", "completed", "fixes", "history", "incidents", "issues", "reports", "research", "sessions", "stories",
+    "tasks", "tracks", "versions",
+]);
+pub static DOCS_DIRECTORIES: WordList = WordList(&[
+    "content", "doc", "docs", "documentation", "pages", "site", "website", "wiki", "www",
+]);
+/// Beside a folder named for a version, they show that it is not the latest.
+pub static CURRENT_VERSION_DIRECTORIES: WordList = WordList(&["current", "latest", "main", "next"]);
+pub static PROMPT_DIRECTORIES: WordList = WordList(&["prompt", "prompts"]);
+/// The Agent Skills format keeps a skill's own files in these.
+pub static SKILL_DIRECTORIES: WordList = WordList(&["assets", "references", "scripts"]);
 /// Their files move between folders as the work goes on.
 pub static WORK_ITEM_DIRECTORIES: WordList = WordList(&["backlog", "epics", "plans", "stories"]);
-/// In a file's name, they mark it as a record.
+/// In a title or a file's name, they can say that the doc is a record.
 pub static RECORD_WORDS: WordList = WordList(&[
     "adr", "changelog", "changes", "findings", "history", "migrating", "migration", "news", "plan", "postmortem", "prd",
     "proposal", "rationale", "releasenotes", "releases", "report", "retrospective", "rfc", "roadmap", "todo", "upgrade",
     "upgrading",
 ]);
+/// After another word, as in "query plan", these may name a feature.
+pub static DOUBTFUL_RECORD_WORDS: WordList = WordList(&["findings", "history", "news", "plan", "report", "todo"]);
+/// They leave a title's meaning to its other words.
+pub static TITLE_FILLERS: WordList = WordList(&[
+    "guide", "guides", "notes", "log", "list", "doc", "draft", "final", "old", "en", "zh", "cn", "ja", "ko",
+]);
+pub static TITLE_PREPOSITIONS: WordList = WordList(&["for", "from", "of", "to", "your"]);
 
 // Symbols
 

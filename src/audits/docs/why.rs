@@ -2,28 +2,33 @@
 
 use anyhow::{Result, anyhow, bail};
 
+use super::classify::Classification;
 use super::driver::KindEntry;
-use super::{Doc, DocKind, classify, driver};
+use super::view::View;
+use super::{Doc, DocKind, driver};
 use crate::audits::kit::Context;
 use crate::finding::{DocExplanation, DocTreatment};
 
 pub fn explain<'a>(cx: &Context<'a>, path: &str, kinds: &[KindEntry<'a>]) -> Result<DocExplanation> {
     // A symlinked doc is checked at its target.
     let Some(file) = cx.snapshot.file_at(path) else { bail!("there is no file `{path}` in this repository") };
-    let all = classify::all(cx.snapshot, cx.config);
-    let Some((_, classification)) = all.iter().find(|(doc, _)| *doc == file) else {
+    let view = View::new(cx);
+    let Some((_, mut classification)) = view.classifier.classify(cx.snapshot, |doc| doc == file).pop() else {
         bail!("`{path}` is not Markdown, so the docs audit does not read it")
     };
+    let (mut claims, mut unchecked) = (Vec::new(), Vec::new());
+    if let Some(kind) = classification.kind {
+        let doc = Doc::load(cx.snapshot, &file, kind).map_err(|cause| anyhow!(cause.about(&file)))?;
+        match view.classifier.notice_in(&doc) {
+            Some(reason) => classification = Classification { kind: None, reason },
+            None => claims = driver::explain(view, &doc, kinds, &mut unchecked),
+        }
+    }
     let treatment = match classification.kind {
         Some(DocKind::Agent) => DocTreatment::Agent,
         Some(DocKind::Other) => DocTreatment::Other,
         None => DocTreatment::LeftOut,
     };
-    let (mut claims, mut unchecked) = (Vec::new(), Vec::new());
-    if let Some(kind) = classification.kind {
-        let doc = Doc::load(cx.snapshot, &file, kind).map_err(|cause| anyhow!(cause.about(&file)))?;
-        claims = driver::explain(cx, &doc, kinds, &mut unchecked);
-    }
     unchecked.sort();
     unchecked.dedup();
     Ok(DocExplanation { path: file, treatment, reason: classification.reason, claims, unchecked })

@@ -125,7 +125,7 @@ impl Export {
 
     fn stale(&self, location: Location, path: &str, problem: &str) -> Finding {
         let remedy = Remedy::Command(EXPORT_COMMAND.to_owned());
-        let fix = Fix { safety: Safety::Safe, summary: "rebuild the exports".to_owned(), remedy };
+        let fix = Fix { safety: Safety::Safe, summary: "rebuild the exports".to_owned(), remedy, referent: None };
         let message = format!("the `{}` export is stale: {problem}", self.host.name);
         Finding::new(&STALE, location, path, message).with_fix(fix).caused_by(path)
     }

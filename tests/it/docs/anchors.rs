@@ -13,16 +13,17 @@ fn a_fragment_may_be_a_slug_an_id_or_a_line() {
 #[test]
 fn renaming_a_heading_fails_the_untouched_doc_that_links_to_it() {
     let repo = TestRepo::with(&[
-        ("README.md", "[](docs/g.md#running-tests) [](docs/g.md#site-made)\n"),
+        ("docs/start.md", "[](g.md#running-tests) [](g.md#site-made)\n"),
         ("docs/g.md", "## Running tests\n"),
+        ("mkdocs.yml", ""),
     ]);
     assert_eq!(repo.findings(&[]), NONE);
     repo.write("docs/g.md", "## Running the tests\n").stage_all();
-    let expected = ["high docs/dead-anchor README.md:1 docs/g.md#running-tests"];
+    let expected = ["high docs/dead-anchor docs/start.md:1 g.md#running-tests"];
     assert_eq!(repo.findings(&["--staged"]), expected);
     assert_eq!(repo.commit("reword").findings(&[]), expected);
     repo.trueup(&["fix", "--unsafe"]).exits(0);
-    assert!(repo.read("README.md").starts_with("[](docs/g.md#running-the-tests) "));
+    assert!(repo.read("docs/start.md").starts_with("[](g.md#running-the-tests) "));
 }
 
 #[test]

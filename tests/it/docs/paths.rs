@@ -170,7 +170,7 @@ fn every_saved_form_gives_the_same_finding() {
     let latin1: Vec<u8> = text.chars().map(|character| character as u8).collect();
     for form in [text.into(), text.replace('\n', "\r\n").into(), format!("\u{FEFF}{text}").into(), utf16, latin1] {
         let repo = repo_with(("AGENTS.md", ""), &["src/gone.ts"]);
-        repo.write("AGENTS.md", &form).rename("src/gone.ts", "src/here.ts");
+        repo.write("AGENTS.md", &form).commit("save").rename("src/gone.ts", "src/here.ts");
         let finding = &repo.check(&[])["findings"][0];
         assert_eq!((&finding["line"], &finding["column"]), (&5.into(), &8.into()));
         repo.trueup(&["fix"]).exits(0);

@@ -6,21 +6,23 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Serialize};
 
 use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, UNPROVEN, Unresolved};
 use crate::audits::docs::Doc;
 use crate::audits::docs::edits::{self, Versions};
+use crate::audits::docs::life::{Life, Moment};
 use crate::audits::docs::memo::Memo;
 use crate::audits::docs::references::{PathForm, Reference, References};
 use crate::audits::docs::resolver::PathMatch;
 use crate::audits::docs::view::View;
+use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::base::wording::{counted, nearest};
-use crate::finding::Reason;
-use crate::finding::{Finding, Fix, Rule, Safety, Severity};
-use crate::formats::anchors;
+use crate::finding::{Finding, Fix, Reason, Rule, Safety, Severity};
 use crate::formats::markdown::{Document, is_markdown};
-use crate::git::{self, ObjectId, TouchKind};
+use crate::formats::{Span, anchors};
+use crate::git::{self, ObjectId, PastCommit, TouchKind};
 use crate::snapshot::{Base, Unreadable};
 
 pub static DEAD_ANCHOR: Rule = Rule {
@@ -29,8 +31,9 @@ pub static DEAD_ANCHOR: Rule = Rule {
     explanation: "\
 A fragment may be a heading's slug as GitHub makes it, a `{#id}`, an HTML `id` or `name`, or a line such as `#L10`.
 
-In an agent doc every dead fragment is reported; one that differs from a slug only in punctuation is medium. Elsewhere it is reported \
-only if it once resolved, since site generators make slugs of their own.
+The finding is high when the fragment has led somewhere since the link was written, and for any dead fragment in an agent doc. It is \
+medium when it differs from a slug only in punctuation, and for another dead fragment in a doc that GitHub renders. A site generator \
+makes slugs of its own, so in its pages the rest are left alone.
 
 Point the link at the heading's new name. The nearest one is offered as an unsafe fix.",
     example: "See [testing](CONTRIBUTING.md#tests).    (after that heading became \"Running the tests\")",
@@ -41,8 +44,8 @@ static NO_TARGET: Reason = Reason::new("no-target", "the link does not lead exac
 static NOT_A_HEADING: Reason =
     Reason::new("not-a-heading", "the fragment is a route or a search, or its file has no headings");
 
-/// Headings change with most edits, so only the latest versions of a file are searched.
-const VERSIONS_SEARCHED: usize = 20;
+/// How many of a file's latest versions are searched for the commit that took a fragment away.
+const VERSIONS_SEARCHED: usize = 200;
 /// Headings compared with one doc's dead anchors. Past this, no nearest heading is offered.
 const COMPARISONS_IN_A_DOC: usize = 200_000;
 
@@ -56,7 +59,7 @@ pub struct Anchors<'a> {
     compared: Memo<String, AtomicUsize>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FileFragment {
     target: String,
     fragment: String,
@@ -72,6 +75,7 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
     const NAME: &'static str = "anchor";
     const RULES: &'static [&'static Rule] = &[&DEAD_ANCHOR];
 
+    type At<'b> = Anchors<'b>;
     type Claim = Reference;
     type Referent = FileFragment;
     type Problem = FileFragment;
@@ -105,14 +109,18 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
         links.filter(|link| !written_fragment(doc, link).is_empty()).cloned().collect()
     }
 
+    fn life_span(doc: &Doc, link: &Reference) -> Span {
+        link.life_span(doc, link.subject.end)
+    }
+
     fn resolve(&self, doc: &Doc, doc_path: &str, links: &[Reference]) -> Vec<ResolutionOf<'a, Self>> {
         links.iter().map(|link| self.resolve_one(doc, doc_path, link)).collect()
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
         let (doc, missing) = (unresolved.doc, unresolved.problem);
-        let removal = self.describe_removal(missing);
-        if removal.is_none() && !doc.is_for_agents() {
+        let removal = self.describe_removal(unresolved.evidence.life, unresolved.claim, missing);
+        if removal.is_none() && !doc.is_for_agents() && !self.view.classifier.is_rendered_by_the_forge(doc) {
             return Decision::Silent(&UNPROVEN);
         }
         match &*self.fragments(&missing.target) {
@@ -147,23 +155,41 @@ impl<'a> Anchors<'a> {
         self.now.get(path.to_owned(), || Ok(Fragments::of(path, &self.view.cx.snapshot.text(path)?)))
     }
 
-    fn was_in(&self, commit: ObjectId, path: &str, fragment: &str) -> bool {
-        let read = || Some(Fragments::of(path, &Text::decode(self.view.cx.past.read_at(commit, path).ok()?)));
-        Option::as_ref(&self.earlier.get((commit, path.to_owned()), read)).is_some_and(|then| then.has(fragment))
+    /// Whether the link led to its fragment at that moment. A link has one meaning, so no other file need be listed.
+    fn worked_at(&self, moment: &Moment, link: &Reference, fragment: &str) -> bool {
+        let directory = if link.path.starts_with('/') { "" } else { repo_path::parent(&moment.doc_path) };
+        let target =
+            if link.path.is_empty() { Some(moment.doc_path.clone()) } else { repo_path::join(directory, &link.path) };
+        let Some(target) = target else { return false };
+        let past = self.view.cx.past;
+        let Ok(Some(blob)) = past.blob_at(moment.commit, &target) else { return false };
+        let read = || Some(Fragments::of(&target, &Text::decode(past.read_blob(&target, blob).ok()?)));
+        Option::as_ref(&self.earlier.get((blob, target.clone()), read)).is_some_and(|then| then.has(fragment))
     }
 
-    /// When the fragment went, if it was ever there.
-    fn describe_removal(&self, FileFragment { target, fragment }: &FileFragment) -> Option<String> {
-        let past = self.view.cx.past;
-        for base in past.bases().iter().filter(|base| base.change.get(target).is_some()) {
-            if self.was_in(base.commit, base.change.renamed_from(target).unwrap_or(target), fragment) {
-                return Some("removed by this change".to_owned());
-            }
+    /// When the fragment went, if the link has worked since it was written.
+    fn describe_removal(&self, life: Life, link: &Reference, missing: &FileFragment) -> Option<String> {
+        if life.bases().any(|(_, moment)| self.worked_at(&moment, link, &missing.fragment)) {
+            return Some("removed by this change".to_owned());
         }
-        let edits = past.history()?.touches(target).filter(|touch| touch.kind != TouchKind::Removed);
-        let versions: Vec<_> = edits.take(VERSIONS_SEARCHED).map(|touch| touch.commit.id).collect();
-        let newer_and_older = versions.windows(2).find(|pair| self.was_in(pair[1], target, fragment))?;
-        Some(format!("removed in {}", git::short(newer_and_older[0])))
+        let birth = life.birth()?;
+        let edits = self.view.cx.past.history()?.touches(&missing.target).filter(|it| it.kind != TouchKind::Removed);
+        let edits: Vec<_> =
+            edits.map(|touch| *touch.commit).take_while(|commit| commit.is_after(&birth.commit)).collect();
+        let ids: Vec<_> = edits.iter().map(|commit| commit.id).collect();
+        let question = ("fragment", birth.moment(), ids, &link.path, &missing.target, &missing.fragment);
+        self.view.histories.cache().get_or_insert(question, || {
+            let worked_at = |moment: &Moment| self.worked_at(moment, link, &missing.fragment);
+            let worked_before = |edit: &&PastCommit| life.moment_before(edit).is_some_and(|moment| worked_at(&moment));
+            if let Some(edit) = edits.iter().take(VERSIONS_SEARCHED).find(worked_before) {
+                return Some(format!("removed in {}", git::short(edit.id)));
+            }
+            let worked_before_a_rebase = || life.rebase().is_some_and(|it| worked_at(&it.from) && !worked_at(&it.onto));
+            if worked_at(&birth.moment()) || worked_before_a_rebase() {
+                return Some(format!("removed since this was written in {}", git::short(birth.commit.id)));
+            }
+            None
+        })
     }
 
     fn finding(
@@ -178,21 +204,23 @@ impl<'a> Anchors<'a> {
         let finding = |message| {
             Finding::new(&DEAD_ANCHOR, doc.location(&link.subject), doc.at(&link.subject), message).caused_by(target)
         };
+        let severity = if removal.is_some() || doc.is_for_agents() { DEAD_ANCHOR.severity } else { Severity::Medium };
         if line_number(fragment).is_some() {
             let lines = counted(fragments.lines, "line");
-            return finding(format!("`#{fragment}` is past the end of {file}, which has {lines}"))
-                .with_label("no such line");
+            let finding = finding(format!("`#{fragment}` is past the end of {file}, which has {lines}"));
+            return finding.with_label("no such line").with_severity(severity);
         }
         let spellings = self.spellings.get(target.clone(), || fragments.anchors.iter().map(|it| letters(it)).collect());
         let is_nearly_right = removal.is_none() && spellings.contains(&letters(fragment));
+        let history = removal.as_ref().map(|removal| format!(": it was {removal}")).unwrap_or_default();
         let guess = self.nearest_anchor(doc, fragment, fragments);
         let hint = guess.map(|guess| format!("; the nearest is `#{guess}`")).unwrap_or_default();
         let written = link.subject.end - written_fragment(doc, link).len()..link.subject.end;
         let repoint = |to| Fix::replace(Safety::Unsafe, format!("point it at `#{to}`"), &doc.path, written, to);
-        finding(format!("{file} has no heading or id `#{fragment}`{hint}"))
+        finding(format!("{file} has no heading or id `#{fragment}`{history}{hint}"))
             .with_label(removal.unwrap_or_else(|| "no such heading".to_owned()))
             .with_fix(guess.map(repoint))
-            .with_severity(if is_nearly_right { Severity::Medium } else { DEAD_ANCHOR.severity })
+            .with_severity(if is_nearly_right { Severity::Medium } else { severity })
     }
 
     fn nearest_anchor<'f>(&self, doc: &Doc, fragment: &str, fragments: &'f Fragments) -> Option<&'f str> {

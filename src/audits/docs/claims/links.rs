@@ -1,12 +1,14 @@
 //! Links and images that point at a file of the repository.
 
-use super::paths::verdict::{MissingPath, RemovedPaths};
-use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, Unresolved};
+use super::paths::retargeted;
+use super::paths::unmatched::{PathsAndPast, UnmatchedPath};
+use super::{Affected, ClaimKind, Decision, MovedClaim, Resolution, ResolutionOf, Unresolved};
 use crate::audits::docs::Doc;
 use crate::audits::docs::references::{PathForm, Reference, References};
-use crate::audits::docs::resolver::{PathMatch, Reading};
+use crate::audits::docs::resolver::{PathMatch, PathReferent};
 use crate::audits::docs::view::View;
-use crate::finding::Rule;
+use crate::finding::{Finding, Rule};
+use crate::formats::Span;
 use crate::snapshot::Base;
 
 pub static DEAD_LINK: Rule = Rule {
@@ -16,29 +18,28 @@ pub static DEAD_LINK: Rule = Rule {
 Reads Markdown links, images and link definitions, and `href` and `src` in HTML. A link is relative to its file, or with a leading `/` \
 to the repository's root. URLs are not fetched.
 
-In an agent doc every dead link is reported. Elsewhere a link may be a website's route, so it is reported only if it once resolved or \
-has the wrong letter case.
+The finding is high when the link has worked since it was written, when it has the wrong letter case, when its doc has moved and it \
+leads to another file, and for any dead link in an agent doc. Another dead link is medium in a doc that GitHub renders. In a doc \
+that a site generator may render it could be a route, and is left alone.
 
 The safe fix follows git's renames, mends letter case, and repoints the relative links of a doc that moved.",
     example: "See the [setup guide](docs/setup.md).    (after `git mv docs/setup.md docs/install.md`)",
     ..Rule::DEFAULTS
 };
 
-pub struct Links<'a> {
-    view: View<'a>,
-    removed: RemovedPaths<'a>,
-}
+pub struct Links<'a>(PathsAndPast<'a>);
 
 impl<'a> ClaimKind<'a> for Links<'a> {
     const NAME: &'static str = "link";
     const RULES: &'static [&'static Rule] = &[&DEAD_LINK];
 
+    type At<'b> = Links<'b>;
     type Claim = Reference;
-    type Referent = Reading;
+    type Referent = PathReferent;
     type Problem = PathMatch;
 
     fn new(view: View<'a>) -> Self {
-        Self { removed: RemovedPaths::new(view.cx.past), view }
+        Self(PathsAndPast::new(view))
     }
 
     fn trigger(&mut self, _: &'a Base) -> Affected {
@@ -52,23 +53,24 @@ impl<'a> ClaimKind<'a> for Links<'a> {
         references.paths.iter().filter(names_a_file).cloned().collect()
     }
 
+    fn life_span(doc: &Doc, link: &Reference) -> Span {
+        link.life_span(doc, link.written.end)
+    }
+
     fn resolve(&self, doc: &Doc, doc_path: &str, links: &[Reference]) -> Vec<ResolutionOf<'a, Self>> {
-        let resolve = |link| match self.view.paths.match_link(doc, doc_path, link) {
-            PathMatch::Exact(reading) => Resolution::Holds(reading),
-            PathMatch::Unknown(reason) => Resolution::Unknown(reason),
-            found @ (PathMatch::Approximate { .. } | PathMatch::Missing { .. }) => Resolution::Fails(found),
+        let resolve = |link| match self.0.view.paths.match_link(doc, doc_path, link) {
+            PathMatch::Exact(reading) => Resolution::Holds(PathReferent::exactly(reading)),
+            // Even one that leads out of the repository may do so only because its doc moved.
+            found => Resolution::Fails(found),
         };
         links.iter().map(resolve).collect()
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
-        let match_in_base = |base: &Base| match unresolved.in_base(base)?.1 {
-            Resolution::Holds(reading) => Some(PathMatch::Exact(reading.clone())),
-            Resolution::Fails(found) => Some(found.clone()),
-            Resolution::Unknown(_) | Resolution::Unreadable(_) => None,
-        };
-        let (doc, reference, found) = (unresolved.doc, unresolved.claim, unresolved.problem);
-        let missing = MissingPath { rule: &DEAD_LINK, doc, reference, found, mention: unresolved.mention() };
-        self.removed.decide(&self.view.paths, &missing, match_in_base)
+        UnmatchedPath::new(&DEAD_LINK, &self.0, unresolved, unresolved.problem).decide()
+    }
+
+    fn decide_after_move(&self, moved: &MovedClaim<'_, Reference, PathReferent>) -> Option<Finding> {
+        retargeted::finding(&DEAD_LINK, &self.0.view, moved)
     }
 }

@@ -4,6 +4,7 @@
 //! are, which changes could affect one, what one refers to, and what to do about one that fails.
 
 pub mod anchors;
+mod evidence;
 pub mod links;
 pub mod paths;
 mod resolution;
@@ -13,25 +14,36 @@ pub mod tasks;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use self::evidence::{EarlierReferents, Evidence};
 pub use self::resolution::Resolution;
 use super::Doc;
 use super::mention::Mention;
 use super::view::View;
 use crate::base::repo_path;
 pub use crate::finding::Decision;
-use crate::finding::Reason;
-use crate::finding::Rule;
+use crate::finding::{Finding, Reason, Rule};
 use crate::formats::Span;
 use crate::snapshot::Base;
 
-pub static NEGATED: Reason = Reason::new("negated", "the doc forbids it, or calls it past, planned or optional");
+/// What a step of a decision gives when the claim is not to be reported.
+pub type Silence = &'static Reason;
+
+pub static NEGATED: Reason =
+    Reason::new("negated", "the doc forbids it, calls it past, planned or optional, or puts it in another repository");
 pub static AN_OUTPUT: Reason = Reason::new("output", "the doc says that the reader or a program makes it");
 pub static AN_EXAMPLE: Reason = Reason::new("example", "the doc gives it as an example, and it was never real");
-pub static UNPROVEN: Reason =
-    Reason::new("unproven", "nothing shows that it was ever true here, which only an agent doc can do without");
+pub static READERS_OWN: Reason =
+    Reason::new("readers-own", "the doc is published for other projects, and this name is not particular to this one");
+pub static UNPROVEN: Reason = Reason::new(
+    "unproven",
+    "it has not been true here since it was written, and only an agent doc is reported without that proof",
+);
 
-/// One kind of claim. The driver makes an instance for the checked snapshot, and one for each base
-/// that it needs.
+/// One kind of claim. The driver makes an instance for the checked snapshot, and one for each earlier
+/// snapshot that it needs.
 pub trait ClaimKind<'a>: Sized + Send + Sync + 'a {
     /// As `trueup why` shows it.
     const NAME: &'static str;
@@ -40,9 +52,11 @@ pub trait ClaimKind<'a>: Sized + Send + Sync + 'a {
     /// answer them all with one search. Otherwise each doc is checked and dropped as it is read.
     const NEEDS_ALL_CLAIMS: bool = false;
 
+    /// This same type, over a snapshot that is dropped sooner.
+    type At<'b>: ClaimKind<'b, Claim = Self::Claim, Referent = Self::Referent>;
     type Claim: Claim;
-    /// What a claim that holds refers to.
-    type Referent: Display + Send + Sync;
+    /// What a claim that holds refers to. Earlier ones are cached.
+    type Referent: Display + Clone + Serialize + DeserializeOwned + Send + Sync;
     /// What is wrong with a claim in one snapshot. Where a base has the same claim with an equal
     /// problem, the driver takes it for an old one and never asks [`Self::decide`].
     type Problem: PartialEq + Send + Sync;
@@ -61,6 +75,11 @@ pub trait ClaimKind<'a>: Sized + Send + Sync + 'a {
     /// The claims in a doc. Adds a sentence to `unchecked` for any part that a limit left out.
     fn extract(&self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<Self::Claim>;
 
+    /// The text by which a claim is known in other versions of its doc. An edit of it starts a new life.
+    fn life_span(_doc: &Doc, claim: &Self::Claim) -> Span {
+        claim.span()
+    }
+
     /// With [`Self::NEEDS_ALL_CLAIMS`], sees every claim before any is resolved.
     fn prepare(&mut self, _claims: &[(&Doc, &Self::Claim)], _purpose: Purpose) {}
 
@@ -68,12 +87,22 @@ pub trait ClaimKind<'a>: Sized + Send + Sync + 'a {
     /// no history.
     fn resolve(&self, doc: &Doc, doc_path: &str, claims: &[Self::Claim]) -> Vec<ResolutionOf<'a, Self>>;
 
+    /// What a claim referred to, given how it resolved in an earlier snapshot.
+    fn referent(resolution: &ResolutionOf<'a, Self>) -> Option<Self::Referent> {
+        resolution.referent().cloned()
+    }
+
     /// With [`Self::NEEDS_ALL_CLAIMS`], sees the claims that fail, doc by doc, before any is decided.
     /// It may read the past for them all at once. Not asked if none fails.
     fn prepare_decisions(&mut self, _unresolved: &[Unresolved<'_, 'a, Self>]) {}
 
     /// What to say of a claim that does not hold. Only this step and its preparation read the past.
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision;
+
+    /// Asked of each claim that holds in a doc which the change moves, since it may now refer to something else.
+    fn decide_after_move(&self, _moved: &MovedClaim<'_, Self::Claim, Self::Referent>) -> Option<Finding> {
+        None
+    }
 
     /// Sentences on what could not be checked in any doc. Asked last.
     fn unchecked(&self) -> Vec<String> {
@@ -114,13 +143,25 @@ pub struct Unresolved<'c, 'a, K: ClaimKind<'a>> {
     pub doc: &'c Doc,
     pub claim: &'c K::Claim,
     pub problem: &'c K::Problem,
-    /// Its position among the doc's claims.
-    pub(super) index: usize,
+    pub evidence: Evidence<'c, K::Referent>,
+    /// All the doc's claims of this kind, and its position among them.
+    pub claims: &'c [K::Claim],
+    pub index: usize,
     pub(super) bases: &'c dyn DocInBases<'a, K>,
 }
 
+/// A claim that holds, in a doc that the change moves.
+pub struct MovedClaim<'c, C, R> {
+    pub doc: &'c Doc,
+    pub claim: &'c C,
+    pub referent: &'c R,
+    pub evidence: Evidence<'c, R>,
+    /// What the doc's claims of this kind refer to now.
+    pub all_referents: &'c [&'c R],
+}
+
 /// One doc's claims in the bases, resolved when first asked for.
-pub(super) trait DocInBases<'a, K: ClaimKind<'a>> {
+pub(super) trait DocInBases<'a, K: ClaimKind<'a>>: Sync {
     fn resolve(&self, base: &Base, index: usize) -> Option<(&K, &ResolutionOf<'a, K>)>;
 }
 

@@ -11,3 +11,16 @@ pub enum Resolution<Referent, Problem> {
     /// A file that would tell could not be read. The sentence names it.
     Unreadable(String),
 }
+
+impl<Referent, Problem> Resolution<Referent, Problem> {
+    pub fn fails(&self) -> bool {
+        matches!(self, Self::Fails(_))
+    }
+
+    pub fn referent(&self) -> Option<&Referent> {
+        match self {
+            Self::Holds(referent) => Some(referent),
+            Self::Fails(_) | Self::Unknown(_) | Self::Unreadable(_) => None,
+        }
+    }
+}

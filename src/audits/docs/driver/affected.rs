@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use crate::audits::docs::claims::{Affected, is_written_as_is};
-use crate::audits::docs::{edits, imports};
+use crate::audits::docs::classify::imports;
+use crate::audits::docs::edits;
 use crate::base::repo_path;
 use crate::formats::markdown::{is_markdown, split_front_matter};
 use crate::snapshot::{Change, EntryKind, FileChange, Snapshot};
@@ -92,8 +93,8 @@ impl<'a> MovedFiles<'a> {
             for directory in unseen.filter(|directory| came_or_went(directory, change, snapshot)) {
                 names.add_file_name(directory, "");
             }
-            // A link can lead through to any file, and a skill changes what its folder's docs mean.
-            names.every_doc |= is_or_was_a_symlink(file) || name == "SKILL.md";
+            // A link can lead through to any file, and a skill or a plugin changes what its folder's docs mean.
+            names.every_doc |= is_or_was_a_symlink(file) || name == "SKILL.md" || file.path.contains(".claude-plugin/");
             if file.is_removal() {
                 removed.push(file.path.as_str());
             }

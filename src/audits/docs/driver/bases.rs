@@ -1,11 +1,10 @@
 //! The bases of a change, as the kinds of claim see them.
 
-use std::cell::OnceCell;
 use std::sync::{Arc, OnceLock};
 
-use crate::audits::docs::claims::{ClaimKind, DocInBases, ResolutionOf};
+use crate::audits::docs::Doc;
+use crate::audits::docs::claims::ClaimKind;
 use crate::audits::docs::view::View;
-use crate::audits::docs::{Doc, classify};
 use crate::snapshot::{Base, Origin};
 
 /// The checked snapshot and each base that differs from it. A base's view is made on first use.
@@ -38,7 +37,7 @@ impl<'a> Views<'a> {
             return None;
         }
         // A symbolic link makes this an agent doc, which it may not have been in the base.
-        if classify::kind_of(&doc.path, self.now.cx.config) != Some(doc.kind) {
+        if self.now.classifier.of_path(&doc.path).kind != Some(doc.kind) {
             return None;
         }
         let Some(file) = base.change.get(&doc.path) else { return Some(doc.clone()) };
@@ -46,8 +45,9 @@ impl<'a> Views<'a> {
             return None;
         }
         let old = Doc::load(base.snapshot(), &doc.path, doc.kind).ok()?;
-        // An inline ignore that goes makes a finding new.
-        if old.source().contains("trueup:") { None } else { Some(Arc::new(old)) }
+        // An inline ignore that goes makes a finding new, and so does a notice that made the doc a record.
+        let was_silenced = old.source().contains("trueup:") || self.now.classifier.notice_in(&old).is_some();
+        if was_silenced { None } else { Some(Arc::new(old)) }
     }
 }
 
@@ -65,30 +65,5 @@ impl<'a, K: ClaimKind<'a>> KindInBases<'a, K> {
     pub fn get(&self, base: &Base) -> Option<&K> {
         let position = self.views.position_of(base)?;
         Some(self.kinds[position].get_or_init(|| K::new(self.views.of_base(position))))
-    }
-}
-
-/// One doc's claims of one kind, in each base.
-pub struct ClaimsInBases<'c, 'a, K: ClaimKind<'a>> {
-    kinds: &'c KindInBases<'a, K>,
-    doc: &'c Doc,
-    claims: &'c [K::Claim],
-    resolutions: Vec<OnceCell<Vec<ResolutionOf<'a, K>>>>,
-}
-
-impl<'c, 'a, K: ClaimKind<'a>> ClaimsInBases<'c, 'a, K> {
-    pub fn new(kinds: &'c KindInBases<'a, K>, doc: &'c Doc, claims: &'c [K::Claim]) -> Self {
-        Self { kinds, doc, claims, resolutions: kinds.kinds.iter().map(|_| OnceCell::new()).collect() }
-    }
-}
-
-impl<'a, K: ClaimKind<'a>> DocInBases<'a, K> for ClaimsInBases<'_, 'a, K> {
-    fn resolve(&self, base: &Base, index: usize) -> Option<(&K, &ResolutionOf<'a, K>)> {
-        let kind = self.kinds.get(base)?;
-        let resolutions = self.resolutions[self.kinds.views.position_of(base)?].get_or_init(|| {
-            let doc_path = base.change.renamed_from(&self.doc.path).unwrap_or(&self.doc.path);
-            kind.resolve(self.doc, doc_path, self.claims)
-        });
-        Some((kind, resolutions.get(index)?))
     }
 }

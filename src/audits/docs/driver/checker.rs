@@ -11,11 +11,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bases::{ClaimsInBases, KindInBases, Views};
+use super::bases::{KindInBases, Views};
+use super::decisions::DocDecisions;
+use super::earlier::EarlierClaims;
 use crate::audits::docs::Doc;
-use crate::audits::docs::claims::{
-    Affected, Claim, ClaimKind, Decision, Purpose, Resolution, ResolutionOf, Unresolved,
-};
+use crate::audits::docs::claims::{Affected, Claim, ClaimKind, Decision, Purpose, Resolution, ResolutionOf};
 use crate::audits::docs::mention::Mention;
 use crate::finding::{ClaimExplanation, Outcome, Rule};
 use crate::snapshot::Base;
@@ -136,19 +136,17 @@ impl<'a, K: ClaimKind<'a>> Checker<'a> for KindChecker<'a, K> {
         } else {
             self.now.resolve(doc, &doc.path, &claims)
         };
-        let bases = ClaimsInBases::new(&self.bases, doc, &claims);
+        let earlier = self.earlier(doc, &claims, &resolutions);
+        let decisions = DocDecisions::new(&self.now, &self.views.now, doc, &claims, &resolutions, &earlier);
         let mut explained = Vec::new();
-        for (index, (claim, resolution)) in claims.iter().zip(&resolutions).enumerate() {
-            let decision = match resolution {
-                Resolution::Holds(referent) => Decision::Holds(referent.to_string()),
-                Resolution::Unknown(reason) => Decision::Silent(reason),
-                Resolution::Unreadable(sentence) => Decision::Skip(sentence.clone()),
-                Resolution::Fails(problem) => {
-                    self.now.decide(&Unresolved { doc, claim, problem, index, bases: &bases })
-                }
-            };
-            let (location, text) = (doc.location(&claim.span()), claim.subject(doc).to_owned());
-            explained.push(ClaimExplanation { kind: K::NAME, location, text, decision });
+        for (index, claim) in claims.iter().enumerate() {
+            explained.push(ClaimExplanation {
+                kind: K::NAME,
+                location: doc.location(&claim.span()),
+                text: claim.subject(doc).to_owned(),
+                decision: decisions.of(index),
+                written_in: decisions.written_in(index),
+            });
         }
         unchecked.extend(self.now.unchecked());
         if !claims.is_empty() {
@@ -169,12 +167,16 @@ impl<'a, K: ClaimKind<'a>> KindChecker<'a, K> {
         let all = docs.iter().flat_map(|(doc, claims)| claims.iter().map(|claim| (*doc, claim)));
         self.now.prepare(&all.collect::<Vec<_>>(), purpose);
         let resolutions: Vec<_> = docs.iter().map(|(doc, claims)| self.now.resolve(doc, &doc.path, claims)).collect();
-        let bases: Vec<_> = docs.iter().map(|(doc, claims)| ClaimsInBases::new(&self.bases, doc, claims)).collect();
+        let (view, bases) = (&self.views.now, &self.bases);
+        let mut earlier = Vec::new();
+        for ((doc, claims), resolutions) in docs.iter().zip(&resolutions) {
+            earlier.push(EarlierClaims::new(view, bases, doc, claims, |index| resolutions[index].fails()));
+        }
         let mut unresolved = Vec::new();
-        for (((doc, claims), resolutions), bases) in docs.iter().zip(&resolutions).zip(&bases) {
-            for (index, (claim, resolution)) in claims.iter().zip(resolutions).enumerate() {
+        for (earlier, resolutions) in earlier.iter().zip(&resolutions) {
+            for (index, resolution) in resolutions.iter().enumerate() {
                 if let Resolution::Fails(problem) = resolution {
-                    unresolved.push(Unresolved { doc, claim, problem, index, bases });
+                    unresolved.push(earlier.unresolved(index, problem));
                 }
             }
         }
@@ -182,6 +184,16 @@ impl<'a, K: ClaimKind<'a>> KindChecker<'a, K> {
             self.now.prepare_decisions(&unresolved);
         }
         resolutions
+    }
+
+    fn earlier<'c>(
+        &'c self,
+        doc: &'c Doc,
+        claims: &'c [K::Claim],
+        resolutions: &[ResolutionOf<'a, K>],
+    ) -> EarlierClaims<'c, 'a, K> {
+        let is_moved = self.views.now.is_moved_by_the_change(doc);
+        EarlierClaims::new(&self.views.now, &self.bases, doc, claims, |index| is_moved || resolutions[index].fails())
     }
 
     /// Findings that share a subject are numbered, so all of its claims are checked or none.
@@ -202,7 +214,7 @@ impl<'a, K: ClaimKind<'a>> KindChecker<'a, K> {
         resolutions: &'c [ResolutionOf<'a, K>],
     ) -> Vec<&'c str> {
         let Some(base) = request.since else { return Vec::new() };
-        if !resolutions.iter().any(|resolution| matches!(resolution, Resolution::Fails(_))) {
+        if !resolutions.iter().any(Resolution::fails) {
             return Vec::new();
         }
         let old_doc = request.version_in_base.get_or_init(|| self.views.comparable_version(&request.doc, base));
@@ -223,20 +235,23 @@ impl<'a, K: ClaimKind<'a>> KindChecker<'a, K> {
         resolutions: &[ResolutionOf<'a, K>],
         is_chosen: impl Fn(&K::Claim) -> bool,
     ) -> Outcome {
-        let bases = ClaimsInBases::new(&self.bases, doc, claims);
+        let earlier = self.earlier(doc, claims, resolutions);
+        let decisions = DocDecisions::new(&self.now, &self.views.now, doc, claims, resolutions, &earlier);
         let mut outcome = Outcome::default();
         for (index, (claim, resolution)) in claims.iter().zip(resolutions).enumerate() {
-            match resolution {
-                Resolution::Holds(_) | Resolution::Unknown(_) => {}
-                Resolution::Unreadable(sentence) => outcome.skip_all(K::RULES, sentence),
-                Resolution::Fails(_) if !is_chosen(claim) => {}
-                Resolution::Fails(problem) => {
-                    match self.now.decide(&Unresolved { doc, claim, problem, index, bases: &bases }) {
-                        Decision::Report(finding) => outcome.report(*finding),
-                        Decision::Skip(sentence) => outcome.skip_all(K::RULES, &sentence),
-                        Decision::Holds(_) | Decision::Silent(_) => {}
-                    }
-                }
+            let needs_a_decision = match resolution {
+                Resolution::Holds(_) => decisions.is_for_a_moved_doc() && is_chosen(claim),
+                Resolution::Fails(_) => is_chosen(claim),
+                Resolution::Unknown(_) => false,
+                Resolution::Unreadable(_) => true,
+            };
+            if !needs_a_decision {
+                continue;
+            }
+            match decisions.of(index) {
+                Decision::Report(finding) => outcome.report(*finding),
+                Decision::Skip(sentence) => outcome.skip_all(K::RULES, &sentence),
+                Decision::Holds(_) | Decision::Silent(_) => {}
             }
         }
         // The spellings of one `{a,b}` are claims in one place.
@@ -258,11 +273,14 @@ struct FailedClaim<'c, C, P> {
     claim: &'c C,
     problem: &'c P,
     mention: Mention,
+    /// The paragraph, list item, row or fence that it stands in.
+    block: &'c str,
 }
 
 impl<C: Claim, P: PartialEq> PartialEq for FailedClaim<'_, C, P> {
     fn eq(&self, other: &Self) -> bool {
-        self.mention == other.mention && self.problem == other.problem && self.claim.means_the_same_as(other.claim)
+        (self.mention, self.problem, self.block) == (other.mention, other.problem, other.block)
+            && self.claim.means_the_same_as(other.claim)
     }
 }
 
@@ -276,7 +294,8 @@ fn failures_by_subject<'c, 'a, K: ClaimKind<'a>>(
     let mut groups = FailuresBySubject::default();
     for (claim, resolution) in claims.iter().zip(resolutions) {
         if let Resolution::Fails(problem) = resolution {
-            let failure = FailedClaim { claim, problem, mention: Mention::of(doc, &claim.span()) };
+            let block = doc.block_at(claim.span().start).map_or("", |block| doc.at(&block.span).trim());
+            let failure = FailedClaim { claim, problem, mention: Mention::of(doc, &claim.span()), block };
             groups.entry(claim.subject(doc)).or_default().push(failure);
         }
     }

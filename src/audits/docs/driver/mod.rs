@@ -4,6 +4,8 @@
 mod affected;
 mod bases;
 mod checker;
+mod decisions;
+mod earlier;
 
 use std::cell::{LazyCell, OnceCell};
 use std::collections::BTreeSet;
@@ -15,8 +17,9 @@ use self::affected::{DocFilter, MovedFiles};
 use self::bases::Views;
 pub use self::checker::KindEntry;
 use self::checker::{Checker, DocRequest};
+use super::classify::Classifier;
 use super::view::View;
-use super::{Doc, DocKind, classify};
+use super::{Doc, DocKind};
 use crate::audits::kit::{Context, Focus};
 use crate::base::limits;
 use crate::base::wording::counted;
@@ -38,7 +41,7 @@ pub fn check<'a>(cx: &Context<'a>, focus: &Focus<'a>, kinds: &[KindEntry<'a>]) -
         Focus::NewSince(base) => Some(Triggers::of(cx, base, &mut checkers, &mut outcome)),
         Focus::Everything | Focus::Subjects(_) => None,
     };
-    outcome.absorb(Driver { cx, focus, checkers: &checkers, triggers }.check_docs());
+    outcome.absorb(Driver { cx, classifier: &views.now.classifier, focus, checkers: &checkers, triggers }.check_docs());
     // The threads share one log of failed reads, so each counts against every kind that ran in them.
     cx.skip_unread(&per_doc_rules, &mut outcome);
     for checker in &mut checkers {
@@ -60,12 +63,13 @@ pub fn check<'a>(cx: &Context<'a>, focus: &Focus<'a>, kinds: &[KindEntry<'a>]) -
 
 /// Every claim in one doc, in the doc's order. Adds a sentence to `unchecked` for all that could not be read.
 pub fn explain<'a>(
-    cx: &Context<'a>,
+    view: View<'a>,
     doc: &Doc,
     kinds: &[KindEntry<'a>],
     unchecked: &mut Vec<String>,
 ) -> Vec<ClaimExplanation> {
-    let views = Views::new(View::new(cx));
+    let cx = view.cx;
+    let views = Views::new(view);
     let mut explained: Vec<_> = kinds.iter().flat_map(|kind| (kind.start)(&views).explain(doc, unchecked)).collect();
     explained.sort_by_key(|claim| claim.location.start);
     unchecked.extend(cx.snapshot.read_log().take_reasons());
@@ -113,6 +117,7 @@ impl<'a> Triggers<'a> {
 
 struct Driver<'d, 'a> {
     cx: &'d Context<'a>,
+    classifier: &'d Classifier<'a>,
     focus: &'d Focus<'a>,
     checkers: &'d [Box<dyn Checker<'a> + 'a>],
     triggers: Option<Triggers<'a>>,
@@ -123,8 +128,9 @@ impl Driver<'_, '_> {
         if self.checkers.is_empty() || self.triggers.as_ref().is_some_and(Triggers::affects_no_doc) {
             return Outcome::default();
         }
-        let mut docs = classify::list(self.cx.snapshot, self.cx.config);
-        docs.retain(|(path, _)| self.kinds_to_read_for(path).next().is_some());
+        let classified =
+            self.classifier.classify(self.cx.snapshot, |path| self.kinds_to_read_for(path).next().is_some());
+        let docs: Vec<_> = classified.iter().filter_map(|(path, treatment)| Some((*path, treatment.kind?))).collect();
         let found = AtomicUsize::new(0);
         let check_within_limit = |(path, kind): &(&str, DocKind)| {
             if found.load(Ordering::Relaxed) >= limits::DOC_FINDINGS {
@@ -140,7 +146,7 @@ impl Driver<'_, '_> {
             docs.par_iter().map(check_within_limit).collect()
         };
         // The threads reach the limit at no fixed place. Going through in order gives the same cut in every run.
-        let mut outcome = Outcome::default();
+        let mut outcome = Outcome { docs_left_out: classified.len() - docs.len(), ..Outcome::default() };
         for (index, ((path, kind), checked)) in docs.iter().zip(checked).enumerate() {
             if outcome.findings.len() >= limits::DOC_FINDINGS {
                 let (count, limit) = (counted(docs.len() - index, "doc"), limits::DOC_FINDINGS);
@@ -201,6 +207,9 @@ impl Driver<'_, '_> {
             Focus::Subjects(subjects) => (subjects.get(path), None),
         };
         let doc = Doc::parsed(self.cx, path, kind, &text);
+        if self.classifier.notice_in(&doc).is_some() {
+            return Outcome { docs_left_out: 1, ..Outcome::default() };
+        }
         let request = DocRequest { doc, subjects, since, version_in_base: OnceCell::new() };
         positions.into_iter().map(|position| self.checkers[position].check(&request)).collect()
     }

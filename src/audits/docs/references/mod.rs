@@ -7,8 +7,8 @@ pub mod shape;
 mod trees;
 
 use self::code::CodeLine;
-use super::Doc;
 use super::claims::tasks::invocation::{self, Invocation};
+use super::{Doc, vocabulary};
 use crate::base::limits;
 use crate::formats::markdown::{BlockKind, Inline, InlineKind};
 use crate::formats::shell::{Interpreter, LastCd, LeadingVariable};
@@ -43,7 +43,15 @@ impl PathForm {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PathVariable {
     SkillDirectory,
+    PluginRoot,
     ProjectDirectory,
+}
+
+impl PathVariable {
+    /// Whether it stands for the files that come with the doc, wherever that is installed.
+    pub fn leads_into_own_folder(self) -> bool {
+        self != Self::ProjectDirectory
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -59,6 +67,22 @@ pub struct Reference {
     /// The directory of an earlier `cd`.
     pub after_cd: Option<String>,
     pub block: Option<usize>,
+}
+
+impl Reference {
+    pub fn is_glob(&self) -> bool {
+        self.form == PathForm::Scope || glob::has_wildcard(&self.path)
+    }
+
+    /// From the start of the reference to `end`. A link or an import takes in the character before it,
+    /// which tells it from the same name in prose.
+    pub fn life_span(&self, doc: &Doc, end: usize) -> Span {
+        match self.form {
+            PathForm::Link => doc.source().floor_char_boundary(self.subject.start.saturating_sub(1))..end,
+            PathForm::Import => self.subject.start..end,
+            _ => self.written.start..end,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -127,13 +151,16 @@ impl<'a> ReferenceCollector<'a> {
         }
         for word in text
             .split(|character: char| character.is_whitespace() || "—–→“”".contains(character))
-            .filter(|word| word.contains(['/', '.']))
+            .filter(|word| word.contains(['/', '.', '@']))
         {
             let word = word
                 .trim_start_matches(['(', '[', '"', '\''])
                 .trim_end_matches([')', ']', '"', '\'', ',', '.', ';', ':', '!', '?']);
             let is_under_source = ["src/", "lib/", "pkg/", "packages/"].iter().any(|top| word.starts_with(top));
             match word.strip_prefix('@') {
+                Some(name) if vocabulary::DOCS_WITHOUT_EXTENSION.contains(name) => {
+                    self.push(PathForm::Import, word, name, name.to_owned());
+                }
                 Some(imported) => self.add(PathForm::Import, word, imported),
                 None if is_under_source || shape::path_in(word).is_some_and(shape::is_unmistakable) => {
                     self.add(PathForm::Prose, word, word)
@@ -195,6 +222,7 @@ fn split_variable(word: &str) -> (Option<PathVariable>, &str) {
     };
     match name {
         "CLAUDE_SKILL_DIR" => (Some(PathVariable::SkillDirectory), rest),
+        "CLAUDE_PLUGIN_ROOT" => (Some(PathVariable::PluginRoot), rest),
         "CLAUDE_PROJECT_DIR" => (Some(PathVariable::ProjectDirectory), rest),
         _ => (None, word),
     }

@@ -70,6 +70,12 @@ pub fn is_common(path: &str) -> bool {
         || vocabulary::COMMON_STEMS.contains(name.split('.').next().unwrap_or_default())
 }
 
+/// Whether any project might have this very path, as with `src/index.ts`, `docs/plans/` and `.github/CODEOWNERS`.
+pub fn is_stock(path: &str) -> bool {
+    let is_shallow = path.matches('/').count() < 2;
+    path.starts_with('.') || is_made_up(path) || (is_shallow && (is_common(path) || !has_known_extension(path)))
+}
+
 /// The lower-case words of a name in any of the usual casings.
 fn words(path: &str) -> Vec<String> {
     let mut words = vec![String::new()];

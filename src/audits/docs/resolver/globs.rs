@@ -1,6 +1,6 @@
 //! Whether a glob matches any file.
 
-use super::{PathMatch, Reading, Resolver, suffix_of};
+use super::{Closeness, PathMatch, Reading, Resolver, suffix_of};
 use crate::audits::docs::references::{PathForm, Reference, shape};
 use crate::base::repo_path;
 use crate::formats::glob::Glob;
@@ -16,7 +16,12 @@ impl Resolver<'_> {
         }
         if let Some(path) = self.match_glob_deeper(reference, &tried) {
             let reading = Reading { base: String::new(), path };
-            return PathMatch::Approximate { reading, is_unique: false, tried: Vec::new(), outside_of: None };
+            return PathMatch::Approximate {
+                reading,
+                closeness: Closeness::OneOfSeveral,
+                tried: Vec::new(),
+                outside_of: None,
+            };
         }
         let starts_in_a_real_directory = |reading: &Reading| {
             Glob::new(&reading.path)

@@ -1,97 +1,27 @@
 //! Where a written path leads in one snapshot. History plays no part here.
 
 mod globs;
+mod matches;
 pub mod names;
 mod nearby;
 mod plausibility;
 mod trees;
 
-use std::fmt;
-
 use unicode_normalization::UnicodeNormalization;
 
+pub use self::matches::{Closeness, PathMatch, PathReferent, Reading};
 use self::names::PathFinder;
 use self::nearby::{NamedDirectories, NearbyDirectories};
 use super::references::{PathForm, PathVariable, Reference, shape};
 use super::{Doc, classify, vocabulary};
 use crate::base::repo_path;
 use crate::finding::Reason;
-use crate::formats::glob;
 use crate::snapshot::{Located, PathKind, Snapshot};
 
 pub static IGNORED: Reason = Reason::new("ignored", "git ignores it, so it may be made when needed");
 static OUTSIDE: Reason = Reason::new("outside-the-repository", "it leads out of the repository");
 static EMPTY_FOLDER: Reason =
     Reason::new("may-be-empty", "work items pass through such a folder, and git forgets it while it is empty");
-
-/// One way to read a written path.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Reading {
-    /// The directory that it is read from.
-    pub base: String,
-    /// Where it then leads, from the root.
-    pub path: String,
-}
-
-impl Reading {
-    /// `None` if it leads out of the repository.
-    pub fn new(base: &str, written: &str) -> Option<Self> {
-        Some(Self { base: base.to_owned(), path: repo_path::join(base, written)? })
-    }
-
-    /// The reading of `suffix` that leads to `path`.
-    pub fn of_suffix(path: &str, suffix: &str) -> Self {
-        let base = path.strip_suffix(suffix).unwrap_or_default().trim_end_matches('/');
-        Self { base: base.to_owned(), path: path.to_owned() }
-    }
-
-    pub fn leading_to(&self, path: String) -> Self {
-        Self { base: self.base.clone(), path }
-    }
-}
-
-impl fmt::Display for Reading {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.path.is_empty() { write!(formatter, "the root") } else { write!(formatter, "`{}`", self.path) }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum PathMatch {
-    Exact(Reading),
-    /// It is the end of a real path, or a real path without its extension.
-    Approximate {
-        reading: Reading,
-        is_unique: bool,
-        /// Where it was looked for first.
-        tried: Vec<Reading>,
-        /// The directory that its section is about, if it lies outside that.
-        outside_of: Option<String>,
-    },
-    Unknown(&'static Reason),
-    Missing {
-        /// Where it was looked for, the likeliest first.
-        tried: Vec<Reading>,
-        /// The real path that differs from it only by letter case.
-        other_case: Option<Reading>,
-        /// Whether it reads as a claim about this repository, even if it never resolved.
-        is_claim: bool,
-    },
-}
-
-impl PathMatch {
-    pub fn reading(&self) -> Option<&Reading> {
-        match self {
-            Self::Exact(reading) | Self::Approximate { reading, .. } => Some(reading),
-            Self::Unknown(_) | Self::Missing { .. } => None,
-        }
-    }
-}
-
-struct NearMatch {
-    reading: Reading,
-    is_unique: bool,
-}
 
 pub struct Resolver<'a> {
     pub snapshot: &'a Snapshot,
@@ -120,8 +50,9 @@ impl<'a> Resolver<'a> {
                 continue;
             }
             let found = self.match_one(doc, doc_path, reference, &nearby);
-            if let PathMatch::Exact(reading) | PathMatch::Approximate { reading, is_unique: true, .. } = &found
-                && matches!(reference.form, PathForm::CodeSpan | PathForm::Prose)
+            if matches!(reference.form, PathForm::CodeSpan | PathForm::Prose)
+                && let Some(PathReferent { reading, closeness }) = found.referent()
+                && closeness.is_unambiguous()
                 && self.snapshot.is_directory(&reading.path)
             {
                 directories.add(doc, reference, &reading.path);
@@ -143,13 +74,13 @@ impl<'a> Resolver<'a> {
         }
         let bases = self.bases(doc_path, reference, nearby);
         let tried: Vec<_> = bases.iter().filter_map(|base| Reading::new(base, &reference.path)).collect();
-        if reference.form == PathForm::Scope || glob::has_wildcard(&reference.path) {
+        if reference.is_glob() {
             return self.match_glob(reference, tried);
         }
-        if let Some(reading) = tried.iter().find(|reading| self.exists(&reading.path)) {
-            return PathMatch::Exact(reading.clone());
+        if let Some(position) = tried.iter().position(|reading| self.exists(&reading.path)) {
+            return self.found_after(&tried[..position], tried[position].clone(), reference);
         }
-        let Some(NearMatch { reading, is_unique }) = self.near_match(doc_path, reference, &tried) else {
+        let Some(PathReferent { reading, closeness }) = self.near_match(doc_path, reference, &tried) else {
             let is_claim = self.reads_as_claim(doc, reference, &tried, nearby);
             return self.not_found(tried, is_claim);
         };
@@ -158,7 +89,22 @@ impl<'a> Resolver<'a> {
             Some(owner) if is_a_file && !repo_path::is_within(&reading.path, owner) => Some(owner.to_owned()),
             _ => None,
         };
-        PathMatch::Approximate { reading, is_unique, tried, outside_of }
+        PathMatch::Approximate { reading, closeness, tried, outside_of }
+    }
+
+    /// In a package that has a `src`, `src/config.ts` may have meant the package's own and not the root's.
+    fn found_after(&self, passed_over: &[Reading], reading: Reading, reference: &Reference) -> PathMatch {
+        let is_plain =
+            matches!(reference.form, PathForm::CodeSpan | PathForm::Prose) && !reference.path.starts_with(['.', '/']);
+        if !is_plain || shape::is_bare(&reference.path) {
+            return PathMatch::Exact(reading);
+        }
+        let has_its_directory = |nearer: &&Reading| self.snapshot.is_directory(repo_path::parent(&nearer.path));
+        let tried: Vec<_> = passed_over.iter().filter(has_its_directory).cloned().collect();
+        if tried.is_empty() {
+            return PathMatch::Exact(reading);
+        }
+        PathMatch::Approximate { reading, closeness: Closeness::FartherUp, tried, outside_of: None }
     }
 
     fn not_found(&self, tried: Vec<Reading>, is_claim: bool) -> PathMatch {
@@ -223,7 +169,12 @@ impl<'a> Resolver<'a> {
     fn bases(&self, doc_path: &str, reference: &Reference, nearby: &NearbyDirectories) -> Vec<String> {
         let mut bases = match reference.variable {
             Some(PathVariable::ProjectDirectory) => vec![String::new()],
-            Some(PathVariable::SkillDirectory) => Vec::from_iter(self.skill_directory(doc_path).map(str::to_owned)),
+            Some(PathVariable::SkillDirectory) => {
+                Vec::from_iter(classify::skill_directory(self.snapshot, doc_path).map(str::to_owned))
+            }
+            Some(PathVariable::PluginRoot) => {
+                Vec::from_iter(classify::plugin_directory(self.snapshot, doc_path).map(str::to_owned))
+            }
             None if !reference.form.is_relative_to_its_file() => {
                 nearby.named.iter().cloned().chain(repo_path::ancestors(doc_path).map(str::to_owned)).collect()
             }
@@ -238,14 +189,9 @@ impl<'a> Resolver<'a> {
         bases
     }
 
-    /// The folder of the skill that a doc is part of.
-    pub fn skill_directory<'p>(&self, doc_path: &'p str) -> Option<&'p str> {
-        repo_path::ancestors(doc_path).find(|above| self.snapshot.entry(&repo_path::child(above, "SKILL.md")).is_some())
-    }
-
-    fn near_match(&self, doc_path: &str, reference: &Reference, tried: &[Reading]) -> Option<NearMatch> {
+    fn near_match(&self, doc_path: &str, reference: &Reference, tried: &[Reading]) -> Option<PathReferent> {
         if let Some(reading) = tried.iter().find_map(|reading| self.with_implied_extension(reading)) {
-            return Some(NearMatch { reading, is_unique: false });
+            return Some(PathReferent { reading, closeness: Closeness::WithoutExtension });
         }
         // A link that starts with a slash may start at a website's root, which could be any directory.
         if reference.form.is_relative_to_its_file() && !reference.path.starts_with('/') {
@@ -270,7 +216,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Of the paths that end like this, the one nearest to the doc.
-    fn by_suffix(&self, suffix: &str, doc_path: &str) -> Option<NearMatch> {
+    fn by_suffix(&self, suffix: &str, doc_path: &str) -> Option<PathReferent> {
         let mut spellings = vec![suffix.to_owned()];
         if !shape::has_known_extension(suffix) && suffix.contains('/') {
             spellings.extend(vocabulary::IMPLIED_EXTENSIONS.iter().map(|extension| format!("{suffix}.{extension}")));
@@ -279,7 +225,14 @@ impl<'a> Resolver<'a> {
         spellings.iter().find_map(|spelling| {
             let paths: Vec<_> = self.names().ending_with(spelling).take(64).collect();
             let reading = Reading::of_suffix(paths.iter().max_by_key(shared_start)?, spelling);
-            Some(NearMatch { reading, is_unique: paths.len() == 1 && spelling == suffix })
+            let is_in_own_folder = |path: &&&str| repo_path::is_within(path, repo_path::parent(doc_path));
+            let is_the_only_one = paths.len() == 1 || paths.iter().filter(is_in_own_folder).count() == 1;
+            let closeness = match is_the_only_one {
+                _ if spelling != suffix => Closeness::WithoutExtension,
+                true => Closeness::OnlyEnding,
+                false => Closeness::OneOfSeveral,
+            };
+            Some(PathReferent { reading, closeness })
         })
     }
 

@@ -30,7 +30,10 @@ impl Resolver<'_> {
             return self.link_reads_as_claim(written, is_rooted, tried);
         }
         if reference.form == PathForm::Import {
-            return shape::has_known_extension(path) && (!shape::is_bare(written) || path.ends_with(".md"));
+            // `@scope/name/a.css` is a package's file, and `@/lib/a.ts` an alias.
+            let is_in_the_repository = (is_rooted && !written.starts_with('/')) || written.starts_with('.');
+            let is_a_path = shape::has_known_extension(path) && !shape::is_bare(written);
+            return (is_a_path && is_in_the_repository) || path.ends_with(".md");
         }
         // A route, such as `/api/items/`, may well start like a real directory.
         let may_be_a_route = written.starts_with('/') && !shape::has_known_extension(path);
@@ -118,7 +121,9 @@ pub(super) fn infer_from_siblings(doc: &Doc, references: &[Reference], matches: 
     for siblings in lists_of_paths(doc, references) {
         let is_real = |index: &&usize| match &matches[**index] {
             PathMatch::Exact(_) => true,
-            PathMatch::Approximate { is_unique, .. } => *is_unique || !shape::is_bare(&references[**index].path),
+            PathMatch::Approximate { closeness, .. } => {
+                closeness.is_unambiguous() || !shape::is_bare(&references[**index].path)
+            }
             PathMatch::Unknown(_) | PathMatch::Missing { .. } => false,
         };
         let real = siblings.iter().filter(is_real).count();

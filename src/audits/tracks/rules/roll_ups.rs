@@ -81,6 +81,6 @@ pub fn copy_from_sources(cx: &Context, outcome: &mut Outcome) {
             .map(|source| note_if(source.is_note(), Finding { rule, severity: rule.severity, ..source.clone() }));
         let skips = outcome.skips.iter().filter(|skip| sources.contains(&skip.rule));
         let skips = skips.map(|skip| Skip { rule, reason: skip.reason.clone() });
-        outcome.absorb(Outcome { findings: findings.collect(), skips: skips.collect() });
+        outcome.absorb(Outcome { findings: findings.collect(), skips: skips.collect(), ..Outcome::default() });
     }
 }

@@ -1,20 +1,24 @@
 //! Paths in code spans, prose, commands and trees, `@path` imports, and the globs of rule files.
 
+mod audience;
+mod decision;
 mod finding;
+mod meaning;
 mod removal;
+mod repoint;
+pub(super) mod retargeted;
 mod run_bit;
-pub(super) mod verdict;
+pub(super) mod unmatched;
 
-use self::verdict::{MissingPath, RemovedPaths};
+use self::unmatched::{PathsAndPast, UnmatchedPath};
 use super::tasks::DEAD_COMMAND;
-use super::{Affected, Claim, ClaimKind, Decision, Resolution, ResolutionOf, Unresolved};
+use super::{Affected, Claim, ClaimKind, Decision, MovedClaim, Resolution, ResolutionOf, Unresolved};
+use crate::audits::docs::Doc;
 use crate::audits::docs::edits::{self, Versions};
-use crate::audits::docs::imports::Imported;
 use crate::audits::docs::references::{PathForm, Reference, References};
-use crate::audits::docs::resolver::{PathMatch, Reading};
+use crate::audits::docs::resolver::{PathMatch, PathReferent, Reading};
 use crate::audits::docs::view::View;
-use crate::audits::docs::{Doc, classify};
-use crate::finding::Rule;
+use crate::finding::{Finding, Rule};
 use crate::formats::Span;
 use crate::snapshot::Base;
 
@@ -25,20 +29,17 @@ pub static DEAD_PATH: Rule = Rule {
 Reads paths and globs in code spans, prose, shell blocks and directory trees, `@path` imports, and the `paths:`, `globs:` and `applyTo:` \
 front matter of rule files. An agent that follows a dead path wastes its time, or makes the file anew.
 
-The finding is high when the path once resolved or differs from a real one only by letter case, and for a dead import. It is medium, \
-and only in agent docs, when the path never resolved but reads as a claim, such as one that starts in a real directory. A path that the \
-doc forbids, calls removed or optional, or that git ignores, is never reported.
+The finding is high when the path has led to a file since it was written and that file has gone or moved, when a path with a directory \
+in it differs from a real one only by letter case, and for a dead import. It is medium, and only in agent docs, when the path has not \
+resolved since it was written but reads as a claim, such as one that starts in a real directory. A path that the doc forbids, calls \
+removed or optional, or that git ignores, is never reported.
 
 Correct the reference or remove it. The safe fix follows git's renames and mends letter case.",
     example: "Login lives in `src/auth/login.ts`.    (after `git mv src/auth/login.ts src/auth/session.ts`)",
     ..Rule::DEFAULTS
 };
 
-pub struct Paths<'a> {
-    view: View<'a>,
-    imported: Imported<'a>,
-    removed: RemovedPaths<'a>,
-}
+pub struct Paths<'a>(PathsAndPast<'a>);
 
 #[derive(PartialEq)]
 pub enum PathProblem {
@@ -52,10 +53,10 @@ impl Paths<'_> {
         self.with_true_imports(doc, doc.derived(References::of).paths.clone())
     }
 
-    /// In a doc that no agent loads, `@path` is no import, only a way of pointing at a file.
+    /// Unless an agent expands it, `@path` is no import, only a way of pointing at a file.
     fn with_true_imports(&self, doc: &Doc, mut references: Vec<Reference>) -> Vec<Reference> {
         let has_imports = references.iter().any(|reference| reference.form == PathForm::Import);
-        if has_imports && !classify::is_memory_file(&doc.path) && !self.imported.contains(&doc.path) {
+        if has_imports && !self.0.view.classifier.has_imports(&doc.path) {
             for reference in references.iter_mut().filter(|reference| reference.form == PathForm::Import) {
                 reference.form = PathForm::Prose;
             }
@@ -68,13 +69,13 @@ impl<'a> ClaimKind<'a> for Paths<'a> {
     const NAME: &'static str = "path";
     const RULES: &'static [&'static Rule] = &[&DEAD_PATH, &DEAD_COMMAND];
 
+    type At<'b> = Paths<'b>;
     type Claim = Reference;
-    type Referent = Reading;
+    type Referent = PathReferent;
     type Problem = PathProblem;
 
     fn new(view: View<'a>) -> Self {
-        let (imported, removed) = (Imported::new(view.cx.snapshot, view.cx.config), RemovedPaths::new(view.cx.past));
-        Self { view, imported, removed }
+        Self(PathsAndPast::new(view))
     }
 
     fn trigger(&mut self, base: &'a Base) -> Affected {
@@ -94,38 +95,46 @@ impl<'a> ClaimKind<'a> for Paths<'a> {
         self.with_true_imports(doc, paths.cloned().collect())
     }
 
+    fn life_span(doc: &Doc, reference: &Reference) -> Span {
+        reference.life_span(doc, reference.written.end)
+    }
+
     fn resolve(&self, doc: &Doc, doc_path: &str, references: &[Reference]) -> Vec<ResolutionOf<'a, Self>> {
-        let resolution = |(reference, found)| match found {
-            PathMatch::Exact(script) if run_bit::is_missing(self.view.cx.snapshot, reference, &script.path) => {
+        let view = &self.0.view;
+        let resolution = |(reference, found): (&Reference, _)| match found {
+            PathMatch::Exact(script) if run_bit::is_missing(view.cx.snapshot, reference, &script.path) => {
                 Resolution::Fails(PathProblem::NotExecutable(script))
             }
-            PathMatch::Exact(reading) => Resolution::Holds(reading),
-            PathMatch::Unknown(reason) => Resolution::Unknown(reason),
-            PathMatch::Approximate { .. } | PathMatch::Missing { .. } => {
-                Resolution::Fails(PathProblem::NotExact(found))
-            }
+            PathMatch::Exact(reading) => Resolution::Holds(PathReferent::exactly(reading)),
+            // A relative path may lead out of the repository only because its doc moved.
+            PathMatch::Unknown(reason) if !reference.path.starts_with("../") => Resolution::Unknown(reason),
+            found => Resolution::Fails(PathProblem::NotExact(found)),
         };
-        references.iter().zip(self.view.paths.match_all(doc, doc_path, references)).map(resolution).collect()
+        references.iter().zip(view.paths.match_all(doc, doc_path, references)).map(resolution).collect()
+    }
+
+    fn referent(resolution: &ResolutionOf<'a, Self>) -> Option<PathReferent> {
+        match resolution {
+            Resolution::Holds(referent) => Some(referent.clone()),
+            Resolution::Fails(PathProblem::NotExecutable(script)) => Some(PathReferent::exactly(script.clone())),
+            Resolution::Fails(PathProblem::NotExact(found)) => found.referent(),
+            Resolution::Unknown(_) | Resolution::Unreadable(_) => None,
+        }
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
-        let (doc, reference, mention) = (unresolved.doc, unresolved.claim, unresolved.mention());
-        let found = match unresolved.problem {
-            PathProblem::NotExact(found) => found,
-            PathProblem::NotExecutable(script) => {
-                return run_bit::decide(self.view.cx.past, doc, reference, mention, &script.path).into();
-            }
-        };
-        let match_in_base = |base: &Base| match unresolved.in_base(base)?.1 {
-            Resolution::Holds(reading) | Resolution::Fails(PathProblem::NotExecutable(reading)) => {
-                Some(PathMatch::Exact(reading.clone()))
-            }
-            Resolution::Fails(PathProblem::NotExact(found)) => Some(found.clone()),
-            Resolution::Unknown(_) | Resolution::Unreadable(_) => None,
-        };
+        let (doc, reference) = (unresolved.doc, unresolved.claim);
         let rule = if reference.form == PathForm::Program { &DEAD_COMMAND } else { &DEAD_PATH };
-        let missing = MissingPath { rule, doc, reference, found, mention };
-        self.removed.decide(&self.view.paths, &missing, match_in_base)
+        match unresolved.problem {
+            PathProblem::NotExact(found) => UnmatchedPath::new(rule, &self.0, unresolved, found).decide(),
+            PathProblem::NotExecutable(script) => {
+                run_bit::decide(unresolved.evidence.life, doc, reference, unresolved.mention(), script).into()
+            }
+        }
+    }
+
+    fn decide_after_move(&self, moved: &MovedClaim<'_, Reference, PathReferent>) -> Option<Finding> {
+        retargeted::finding(&DEAD_PATH, &self.0.view, moved)
     }
 }
 

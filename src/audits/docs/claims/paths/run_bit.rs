@@ -3,12 +3,13 @@
 use crate::audits::docs::Doc;
 use crate::audits::docs::claims::tasks::DEAD_COMMAND;
 use crate::audits::docs::claims::{NEGATED, UNPROVEN};
+use crate::audits::docs::life::Life;
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::references::{PathForm, Reference};
+use crate::audits::docs::resolver::Reading;
 use crate::base::text::Text;
-use crate::finding::Reason;
-use crate::finding::{Edit, Finding, Fix, Safety, Severity};
-use crate::snapshot::{Base, EntryKind, Past, Snapshot};
+use crate::finding::{Edit, Finding, Fix, Reason, Safety, Severity};
+use crate::snapshot::{Base, EntryKind, Snapshot};
 
 static SETS_THE_RUN_BIT: Reason = Reason::new("sets-the-run-bit", "the doc tells the reader to run `chmod`");
 
@@ -26,12 +27,13 @@ pub fn became_a_script(old: &Text, new: &Text) -> bool {
 }
 
 pub fn decide(
-    past: &Past,
+    life: Life,
     doc: &Doc,
     reference: &Reference,
     mention: Mention,
-    script: &str,
+    found: &Reading,
 ) -> Result<Finding, &'static Reason> {
+    let script = found.path.as_str();
     if mention == Mention::Negated {
         return Err(&NEGATED);
     }
@@ -41,7 +43,7 @@ pub fn decide(
     let was_executable = |base: &Base| {
         base.change.get(script).and_then(|file| file.old).is_some_and(|old| old.kind == EntryKind::Executable)
     };
-    let (severity, message) = if past.bases().iter().any(was_executable) {
+    let (severity, message) = if life.bases().any(|(base, _)| was_executable(base)) {
         (Severity::High, format!("`{script}` is no longer executable"))
     } else if doc.is_for_agents() {
         (Severity::Medium, format!("`{script}` is not executable"))

@@ -3,7 +3,7 @@
 use super::citations::Firmness;
 use super::lookup::{ClosestDefinition, Suspect, SymbolProblem};
 use super::proof::{Proof, ProofOrReason};
-use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, NEGATED};
+use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, NEGATED, Silence};
 use crate::audits::docs::mention::Mention;
 use crate::finding::Reason;
 use crate::formats::languages::cited::CitedSymbol;
@@ -20,8 +20,6 @@ pub static NAMESAKE: Reason =
     Reason::new("namesake", "the definitions of that name are not what it is about, as `yaml.load` is not your `load`");
 pub static LOOSE_DECLARATION: Reason =
     Reason::new("loose-declaration", "it never fitted better, and differs too little to be more than a simplification");
-
-type Silence = &'static Reason;
 
 pub fn is_worth_reporting(suspect: &Suspect, proof: &ProofOrReason) -> Result<(), Silence> {
     has_a_finding_of_its_own(suspect)?;

@@ -73,7 +73,7 @@ pub struct ClosestDefinition {
 }
 
 /// What makes a citation true.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum SymbolReferent {
     Definition {
         path: String,

@@ -59,6 +59,7 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
     const RULES: &'static [&'static Rule] = &[&DEAD_SYMBOL, &SIGNATURE];
     const NEEDS_ALL_CLAIMS: bool = true;
 
+    type At<'b> = Symbols<'b>;
     type Claim = SymbolClaim;
     type Referent = SymbolReferent;
     type Problem = SymbolProblem;

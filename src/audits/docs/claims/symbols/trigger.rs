@@ -10,7 +10,8 @@ use super::index::CodeIndex;
 use super::lookup::{SearchDepth, SymbolProblem, SymbolStatus};
 use super::name_search::NameSearch;
 use super::sources::{is_source, is_too_large_to_parse};
-use crate::audits::docs::{Doc, DocKind, classify};
+use crate::audits::docs::classify::Classifier;
+use crate::audits::docs::{Doc, DocKind};
 use crate::audits::kit::Context;
 use crate::base::repo_path;
 use crate::base::text::Text;
@@ -70,7 +71,7 @@ fn changed_names_and_docs(cx: &Context, change: &Change, code: &mut CodeIndex) -
     if of_few_files.as_ref().is_some_and(ChangedNames::is_empty) {
         return (ChangedNames::none(), BTreeSet::new());
     }
-    let docs = classify::list(cx.snapshot, cx.config);
+    let docs = Classifier::new(cx.past.checked(), cx.config).list(cx.snapshot);
     let names_by_doc = cited_names(cx, &docs);
     let cited: FxHashSet<_> = names_by_doc.iter().flat_map(|names| names.split_whitespace()).collect();
     let mut changed = of_few_files.unwrap_or_else(|| ChangedNames::in_files_that_hold(&cited, change, &edits));

@@ -51,6 +51,7 @@ impl<'a> ClaimKind<'a> for Tasks<'a> {
     const NAME: &'static str = "task";
     const RULES: &'static [&'static Rule] = &[&DEAD_COMMAND];
 
+    type At<'b> = Tasks<'b>;
     type Claim = Invocation;
     type Referent = TaskDefinition;
     type Problem = TaskProblem;

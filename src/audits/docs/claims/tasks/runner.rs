@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::history::{TaskHistory, TaskRemoval};
 use super::manifest_set::ManifestSet;
 use crate::audits::docs::claims::Resolution;
@@ -110,7 +112,7 @@ pub(super) enum WorkspaceChoice {
 
 pub(super) type TaskResolution = Resolution<TaskDefinition, TaskProblem>;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TaskDefinition {
     /// The manifest, or the file that it includes.
     pub(super) file: String,

@@ -1,0 +1,181 @@
+//! Whether a path is about this repository. One that matched a real file may still be the reader's, or history.
+//!
+//! Each step passes, or gives the reason for silence.
+
+use super::meaning::Meaning;
+use super::removal::Fate;
+use super::unmatched::UnmatchedPath;
+use crate::audits::docs::claims::{AN_OUTPUT, READERS_OWN, Silence};
+use crate::audits::docs::mention::{self, Mention};
+use crate::audits::docs::references::{PathForm, Reference, shape};
+use crate::audits::docs::resolver::suffix_of;
+use crate::audits::docs::vocabulary;
+use crate::base::repo_path;
+use crate::finding::Reason;
+use crate::formats::markdown::BlockKind;
+
+static COMMON_NAME: Reason =
+    Reason::new("common-name", "most projects have such a file, so outside agent docs it is taken for the reader's");
+static IN_PASSING: Reason = Reason::new("in-passing", "it is a bare name in running text, which may name anything");
+static TELLS_A_HISTORY: Reason =
+    Reason::new("tells-a-history", "the same paragraph names the file's successor, so it tells of the move");
+static COMES_AND_GOES: Reason =
+    Reason::new("comes-and-goes", "the doc says that some step makes, changes or removes it");
+static ONE_OF_SEVERAL_NAMES: Reason = Reason::new(
+    "one-of-several-names",
+    "it is listed among names that this repository never had, as in a search order",
+);
+
+/// How many references to each side can belong to the same enumeration.
+const ENUMERATION_REACH: usize = 12;
+
+impl UnmatchedPath<'_, '_> {
+    /// What the text alone shows. It is asked before any history is read.
+    pub(super) fn may_be_ours(&self) -> Result<(), Silence> {
+        if self.has_exact_meaning() {
+            return Ok(());
+        }
+        let (path, form) = (self.suffix(), self.reference.form);
+        let is_in_a_tree = matches!(form, PathForm::TreeEntry { .. });
+        if self.mention == Mention::Output && (!self.doc.is_for_agents() || (shape::is_bare(path) && !is_in_a_tree)) {
+            return Err(&AN_OUTPUT);
+        }
+        if self.doc.is_for_agents() {
+            return Ok(());
+        }
+        if form == PathForm::Prose && shape::is_bare(path) {
+            return Err(&IN_PASSING);
+        }
+        let is_where_any_project_has_it =
+            shape::is_bare(path) || path.starts_with('.') || repo_path::parent(path) == "src";
+        if shape::is_common(path) && is_where_any_project_has_it && !is_in_a_tree { Err(&COMMON_NAME) } else { Ok(()) }
+    }
+
+    /// Given what it once matched.
+    pub(super) fn was_meant(&self, meaning: &Meaning) -> Result<(), Silence> {
+        if self.has_exact_meaning() {
+            return Ok(());
+        }
+        self.is_not_the_readers(&meaning.referent.reading.path)?;
+        match &meaning.fate {
+            Fate::Renamed { to, .. } => self.does_not_name_the_successor(&meaning.referent.reading.path, &to.path)?,
+            Fate::Deleted { .. } => self.does_not_come_and_go()?,
+            Fate::Unmoved => {}
+        }
+        self.is_not_one_of_several_names(meaning)
+    }
+
+    /// In a published doc, a path is ours if it lies in the doc's own folder or no other project would have it.
+    pub(super) fn is_not_the_readers(&self, path: &str) -> Result<(), Silence> {
+        let Some(folder) = self.view.classifier.published_folder(&self.doc.path) else { return Ok(()) };
+        let written = self.suffix();
+        let is_in_own_folder = repo_path::is_within(path, folder) && (!folder.is_empty() || !shape::is_stock(written));
+        let is_particular = !shape::is_stock(written) && !shape::is_bare(written) && self.mention == Mention::Asserted;
+        if is_in_own_folder || is_particular || self.reference.variable.is_some() { Ok(()) } else { Err(&READERS_OWN) }
+    }
+
+    pub(super) fn does_not_name_the_successor(&self, old: &str, successor: &str) -> Result<(), Silence> {
+        let Some(block) = self.reference.block else { return Ok(()) };
+        // A tree or a script that has both names is wrong about one of them.
+        if matches!(self.doc.markdown.blocks[block].kind, BlockKind::Code { .. }) {
+            return Ok(());
+        }
+        let names_it = |other: &Reference| {
+            let written = suffix_of(&other.path);
+            other.block == Some(block)
+                && repo_path::ends_with(successor, written)
+                && !repo_path::ends_with(old, written)
+        };
+        if self.neighbours().any(|(_, other)| names_it(other)) { Err(&TELLS_A_HISTORY) } else { Ok(()) }
+    }
+
+    pub(super) fn does_not_come_and_go(&self) -> Result<(), Silence> {
+        let mut of_this_path = self.references.iter().filter(|other| other.path == self.reference.path);
+        if of_this_path.any(|other| mention::is_object_of_a_step(self.doc, &other.subject)) {
+            return Err(&COMES_AND_GOES);
+        }
+        Ok(())
+    }
+
+    /// As for `vendor/` among `node_modules/`, `.venv/` and `Pods/`, where only `vendor/` happened to be here.
+    fn is_not_one_of_several_names(&self, meaning: &Meaning) -> Result<(), Silence> {
+        let Enumeration { others, has_alternatives } = self.enumeration();
+        if others.len() < 2 && !has_alternatives {
+            return Ok(());
+        }
+        let is_stock = shape::is_bare(self.suffix()) || shape::is_stock(self.suffix());
+        let has_the_same_name = |other: &usize| {
+            repo_path::file_name(suffix_of(&self.references[*other].path)) == repo_path::file_name(self.suffix())
+        };
+        if !is_stock && !has_alternatives && !others.iter().any(has_the_same_name) {
+            return Ok(());
+        }
+        let was_never_here = |other: &&usize| {
+            let suffix = suffix_of(&self.references[**other].path);
+            self.evidence.referent_of_other_at(&meaning.moment, **other).is_none()
+                && self.view.paths.names().ending_with(suffix).next().is_none()
+                && self.paths.removed_ending_with(suffix).next().is_none()
+        };
+        if 2 * others.iter().filter(was_never_here).count() > others.len() {
+            Err(&ONE_OF_SEVERAL_NAMES)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The references that stand in one row with this one, or else that open the other items of its list.
+    fn enumeration(&self) -> Enumeration {
+        let mut enumeration = Enumeration::default();
+        if !matches!(self.reference.form, PathForm::CodeSpan | PathForm::Prose) {
+            return enumeration;
+        }
+        let before = (0..self.index).rev().map(|other| (other, other));
+        let after = (self.index + 1..self.references.len()).map(|other| (other, other - 1));
+        for side in [Vec::from_iter(before.take(ENUMERATION_REACH)), Vec::from_iter(after.take(ENUMERATION_REACH))] {
+            for (other, left) in side {
+                let Some(joint) = self.joint_after(left) else { break };
+                enumeration.has_alternatives |= joint == "or";
+                enumeration.others.push(other);
+            }
+        }
+        if enumeration.others.is_empty() && self.opens_an_item(self.reference) {
+            let list = |reference: &Reference| {
+                let block = &self.doc.markdown.blocks[reference.block?];
+                Some((block.heading, block.lead_in))
+            };
+            let is_in_the_list = |other: &Reference| self.opens_an_item(other) && list(other) == list(self.reference);
+            enumeration.others =
+                self.neighbours().filter(|(_, other)| is_in_the_list(other)).map(|(at, _)| at).collect();
+        }
+        enumeration
+    }
+
+    /// The word that joins the reference at this position to the next, if nothing else stands between them.
+    fn joint_after(&self, position: usize) -> Option<&str> {
+        let (left, right) = (&self.references[position], &self.references[position + 1]);
+        let between = self.doc.source().get(left.subject.end..right.subject.start)?;
+        let joint = between.trim_matches(|character: char| character.is_whitespace() || "`,*\"'".contains(character));
+        let is_a_joint = joint.is_empty() || vocabulary::JOINTS.contains(joint);
+        if is_a_joint && left.block == right.block { Some(joint) } else { None }
+    }
+
+    fn opens_an_item(&self, reference: &Reference) -> bool {
+        let Some(block) = reference.block.map(|block| &self.doc.markdown.blocks[block]) else { return false };
+        block.kind == BlockKind::Item
+            && block.inlines.first().is_some_and(|first| first.span.start == reference.subject.start)
+    }
+
+    fn neighbours(&self) -> impl Iterator<Item = (usize, &Reference)> {
+        let first = self.index.saturating_sub(ENUMERATION_REACH);
+        let near = self.references.iter().enumerate().skip(first).take(2 * ENUMERATION_REACH + 1);
+        near.filter(|(position, _)| *position != self.index)
+    }
+}
+
+#[derive(Default)]
+struct Enumeration {
+    /// The positions of its other members.
+    others: Vec<usize>,
+    /// Whether "or" joins any two.
+    has_alternatives: bool,
+}

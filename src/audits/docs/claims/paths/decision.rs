@@ -1,0 +1,222 @@
+//! Whether a path or link that does not resolve is dead, and on what evidence.
+
+use super::finding::DeadPath;
+use super::meaning::Meaning;
+use super::removal::{self, Fate};
+use super::unmatched::UnmatchedPath;
+use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, Decision, NEGATED, READERS_OWN, Silence, UNPROVEN};
+use crate::audits::docs::mention::Mention;
+use crate::audits::docs::references::{PathForm, shape};
+use crate::audits::docs::resolver::{Closeness, PathMatch, Reading};
+use crate::audits::docs::vocabulary;
+use crate::base::repo_path;
+use crate::finding::Reason;
+
+static NOT_A_CLAIM: Reason = Reason::new(
+    "not-a-claim",
+    "it has not been here since it was written, and does not read as a path of this repository",
+);
+static SEVERAL_SPELLINGS: Reason = Reason::new("several-spellings", "the same paragraph gives the real spelling too");
+static NAMED_LIKE_ITS_DOC: Reason =
+    Reason::new("named-like-its-doc", "only this doc has such a name, and a page is often named after its subject");
+static A_PACKAGE: Reason = Reason::new("package", "it names a package that the repository depends on");
+
+impl UnmatchedPath<'_, '_> {
+    pub fn decide(&self) -> Decision {
+        let proof = self.proof();
+        let dead = match (self.found, proof) {
+            (_, Ok(Some(dead))) => Ok(dead),
+            (PathMatch::Exact(_) | PathMatch::Approximate { .. }, _) => {
+                return Decision::Holds(self.found.referent().map(|it| it.to_string()).unwrap_or_default());
+            }
+            (PathMatch::Unknown(reason), _) => Err(*reason),
+            (PathMatch::Missing { .. }, Err(reason)) => Err(reason),
+            (PathMatch::Missing { tried, other_case, is_claim }, Ok(None)) => {
+                self.without_proof(tried, other_case.as_ref(), *is_claim)
+            }
+        };
+        dead.map(|dead| self.finding(dead)).into()
+    }
+
+    /// `Ok(None)` if it may be a claim, but nothing proves it false.
+    fn proof(&self) -> Result<Option<DeadPath>, Silence> {
+        if self.mention == Mention::Negated {
+            return Err(&NEGATED);
+        }
+        if matches!(self.found, PathMatch::Approximate { closeness: Closeness::WithoutExtension, .. }) {
+            return Ok(None);
+        }
+        self.may_be_ours()?;
+        let wrong_case = self.wrong_case()?;
+        let meaning = match (self.meaning_in_a_base(), wrong_case) {
+            (Some(meaning), _) => meaning,
+            (None, Some(real)) => return Ok(Some(DeadPath::WrongCase { real: real.clone() })),
+            (None, None) => match self.meaning_in_history() {
+                Some(meaning) => meaning,
+                None => return Ok(None),
+            },
+        };
+        if self.is_still_true(&meaning) {
+            return Ok(None);
+        }
+        self.was_meant(&meaning)?;
+        Ok(Some(DeadPath::Proven(meaning)))
+    }
+
+    /// What it meant has moved or gone, and it matches another path now. A namesake does not save it, but
+    /// the same file does, where the text never said in which directory that was.
+    fn is_still_true(&self, meaning: &Meaning) -> bool {
+        let PathMatch::Approximate { reading: now, closeness, outside_of, .. } = self.found else { return false };
+        let then = &meaning.referent;
+        let is_a_bare_name = shape::is_bare(&self.reference.path) && outside_of.is_none();
+        let gave_the_place = then.closeness.is_exact() && !is_a_bare_name && *closeness != Closeness::FartherUp;
+        if gave_the_place || self.has_exact_meaning() {
+            return false;
+        }
+        // Git cannot pair a file that was rewritten as it moved.
+        let took_its_place = !self.view.cx.past.had_path(meaning.moment.commit, &now.path);
+        let doc_directory = repo_path::parent(&meaning.moment.doc_path);
+        let is_any_such_file =
+            is_a_bare_name && shape::is_common(self.suffix()) && repo_path::is_within(&now.path, doc_directory);
+        meaning.fate.successor() == Some(&now.path) || took_its_place || is_any_such_file
+    }
+
+    /// The real path, where a difference of letter case proves the reference wrong. A bare name does not
+    /// say where it is, so it may be some other file's: `Node.js` is no misspelling of `node.js`.
+    fn wrong_case(&self) -> Result<Option<&Reading>, Silence> {
+        let PathMatch::Missing { other_case: Some(real), .. } = self.found else { return Ok(None) };
+        if real.path == self.doc.path && !self.has_exact_meaning() {
+            return Err(&NAMED_LIKE_ITS_DOC);
+        }
+        if self.paragraph_spells(real) {
+            return Err(&SEVERAL_SPELLINGS);
+        }
+        let says_where = !shape::is_bare(self.suffix()) || matches!(self.reference.form, PathForm::TreeEntry { .. });
+        let is_ours = self.mention < Mention::Output && self.is_not_the_readers(&real.path).is_ok();
+        let is_proof = real.path != self.doc.path && (self.has_exact_meaning() || (says_where && is_ours));
+        Ok(if is_proof { Some(real) } else { None })
+    }
+
+    /// As in "read `docs/faq.md` or `docs/FAQ.md`, whichever there is".
+    fn paragraph_spells(&self, real: &Reading) -> bool {
+        let Some(spelling) = repo_path::strip_directory(&real.path, &real.base) else { return false };
+        let Some(block) = self.doc.block_at(self.reference.subject.start) else { return false };
+        self.reference.form == PathForm::CodeSpan && self.doc.at(&block.span).contains(&format!("`{spelling}`"))
+    }
+
+    /// It has had no referent since it was written, so it can only be inferred false.
+    fn without_proof(
+        &self,
+        tried: &[Reading],
+        other_case: Option<&Reading>,
+        is_claim: bool,
+    ) -> Result<DeadPath, Silence> {
+        let likeliest = tried.iter().rev().max_by_key(|reading| self.existing_depth(reading)).ok_or(&NOT_A_CLAIM)?;
+        let earlier_file = if self.may_name_an_earlier_file() { self.earlier_file(tried) } else { None };
+        if !is_claim && earlier_file.is_none() {
+            return Err(&NOT_A_CLAIM);
+        }
+        self.is_asserted()?;
+        match self.reference.form {
+            PathForm::Import => self.is_not_a_package()?,
+            PathForm::Link if self.view.classifier.is_rendered_by_the_forge(self.doc) => {}
+            _ if !self.doc.is_for_agents() => return Err(&UNPROVEN),
+            PathForm::Link => {}
+            _ => {
+                self.is_part_of_a_published_doc(likeliest)?;
+                self.does_not_come_and_go()?;
+            }
+        }
+        let Some((place, fate)) = earlier_file else {
+            return Ok(DeadPath::Unfounded { place: likeliest.clone(), other_case: other_case.cloned() });
+        };
+        if let Some(successor) = fate.successor()
+            && !self.has_exact_meaning()
+        {
+            self.does_not_name_the_successor(&place.path, successor)?;
+        }
+        Ok(DeadPath::GoneBeforeWritten { place, fate })
+    }
+
+    fn is_asserted(&self) -> Result<(), Silence> {
+        let is_read_by_a_program = self.has_exact_meaning() || self.reference.form == PathForm::Scope;
+        match self.mention {
+            Mention::Asserted => Ok(()),
+            _ if is_read_by_a_program && !shape::is_made_up(&self.reference.path) => Ok(()),
+            Mention::Example => Err(&AN_EXAMPLE),
+            Mention::Output => Err(&AN_OUTPUT),
+            Mention::Negated => Err(&NEGATED),
+        }
+    }
+
+    /// With no proof, a published doc is held only to the files that should come with it.
+    fn is_part_of_a_published_doc(&self, likeliest: &Reading) -> Result<(), Silence> {
+        let Some(folder) = self.view.classifier.published_folder(&self.doc.path) else { return Ok(()) };
+        let first = self.suffix().split_once('/').map_or("", |(first, _)| first);
+        let starts_in_own_folder =
+            !first.is_empty() && self.view.paths.snapshot.is_directory(&repo_path::child(folder, first));
+        let is_bundled = vocabulary::SKILL_DIRECTORIES.contains(first) && likeliest.base == folder;
+        let is_in_a_tree_of_own_folder = matches!(self.reference.form, PathForm::TreeEntry { .. })
+            && !folder.is_empty()
+            && repo_path::is_within(&likeliest.base, folder);
+        if self.reference.variable.is_some_and(|it| it.leads_into_own_folder())
+            || starts_in_own_folder
+            || is_bundled
+            || is_in_a_tree_of_own_folder
+        {
+            return Ok(());
+        }
+        Err(&READERS_OWN)
+    }
+
+    /// `@scope/name/file.css` is written as an import is.
+    fn is_not_a_package(&self) -> Result<(), Silence> {
+        let segments: Vec<_> = self.reference.path.split('/').take(2).collect();
+        let name = format!("\"@{}\"", segments.join("/"));
+        let snapshot = self.view.cx.past.checked();
+        let mut manifests = snapshot.paths_containing("package.json");
+        let names_it = |manifest: &str| snapshot.text(manifest).is_ok_and(|text| text.as_str().contains(&name));
+        if segments.len() == 2 && manifests.any(names_it) { Err(&A_PACKAGE) } else { Ok(()) }
+    }
+
+    /// Whether it is specific enough that a file which went before it was written would be no coincidence.
+    fn may_name_an_earlier_file(&self) -> bool {
+        let is_specific = !shape::is_bare(self.suffix()) || !shape::is_common(self.suffix());
+        let may_be_reported = self.doc.is_for_agents() || self.has_exact_meaning();
+        may_be_reported && self.mention == Mention::Asserted && is_specific && !self.reference.is_glob()
+    }
+
+    fn earlier_file(&self, tried: &[Reading]) -> Option<(Reading, Fate)> {
+        let past = self.view.cx.past;
+        for base in past.bases() {
+            let was_there =
+                |reading: &&Reading| base.change.touches(&reading.path) && base.snapshot().contains(&reading.path);
+            if let Some(reading) = tried.iter().find(was_there) {
+                return Some((reading.clone(), removal::in_change(self.view, base, &reading.path)));
+            }
+        }
+        let removed = self.removed_paths();
+        let reading = match tried.iter().find(|reading| removed.iter().any(|gone| gone.path == reading.path)) {
+            Some(reading) => reading.clone(),
+            None if self.has_exact_meaning() || shape::is_bare(self.suffix()) || shape::is_made_up(self.suffix()) => {
+                return None;
+            }
+            None => {
+                let with_this_ending = removed.iter().filter(|gone| repo_path::ends_with(&gone.path, self.suffix()));
+                Reading::of_suffix(&with_this_ending.max_by_key(|gone| gone.removal)?.path, self.suffix())
+            }
+        };
+        let fate = removal::in_history(self.view, &reading.path, None);
+        Some((reading, fate))
+    }
+
+    /// How many of the segments that the reference itself gives are real.
+    fn existing_depth(&self, place: &Reading) -> usize {
+        let is_real = |directory: &&str| self.view.paths.snapshot.is_directory(directory);
+        let real = repo_path::ancestors(&place.path).find(is_real).unwrap_or_default();
+        match repo_path::strip_directory(real, &place.base) {
+            Some("") | None => 0,
+            Some(below) => below.split('/').count(),
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Which Markdown files are checked, how strictly, and why.
+
+pub mod imports;
+mod notice;
+mod places;
+mod published;
+mod records;
+mod sites;
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+pub use self::places::{holds_work_items, is_foreign};
+use self::published::OwnSkills;
+pub use self::published::{plugin_directory, skill_directory};
+use self::records::{RecordSign, RecordSigns};
+use self::sites::Sites;
+use super::{Doc, DocKind, vocabulary};
+use crate::base::repo_path;
+use crate::config::Config;
+use crate::finding::Reason;
+use crate::formats::markdown::is_markdown;
+use crate::snapshot::Snapshot;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Classification {
+    /// `None` for a file that is left out.
+    pub kind: Option<DocKind>,
+    pub reason: &'static Reason,
+}
+
+static EXCLUDED: Reason = Reason::new("excluded", "`exclude` in trueup.toml covers it");
+static CONFIGURED: Reason = Reason::new("configured", "`[docs]` in trueup.toml says so");
+static FOREIGN: Reason = Reason::new("foreign", "its folder holds someone else's files, or a test's");
+static ARCHIVED: Reason = Reason::new("archived", "its folder is an archive");
+static SCAFFOLD: Reason = Reason::new("scaffold", "it describes a project that will be made from this template");
+static LOADED_BY_AGENTS: Reason = Reason::new("loaded-by-agents", "coding agents load a file of this name or place");
+static LINKED_FOR_AGENTS: Reason = Reason::new("linked-for-agents", "an agent doc is a symbolic link to it");
+static IMPORTED: Reason = Reason::new("imported", "an agent doc imports it, which outweighs its name");
+static IN_NAVIGATION: Reason = Reason::new("in-navigation", "a site's navigation lists it, which outweighs its name");
+static ORDINARY: Reason = Reason::new("ordinary", "it is Markdown, and neither for agents nor a record");
+
+/// Where a doc's treatment depends on other files, those of the new side decide for a base too, as its
+/// config does. So listing an old page in a site's navigation does not make its old faults new.
+pub struct Classifier<'a> {
+    checked: &'a Snapshot,
+    config: &'a Config,
+    records: RecordSigns<'a>,
+    imported: OnceLock<imports::Imported>,
+    sites: OnceLock<Sites>,
+    own_skills: OnceLock<OwnSkills>,
+}
+
+impl<'a> Classifier<'a> {
+    pub fn new(checked: &'a Snapshot, config: &'a Config) -> Self {
+        let (imported, sites, own_skills) = Default::default();
+        Self { checked, config, records: RecordSigns::new(checked), imported, sites, own_skills }
+    }
+
+    /// The docs to check, in path order.
+    pub fn list<'s>(&self, snapshot: &'s Snapshot) -> Vec<(&'s str, DocKind)> {
+        let classified = self.classify(snapshot, |_| true).into_iter();
+        classified.filter_map(|(path, classification)| Some((path, classification.kind?))).collect()
+    }
+
+    /// The wanted Markdown files, in path order. A symlinked doc is checked at its target, as strictly
+    /// as either name asks for.
+    pub fn classify<'s>(
+        &self,
+        snapshot: &'s Snapshot,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Vec<(&'s str, Classification)> {
+        let linked = linked_for_agents(snapshot, self.config);
+        let classify = |path: &str| match self.of_path(path) {
+            classification if classification.kind == Some(DocKind::Agent) => classification,
+            _ if linked.contains(path) => checked_as(DocKind::Agent, &LINKED_FOR_AGENTS),
+            classification => classification,
+        };
+        markdown_files(snapshot).filter(|path| is_wanted(path)).map(|path| (path, classify(path))).collect()
+    }
+
+    pub fn of_path(&self, path: &str) -> Classification {
+        if let Some(classification) = by_name_and_place(path, self.config) {
+            return classification;
+        }
+        match self.records.sign_of(path) {
+            Some(_) if self.imported().is_loaded(path) => checked_as(DocKind::Other, &IMPORTED),
+            Some(RecordSign::Weak(_)) if self.sites().navigation_lists(path) => {
+                checked_as(DocKind::Other, &IN_NAVIGATION)
+            }
+            Some(RecordSign::Weak(reason) | RecordSign::Strong(reason)) => left_out(reason),
+            None if places::is_in_a_scaffold(path) && !places::is_readme(path) => left_out(&SCAFFOLD),
+            None => checked_as(DocKind::Other, &ORDINARY),
+        }
+    }
+
+    /// Why a doc that its path lets through is a record all the same.
+    pub fn notice_in(&self, doc: &Doc) -> Option<&'static Reason> {
+        if doc.is_for_agents() || by_config(&doc.path, self.config).is_some() {
+            return None;
+        }
+        let reason = notice::in_doc(doc)?;
+        if self.imported().is_loaded(&doc.path) { None } else { Some(reason) }
+    }
+
+    /// Whether an agent loads the files that this doc names as `@path`.
+    pub fn has_imports(&self, doc_path: &str) -> bool {
+        places::always_imports(doc_path) || self.imported().goes_on_importing(doc_path)
+    }
+
+    /// For a skill, prompt or template that other projects will use, the folder that goes with it.
+    pub fn published_folder<'p>(&self, doc_path: &'p str) -> Option<&'p str> {
+        if self.config.docs.agent.matches(doc_path) {
+            return None;
+        }
+        let folder = published::folder_of(self.checked, doc_path)?;
+        let own_skills = self.own_skills.get_or_init(|| OwnSkills::of(self.checked));
+        if own_skills.contains(doc_path) { None } else { Some(folder) }
+    }
+
+    /// Whether its links work as they do on GitHub, with no site generator to give them another meaning.
+    pub fn is_rendered_by_the_forge(&self, doc: &Doc) -> bool {
+        repo_path::extension(&doc.path) == Some("md")
+            && doc.markdown.front_matter.is_none()
+            && !places::is_in_a_scaffold(&doc.path)
+            && !self.sites().may_render(&doc.path)
+    }
+
+    fn imported(&self) -> &imports::Imported {
+        self.imported.get_or_init(|| imports::Imported::of(self.checked, &agent_docs(self.checked, self.config)))
+    }
+
+    fn sites(&self) -> &Sites {
+        self.sites.get_or_init(|| Sites::of(self.checked))
+    }
+}
+
+/// In path order.
+pub fn agent_docs<'s>(snapshot: &'s Snapshot, config: &Config) -> Vec<&'s str> {
+    let linked = linked_for_agents(snapshot, config);
+    markdown_files(snapshot).filter(|path| is_for_agents(path, config) || linked.contains(*path)).collect()
+}
+
+pub fn is_for_agents(path: &str, config: &Config) -> bool {
+    by_name_and_place(path, config).is_some_and(|classification| classification.kind == Some(DocKind::Agent))
+}
+
+fn markdown_files(snapshot: &Snapshot) -> impl Iterator<Item = &str> {
+    snapshot.files_below("").filter(|(path, entry)| is_markdown(path) && entry.kind.is_file()).map(|(path, _)| path)
+}
+
+fn linked_for_agents(snapshot: &Snapshot, config: &Config) -> BTreeSet<String> {
+    let links = snapshot.links().iter().filter(|path| is_markdown(path) && is_for_agents(path, config));
+    links.filter_map(|path| snapshot.file_at(path)).collect()
+}
+
+/// `None` for a doc that may be ordinary, or a record.
+fn by_name_and_place(path: &str, config: &Config) -> Option<Classification> {
+    if let Some(configured) = by_config(path, config) {
+        Some(configured)
+    } else if is_foreign(path) {
+        Some(left_out(&FOREIGN))
+    } else if places::is_in(path, &vocabulary::ARCHIVE_DIRECTORIES) {
+        Some(left_out(&ARCHIVED))
+    } else if !places::is_agent_doc(path) {
+        None
+    } else if places::is_in_a_scaffold(path) && !path.starts_with('.') {
+        // A template below `.claude/` and the like is still this repository's own.
+        Some(checked_as(DocKind::Other, &SCAFFOLD))
+    } else {
+        Some(checked_as(DocKind::Agent, &LOADED_BY_AGENTS))
+    }
+}
+
+fn by_config(path: &str, config: &Config) -> Option<Classification> {
+    if config.exclude.matches(path) {
+        Some(left_out(&EXCLUDED))
+    } else if config.docs.records.matches(path) {
+        Some(left_out(&CONFIGURED))
+    } else if config.docs.agent.matches(path) {
+        Some(checked_as(DocKind::Agent, &CONFIGURED))
+    } else if config.docs.other.matches(path) {
+        Some(checked_as(DocKind::Other, &CONFIGURED))
+    } else {
+        None
+    }
+}
+
+fn checked_as(kind: DocKind, reason: &'static Reason) -> Classification {
+    Classification { kind: Some(kind), reason }
+}
+
+fn left_out(reason: &'static Reason) -> Classification {
+    Classification { kind: None, reason }
+}

@@ -1,0 +1,62 @@
+//! What the top of a doc says of the doc itself: that it is out of date, or the record of one piece of work.
+
+use super::{places, records};
+use crate::audits::docs::sentence::{self, Words};
+use crate::audits::docs::{Doc, vocabulary};
+use crate::base::repo_path;
+use crate::finding::Reason;
+use crate::formats::markdown::{Block, BlockKind};
+
+static OUT_OF_DATE: Reason =
+    Reason::new("out-of-date-notice", "it says at its top that it is out of date, or for another version");
+static RECORD_HEADER: Reason =
+    Reason::new("record-header", "it opens as a plan or a report does, with such a title, a date or a status");
+
+/// How many blocks count as the top, if no section starts sooner.
+const TOP_BLOCKS: usize = 10;
+
+pub fn in_doc(doc: &Doc) -> Option<&'static Reason> {
+    let blocks = &doc.markdown.blocks;
+    let starts_a_section = |block: &Block| matches!(block.kind, BlockKind::Heading { level: 2.., .. });
+    let length = blocks.iter().take(TOP_BLOCKS).skip(1).take_while(|block| !starts_a_section(block)).count() + 1;
+    let top = blocks.iter().take(length).filter(|block| !matches!(block.kind, BlockKind::Code { .. }));
+    let texts: Vec<_> = top.map(|block| doc.at(&block.span)).collect();
+    if texts.iter().any(|text| says_it_is_out_of_date(text)) {
+        return Some(&OUT_OF_DATE);
+    }
+    let has_a_record_label = texts.iter().flat_map(|text| text.lines()).any(is_a_record_label);
+    if !places::is_readme(&doc.path) && (has_a_record_label || is_titled_as_a_record(doc)) {
+        return Some(&RECORD_HEADER);
+    }
+    None
+}
+
+/// As in "This page is outdated" and "This README documents v1.x".
+fn says_it_is_out_of_date(text: &str) -> bool {
+    sentence::sentences(text).any(|sentence| {
+        let Some(predicate) = Words::new(sentence).after_last(&vocabulary::THE_DOC_ITSELF) else { return false };
+        let predicate = predicate.first(6);
+        let names_a_version = predicate.first(2).has(&vocabulary::VERBS_OF_DESCRIBING) && predicate.has_a_version();
+        names_a_version || predicate.has(&vocabulary::OUT_OF_DATE)
+    })
+}
+
+/// As in "**Status:** Implemented" and "Date: 2031-05-04".
+fn is_a_record_label(line: &str) -> bool {
+    let Some((label, value)) = line.trim_start_matches(['|', ' ']).split_once([':', '|']) else { return false };
+    match label.trim_matches(|character: char| !character.is_alphabetic()).to_lowercase().as_str() {
+        "status" => Words::new(value).first(3).has(&vocabulary::WORK_STATUSES),
+        "date" => value.contains("20"),
+        _ => false,
+    }
+}
+
+/// A title alone may name a feature, as "Query plan" does, so the file's name must agree.
+fn is_titled_as_a_record(doc: &Doc) -> bool {
+    let Some(title) = doc.markdown.blocks.first().and_then(Block::title) else { return false };
+    let name = repo_path::file_name(&doc.path);
+    let is_a_record = |part: &str| records::sign_of_title(part).is_some();
+    // A name that is a sign by itself has been weighed already.
+    let name_is_no_sign = !name.rsplit_once('.').is_some_and(|(stem, _)| is_a_record(stem));
+    name_is_no_sign && records::has_a_record_word(name) && title.split([':', '—', '–']).any(is_a_record)
+}

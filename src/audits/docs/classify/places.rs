@@ -1,0 +1,74 @@
+//! What a file's path alone says of it.
+
+use crate::audits::docs::vocabulary::{self, WordList};
+use crate::base::repo_path;
+
+const MEMORY_FILES: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"];
+const AGENT_DIRECTORIES: [&str; 6] = [
+    ".claude/context/",
+    ".claude/rules/",
+    ".claude/agents/",
+    ".claude/commands/",
+    ".cursor/rules/",
+    ".github/instructions/",
+];
+/// Other audits check the state files in these.
+const RECORD_TREES: [&str; 3] = [".agent/kf/", ".agents/workflows/", ".agents/state/"];
+
+/// Whether an agent loads this file without being asked.
+pub fn is_memory_file(path: &str) -> bool {
+    // On macOS and Windows any letter case is loaded. Deeper down, `agents.md` is a page about agents.
+    let is_in_any_case = |name: &&str| path.trim_start_matches(".claude/").eq_ignore_ascii_case(name);
+    MEMORY_FILES.contains(&repo_path::file_name(path))
+        || MEMORY_FILES.iter().any(is_in_any_case)
+        || is_below(path, ".claude/rules/")
+}
+
+/// Claude Code and Gemini CLI expand `@path` in their own files. AGENTS.md has no such syntax.
+pub fn always_imports(path: &str) -> bool {
+    is_memory_file(path) && !repo_path::file_name(path).eq_ignore_ascii_case("AGENTS.md")
+}
+
+pub fn is_agent_doc(path: &str) -> bool {
+    is_memory_file(path)
+        || repo_path::file_name(path) == "SKILL.md"
+        || path.ends_with(".github/copilot-instructions.md")
+        || AGENT_DIRECTORIES.iter().any(|directory| is_below(path, directory))
+}
+
+pub fn is_readme(path: &str) -> bool {
+    repo_path::file_name(path).get(..6).is_some_and(|start| start.eq_ignore_ascii_case("readme"))
+}
+
+pub fn is_foreign(path: &str) -> bool {
+    is_in(path, &vocabulary::FOREIGN_DIRECTORIES)
+}
+
+pub fn is_in_a_scaffold(path: &str) -> bool {
+    is_in(path, &vocabulary::SCAFFOLD_DIRECTORIES)
+}
+
+pub fn is_in_a_record_tree(path: &str) -> bool {
+    RECORD_TREES.iter().any(|tree| is_below(path, tree))
+}
+
+/// Whether a directory holds work items, which move between its folders as they progress.
+pub fn holds_work_items(directory: &str) -> bool {
+    let inside = repo_path::child(directory, "");
+    is_in(&inside, &vocabulary::WORK_ITEM_DIRECTORIES) || is_in_a_record_tree(&inside)
+}
+
+pub fn is_in(path: &str, directories: &WordList) -> bool {
+    repo_path::parent(path).split('/').any(|name| is_one_of(name, directories))
+}
+
+/// Case, and marks such as those of `_archive`, `.changeset` and `__fixtures__`, do not count.
+pub fn is_one_of(name: &str, directories: &WordList) -> bool {
+    let plain = |byte: u8| if byte == b'_' { b'-' } else { byte.to_ascii_lowercase() };
+    let name = name.trim_matches(['_', '.']);
+    directories.iter().any(|known| known.len() == name.len() && known.bytes().map(plain).eq(name.bytes().map(plain)))
+}
+
+fn is_below(path: &str, directory: &str) -> bool {
+    path.match_indices(directory).any(|(at, _)| at == 0 || path[..at].ends_with('/'))
+}

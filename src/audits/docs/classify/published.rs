@@ -1,0 +1,70 @@
+//! Skills, prompts and templates that a repository publishes for other projects, as opposed to those it uses itself.
+
+use super::places;
+use crate::audits::docs::vocabulary;
+use crate::base::repo_path;
+use crate::snapshot::{Located, Snapshot};
+
+/// What agents load from a plugin.
+const PLUGIN_PARTS: [&str; 4] = ["skills", "commands", "agents", "hooks"];
+
+/// The folder of the skill that a doc is part of.
+pub fn skill_directory<'p>(snapshot: &Snapshot, doc_path: &'p str) -> Option<&'p str> {
+    repo_path::ancestors(doc_path).find(|above| snapshot.entry(&repo_path::child(above, "SKILL.md")).is_some())
+}
+
+/// The root of the Claude Code plugin that a doc is part of. A marketplace may list a plugin that has no manifest.
+pub fn plugin_directory<'p>(snapshot: &Snapshot, doc_path: &'p str) -> Option<&'p str> {
+    let has = |directory: &str, name| snapshot.entry(&repo_path::child(directory, name)).is_some();
+    if let Some(root) = repo_path::ancestors(doc_path).find(|above| has(above, ".claude-plugin/plugin.json")) {
+        return Some(root);
+    }
+    let marketplace = repo_path::ancestors(doc_path).find(|above| has(above, ".claude-plugin/marketplace.json"))?;
+    let part = repo_path::ancestors(doc_path).find(|above| PLUGIN_PARTS.contains(&repo_path::file_name(above)))?;
+    if repo_path::is_within(repo_path::parent(part), marketplace) { Some(repo_path::parent(part)) } else { None }
+}
+
+/// The folder that travels with a doc of such a kind.
+pub fn folder_of<'p>(snapshot: &Snapshot, doc_path: &'p str) -> Option<&'p str> {
+    if is_in_a_tool_folder(doc_path) {
+        return None;
+    }
+    match skill_directory(snapshot, doc_path) {
+        // Where the whole repository is one skill, its other docs are still about the repository.
+        Some("") if doc_path != "SKILL.md" => {}
+        Some(folder) => return Some(folder),
+        None => {}
+    }
+    if let Some(root) = plugin_directory(snapshot, doc_path)
+        && let Some((part, _)) = repo_path::strip_directory(doc_path, root)?.split_once('/')
+        && PLUGIN_PARTS.contains(&part)
+        && !places::is_memory_file(doc_path)
+    {
+        return Some(root);
+    }
+    let is_a_prompt = places::is_in(doc_path, &vocabulary::PROMPT_DIRECTORIES) && !places::is_memory_file(doc_path);
+    if is_a_prompt || places::is_in_a_scaffold(doc_path) { Some(repo_path::parent(doc_path)) } else { None }
+}
+
+/// Below `.claude/`, `.agents/` and the like. A hidden folder inside `skills/` only sorts them.
+fn is_in_a_tool_folder(path: &str) -> bool {
+    path.split('/').take_while(|name| *name != "skills").any(|name| name.starts_with('.'))
+}
+
+/// The places that a tool's folder links to, which makes what is there the repository's own.
+pub struct OwnSkills(Vec<String>);
+
+impl OwnSkills {
+    pub fn of(snapshot: &Snapshot) -> Self {
+        let target = |link: &String| match snapshot.locate(link) {
+            Located::File(path) | Located::Directory(path) if !path.is_empty() => Some(path),
+            Located::File(_) | Located::Directory(_) | Located::Elsewhere | Located::Missing => None,
+        };
+        let is_for_this_repository = |link: &&String| is_in_a_tool_folder(link) && !link.contains("-plugin/");
+        Self(snapshot.links().iter().filter(is_for_this_repository).filter_map(target).collect())
+    }
+
+    pub fn contains(&self, doc_path: &str) -> bool {
+        self.0.iter().any(|place| repo_path::is_within(doc_path, place))
+    }
+}

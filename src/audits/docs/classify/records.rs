@@ -1,0 +1,163 @@
+//! The signs, in a doc's name and place, that it is a record of the past or a plan.
+
+use super::places;
+use crate::audits::docs::memo::Memo;
+use crate::audits::docs::vocabulary;
+use crate::base::repo_path;
+use crate::finding::Reason;
+use crate::formats::languages::{Language, unparsed};
+use crate::formats::markdown::is_markdown;
+use crate::snapshot::Snapshot;
+
+static RECORD_FOLDER: Reason = Reason::new("record-folder", "its folder holds records of the past, or plans");
+static RECORD_NAME: Reason = Reason::new("record-name", "it is named like a record of the past, or a plan");
+static DATED: Reason = Reason::new("dated", "its path holds a date");
+static OLDER_VERSION: Reason = Reason::new("older-version", "its folder holds the docs of an older version");
+
+#[derive(Clone, Copy)]
+pub enum RecordSign {
+    Strong(&'static Reason),
+    /// The word may as well name a feature of the product, as in `docs/tasks/` or `query-plan.md`.
+    Weak(&'static Reason),
+}
+
+pub struct RecordSigns<'a> {
+    snapshot: &'a Snapshot,
+    holds_code: Memo<String, bool>,
+    is_older_version: Memo<String, bool>,
+}
+
+impl<'a> RecordSigns<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self { snapshot, holds_code: Memo::default(), is_older_version: Memo::default() }
+    }
+
+    /// The strongest.
+    pub fn sign_of(&self, path: &str) -> Option<RecordSign> {
+        if places::is_in_a_record_tree(path) || is_feature_spec(path) {
+            return Some(RecordSign::Strong(&RECORD_FOLDER));
+        }
+        let of_folders = repo_path::ancestors(path).map(|folder| self.sign_of_folder(folder, path));
+        let signs: Vec<_> = of_folders.chain([sign_of_name(path), sign_of_date(path)]).flatten().collect();
+        signs.iter().find(|sign| matches!(sign, RecordSign::Strong(_))).or(signs.first()).copied()
+    }
+
+    fn sign_of_folder(&self, folder: &str, doc_path: &str) -> Option<RecordSign> {
+        let name = repo_path::file_name(folder);
+        let sign = if places::is_one_of(name, &vocabulary::RECORD_DIRECTORIES) {
+            RecordSign::Strong(&RECORD_FOLDER)
+        } else if places::is_one_of(name, &vocabulary::DOUBTFUL_RECORD_DIRECTORIES) {
+            RecordSign::Weak(&RECORD_FOLDER)
+        } else if version_in(name).is_some()
+            && *self.is_older_version.get(folder.to_owned(), || self.is_superseded(folder))
+        {
+            return Some(RecordSign::Strong(&OLDER_VERSION));
+        } else {
+            return None;
+        };
+        // A folder's README tells of the folder as it is today.
+        let is_its_readme = places::is_readme(doc_path) && repo_path::parent(doc_path) == folder;
+        if is_its_readme || *self.holds_code.get(folder.to_owned(), || self.is_mostly_code(folder)) {
+            return None;
+        }
+        Some(sign)
+    }
+
+    fn is_mostly_code(&self, folder: &str) -> bool {
+        let paths = || self.snapshot.files_below(folder).map(|(path, _)| path);
+        let is_code = |path: &&str| Language::of_file(path).is_some() || unparsed::language_of(path).is_some();
+        let (code, docs) = (paths().filter(is_code).count(), paths().filter(|path| is_markdown(path)).count());
+        code > docs || (code > 0 && places::is_in(folder, &vocabulary::SOURCE_DIRECTORIES) && code == docs)
+    }
+
+    /// Whether a folder named for a version has newer docs beside it.
+    fn is_superseded(&self, folder: &str) -> bool {
+        if self.is_mostly_code(folder) {
+            return false;
+        }
+        let version = version_in(repo_path::file_name(folder));
+        let is_among_docs = places::is_in(folder, &vocabulary::DOCS_DIRECTORIES);
+        self.snapshot.children(repo_path::parent(folder)).into_iter().any(|(name, entry)| match entry {
+            None => version_in(name) > version || vocabulary::CURRENT_VERSION_DIRECTORIES.contains(name),
+            Some(_) => is_among_docs && is_markdown(name) && !places::is_readme(name) && !name.starts_with("index."),
+        })
+    }
+}
+
+/// The numbers of `v1`, `1.x`, `v2.3` or `version-1.2`.
+fn version_in(name: &str) -> Option<Vec<u32>> {
+    let after_prefix = name.strip_prefix("version-").or_else(|| name.strip_prefix('v'));
+    if after_prefix.is_none() && !name.contains('.') {
+        return None;
+    }
+    after_prefix.unwrap_or(name).trim_end_matches(".x").split('.').map(|number| number.parse().ok()).collect()
+}
+
+/// A word makes a record only where it says what the doc is: `auth-plan.md` is a plan, and `plan-mode.md` is not.
+fn sign_of_name(path: &str) -> Option<RecordSign> {
+    let name = repo_path::file_name(path);
+    // The first dot may start a language code, as in `CHANGELOG.zh-CN.md`.
+    let stems = [name.rsplit_once('.'), name.split_once('.')].into_iter().flatten().map(|(stem, _)| stem);
+    let signs: Vec<_> = stems.filter_map(sign_of_title).collect();
+    signs.iter().find(|sign| matches!(sign, RecordSign::Strong(_))).or(signs.first()).copied()
+}
+
+/// For a file's name without its extension, or a heading.
+pub fn sign_of_title(title: &str) -> Option<RecordSign> {
+    let written = words_of(title);
+    let lower: Vec<_> = written.iter().map(|word| word.to_lowercase()).collect();
+    let is_filler =
+        |word: &str| word.contains(|it: char| it.is_ascii_digit()) || vocabulary::TITLE_FILLERS.contains(word);
+    let mut sign = None;
+    for (index, _) in lower.iter().enumerate().filter(|(_, word)| vocabulary::RECORD_WORDS.contains(word)) {
+        let (before, after) = (&lower[..index], &lower[index + 1..]);
+        let is_last = after.iter().all(|word| is_filler(word));
+        let takes_an_object =
+            after.first().is_some_and(|next| is_filler(next) || vocabulary::TITLE_PREPOSITIONS.contains(next));
+        // As in `TODO-backend.md`.
+        let is_a_capital_label =
+            index == 0 && is_in_capitals(written[0]) && !written.iter().all(|word| is_in_capitals(word));
+        if !(is_last || takes_an_object || is_a_capital_label) {
+            continue;
+        }
+        if before.iter().all(|word| is_filler(word)) || !vocabulary::DOUBTFUL_RECORD_WORDS.contains(&lower[index]) {
+            return Some(RecordSign::Strong(&RECORD_NAME));
+        }
+        sign = Some(RecordSign::Weak(&RECORD_NAME));
+    }
+    let has_pair = |is_it: fn(&[String]) -> bool| lower.windows(2).any(is_it);
+    if has_pair(|pair| pair == ["release", "notes"]) {
+        return Some(RecordSign::Strong(&RECORD_NAME));
+    }
+    if has_pair(|pair| pair[1] == "summary") {
+        return Some(RecordSign::Weak(&RECORD_NAME));
+    }
+    sign
+}
+
+pub fn has_a_record_word(title: &str) -> bool {
+    words_of(title).iter().any(|word| vocabulary::RECORD_WORDS.contains(&word.to_lowercase()))
+}
+
+fn words_of(title: &str) -> Vec<&str> {
+    title.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+}
+
+fn is_in_capitals(word: &str) -> bool {
+    !word.contains(char::is_lowercase)
+}
+
+/// A date such as `2031-05-04`, in any part of the path.
+fn sign_of_date(path: &str) -> Option<RecordSign> {
+    let fits = |window: &[u8]| {
+        window.iter().zip(b"20dd-dd-dd").all(|(byte, form)| byte == form || (*form == b'd' && byte.is_ascii_digit()))
+    };
+    if path.as_bytes().windows(10).any(fits) { Some(RecordSign::Strong(&DATED)) } else { None }
+}
+
+/// Spec-driven tools keep one folder for each planned feature: `specs/012-login/`, or any below `.tool/specs/`.
+fn is_feature_spec(path: &str) -> bool {
+    let Some((above, feature)) = path.split_once("specs/") else { return false };
+    let is_the_whole_name = above.is_empty() || above.ends_with('/');
+    is_the_whole_name && (feature.starts_with(|first: char| first.is_ascii_digit()) || above.starts_with('.'))
+}
