@@ -1,5 +1,7 @@
 //! The JSON report. Its fields are public interface: add to them, never change them.
 
+use std::num::NonZeroUsize;
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -16,8 +18,9 @@ pub struct JsonReport {
     findings: Vec<JsonFinding>,
     /// How each rule fared. A rule has one more entry for each thing that it skipped.
     checks: Vec<JsonCheck>,
-    /// How many docs were left out as records, fixtures and the like. It is 0 in a check of a change or of some paths.
-    docs_left_out: usize,
+    /// How many docs were left out as records, fixtures and the like. Only a check of everything that left out any has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    docs_left_out: Option<NonZeroUsize>,
 }
 
 /// Lines and columns count from 1, columns in Unicode code points.
@@ -82,7 +85,7 @@ impl From<&Report> for JsonReport {
             version: 1,
             findings: report.findings.iter().map(JsonFinding::from).collect(),
             checks: report.checks.iter().map(JsonCheck::from).collect(),
-            docs_left_out: report.docs_left_out,
+            docs_left_out: NonZeroUsize::new(report.docs_left_out),
         }
     }
 }

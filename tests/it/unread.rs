@@ -147,9 +147,9 @@ fn an_edit_that_git_is_told_to_overlook_does_not_poison_the_cache() {
 fn the_cached_history_follows_a_replaced_commit() {
     let repo = TestRepo::with(&[("README.md", "See [the guide](guide.md).\n"), ("guide.md", "# Guide\n")]);
     repo.remove("guide.md").commit("drop the guide").commit("later");
-    assert_eq!(repo.findings(&[]).len(), 1);
+    assert_eq!(repo.findings(&[]), ["high docs/dead-link README.md:1 guide.md"]);
     repo.git(&["replace", "--graft", "HEAD^"]);
-    assert_eq!(repo.findings(&[]), NONE);
+    assert_eq!(repo.findings(&[]), ["medium docs/dead-link README.md:1 guide.md"]);
 }
 
 fn random_edit(repo: &TestRepo, random: &mut Random, seed: u64) {

@@ -53,6 +53,9 @@ fn records_are_left_out_unless_the_config_moves_them() {
         TestRepo::with(&[("docs/adr/0001.md", text), ("CHANGELOG.md", text), ("guide.md", text), ("src/queue.ts", "")]);
     repo.remove("src/queue.ts");
     assert_eq!(repo.findings(&[]), ["high docs/dead-path guide.md:1 src/queue.ts"]);
+    repo.trueup(&["check"]).says("2 docs left out");
+    assert_eq!(repo.check(&[])["docs_left_out"], 2);
+    assert!(repo.check(&["--staged"]).get("docs_left_out").is_none());
     repo.write("trueup.toml", "[docs]\nrecords = ['guide.md']\nother = ['docs/adr']\n");
     assert_eq!(repo.findings(&[]), ["high docs/dead-path docs/adr/0001.md:1 src/queue.ts"]);
 }
