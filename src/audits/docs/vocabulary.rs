@@ -222,7 +222,7 @@ pub static RECORD_DIRECTORIES: WordList = WordList(&[
 ]);
 /// They hold records, or else the docs of a feature of that name.
 pub static DOUBTFUL_RECORD_DIRECTORIES: WordList = WordList(&[
-    "changes", "completed", "fixes", "history", "incidents", "issues", "reports", "research", "sessions", "stories",
+    "audits", "changes", "completed", "fixes", "history", "incidents", "investigations", "issues", "reports", "research", "sessions", "stories",
     "tasks", "tracks", "versions",
 ]);
 pub static DOCS_DIRECTORIES: WordList = WordList(&[
@@ -237,12 +237,17 @@ pub static SKILL_DIRECTORIES: WordList = WordList(&["assets", "references", "scr
 pub static WORK_ITEM_DIRECTORIES: WordList = WordList(&["backlog", "epics", "plans", "stories"]);
 /// In a title or a file's name, they can say that the doc is a record.
 pub static RECORD_WORDS: WordList = WordList(&[
-    "adr", "changelog", "changes", "findings", "history", "migrating", "migration", "news", "plan", "postmortem", "prd",
+    "adr", "audit", "changelog", "changes", "findings", "history", "migrating", "migration", "news", "plan", "postmortem", "prd",
     "proposal", "rationale", "releasenotes", "releases", "report", "retrospective", "rfc", "roadmap", "todo", "upgrade",
     "upgrading",
 ]);
+/// First in a title, these still say what the doc is.
+pub static KINDS_OF_PAPER: WordList = WordList(&["adr", "postmortem", "prd", "proposal", "retrospective", "rfc"]);
+/// One of these files and another of either list make a folder the papers of one piece of work.
+pub static PLAN_STEMS: WordList = WordList(&["plan", "prd", "proposal", "retrospective", "tasklist", "tasks"]);
+pub static PAPER_STEMS: WordList = WordList(&["design", "requirements", "research", "spec", "summary"]);
 /// After another word, as in "query plan", these may name a feature.
-pub static DOUBTFUL_RECORD_WORDS: WordList = WordList(&["findings", "history", "news", "plan", "report", "todo"]);
+pub static DOUBTFUL_RECORD_WORDS: WordList = WordList(&["audit", "findings", "history", "news", "plan", "report", "todo"]);
 /// They leave a title's meaning to its other words.
 pub static TITLE_FILLERS: WordList = WordList(&[
     "guide", "guides", "notes", "log", "list", "doc", "draft", "final", "old", "en", "zh", "cn", "ja", "ko",

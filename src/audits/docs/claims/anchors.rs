@@ -41,11 +41,13 @@ Point the link at the heading's new name. The nearest one is offered as an unsaf
 };
 
 static NO_TARGET: Reason = Reason::new("no-target", "the link does not lead exactly to a file");
+static OTHER_SLUG: Reason =
+    Reason::new("other-slug", "a heading has the same letters, and the site's generator may make this slug of it");
 static NOT_A_HEADING: Reason =
     Reason::new("not-a-heading", "the fragment is a route or a search, or its file has no headings");
 
-/// How many of a file's latest versions are searched for the commit that took a fragment away.
-const VERSIONS_SEARCHED: usize = 200;
+/// For a link that did not work when it was written, how many of its file's latest versions are tried.
+const VERSIONS_SEARCHED: usize = 20;
 /// Headings compared with one doc's dead anchors. Past this, no nearest heading is offered.
 const COMPARISONS_IN_A_DOC: usize = 200_000;
 
@@ -119,14 +121,20 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
         let (doc, missing) = (unresolved.doc, unresolved.problem);
+        let fragments = self.fragments(&missing.target);
+        let fragments = match &*fragments {
+            Ok(fragments) => fragments,
+            Err(unreadable) => return Decision::Skip(unreadable.about(&missing.target)),
+        };
+        let slugs_are_known = doc.is_for_agents() || self.view.classifier.is_rendered_by_the_forge(doc);
+        if !slugs_are_known && self.is_nearly_there(missing, fragments) {
+            return Decision::Silent(&OTHER_SLUG);
+        }
         let removal = self.describe_removal(unresolved.evidence.life, unresolved.claim, missing);
-        if removal.is_none() && !doc.is_for_agents() && !self.view.classifier.is_rendered_by_the_forge(doc) {
+        if removal.is_none() && !slugs_are_known {
             return Decision::Silent(&UNPROVEN);
         }
-        match &*self.fragments(&missing.target) {
-            Ok(fragments) => Ok(self.finding(doc, unresolved.claim, missing, fragments, removal)).into(),
-            Err(unreadable) => Decision::Skip(unreadable.about(&missing.target)),
-        }
+        Decision::Report(Box::new(self.finding(doc, unresolved.claim, missing, fragments, removal)))
     }
 }
 
@@ -181,25 +189,38 @@ impl<'a> Anchors<'a> {
         self.view.histories.cache().get_or_insert(question, || {
             let worked_at = |moment: &Moment| self.worked_at(moment, link, &missing.fragment);
             let worked_before = |edit: &&PastCommit| life.moment_before(edit).is_some_and(|moment| worked_at(&moment));
-            if let Some(edit) = edits.iter().take(VERSIONS_SEARCHED).find(worked_before) {
+            let worked_at_birth = worked_at(&birth.moment());
+            // A search by halves, since each step parses a version of the file.
+            let removal = if worked_at_birth {
+                edits.get(edits.partition_point(|edit| !worked_before(&edit)))
+            } else {
+                edits.iter().take(VERSIONS_SEARCHED).find(worked_before)
+            };
+            if let Some(edit) = removal {
                 return Some(format!("removed in {}", git::short(edit.id)));
             }
-            let worked_before_a_rebase = || life.rebase().is_some_and(|it| worked_at(&it.from) && !worked_at(&it.onto));
-            if worked_at(&birth.moment()) || worked_before_a_rebase() {
+            if worked_at_birth || life.rebase().is_some_and(|it| worked_at(&it.from) && !worked_at(&it.onto)) {
                 return Some(format!("removed since this was written in {}", git::short(birth.commit.id)));
             }
             None
         })
     }
 
+    /// Whether some anchor of the file has the same letters, as another renderer's slug would.
+    fn is_nearly_there(&self, FileFragment { target, fragment }: &FileFragment, fragments: &Fragments) -> bool {
+        let spellings = self.spellings.get(target.clone(), || fragments.anchors.iter().map(|it| letters(it)).collect());
+        spellings.contains(&letters(fragment))
+    }
+
     fn finding(
         &self,
         doc: &Doc,
         link: &Reference,
-        FileFragment { target, fragment }: &FileFragment,
+        missing: &FileFragment,
         fragments: &Fragments,
         removal: Option<String>,
     ) -> Finding {
+        let FileFragment { target, fragment } = missing;
         let file = if *target == doc.path { "this file".to_owned() } else { format!("`{target}`") };
         let finding = |message| {
             Finding::new(&DEAD_ANCHOR, doc.location(&link.subject), doc.at(&link.subject), message).caused_by(target)
@@ -210,8 +231,7 @@ impl<'a> Anchors<'a> {
             let finding = finding(format!("`#{fragment}` is past the end of {file}, which has {lines}"));
             return finding.with_label("no such line").with_severity(severity);
         }
-        let spellings = self.spellings.get(target.clone(), || fragments.anchors.iter().map(|it| letters(it)).collect());
-        let is_nearly_right = removal.is_none() && spellings.contains(&letters(fragment));
+        let is_nearly_right = removal.is_none() && self.is_nearly_there(missing, fragments);
         let history = removal.as_ref().map(|removal| format!(": it was {removal}")).unwrap_or_default();
         let guess = self.nearest_anchor(doc, fragment, fragments);
         let hint = guess.map(|guess| format!("; the nearest is `#{guess}`")).unwrap_or_default();

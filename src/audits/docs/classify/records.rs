@@ -2,7 +2,7 @@
 
 use super::places;
 use crate::audits::docs::memo::Memo;
-use crate::audits::docs::vocabulary;
+use crate::audits::docs::vocabulary::{self, WordList};
 use crate::base::repo_path;
 use crate::finding::Reason;
 use crate::formats::languages::{Language, unparsed};
@@ -11,6 +11,8 @@ use crate::snapshot::Snapshot;
 
 static RECORD_FOLDER: Reason = Reason::new("record-folder", "its folder holds records of the past, or plans");
 static RECORD_NAME: Reason = Reason::new("record-name", "it is named like a record of the past, or a plan");
+static WORKING_PAPERS: Reason =
+    Reason::new("working-papers", "its folder holds the plan and other papers of one piece of work");
 static DATED: Reason = Reason::new("dated", "its path holds a date");
 static OLDER_VERSION: Reason = Reason::new("older-version", "its folder holds the docs of an older version");
 
@@ -24,12 +26,14 @@ pub enum RecordSign {
 pub struct RecordSigns<'a> {
     snapshot: &'a Snapshot,
     holds_code: Memo<String, bool>,
+    holds_working_papers: Memo<String, bool>,
     is_older_version: Memo<String, bool>,
 }
 
 impl<'a> RecordSigns<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, holds_code: Memo::default(), is_older_version: Memo::default() }
+        let (holds_code, holds_working_papers, is_older_version) = Default::default();
+        Self { snapshot, holds_code, holds_working_papers, is_older_version }
     }
 
     /// The strongest.
@@ -38,7 +42,8 @@ impl<'a> RecordSigns<'a> {
             return Some(RecordSign::Strong(&RECORD_FOLDER));
         }
         let of_folders = repo_path::ancestors(path).map(|folder| self.sign_of_folder(folder, path));
-        let signs: Vec<_> = of_folders.chain([sign_of_name(path), sign_of_date(path)]).flatten().collect();
+        let signs: Vec<_> =
+            of_folders.chain([sign_of_name(path), sign_of_date(path), self.sign_of_siblings(path)]).flatten().collect();
         signs.iter().find(|sign| matches!(sign, RecordSign::Strong(_))).or(signs.first()).copied()
     }
 
@@ -61,6 +66,28 @@ impl<'a> RecordSigns<'a> {
             return None;
         }
         Some(sign)
+    }
+
+    /// A folder with a `plan.md`, a `design.md` and the like holds the papers of one piece of work.
+    fn sign_of_siblings(&self, path: &str) -> Option<RecordSign> {
+        let folder = repo_path::parent(path);
+        let count = |stems: &WordList| {
+            stems
+                .iter()
+                .filter(|stem| self.snapshot.entry(&repo_path::child(folder, &format!("{stem}.md"))).is_some())
+                .count()
+        };
+        let holds_papers = || {
+            let plans = count(&vocabulary::PLAN_STEMS);
+            let is_a_feature =
+                folder.contains('/') && !places::is_one_of(repo_path::file_name(folder), &vocabulary::DOCS_DIRECTORIES);
+            is_a_feature && plans > 0 && plans + count(&vocabulary::PAPER_STEMS) >= 2
+        };
+        if *self.holds_working_papers.get(folder.to_owned(), holds_papers) {
+            Some(RecordSign::Weak(&WORKING_PAPERS))
+        } else {
+            None
+        }
     }
 
     fn is_mostly_code(&self, folder: &str) -> bool {
@@ -117,7 +144,8 @@ pub fn sign_of_title(title: &str) -> Option<RecordSign> {
         // As in `TODO-backend.md`.
         let is_a_capital_label =
             index == 0 && is_in_capitals(written[0]) && !written.iter().all(|word| is_in_capitals(word));
-        if !(is_last || takes_an_object || is_a_capital_label) {
+        let is_a_kind_of_paper = index == 0 && vocabulary::KINDS_OF_PAPER.contains(&lower[0]);
+        if !(is_last || takes_an_object || is_a_capital_label || is_a_kind_of_paper) {
             continue;
         }
         if before.iter().all(|word| is_filler(word)) || !vocabulary::DOUBTFUL_RECORD_WORDS.contains(&lower[index]) {

@@ -76,8 +76,10 @@ impl UnmatchedPath<'_, '_> {
         // Git cannot pair a file that was rewritten as it moved.
         let took_its_place = !self.view.cx.past.had_path(meaning.moment.commit, &now.path);
         let doc_directory = repo_path::parent(&meaning.moment.doc_path);
-        let is_any_such_file =
-            is_a_bare_name && shape::is_common(self.suffix()) && repo_path::is_within(&now.path, doc_directory);
+        let singles_out_a_file = self.doc.is_for_agents()
+            && shape::has_known_extension(self.suffix())
+            && !(shape::is_common(self.suffix()) && repo_path::is_within(&now.path, doc_directory));
+        let is_any_such_file = is_a_bare_name && !singles_out_a_file;
         meaning.fate.successor() == Some(&now.path) || took_its_place || is_any_such_file
     }
 
@@ -119,7 +121,8 @@ impl UnmatchedPath<'_, '_> {
         self.is_asserted()?;
         match self.reference.form {
             PathForm::Import => self.is_not_a_package()?,
-            PathForm::Link if self.view.classifier.is_rendered_by_the_forge(self.doc) => {}
+            // One that names a file which was here is no route either.
+            PathForm::Link if earlier_file.is_some() || self.view.classifier.is_rendered_by_the_forge(self.doc) => {}
             _ if !self.doc.is_for_agents() => return Err(&UNPROVEN),
             PathForm::Link => {}
             _ => {

@@ -6,7 +6,7 @@ use super::repoint::Repointing;
 use super::unmatched::UnmatchedPath;
 use crate::audits::docs::classify;
 use crate::audits::docs::references::{PathForm, shape};
-use crate::audits::docs::resolver::{Closeness, Reading, suffix_of};
+use crate::audits::docs::resolver::{Closeness, PathMatch, Reading, suffix_of};
 use crate::base::repo_path;
 use crate::base::wording::nearest;
 use crate::finding::{Finding, Fix, Safety, Severity};
@@ -70,6 +70,7 @@ impl UnmatchedPath<'_, '_> {
                     &format!("now `{}`", to.path),
                 )
                 .with_fix(self.repoint(&place, &to.path, safety))
+                .with_severity(if self.is_only_out_of_date(meaning) { Severity::Note } else { self.rule.severity })
                 .caused_by(&to.path)
             }
             Fate::Unmoved if meaning.moment.doc_path != self.doc.path => {
@@ -95,6 +96,18 @@ impl UnmatchedPath<'_, '_> {
                 self.new_finding(format!("`{shown}` no longer matches any file"), "matches nothing")
             }
         }
+    }
+
+    /// Its file has moved deeper, as into a package, and the text still finds that file and no other. The change
+    /// that does this is stopped, since the fix costs nothing then. Afterwards it is no more than a short path.
+    fn is_only_out_of_date(&self, meaning: &Meaning) -> bool {
+        let PathMatch::Approximate { reading: now, closeness: Closeness::OnlyEnding, .. } = self.found else {
+            return false;
+        };
+        meaning.fate.successor() == Some(&now.path)
+            && repo_path::is_within(&now.path, &meaning.referent.reading.base)
+            && matches!(self.reference.form, PathForm::CodeSpan | PathForm::Prose)
+            && !meaning.ends_with_the_change(self.view.cx.past)
     }
 
     fn gone_before_written(&self, place: &Reading, fate: &Fate) -> Finding {

@@ -15,6 +15,7 @@ use crate::audits::docs::{classify, edits, vocabulary};
 use crate::base::repo_path;
 use crate::formats::glob::{self, Glob};
 use crate::git::{History, PastCommit, TouchKind};
+use crate::snapshot::Past;
 
 /// How many removed paths with the same ending are looked at.
 const MOST_NAMESAKES: usize = 64;
@@ -26,6 +27,13 @@ pub struct Meaning {
     pub referent: PathReferent,
     pub moment: Moment,
     pub fate: Fate,
+}
+
+impl Meaning {
+    /// Whether it is the change being checked that took the referent away.
+    pub fn ends_with_the_change(&self, past: &Past) -> bool {
+        past.bases().iter().any(|base| base.commit == self.moment.commit)
+    }
 }
 
 /// A path that is gone, and that a reference could be read as.
