@@ -88,6 +88,7 @@ fn is_in_the_past(before: &Words, after: &Words) -> bool {
     let names_the_successor = before.last(1).has(&vocabulary::BEFORE_A_SUCCESSOR);
     (before.last(3).has(&vocabulary::PAST_BEFORE) && !names_the_successor)
         || after.first(5).has(&vocabulary::PAST_AFTER)
+        || after.first(1).has(&vocabulary::PAST_TENSES)
 }
 
 fn is_optional(before: &Words, after: &Words) -> bool {

@@ -47,6 +47,8 @@ pub static PAST_AFTER: WordList = WordList(&[
     "renamed to", "replaced by", "superseded by", "not exist", "doesn't exist", "don't exist", "is deprecated",
     "is obsolete",
 ]);
+/// Right after a reference, they make it the subject of a sentence about the past.
+pub static PAST_TENSES: WordList = WordList(&["was", "were", "had", "held", "did"]);
 /// In "was renamed to `x`", `x` is not in the past.
 pub static BEFORE_A_SUCCESSOR: WordList = WordList(&["to", "into", "by", "with", "now"]);
 pub static STATUS_LABELS: WordList = WordList(&[

@@ -10,8 +10,7 @@ mod sites;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-pub use self::places::{holds_work_items, is_foreign};
-use self::published::OwnSkills;
+pub use self::places::{holds_work_items, is_for_contributors, is_foreign};
 pub use self::published::{plugin_directory, skill_directory};
 use self::records::{RecordSign, RecordSigns};
 use self::sites::Sites;
@@ -48,13 +47,12 @@ pub struct Classifier<'a> {
     records: RecordSigns<'a>,
     imported: OnceLock<imports::Imported>,
     sites: OnceLock<Sites>,
-    own_skills: OnceLock<OwnSkills>,
 }
 
 impl<'a> Classifier<'a> {
     pub fn new(checked: &'a Snapshot, config: &'a Config) -> Self {
-        let (imported, sites, own_skills) = Default::default();
-        Self { checked, config, records: RecordSigns::new(checked), imported, sites, own_skills }
+        let (imported, sites) = Default::default();
+        Self { checked, config, records: RecordSigns::new(checked), imported, sites }
     }
 
     /// The docs to check, in path order.
@@ -99,7 +97,7 @@ impl<'a> Classifier<'a> {
         if doc.is_for_agents() || by_config(&doc.path, self.config).is_some() {
             return None;
         }
-        let reason = notice::in_doc(doc)?;
+        let reason = notice::in_doc(doc, || self.sites().may_render(&doc.path))?;
         if self.imported().is_loaded(&doc.path) { None } else { Some(reason) }
     }
 
@@ -110,12 +108,7 @@ impl<'a> Classifier<'a> {
 
     /// For a skill, prompt or template that other projects will use, the folder that goes with it.
     pub fn published_folder<'p>(&self, doc_path: &'p str) -> Option<&'p str> {
-        if self.config.docs.agent.matches(doc_path) {
-            return None;
-        }
-        let folder = published::folder_of(self.checked, doc_path)?;
-        let own_skills = self.own_skills.get_or_init(|| OwnSkills::of(self.checked));
-        if own_skills.contains(doc_path) { None } else { Some(folder) }
+        if self.config.docs.agent.matches(doc_path) { None } else { published::folder_of(self.checked, doc_path) }
     }
 
     /// Whether its links work as they do on GitHub, with no site generator to give them another meaning.

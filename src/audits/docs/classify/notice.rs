@@ -15,7 +15,7 @@ static RECORD_HEADER: Reason =
 /// How many blocks count as the top, if no section starts sooner.
 const TOP_BLOCKS: usize = 10;
 
-pub fn in_doc(doc: &Doc) -> Option<&'static Reason> {
+pub fn in_doc(doc: &Doc, is_in_a_site: impl Fn() -> bool) -> Option<&'static Reason> {
     let blocks = &doc.markdown.blocks;
     let starts_a_section = |block: &Block| matches!(block.kind, BlockKind::Heading { level: 2.., .. });
     let length = blocks.iter().take(TOP_BLOCKS).skip(1).take_while(|block| !starts_a_section(block)).count() + 1;
@@ -25,7 +25,10 @@ pub fn in_doc(doc: &Doc) -> Option<&'static Reason> {
         return Some(&OUT_OF_DATE);
     }
     let has_a_record_label = texts.iter().flat_map(|text| text.lines()).any(is_a_record_label);
-    if !places::is_readme(&doc.path) && (has_a_record_label || is_titled_as_a_record(doc)) {
+    // A site's pages often carry a date that says nothing about them.
+    let front_matter = doc.markdown.front_matter.as_ref().map_or("", |span| doc.at(span));
+    let is_dated_note = || front_matter.lines().any(is_a_record_label) && !is_in_a_site();
+    if !places::is_readme(&doc.path) && (has_a_record_label || is_titled_as_a_record(doc) || is_dated_note()) {
         return Some(&RECORD_HEADER);
     }
     None
@@ -46,7 +49,7 @@ fn is_a_record_label(line: &str) -> bool {
     let Some((label, value)) = line.trim_start_matches(['|', ' ']).split_once([':', '|']) else { return false };
     match label.trim_matches(|character: char| !character.is_alphabetic()).to_lowercase().as_str() {
         "status" => Words::new(value).first(3).has(&vocabulary::WORK_STATUSES),
-        "date" => value.contains("20"),
+        "date" | "created" => value.contains("20"),
         _ => false,
     }
 }

@@ -40,6 +40,13 @@ pub fn is_readme(path: &str) -> bool {
     repo_path::file_name(path).get(..6).is_some_and(|start| start.eq_ignore_ascii_case("readme"))
 }
 
+/// Whether it is written for those who work on the repository. A README is as much for its users.
+pub fn is_for_contributors(path: &str) -> bool {
+    let path = path.to_lowercase();
+    path.starts_with('.')
+        || vocabulary::CONTRIBUTOR_DOC_STEMS.iter().any(|stem| stem != "readme" && path.contains(stem))
+}
+
 pub fn is_foreign(path: &str) -> bool {
     is_in(path, &vocabulary::FOREIGN_DIRECTORIES)
 }

@@ -1,9 +1,9 @@
-//! Skills, prompts and templates that a repository publishes for other projects, as opposed to those it uses itself.
+//! Skills, prompts and templates that a repository publishes for other projects, whether or not it uses them too.
 
 use super::places;
 use crate::audits::docs::vocabulary;
 use crate::base::repo_path;
-use crate::snapshot::{Located, Snapshot};
+use crate::snapshot::Snapshot;
 
 /// What agents load from a plugin.
 const PLUGIN_PARTS: [&str; 4] = ["skills", "commands", "agents", "hooks"];
@@ -49,22 +49,4 @@ pub fn folder_of<'p>(snapshot: &Snapshot, doc_path: &'p str) -> Option<&'p str> 
 /// Below `.claude/`, `.agents/` and the like. A hidden folder inside `skills/` only sorts them.
 fn is_in_a_tool_folder(path: &str) -> bool {
     path.split('/').take_while(|name| *name != "skills").any(|name| name.starts_with('.'))
-}
-
-/// The places that a tool's folder links to, which makes what is there the repository's own.
-pub struct OwnSkills(Vec<String>);
-
-impl OwnSkills {
-    pub fn of(snapshot: &Snapshot) -> Self {
-        let target = |link: &String| match snapshot.locate(link) {
-            Located::File(path) | Located::Directory(path) if !path.is_empty() => Some(path),
-            Located::File(_) | Located::Directory(_) | Located::Elsewhere | Located::Missing => None,
-        };
-        let is_for_this_repository = |link: &&String| is_in_a_tool_folder(link) && !link.contains("-plugin/");
-        Self(snapshot.links().iter().filter(is_for_this_repository).filter_map(target).collect())
-    }
-
-    pub fn contains(&self, doc_path: &str) -> bool {
-        self.0.iter().any(|place| repo_path::is_within(doc_path, place))
-    }
 }

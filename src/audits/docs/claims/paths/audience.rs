@@ -9,7 +9,7 @@ use crate::audits::docs::claims::{AN_OUTPUT, READERS_OWN, Silence};
 use crate::audits::docs::mention::{self, Mention};
 use crate::audits::docs::references::{PathForm, Reference, shape};
 use crate::audits::docs::resolver::suffix_of;
-use crate::audits::docs::vocabulary;
+use crate::audits::docs::{classify, vocabulary};
 use crate::base::repo_path;
 use crate::finding::Reason;
 use crate::formats::markdown::BlockKind;
@@ -17,6 +17,10 @@ use crate::formats::markdown::BlockKind;
 static COMMON_NAME: Reason =
     Reason::new("common-name", "most projects have such a file, so outside agent docs it is taken for the reader's");
 static IN_PASSING: Reason = Reason::new("in-passing", "it is a bare name in running text, which may name anything");
+static A_ROUTE: Reason =
+    Reason::new("route", "it starts with a slash and names no file, as a route or a slash command does");
+static SAMPLE_OUTPUT: Reason =
+    Reason::new("sample-output", "it stands in a fence that holds no commands, which may be a sample of some output");
 static TELLS_A_HISTORY: Reason =
     Reason::new("tells-a-history", "the same paragraph names the file's successor, so it tells of the move");
 static COMES_AND_GOES: Reason =
@@ -40,15 +44,41 @@ impl UnmatchedPath<'_, '_> {
         if self.mention == Mention::Output && (!self.doc.is_for_agents() || (shape::is_bare(path) && !is_in_a_tree)) {
             return Err(&AN_OUTPUT);
         }
+        if self.may_be_a_route() {
+            return Err(&A_ROUTE);
+        }
         if self.doc.is_for_agents() {
             return Ok(());
         }
         if form == PathForm::Prose && shape::is_bare(path) {
             return Err(&IN_PASSING);
         }
-        let is_where_any_project_has_it =
-            shape::is_bare(path) || path.starts_with('.') || repo_path::parent(path) == "src";
-        if shape::is_common(path) && is_where_any_project_has_it && !is_in_a_tree { Err(&COMMON_NAME) } else { Ok(()) }
+        if form == PathForm::Argument && self.is_in_a_plain_fence() {
+            return Err(&SAMPLE_OUTPUT);
+        }
+        let is_where_any_project_has_it = shape::is_bare(path) || repo_path::parent(path) == "src";
+        // A hidden folder is some tool's, and a guide tells its readers what to put in theirs.
+        let is_a_tools_place =
+            path.starts_with('.') && (shape::is_common(path) || !classify::is_for_contributors(&self.doc.path));
+        let is_common = (shape::is_common(path) && is_where_any_project_has_it) || is_a_tools_place;
+        if is_common && !is_in_a_tree { Err(&COMMON_NAME) } else { Ok(()) }
+    }
+
+    /// `/plugins` is a route or a slash command, and `/usr/share/kiln` is on the reader's machine.
+    fn may_be_a_route(&self) -> bool {
+        let (written, path) = (&self.reference.path, self.suffix());
+        let starts_like_source =
+            path.split_once('/').is_some_and(|(top, _)| vocabulary::SOURCE_DIRECTORIES.contains(top));
+        written.starts_with('/')
+            && !matches!(self.reference.form, PathForm::TreeEntry { .. } | PathForm::Scope)
+            && !shape::has_known_extension(path)
+            && !starts_like_source
+    }
+
+    fn is_in_a_plain_fence(&self) -> bool {
+        let Some(block) = self.reference.block.map(|block| &self.doc.markdown.blocks[block]) else { return false };
+        let BlockKind::Code { language } = &block.kind else { return false };
+        !language.contains("sh") && !self.doc.at(&block.span).contains("$ ")
     }
 
     /// Given what it once matched.
