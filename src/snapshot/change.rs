@@ -112,6 +112,11 @@ impl Change {
         new
     }
 
+    /// How much of a renamed file stayed the same, in percent.
+    pub fn similarity(&self, old: &str) -> usize {
+        self.renames().similarity(old)
+    }
+
     /// The old name of an added file.
     pub fn renamed_from(&self, new: &str) -> Option<&str> {
         if !self.get(new)?.is_addition() {

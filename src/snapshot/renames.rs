@@ -40,6 +40,8 @@ struct RenameGroup<'a> {
 pub(super) struct Renames {
     new_names: FxHashMap<String, String>,
     old_names: FxHashMap<String, String>,
+    /// By old name, in percent. Identical files have no entry.
+    similarities: FxHashMap<String, usize>,
     /// The files that could not be compared, since a partial clone lacks their blobs.
     unfetched: Vec<(String, ObjectId)>,
 }
@@ -66,6 +68,10 @@ impl Renames {
 
     pub fn old_name(&self, new: &str) -> Option<&str> {
         self.old_names.get(new).map(String::as_str)
+    }
+
+    pub fn similarity(&self, old: &str) -> usize {
+        self.similarities.get(old).copied().unwrap_or(100)
     }
 
     /// The files with this one's extension that could not be compared.
@@ -149,9 +155,10 @@ impl Renames {
             }
         }
         candidates.sort();
-        for (_, old, new) in candidates {
+        for (Reverse(score), old, new) in candidates {
             if !self.new_names.contains_key(old) && !self.old_names.contains_key(new) {
                 self.pair(old, new);
+                self.similarities.insert(old.clone(), score.similarity);
             }
         }
     }

@@ -219,7 +219,7 @@ pub static ARCHIVE_DIRECTORIES: WordList = WordList(&[
 ]);
 pub static RECORD_DIRECTORIES: WordList = WordList(&[
     "adr", "adrs", "backlog", "blog", "bug-reports", "changelog", "changelog.d", "changelogs", "changeset",
-    "changesets", "decision-records", "decisions", "epics", "planning", "plans", "postmortems", "posts", "prds",
+    "changesets", "decision-records", "decisions", "epics", "plan", "planning", "plans", "postmortems", "posts", "prds",
     "proposals", "release-notes", "releases", "retrospectives", "rfc", "rfcs", "roadmap", "versioned-docs",
 ]);
 /// They hold records, or else the docs of a feature of that name.
@@ -240,16 +240,18 @@ pub static WORK_ITEM_DIRECTORIES: WordList = WordList(&["backlog", "epics", "pla
 /// In a title or a file's name, they can say that the doc is a record.
 pub static RECORD_WORDS: WordList = WordList(&[
     "adr", "audit", "changelog", "changes", "findings", "history", "migrating", "migration", "news", "plan", "postmortem", "prd",
-    "proposal", "rationale", "releasenotes", "releases", "report", "retrospective", "rfc", "roadmap", "todo", "upgrade",
+    "proposal", "rationale", "releasenotes", "releases", "report", "retrospective", "review", "rfc", "roadmap", "todo", "upgrade",
     "upgrading",
 ]);
+/// With a number, they name one step of some work.
+pub static NUMBERED_WORK: WordList = WordList(&["issue", "milestone", "phase", "pr", "sprint"]);
 /// First in a title, these still say what the doc is.
 pub static KINDS_OF_PAPER: WordList = WordList(&["adr", "postmortem", "prd", "proposal", "retrospective", "rfc"]);
 /// One of these files and another of either list make a folder the papers of one piece of work.
 pub static PLAN_STEMS: WordList = WordList(&["plan", "prd", "proposal", "retrospective", "tasklist", "tasks"]);
 pub static PAPER_STEMS: WordList = WordList(&["design", "requirements", "research", "spec", "summary"]);
 /// After another word, as in "query plan", these may name a feature.
-pub static DOUBTFUL_RECORD_WORDS: WordList = WordList(&["audit", "findings", "history", "news", "plan", "report", "todo"]);
+pub static DOUBTFUL_RECORD_WORDS: WordList = WordList(&["audit", "findings", "history", "news", "plan", "report", "review", "todo"]);
 /// They leave a title's meaning to its other words.
 pub static TITLE_FILLERS: WordList = WordList(&[
     "guide", "guides", "notes", "log", "list", "doc", "draft", "final", "old", "en", "zh", "cn", "ja", "ko",

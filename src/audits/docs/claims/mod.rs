@@ -34,7 +34,7 @@ pub type Silence = &'static Reason;
 pub static NEGATED: Reason =
     Reason::new("negated", "the doc forbids it, calls it past, planned or optional, or puts it in another repository");
 pub static AN_OUTPUT: Reason = Reason::new("output", "the doc says that the reader or a program makes it");
-pub static AN_EXAMPLE: Reason = Reason::new("example", "the doc gives it as an example, and it was never real");
+pub static AN_EXAMPLE: Reason = Reason::new("example", "the doc gives it as an example");
 pub static READERS_OWN: Reason =
     Reason::new("readers-own", "the doc is published for other projects, and this name is not particular to this one");
 pub static UNPROVEN: Reason = Reason::new(

@@ -8,6 +8,9 @@ use crate::snapshot::Snapshot;
 /// What agents load from a plugin.
 const PLUGIN_PARTS: [&str; 4] = ["skills", "commands", "agents", "hooks"];
 
+/// Copilot and Cursor load such files only from their own folders, so elsewhere they wait to be copied.
+const PROMPT_ENDINGS: [&str; 5] = [".agent.md", ".chatmode.md", ".instructions.md", ".prompt.md", ".mdc"];
+
 /// The folder of the skill that a doc is part of.
 pub fn skill_directory<'p>(snapshot: &Snapshot, doc_path: &'p str) -> Option<&'p str> {
     repo_path::ancestors(doc_path).find(|above| snapshot.entry(&repo_path::child(above, "SKILL.md")).is_some())
@@ -42,7 +45,10 @@ pub fn folder_of<'p>(snapshot: &Snapshot, doc_path: &'p str) -> Option<&'p str> 
     {
         return Some(root);
     }
-    let is_a_prompt = places::is_in(doc_path, &vocabulary::PROMPT_DIRECTORIES) && !places::is_memory_file(doc_path);
+    let is_named_as_a_prompt = PROMPT_ENDINGS.iter().any(|ending| doc_path.ends_with(ending));
+    let is_among_prompts =
+        places::is_in(doc_path, &vocabulary::PROMPT_DIRECTORIES) && !places::is_memory_file(doc_path);
+    let is_a_prompt = is_named_as_a_prompt || is_among_prompts;
     if is_a_prompt || places::is_in_a_scaffold(doc_path) { Some(repo_path::parent(doc_path)) } else { None }
 }
 

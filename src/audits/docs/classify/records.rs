@@ -157,7 +157,10 @@ pub fn sign_of_title(title: &str) -> Option<RecordSign> {
     if has_pair(|pair| pair == ["release", "notes"]) {
         return Some(RecordSign::Strong(&RECORD_NAME));
     }
-    if has_pair(|pair| pair[1] == "summary") {
+    // As in `KEP-12-queues.md` and `login-phase-2.md`.
+    let is_a_numbered_proposal = matches!(written[..], [kind, number, _, ..] if is_in_capitals(kind) && kind.ends_with('P') && is_a_number(number));
+    let is_a_step_of_work = has_pair(|pair| vocabulary::NUMBERED_WORK.contains(&pair[0]) && is_a_number(&pair[1]));
+    if is_a_numbered_proposal || is_a_step_of_work || has_pair(|pair| pair[1] == "summary") {
         return Some(RecordSign::Weak(&RECORD_NAME));
     }
     sign
@@ -169,6 +172,10 @@ pub fn has_a_record_word(title: &str) -> bool {
 
 fn words_of(title: &str) -> Vec<&str> {
     title.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+}
+
+fn is_a_number(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn is_in_capitals(word: &str) -> bool {

@@ -5,7 +5,7 @@
 use super::meaning::Meaning;
 use super::removal::Fate;
 use super::unmatched::UnmatchedPath;
-use crate::audits::docs::claims::{AN_OUTPUT, READERS_OWN, Silence};
+use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, READERS_OWN, Silence};
 use crate::audits::docs::mention::{self, Mention};
 use crate::audits::docs::references::{PathForm, Reference, shape};
 use crate::audits::docs::resolver::suffix_of;
@@ -44,6 +44,13 @@ impl UnmatchedPath<'_, '_> {
         if self.mention == Mention::Output && (!self.doc.is_for_agents() || (shape::is_bare(path) && !is_in_a_tree)) {
             return Err(&AN_OUTPUT);
         }
+        // An example shows the form of a name, or what the reader's project may have.
+        if self.mention == Mention::Example
+            && !is_in_a_tree
+            && (shape::is_bare(path) || !self.is_for_those_who_work_here())
+        {
+            return Err(&AN_EXAMPLE);
+        }
         if self.may_be_a_route() {
             return Err(&A_ROUTE);
         }
@@ -58,10 +65,13 @@ impl UnmatchedPath<'_, '_> {
         }
         let is_where_any_project_has_it = shape::is_bare(path) || repo_path::parent(path) == "src";
         // A hidden folder is some tool's, and a guide tells its readers what to put in theirs.
-        let is_a_tools_place =
-            path.starts_with('.') && (shape::is_common(path) || !classify::is_for_contributors(&self.doc.path));
+        let is_a_tools_place = path.starts_with('.') && (shape::is_common(path) || !self.is_for_those_who_work_here());
         let is_common = (shape::is_common(path) && is_where_any_project_has_it) || is_a_tools_place;
         if is_common && !is_in_a_tree { Err(&COMMON_NAME) } else { Ok(()) }
+    }
+
+    fn is_for_those_who_work_here(&self) -> bool {
+        self.doc.is_for_agents() || classify::is_for_contributors(&self.doc.path)
     }
 
     /// `/plugins` is a route or a slash command, and `/usr/share/kiln` is on the reader's machine.

@@ -19,6 +19,7 @@ static NOT_A_CLAIM: Reason = Reason::new(
 static SEVERAL_SPELLINGS: Reason = Reason::new("several-spellings", "the same paragraph gives the real spelling too");
 static NAMED_LIKE_ITS_DOC: Reason =
     Reason::new("named-like-its-doc", "only this doc has such a name, and a page is often named after its subject");
+static CAPITALISED: Reason = Reason::new("capitalised", "only its first letter differs, as at the start of a sentence");
 static A_PACKAGE: Reason = Reason::new("package", "it names a package that the repository depends on");
 
 impl UnmatchedPath<'_, '_> {
@@ -94,6 +95,11 @@ impl UnmatchedPath<'_, '_> {
             return Err(&SEVERAL_SPELLINGS);
         }
         let says_where = !shape::is_bare(self.suffix()) || matches!(self.reference.form, PathForm::TreeEntry { .. });
+        let may_start_a_sentence = self.reference.form == PathForm::Prose
+            && self.suffix().get(1..).is_some_and(|rest| real.path.ends_with(rest));
+        if may_start_a_sentence {
+            return Err(&CAPITALISED);
+        }
         let is_ours = self.mention < Mention::Output && self.is_not_the_readers(&real.path).is_ok();
         let is_proof = real.path != self.doc.path && (self.has_exact_meaning() || (says_where && is_ours));
         Ok(if is_proof { Some(real) } else { None })

@@ -140,10 +140,9 @@ impl UnmatchedPath<'_, '_> {
     /// The directory that it is read from, now that the doc may have moved.
     fn base_now(&self, then: &Reading) -> String {
         let is_still_tried = self.found.tried().iter().any(|reading| reading.base == then.base);
-        let is_relative = self.has_exact_meaning() || self.reference.path.starts_with("../");
         let has_gone = !self.view.paths.snapshot.is_directory(&then.base);
         let is_in_a_tree = matches!(self.reference.form, PathForm::TreeEntry { .. });
-        if is_still_tried || is_in_a_tree || !(is_relative || has_gone) || self.reference.path.starts_with('/') {
+        if is_still_tried || is_in_a_tree || !(self.is_relative() || has_gone) || self.reference.path.starts_with('/') {
             return then.base.clone();
         }
         self.found.tried().first().map_or(self.doc.directory(), |reading| &reading.base).to_owned()
@@ -155,8 +154,17 @@ impl UnmatchedPath<'_, '_> {
             meaning.referent.closeness.is_exact() || meaning.referent.closeness == Closeness::OnlyEnding;
         successor.is_certain
             && meant_one_file
+            && !self.stops_being_a_name(place, &successor.path)
             && !self.leaves_its_working_directory(place, &successor.path)
             && !self.tree_draws_both(&place.path, &successor.path)
+    }
+
+    /// A bare name often labels an item of a list of one folder's files, where another folder's path makes no sense.
+    fn stops_being_a_name(&self, place: &Reading, target: &str) -> bool {
+        shape::is_bare(&self.reference.path)
+            && !self.has_exact_meaning()
+            && repo_path::file_name(&place.path) != repo_path::file_name(target)
+            && repo_path::parent(&place.path) != repo_path::parent(target)
     }
 
     /// A command works only from one directory, which is a guess unless a `cd` led there.

@@ -68,22 +68,45 @@ impl UnmatchedPath<'_, '_> {
         let mut turning_points: Vec<_> = removed.iter().map(|path| path.removal).chain(doc_moves).collect();
         turning_points.sort_by_key(|commit| Reverse(*commit));
         turning_points.dedup();
-        for commit in turning_points.into_iter().take(MOST_MOMENTS) {
-            if let Some(meaning) = life.moment_before(&commit).and_then(|moment| self.meaning_at(moment, Some(commit)))
-            {
+        let moments = turning_points.into_iter().filter_map(|commit| Some((life.moment_before(&commit)?, commit)));
+        for (moment, commit) in moments.filter(|(moment, _)| self.could_resolve_at(moment, &removed)).take(MOST_MOMENTS)
+        {
+            if let Some(meaning) = self.meaning_at(moment, Some(commit)) {
                 return Some(meaning);
             }
         }
         // It may have been written on a branch that still had the file.
-        let was_there = |moment: &Moment, path: &RemovedPath| self.view.cx.past.had_path(moment.commit, &path.path);
-        if removed.iter().any(|path| was_there(&birth.moment(), path)) {
+        if self.could_resolve_at(&birth.moment(), &removed) {
             return self.meaning_at(birth.moment(), None);
         }
         let rebase = life.rebase()?;
-        if removed.iter().any(|path| was_there(&rebase.from, path) && !was_there(&rebase.onto, path)) {
+        if self.could_resolve_at(&rebase.from, &removed) && !self.could_resolve_at(&rebase.onto, &removed) {
             return self.meaning_at(rebase.from, None);
         }
         None
+    }
+
+    /// Looks up the few paths that it could have led to, which is much quicker than listing the commit.
+    fn could_resolve_at(&self, moment: &Moment, removed: &[RemovedPath]) -> bool {
+        let was_there = |path: &str| self.view.cx.past.had_path(moment.commit, path);
+        if self.is_relative()
+            && moment.doc_path != self.doc.path
+            && repo_path::join(repo_path::parent(&moment.doc_path), &self.reference.path)
+                .is_some_and(|path| was_there(&path))
+        {
+            return true;
+        }
+        let could_be_meant = |gone: &&RemovedPath| {
+            let reading = Reading::of_suffix(&gone.path, self.suffix());
+            self.reference.is_glob()
+                || self.found.tried().iter().any(|tried| tried.path == gone.path)
+                || self.could_have_led_to(&reading, &moment.doc_path)
+        };
+        removed.iter().filter(could_be_meant).any(|gone| was_there(&gone.path))
+    }
+
+    pub(super) fn is_relative(&self) -> bool {
+        self.has_exact_meaning() || self.reference.path.starts_with("../")
     }
 
     /// `next` is the commit that came right after the moment, if that is known.
@@ -139,9 +162,8 @@ impl UnmatchedPath<'_, '_> {
 
     /// A relative path whose target is known under some directory, in a doc that a commit may have moved.
     fn may_be_left_behind(&self) -> bool {
-        let is_relative = self.has_exact_meaning() || self.reference.path.starts_with("../");
         let suffix = self.suffix();
-        is_relative
+        self.is_relative()
             && self.evidence.life.doc_may_have_moved()
             && (suffix.trim_matches('.').is_empty() || self.view.paths.names().ending_with(suffix).next().is_some())
     }
@@ -150,9 +172,14 @@ impl UnmatchedPath<'_, '_> {
     pub(super) fn removed_paths(&self) -> Vec<RemovedPath> {
         let Some(history) = self.view.cx.past.history() else { return Vec::new() };
         let mut paths: Vec<_> = self.found.tried().iter().map(|reading| reading.path.as_str()).collect();
+        let doc_may_have_moved =
+            || self.evidence.life.doc_may_have_moved() || self.view.is_moved_by_the_change(self.doc);
         for ending in &self.endings() {
             for path in self.paths.removed_ending_with(ending).take(MOST_NAMESAKES) {
-                if !paths.contains(&path) && self.could_have_led_to(&Reading::of_suffix(path, ending)) {
+                if !paths.contains(&path)
+                    && (self.could_have_led_to(&Reading::of_suffix(path, ending), &self.doc.path)
+                        || doc_may_have_moved())
+                {
                     paths.push(path);
                 }
             }
@@ -175,13 +202,14 @@ impl UnmatchedPath<'_, '_> {
         endings
     }
 
-    /// Besides by its ending, from a directory that the doc names or was once in.
-    fn could_have_led_to(&self, reading: &Reading) -> bool {
-        let is_named_in_the_doc = || self.doc.source().contains(repo_path::file_name(&reading.base));
-        self.could_mean_by_its_ending(&reading.path, &self.doc.path)
-            || (!self.has_exact_meaning() && is_named_in_the_doc())
-            || self.evidence.life.doc_may_have_moved()
-            || self.view.is_moved_by_the_change(self.doc)
+    /// By its ending, or from a directory that the doc is in or names.
+    fn could_have_led_to(&self, reading: &Reading, doc_path: &str) -> bool {
+        if self.has_exact_meaning() {
+            return false;
+        }
+        self.could_mean_by_its_ending(&reading.path, doc_path)
+            || repo_path::is_within(doc_path, &reading.base)
+            || self.doc.source().contains(repo_path::file_name(&reading.base))
     }
 }
 

@@ -1,6 +1,8 @@
 //! What became of the file or directory that a reference meant.
 
+use crate::audits::docs::references::shape;
 use crate::audits::docs::view::View;
+use crate::base::repo_path;
 use crate::git::{ObjectId, PastCommit, Touch, TouchKind};
 use crate::snapshot::{Base, Change};
 
@@ -24,7 +26,7 @@ pub enum Fate {
 #[derive(Debug, PartialEq)]
 pub struct Successor {
     pub path: String,
-    /// False for a directory whose files went several ways.
+    /// False for a file that changed much, and for a directory whose files went several ways or joined others.
     pub is_certain: bool,
 }
 
@@ -44,7 +46,7 @@ pub fn in_change(view: &View, base: &Base, path: &str) -> Fate {
     }
     let spans_commits = !past.tips().contains(&base.commit) && !past.is_parent_of_a_tip(base.commit);
     let removal = if spans_commits { last_removal(view, path) } else { None };
-    match (moved(&base.change, path), removal) {
+    match (moved(view, base.commit, &base.change, path), removal) {
         (Some(to), _) if view.paths.exists(&to.path) => Fate::Renamed { to, by: removal.map(|commit| commit.id) },
         // Over several commits, a file may have changed too much to be paired from end to end.
         (_, Some(removal)) => follow_renames(view, path, removal),
@@ -74,7 +76,7 @@ fn is_in_the_last_commit(view: &View, path: &str) -> bool {
 }
 
 fn in_uncommitted_change(view: &View, path: &str) -> Fate {
-    match view.cx.past.bases().iter().find_map(|base| moved(&base.change, path)) {
+    match view.cx.past.bases().iter().find_map(|base| moved(view, base.commit, &base.change, path)) {
         Some(to) => Fate::Renamed { to, by: None },
         None => Fate::Deleted { by: None },
     }
@@ -82,9 +84,11 @@ fn in_uncommitted_change(view: &View, path: &str) -> Fate {
 
 /// From the commit that removed `path`, to the end of its chain of renames.
 fn follow_renames(view: &View, path: &str, first: PastCommit) -> Fate {
+    let past = view.cx.past;
     let (mut path, mut removal, mut is_certain) = (path.to_owned(), first, true);
     for _ in 0..LONGEST_CHAIN {
-        let Some(next) = view.cx.past.change_of(removal.id).and_then(|change| moved(&change, &path)) else { break };
+        let (Some(change), Some(before)) = (past.change_of(removal.id), past.first_parent(removal.id)) else { break };
+        let Some(next) = moved(view, before, &change, &path) else { break };
         is_certain &= next.is_certain;
         path = next.path;
         if let Some(vacated) = vacated_after(view, &path, removal) {
@@ -102,9 +106,13 @@ fn follow_renames(view: &View, path: &str, first: PastCommit) -> Fate {
     Fate::Deleted { by: Some(removal.id) }
 }
 
-fn moved(change: &Change, path: &str) -> Option<Successor> {
+/// `before` is the commit that the change starts from.
+fn moved(view: &View, before: ObjectId, change: &Change, path: &str) -> Option<Successor> {
     if let Some(to) = change.renamed_to(path) {
-        return Some(Successor { path: to.to_owned(), is_certain: true });
+        return Some(Successor {
+            path: to.to_owned(),
+            is_certain: is_the_same_file(path, to, change.similarity(path)),
+        });
     }
     if path.is_empty() {
         return None;
@@ -113,7 +121,22 @@ fn moved(change: &Change, path: &str) -> Option<Successor> {
     if moved.target.is_empty() {
         return None;
     }
-    Some(Successor { path: moved.target.to_owned(), is_certain: moved.is_unanimous })
+    let was_merged_into_another = view.cx.past.had_path(before, moved.target);
+    Some(Successor { path: moved.target.to_owned(), is_certain: moved.is_unanimous && !was_merged_into_another })
+}
+
+/// Two files that are half alike may be a file and a part split off from it, or two made from one template.
+/// The less of its path a file keeps, the more of its content it must keep.
+fn is_the_same_file(old: &str, new: &str, similarity: usize) -> bool {
+    let stem = |path| repo_path::file_name(path).rsplit_once('.').map_or(repo_path::file_name(path), |(stem, _)| stem);
+    let (keeps_name, keeps_directory) = (stem(old) == stem(new), repo_path::parent(old) == repo_path::parent(new));
+    let needed = match (keeps_name, keeps_directory) {
+        (true, true) => 0,
+        (true, false) if !shape::is_common(old) => 0,
+        (true, false) | (false, true) => 70,
+        (false, false) => 85,
+    };
+    similarity >= needed
 }
 
 /// The first removal of a file after a commit; or the last of anything in a directory, if that emptied it.
