@@ -112,10 +112,12 @@ impl<'a> Classifier<'a> {
     }
 
     /// Whether its links work as they do on GitHub, with no site generator to give them another meaning.
+    /// Those of a template work where it is copied to, and an agent reads a skill's from the skill's folder.
     pub fn is_rendered_by_the_forge(&self, doc: &Doc) -> bool {
         repo_path::extension(&doc.path) == Some("md")
             && doc.markdown.front_matter.is_none()
-            && !places::is_in_a_scaffold(&doc.path)
+            && !doc.path.to_lowercase().contains("template")
+            && skill_directory(self.checked, &doc.path).is_none_or(str::is_empty)
             && !self.sites().may_render(&doc.path)
     }
 
