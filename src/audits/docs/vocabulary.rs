@@ -196,6 +196,16 @@ pub static ENGLISH_AFTER_A_RUNNER: WordList = WordList(&[
 pub static COMMON_TASKS: WordList = WordList(&[
     "build", "test", "dev", "start", "lint", "deploy", "install", "preview", "serve", "clean", "format",
 ]);
+/// With those, the words that the names of any project's tasks and packages are made of.
+pub static STOCK_TASK_WORDS: WordList = WordList(&[
+    "all", "analyze", "api", "app", "apps", "audit", "backend", "bench", "benchmark", "bootstrap", "bundle", "check",
+    "checks", "ci", "cli", "client", "codegen", "common", "compile", "core", "cov", "coverage", "css", "db", "debug", "deps",
+    "dist", "doc", "docker", "docs", "down", "e2e", "eslint", "fix", "fmt", "frontend", "gen", "generate", "help", "init",
+    "integration", "jest", "js", "lib", "local", "migrate", "package", "packages", "prepare", "prettier", "prod",
+    "production", "publish", "push", "release", "reset", "run", "security", "seed", "server", "setup", "shared", "smoke",
+    "staging", "stop", "storybook", "tests", "ts", "tsc", "type", "typecheck", "types", "ui", "unit", "up", "update", "utils",
+    "validate", "verify", "vet", "vitest", "watch", "web",
+]);
 pub static PLACEHOLDER_TASKS: WordList = WordList(&[
     "script", "script-name", "scriptname", "target", "command", "cmd", "name", "task", "task-name", "recipe", "foo",
     "bar", "x", "xxx", "something", "package", "crate",

@@ -19,11 +19,16 @@ fn read(_file_name: &str, source: &str) -> Result<Manifest, SyntaxError> {
             versions.push(DeclaredVersion::new("rust", version, BareVersion::Minimum));
         }
     }
-    let external = entries_at(&root, DEPENDENCY_TABLES).filter(|(_, dependency)| is_external(dependency));
+    let for_some_targets =
+        entries_at(&root, &["/target"]).flat_map(|(_, target)| entries_at(target, DEPENDENCY_TABLES));
+    let dependencies = entries_at(&root, DEPENDENCY_TABLES).chain(for_some_targets);
+    let external = dependencies.filter(|(_, dependency)| is_external(dependency));
     Ok(Manifest {
         package: text_at(&root, "/package/name").map(str::to_owned),
         programs: root["bin"].as_array().into_iter().flatten().filter_map(name_and_path).collect(),
-        dependencies: external.map(|(name, _)| name.clone()).collect(),
+        dependencies: external
+            .map(|(key, dependency)| text_at(dependency, "/package").unwrap_or(key).to_owned())
+            .collect(),
         versions,
         ..Manifest::default()
     })

@@ -39,12 +39,12 @@ fn read(source: &str) -> Manifest {
         let line = line.split('#').next().unwrap_or_default().trim();
         let (keyword, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
         match keyword {
-            "define" => {
+            _ if keyword == "define" || (matches!(keyword, "export" | "override") && rest.starts_with("define ")) => {
                 lines.find(|line| line.trim_start().starts_with("endef"));
             }
             "include" | "-include" | "sinclude" => add_includes(&mut manifest, &expand(rest, &variables)),
             "ifeq" | "ifneq" | "ifdef" | "ifndef" | "else" => {}
-            _ if line.starts_with("$(") && line.contains("$(eval") => manifest.task_patterns.push(NamePattern::ANY),
+            _ if may_expand_to_rules(line) => manifest.task_patterns.push(NamePattern::ANY),
             _ => {
                 let Some((left, right)) = split_at_operator(line) else { continue };
                 if right.trim_start_matches(':').starts_with('=') {
@@ -58,6 +58,20 @@ fn read(source: &str) -> Manifest {
         }
     }
     manifest
+}
+
+/// make reads the result of `eval`, and of a line that is nothing but an expansion, as more of the file.
+fn may_expand_to_rules(line: &str) -> bool {
+    let calls = |function: &str| ["$(", "${"].iter().any(|opening| line.contains(&format!("{opening}{function}")));
+    if !line.contains('$') {
+        return false;
+    }
+    match split_at_operator(line) {
+        // Only `:=` and a rule's targets are expanded at once.
+        Some((_, right)) => calls("eval") && (line.starts_with('$') || right.starts_with(":=")),
+        None if !line.starts_with('$') => false,
+        None => calls("eval") || !["error", "file", "info", "shell", "warning"].into_iter().any(calls),
+    }
 }
 
 /// Splits before the `:` of a rule, or the `:=` or `=` of an assignment.

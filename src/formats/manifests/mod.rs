@@ -98,6 +98,8 @@ pub struct Manifest {
     pub package: Option<String>,
     /// Each script, target or recipe, with what it runs.
     pub tasks: BTreeMap<String, String>,
+    /// How many arguments a recipe takes at most, where that is known and has a limit.
+    pub parameter_counts: BTreeMap<String, usize>,
     /// Tasks that cannot be listed, such as make's `run-%`.
     pub task_patterns: Vec<NamePattern>,
     /// Paths and globs of the files whose tasks are this one's too.
@@ -133,8 +135,10 @@ impl Manifest {
     pub fn has_same_names_as(&self, other: &Self) -> bool {
         self.package == other.package
             && self.tasks.keys().eq(other.tasks.keys())
+            && self.parameter_counts == other.parameter_counts
             && self.task_patterns == other.task_patterns
             && self.includes == other.includes
+            && self.programs == other.programs
             && self.installed_names().eq(other.installed_names())
     }
 

@@ -1,15 +1,23 @@
-//! `package.json`, for npm, pnpm, yarn and bun.
+//! `package.json`, for npm, pnpm, yarn and bun. pnpm also reads it as YAML.
 
 use serde_json::Value;
 
 use super::{BareVersion, DeclaredVersion, Manifest, ManifestFormat, SyntaxError, entries_at, text_at, versions_at};
-use crate::formats::json;
+use crate::formats::{json, yaml};
 
-pub static FORMAT: ManifestFormat =
-    ManifestFormat { id: "package.json", is_named: |name| name == "package.json", includes: None, read };
+pub static FORMAT: ManifestFormat = ManifestFormat {
+    id: "package.json",
+    is_named: |name| matches!(name, "package.json" | "package.yaml" | "package.json5"),
+    includes: None,
+    read,
+};
 
-fn read(_file_name: &str, source: &str) -> Result<Manifest, SyntaxError> {
-    let root = json::value(source)?;
+fn read(file_name: &str, source: &str) -> Result<Manifest, SyntaxError> {
+    let root = match file_name {
+        "package.yaml" => yaml::parse(source)?.to_json(),
+        "package.json5" => return Ok(Manifest::unknown()),
+        _ => json::value(source)?,
+    };
     let names = |pointers| entries_at(&root, pointers).map(|(name, _)| name.clone()).collect();
     let texts = |pointers| {
         let entries = entries_at(&root, pointers);

@@ -22,6 +22,10 @@ fn each_format_gives_its_tasks_and_patterns() {
         ),
         ("rules.mk", "define rule\nhidden:\nendef\nbuild: CFLAGS += -g\n", "build"),
         ("Makefile", "ALL = a\nALL += b\n$(ALL):\n", "a b"),
+        ("Makefile", "$(call program,a)\n", "*"),
+        ("Makefile", "${eval a: b}\n", "*"),
+        ("Makefile", "$(info hello)\n$(if $(A),,$(error no A))\nlater = $(eval x)\na:\n", "a"),
+        ("package.yaml", "scripts:\n  a: x\n", "a"),
         ("Makefile", "include $(SDK)/rules.mk\n", "*"),
         (
             "justfile",

@@ -88,3 +88,41 @@ fn the_fix_follows_a_renamed_script() {
     repo.trueup(&["fix", "--staged"]).exits(0);
     assert_eq!(repo.read(SETTINGS), calling("tools/b.sh"));
 }
+
+#[test]
+fn a_plugin_manifest_holds_hooks_or_names_their_file() {
+    let hook = running("sh ${CLAUDE_PLUGIN_ROOT}/run.sh");
+    let repo = TestRepo::with(&[
+        ("plugins/a/.claude-plugin/plugin.json", &settings(std::slice::from_ref(&hook))),
+        ("plugins/b/.claude-plugin/plugin.json", r#"{"hooks": ["./config/on-stop.json"]}"#),
+        ("plugins/b/config/on-stop.json", "{}"),
+    ]);
+    let inline = "high missing-hook-script plugins/a/.claude-plugin/plugin.json:2 ${CLAUDE_PLUGIN_ROOT}/run.sh";
+    assert_eq!(found(&repo, &[]), [inline]);
+    repo.write("plugins/b/config/on-stop.json", settings(&[hook])).stage_all();
+    let listed = "high missing-hook-script plugins/b/config/on-stop.json:2 ${CLAUDE_PLUGIN_ROOT}/run.sh";
+    assert_eq!(found(&repo, &["--staged"]), [listed]);
+}
+
+#[test]
+fn hooks_in_front_matter_are_checked_where_they_are_run() {
+    let doc = |command: &str| {
+        let hooks = format!("hooks:\n  Stop:\n    - hooks:\n        - type: command\n          command: {command}\n");
+        format!("---\nname: a\ndescription: Does a.\n{hooks}---\n")
+    };
+    let repo = TestRepo::with(&[
+        (".claude/agents/a.md", &doc("sh tools/guard.sh")),
+        (".claude/skills/a/SKILL.md", &doc("sh scripts/own.sh")),
+        (".claude/skills/a/scripts/own.sh", "true\n"),
+        ("kit/.claude-plugin/plugin.json", "{}"),
+        ("kit/agents/a.md", &doc("sh ${CLAUDE_PLUGIN_ROOT}/ignored.sh")),
+        ("kit/skills/a/SKILL.md", &doc("'true'")),
+        ("tools/guard.sh", "true\n"),
+    ]);
+    assert_eq!(found(&repo, &[]), NONE);
+    repo.write("kit/skills/a/SKILL.md", doc("sh ${CLAUDE_PLUGIN_ROOT}/gone.sh")).stage_all();
+    let in_the_plugin = "high missing-hook-script kit/skills/a/SKILL.md:8 ${CLAUDE_PLUGIN_ROOT}/gone.sh";
+    assert_eq!(found(&repo, &["--staged"]), [in_the_plugin]);
+    repo.commit("break").remove("tools/guard.sh");
+    assert_eq!(found(&repo, &["--staged"]), ["high missing-hook-script .claude/agents/a.md:8 tools/guard.sh"]);
+}

@@ -42,6 +42,7 @@ fn each_fault_of_a_skill_is_graded_by_who_reads_it() {
         "low skill-description .claude/skills/empty/SKILL.md:1 description",
         "low skill-name .claude/skills/empty/SKILL.md:1 name",
         "high skill-front-matter skills/broken/SKILL.md:3 front matter",
+        "medium skill-name skills/cut-release/SKILL.md:2 Cut Release",
         "low skill-limits skills/cut-release/SKILL.md:2 name",
         "high skill-front-matter skills/list/SKILL.md:2 front matter",
         "low skill-limits skills/long/SKILL.md:3 description",
@@ -100,4 +101,26 @@ fn a_linked_skill_is_checked_once_at_its_real_path() {
     assert_eq!(found(&repo, &[]), NONE);
     repo.write("library/a/SKILL.md", "No front matter.\n").stage_all();
     assert_eq!(found(&repo, &["--staged"]), ["high skill-front-matter library/a/SKILL.md:1 front matter"]);
+}
+
+#[test]
+fn a_name_may_be_in_any_script_and_must_equal_its_folder() {
+    let repo = TestRepo::with(&[
+        ("skills/cafe\u{301}/SKILL.md", &skill("café")),
+        ("skills/翻译/SKILL.md", &skill("翻译")),
+        ("skills/cut_release/SKILL.md", &skill("cut-release")),
+    ]);
+    assert_eq!(found(&repo, &[]), ["medium skill-name skills/cut_release/SKILL.md:2 cut-release"]);
+}
+
+#[test]
+fn a_folder_that_only_keeps_helpers_is_no_skill() {
+    let repo = TestRepo::with(&[
+        (".claude/skills/bin/tidy.sh", "true\n"),
+        (".claude/skills/old/SKILL.md", &skill("old")),
+        (".claude/skills/old/run.sh", "true\n"),
+        (".claude/skills/new/SKILL.md", &(skill("new") + "Run `sh ../old/run.sh`.\n")),
+    ]);
+    repo.remove(".claude/skills/old/SKILL.md");
+    assert_eq!(found(&repo, &[]), NONE);
 }

@@ -1,36 +1,34 @@
-//! The scripts that Claude Code's settings and plugins run as hooks.
+//! The scripts that Claude Code's settings, plugins, skills and agents run as hooks.
 
 mod calls;
+mod places;
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 
 use self::calls::ScriptCall;
+pub(super) use self::places::SETTINGS;
+use self::places::{MARKETPLACE, PLUGIN_HOOKS, PLUGIN_MANIFEST, PLUGIN_METADATA};
 use super::inspection::{Inspection, SYNTAX};
 use super::part::Part;
 use crate::audits::kit::Presence;
-use crate::audits::kit::lookup::subdirectories;
 use crate::audits::kit::read::SourceFile;
+use crate::audits::kit::watch::Watch;
 use crate::base::repo_path;
 use crate::base::repo_path::child;
 use crate::finding::{Edit, Finding, Fix, Rule, Safety};
 use crate::formats::shell::KnownDirectories;
 use crate::formats::yaml::Node;
-use crate::formats::{Span, json};
+use crate::formats::{Span, json, markdown, yaml};
 use crate::snapshot::{EntryKind, Located, Snapshot};
-
-const SETTINGS: &str = ".claude/settings.json";
-const PLUGIN_HOOKS: &str = "hooks/hooks.json";
-const PLUGIN_METADATA: &str = ".claude-plugin";
-const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
 
 static MISSING: Rule = Rule {
     id: "project/missing-hook-script",
     summary: "An agent hook runs a script that does not exist.",
-    explanation: "The hook in `.claude/settings.json` or a plugin's `hooks/hooks.json` fails each time, and whatever it \
-        guarded goes unguarded. Restore the script or correct the command. If this change renamed the script, the fix \
-        follows it.",
+    explanation: "The hook in `.claude/settings.json`, in a plugin, or in the front matter of a skill or an agent fails \
+        each time, and whatever it guarded goes unguarded. Restore the script or correct the command. If this change \
+        renamed the script, the fix follows it.",
     example: "\"command\": \"$CLAUDE_PROJECT_DIR/hooks/lint.sh\", after `git rm hooks/lint.sh`",
     ..Rule::DEFAULTS
 };
@@ -46,57 +44,117 @@ static NOT_EXECUTABLE: Rule = Rule {
 
 pub(super) static PART: Part = Part {
     rules: &[&MISSING, &NOT_EXECUTABLE, &SYNTAX],
-    presence: |snapshot, _| {
-        let settings = snapshot.file_at(SETTINGS);
-        match settings.or_else(|| plugins(snapshot).first().map(|plugin| child(plugin, PLUGIN_HOOKS))) {
-            Some(path) => Presence::On(format!("`{path}` exists")),
-            None => Presence::Off(format!("there is no `{SETTINGS}`, and no plugin with hooks")),
-        }
+    presence: |snapshot, _| match a_file_for_hooks(snapshot) {
+        Some(path) => Presence::On(format!("`{path}` exists")),
+        None => Presence::Off(format!("there is no `{SETTINGS}`, and no plugin with hooks")),
     },
-    is_affected_by: |watch| {
-        let touches_hooks = |plugin: &String| watch.touches(&child(plugin, PLUGIN_HOOKS));
-        watch.changes_paths
-            || [SETTINGS, MARKETPLACE].iter().any(|path| watch.touches(path))
-            || plugins(watch.cx.snapshot).iter().any(touches_hooks)
-    },
+    is_affected_by,
     check,
 };
 
-/// The plugins that have hooks: at the root, one level down, in `plugins/` or listed in the marketplace.
-fn plugins(snapshot: &Snapshot) -> BTreeSet<String> {
-    let mut candidates = vec![String::new()];
-    for directory in ["", "plugins"] {
-        candidates.extend(subdirectories(snapshot, directory).map(|name| child(directory, name)));
+const SCRIPT_RULES: &[&Rule] = &[&MISSING, &NOT_EXECUTABLE];
+
+fn a_file_for_hooks(snapshot: &Snapshot) -> Option<String> {
+    if let Some(settings) = snapshot.file_at(SETTINGS) {
+        return Some(settings);
     }
-    if let Some(marketplace) = snapshot.text(MARKETPLACE).ok().and_then(|text| json::parse(text.as_str()).ok()) {
-        let listed = marketplace.get("plugins").map_or(&[][..], Node::items);
-        candidates.extend(listed.iter().filter_map(|plugin| repo_path::join("", plugin.get("source")?.as_str()?)));
+    let in_plugins = || {
+        let plugins = places::plugins(snapshot).into_iter();
+        let mut files = plugins.flat_map(|plugin| [PLUGIN_HOOKS, PLUGIN_MANIFEST].map(|file| child(&plugin, file)));
+        files.find(|file| snapshot.entry(file).is_some())
+    };
+    in_plugins().or_else(|| places::own_docs(snapshot).into_iter().next())
+}
+
+fn is_affected_by(watch: &Watch) -> bool {
+    if watch.changes_paths || [SETTINGS, MARKETPLACE].iter().any(|path| watch.touches(path)) {
+        return true;
     }
-    candidates.into_iter().filter(|plugin| snapshot.entry(&child(plugin, PLUGIN_HOOKS)).is_some()).collect()
+    let snapshot = watch.cx.snapshot;
+    let edits_a_doc = watch.change.files().iter().any(|file| markdown::is_markdown(&file.path));
+    let touches_any = |files: BTreeSet<String>| files.iter().any(|file| watch.touches(file));
+    let touches_plugin = |plugin: &String| {
+        watch.touches(&child(plugin, PLUGIN_MANIFEST))
+            || watch.touches(&child(plugin, PLUGIN_HOOKS))
+            || (edits_json_in(watch, plugin) && touches_any(places::listed_hook_files(snapshot, plugin)))
+            || (edits_a_doc && touches_any(places::skills_and_commands(snapshot, plugin)))
+    };
+    (edits_a_doc && touches_any(places::own_docs(snapshot))) || places::plugins(snapshot).iter().any(touches_plugin)
+}
+
+/// It spares most commits the reading of every plugin's manifest.
+fn edits_json_in(watch: &Watch, plugin: &str) -> bool {
+    watch.change.files_below(plugin).iter().any(|file| repo_path::extension(&file.path) == Some("json"))
 }
 
 fn check(inspection: &mut Inspection) -> Result<()> {
+    let in_the_project = KnownDirectories { project: Some(""), plugin: None };
     if let Some(source) = inspection.read(SETTINGS, PART.rules) {
-        check_file(inspection, &source, KnownDirectories { project: Some(""), plugin: None });
+        check_json(inspection, &source, in_the_project);
     }
-    for plugin in plugins(inspection.snapshot) {
-        let Some(source) = inspection.read(&child(&plugin, PLUGIN_HOOKS), PART.rules) else { continue };
-        let is_declared = inspection.snapshot.contains(&child(&plugin, PLUGIN_METADATA));
-        if is_declared || source.text.as_str().contains("\"command\"") {
-            // A plugin's hooks run in its user's project, which is known only if that is this repository.
-            let project = if plugin.is_empty() { Some("") } else { None };
-            check_file(inspection, &source, KnownDirectories { project, plugin: Some(&plugin) });
+    let own_docs = places::own_docs(inspection.snapshot);
+    for doc in &own_docs {
+        check_front_matter(inspection, doc, in_the_project);
+    }
+    for plugin in places::plugins(inspection.snapshot) {
+        check_plugin(inspection, &plugin);
+        for doc in places::skills_and_commands(inspection.snapshot, &plugin).difference(&own_docs) {
+            check_front_matter(inspection, doc, KnownDirectories { project: None, plugin: Some(&plugin) });
         }
     }
     Ok(())
 }
 
-fn check_file(inspection: &mut Inspection, source: &SourceFile, directories: KnownDirectories) {
+fn check_plugin(inspection: &mut Inspection, plugin: &str) {
+    // A plugin's hooks run in its user's project, which is known only if that is this repository.
+    let project = if plugin.is_empty() { Some("") } else { None };
+    let directories = KnownDirectories { project, plugin: Some(plugin) };
+    let is_declared = inspection.snapshot.contains(&child(plugin, PLUGIN_METADATA));
+    let mut files = places::listed_hook_files(inspection.snapshot, plugin);
+    files.insert(child(plugin, PLUGIN_HOOKS));
+    for file in files {
+        if let Some(source) = inspection.read(&file, PART.rules)
+            && (is_declared || source.text.as_str().contains("\"command\""))
+        {
+            check_json(inspection, &source, directories);
+        }
+    }
+    if let Some(source) = inspection.read(&child(plugin, PLUGIN_MANIFEST), PART.rules)
+        && source.text.as_str().contains("\"hooks\"")
+        && let Some(manifest) = inspection.parse(&source, json::parse, PART.rules)
+        && let Some(hooks) = manifest.get("hooks")
+    {
+        check_hooks(inspection, &source, hooks, KnownDirectories { project: None, ..directories });
+    }
+}
+
+fn check_json(inspection: &mut Inspection, source: &SourceFile, directories: KnownDirectories) {
     if source.text.as_str().trim().is_empty() {
         return;
     }
-    let Some(root) = inspection.parse(source, json::parse, PART.rules) else { return };
-    let mut nodes = vec![&root];
+    if let Some(root) = inspection.parse(source, json::parse, PART.rules) {
+        check_hooks(inspection, source, &root, directories);
+    }
+}
+
+fn check_front_matter(inspection: &mut Inspection, path: &str, directories: KnownDirectories) {
+    let Some(source) = inspection.read(path, SCRIPT_RULES) else { return };
+    let text = source.text.as_str();
+    let Some((span, _)) = markdown::split_front_matter(text) else { return };
+    if !text[span.clone()].lines().any(|line| line.starts_with("hooks:")) {
+        return;
+    }
+    let Ok(fields) = yaml::parse_part(text, span) else {
+        return inspection.skip(SCRIPT_RULES, &format!("the front matter of `{path}` does not parse"));
+    };
+    if let Some(hooks) = fields.get("hooks") {
+        check_hooks(inspection, &source, hooks, directories);
+    }
+}
+
+/// Checks each command anywhere below a node.
+fn check_hooks(inspection: &mut Inspection, source: &SourceFile, root: &Node, directories: KnownDirectories) {
+    let mut nodes = vec![root];
     while let Some(node) = nodes.pop() {
         let text_of = |key| node.get(key).and_then(Node::as_str);
         let (Some("command"), Some(command)) = (text_of("type"), text_of("command")) else {
@@ -123,10 +181,9 @@ fn check_file(inspection: &mut Inspection, source: &SourceFile, directories: Kno
 }
 
 fn check_call(inspection: &mut Inspection, source: &SourceFile, hook: &Node, call: &ScriptCall) {
-    let rules = [&MISSING, &NOT_EXECUTABLE];
     let Some(path) = call.path() else {
         let reason = format!("`{}` in `{}` depends on where the hook runs", call.written, source.path);
-        return inspection.skip(&rules, &reason);
+        return inspection.skip(SCRIPT_RULES, &reason);
     };
     let values = ["command", "args"].into_iter().filter_map(|key| hook.get(key));
     let written = values.clone().find_map(|value| source.find(&value.span, &call.word.relative));
@@ -144,6 +201,10 @@ fn check_call(inspection: &mut Inspection, source: &SourceFile, hook: &Node, cal
         }
         // Node finds a module without its extension.
         Located::Missing if !call.needs_run_bit && snapshot.contains(&format!("{path}.js")) => {}
+        Located::Missing if is_beside_its_skill(snapshot, source, call) => {
+            let reason = format!("`{}` in `{}` is found only from the skill's folder", call.written, source.path);
+            inspection.skip(SCRIPT_RULES, &reason);
+        }
         Located::Missing => {
             if !inspection.is_missing(&path, &MISSING) {
                 return;
@@ -157,6 +218,13 @@ fn check_call(inspection: &mut Inspection, source: &SourceFile, hook: &Node, cal
         }
         Located::File(_) | Located::Directory(_) | Located::Elsewhere => {}
     }
+}
+
+/// Such a script is there, so all that is in doubt is where the hook runs.
+fn is_beside_its_skill(snapshot: &Snapshot, source: &SourceFile, call: &ScriptCall) -> bool {
+    let is_relative = call.written == call.word.relative;
+    let beside = repo_path::join(repo_path::parent(&source.path), &call.word.relative);
+    is_relative && source.path.ends_with("/SKILL.md") && beside.is_some_and(|path| snapshot.contains(&path))
 }
 
 /// `written` is where the hook names the script. If it does so twice, there is no telling which is meant.

@@ -25,7 +25,7 @@ pub static NAME: Rule = Rule {
     id: "project/skill-name",
     severity: Severity::Medium,
     summary: "A skill's name is missing or does not fit its folder.",
-    explanation: "Some agents know a skill by its `name` and others by its folder, so the two must agree, apart from \
+    explanation: "Some agents know a skill by its `name` and others by its folder, so the two must be equal, apart from \
         a `prefix:`. A missing name is low in `.claude/skills/`, where the folder's name stands in for it.",
     example: "skills/release/SKILL.md has `name: deploy`",
     ..Rule::DEFAULTS
@@ -100,7 +100,7 @@ impl Skill {
         let mut findings = Vec::new();
         let real_folder = file_name(repo_path::parent(&source.path));
         let mut folders = self.folder_names.iter().map(String::as_str).chain([real_folder]);
-        if !folders.any(|folder| [bare, name].iter().any(|name| letters_of(name) == letters_of(folder))) {
+        if !folders.any(|folder| [bare, name].iter().any(|name| name.nfkc().eq(folder.nfkc()))) {
             let folder = self.folder_names.first().map_or(real_folder, String::as_str);
             let message = format!("the skill is named `{name}`, but its folder is `{folder}`");
             let renamed = quoted(&format!("{}{folder}", &name[..name.len() - bare.len()]));
@@ -139,15 +139,11 @@ fn field<'a>(fields: &'a Node, key: &str) -> Option<(&'a str, Span)> {
     fields.text_field(key).map(|(node, text)| (text.trim(), node.span.clone()))
 }
 
-/// What is left of a name without its case, separators and form of accents.
-fn letters_of(name: &str) -> String {
-    name.nfc().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
+/// Letters of any script count, as do those that have no case.
 fn is_standard_name(name: &str) -> bool {
-    let is_word =
-        |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-    name.len() <= LONGEST_NAME && name.split('-').all(is_word)
+    let name: String = name.nfkc().collect();
+    let is_word = |word: &str| !word.is_empty() && word.chars().all(char::is_alphanumeric);
+    name.chars().count() <= LONGEST_NAME && name == name.to_lowercase() && name.split('-').all(is_word)
 }
 
 /// Text as a YAML value.

@@ -7,13 +7,15 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use self::front_matter::{DESCRIPTION, FRONT_MATTER, LIMITS, NAME, Skill, quoted};
+use super::hook_scripts::SETTINGS;
 use super::inspection::Inspection;
 use super::part::Part;
 use crate::audits::kit::Presence;
 use crate::audits::kit::lookup::once_existed;
 use crate::audits::wazir::MANIFEST;
-use crate::base::repo_path::{child, file_name};
+use crate::base::repo_path::{child, file_name, parent, strip_directory};
 use crate::finding::{Edit, Finding, Fix, Location, Rule, Safety, Severity};
+use crate::formats::markdown::is_markdown;
 use crate::snapshot::{Located, Past, Snapshot};
 
 const SKILL_FILE: &str = "SKILL.md";
@@ -43,7 +45,7 @@ static MISSING_FILE: Rule = Rule {
     summary: "A skill's folder has no SKILL.md.",
     explanation: "No agent loads a skill without this file. It is high when the folder used to have one, has one in \
         other letter case, or belongs to a Wazir repository, and medium otherwise. Folders that group other skills, \
-        start with `_` or `.`, or have a name such as `shared` are not skills.",
+        start with `_` or `.`, have a name such as `shared`, or only keep helpers are not skills.",
     example: ".claude/skills/release/ holds only checklist.md",
     ..Rule::DEFAULTS
 };
@@ -55,7 +57,10 @@ pub(super) static PART: Part = Part {
         None => Presence::Off("there are no skills".to_owned()),
     },
     is_affected_by: |watch| {
-        watch.changes_ignores || watch.change.touches(MANIFEST) || ROOTS.iter().any(|root| watch.touches_tree(root))
+        watch.changes_ignores
+            || watch.change.touches(MANIFEST)
+            || watch.touches(SETTINGS)
+            || ROOTS.iter().any(|root| watch.touches_tree(root))
     },
     check,
 };
@@ -173,16 +178,27 @@ fn check_folder(inspection: &mut Inspection, folder: &str, root_use: RootUse) {
 fn severity_without_file(inspection: &mut Inspection, folder: &str, root_use: RootUse) -> Option<Severity> {
     let (name, file) = (file_name(folder), child(folder, SKILL_FILE));
     let is_support = name.starts_with(['_', '.']) || SUPPORT_FOLDERS.contains(&name);
-    if is_support || !inspection.is_missing(&file, &MISSING_FILE) {
+    if is_support || !inspection.is_missing(&file, &MISSING_FILE) || is_used_from_outside(inspection.snapshot, folder) {
         return None;
     }
     if inspection.snapshot.contains(MANIFEST) || once_existed(inspection.cx.past, &file) {
         return Some(Severity::High);
     }
+    let has_instructions = inspection.snapshot.files_below(folder).any(|(path, _)| is_markdown(path));
     match root_use {
-        RootUse::Skills => Some(Severity::Medium),
-        RootUse::Mixed => None,
+        RootUse::Skills if has_instructions => Some(Severity::Medium),
+        RootUse::Skills | RootUse::Mixed => None,
     }
+}
+
+/// Whether another skill or a hook names one of the folder's files, which makes it a folder of helpers.
+fn is_used_from_outside(snapshot: &Snapshot, folder: &str) -> bool {
+    let root = parent(folder);
+    let files = snapshot.files_below(folder).filter_map(|(path, _)| strip_directory(path, root));
+    let endings: Vec<_> = files.map(|file| format!("/{file}")).collect();
+    let skills = folders(snapshot, root).into_iter().flat_map(|other| skills_in(snapshot, &other));
+    let mut users = skills.map(|skill| child(&skill, SKILL_FILE)).chain([SETTINGS.to_owned()]);
+    users.any(|user| snapshot.text(&user).is_ok_and(|text| endings.iter().any(|it| text.as_str().contains(it))))
 }
 
 /// The file that was committed first. One that has no commit yet is the newest.

@@ -1,6 +1,6 @@
 //! The parts of reading a command line that several runners share.
 
-use super::runner::{NamedTask, TaskDirectory, TaskKind, TaskScope};
+use super::runner::{NamedTask, TaskKind, TaskScope};
 use crate::audits::docs::vocabulary;
 use crate::formats::shell::{Word, is_assignment};
 
@@ -12,7 +12,7 @@ pub(super) fn is_task_name(word: &str) -> bool {
 }
 
 /// The words that the runner reads itself. Those after `--` go to the task.
-pub(super) fn own_arguments(arguments: &[Word]) -> impl Iterator<Item = &Word> {
+pub(super) fn own_arguments(arguments: &[Word]) -> impl Iterator<Item = &Word> + Clone {
     arguments.iter().take_while(|word| word.text != "--")
 }
 
@@ -32,42 +32,92 @@ pub(super) fn flag_value<'a>(flag: &Word, rest: &mut impl Iterator<Item = &'a Wo
 pub(super) struct MakeLikeSyntax {
     pub kind: &'static dyn TaskKind,
     pub directory_flags: &'static [&'static str],
+    /// With one of these, the command may read a file other than the usual one.
+    pub other_file_flags: &'static [&'static str],
+    /// The other flags that take a value.
+    pub value_flags: &'static [&'static str],
+    /// The flags that are known to take none.
+    pub switches: &'static [&'static str],
     pub after_first_task: LaterWords,
 }
 
 #[derive(PartialEq)]
 pub(super) enum LaterWords {
     AreTasks,
-    AreItsArguments,
+    /// Flags too are the task's, and no longer the runner's.
+    MayBeItsArguments,
 }
 
 impl MakeLikeSyntax {
     /// Gives no task for a line that is English, or that may read another file.
     pub fn read(&self, arguments: &[Word], scope: &mut TaskScope) -> Vec<NamedTask> {
-        let mut tasks = Vec::new();
-        let mut words = own_arguments(arguments);
-        while let Some(word) = words.next() {
-            match without_value(word) {
-                flag if self.directory_flags.contains(&flag) => {
-                    let Some(directory) = flag_value(word, &mut words) else { return Vec::new() };
-                    scope.directory = TaskDirectory::Certain(directory.text);
+        let Some(operands) = self.read_flags(arguments, scope) else { return Vec::new() };
+        let mut tasks: Vec<NamedTask> = Vec::new();
+        for word in operands {
+            let may_be_an_argument = self.after_first_task == LaterWords::MayBeItsArguments && !tasks.is_empty();
+            if !may_be_an_argument {
+                // A number, or a command that prints one, follows `-j`.
+                if is_assignment(&word.text) || word.text.parse::<u32>().is_ok() || word.text.starts_with("$(") {
+                    continue;
                 }
-                "-s" | "-k" | "-B" | "-n" | "-v" | "--silent" => {}
-                flag if flag.starts_with("-j") => {}
-                "-f" | "--file" => return Vec::new(),
-                // What follows an unknown flag may be its value.
-                flag if flag.starts_with('-') => break,
-                _ if is_assignment(&word.text) || word.text.parse::<u32>().is_ok() => {}
-                name if vocabulary::ENGLISH_AFTER_A_RUNNER.contains(name) => return Vec::new(),
-                name if !is_task_name(name) => break,
-                _ => {
-                    tasks.push(NamedTask { kind: self.kind, name: word.clone() });
-                    if self.after_first_task == LaterWords::AreItsArguments {
-                        break;
-                    }
+                if vocabulary::ENGLISH_AFTER_A_RUNNER.contains(&word.text) {
+                    return Vec::new();
                 }
             }
+            if !is_task_name(&word.text) {
+                break;
+            }
+            let mut task = NamedTask::new(self.kind, word.clone());
+            if may_be_an_argument {
+                task.words_before = tasks.iter().map(|earlier| earlier.name.text.clone()).collect();
+            }
+            tasks.push(task);
         }
         tasks
+    }
+
+    /// Applies the flags to `scope`, and gives the other words, up to a flag that may have one for its value.
+    fn read_flags<'w>(&self, arguments: &'w [Word], scope: &mut TaskScope) -> Option<Vec<&'w Word>> {
+        let (mut operands, mut is_in_doubt) = (Vec::new(), false);
+        let mut words = own_arguments(arguments);
+        while let Some(word) = words.next() {
+            if !word.text.starts_with('-') {
+                if !is_in_doubt {
+                    operands.push(word);
+                }
+                continue;
+            }
+            if self.after_first_task == LaterWords::MayBeItsArguments && !operands.is_empty() {
+                break;
+            }
+            let Some((flag, attached)) = self.past_switches(&word.text) else { continue };
+            let mut value = || attached.or_else(|| words.next().map(Word::as_str));
+            if self.other_file_flags.contains(&flag.as_str()) {
+                return None;
+            } else if self.directory_flags.contains(&flag.as_str()) {
+                scope.directory.enter(value()?);
+            } else if self.value_flags.contains(&flag.as_str()) {
+                value()?;
+            } else if attached.is_none() {
+                is_in_doubt = true;
+            }
+        }
+        Some(operands)
+    }
+
+    /// The first flag in a word that is no switch, and the value attached to it: `-sCdocs` gives `-C` and `docs`.
+    fn past_switches<'w>(&self, word: &'w str) -> Option<(String, Option<&'w str>)> {
+        if word.starts_with("--") {
+            let (flag, value) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
+            return if self.switches.contains(&flag) { None } else { Some((flag.to_owned(), value)) };
+        }
+        for (at, letter) in word.char_indices().skip(1).take_while(|(_, letter)| letter.is_ascii_alphabetic()) {
+            let flag = format!("-{letter}");
+            if !self.switches.contains(&flag.as_str()) {
+                let value = word[at + 1..].trim_start_matches('=');
+                return Some((flag, if value.is_empty() { None } else { Some(value) }));
+            }
+        }
+        None
     }
 }

@@ -1,99 +1,64 @@
-//! What to say of a task that is not where its command would look.
+//! Whether a command that does not resolve is dead, and on what evidence.
+//!
+//! Each step passes, or gives the reason for silence.
 
-use super::DEAD_COMMAND;
-use super::history::{RemovedBy, TaskHistory, TaskRemoval};
+use super::failed::FailedTask;
+use super::fate::TaskFate;
+use super::finding::DeadTask;
 use super::invocation::Invocation;
-use super::manifest_set::ManifestSet;
-use super::runner::{TaskDefinition, TaskProblem, TaskResolution};
-use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, Decision, NEGATED, Resolution, UNPROVEN};
+use super::meaning::TaskMeaning;
+use super::runner::{MAY_BE_A_PROGRAM, TaskCloseness, TaskDefinition, TaskProblem, WorkspaceChoice};
+use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, Decision, NEGATED, READERS_OWN, Silence, UNPROVEN};
 use crate::audits::docs::mention::Mention;
-use crate::audits::docs::{Doc, vocabulary};
-use crate::base::wording::nearest;
+use crate::audits::docs::vocabulary;
+use crate::base::repo_path;
 use crate::finding::Reason;
-use crate::finding::{Finding, Fix, Safety, Severity};
-use crate::git;
 
 static COMMON_TASK: Reason = Reason::new(
     "common-task",
     "most projects have a task of this name, and the doc is not for contributors, so it may be the reader's own",
 );
 static PLACEHOLDER_TASK: Reason = Reason::new("placeholder-task", "the name is of the kind that examples make up");
-
-pub(super) struct FailedTask<'c, 'a> {
-    pub doc: &'c Doc,
-    pub invocation: &'c Invocation,
-    pub problem: &'c TaskProblem,
-    pub mention: Mention,
-    /// The manifests of each base, and what the same command referred to there.
-    pub in_bases: Vec<(&'c ManifestSet<'a>, &'c TaskResolution)>,
-    pub manifests: &'c ManifestSet<'a>,
-    pub history: &'c TaskHistory<'a>,
-}
+static NAMES_THE_NEW_TASK: Reason =
+    Reason::new("names-the-new-task", "the same block gives the task's new name too, so it tells of the rename");
 
 impl FailedTask<'_, '_> {
-    pub fn decide(&self) -> Decision {
-        match self.problem {
-            TaskProblem::DefinedElsewhere(definition) => self.decide_defined_elsewhere(definition),
-            TaskProblem::Undefined { searched, doubt } => self.decide_undefined(searched, *doubt).into(),
-            TaskProblem::NoSuchWorkspace(filter) => self.decide_missing_workspace(filter).into(),
-        }
+    pub(super) fn decide(&self) -> Decision {
+        let dead = match (self.proof(), self.namesakes().first()) {
+            (Ok(Some(meaning)), _) => Ok(DeadTask::Proven(meaning)),
+            (_, Some(namesake)) => return Decision::Holds(namesake.to_string()),
+            (Err(reason), None) => Err(reason),
+            (Ok(None), None) => self.without_proof(),
+        };
+        dead.map(|dead| self.finding(dead)).into()
     }
 
-    /// Another package's task will do, unless this change took the task from the package that the command is in.
-    fn decide_defined_elsewhere(&self, definition: &TaskDefinition) -> Decision {
-        if self.require_a_claim().is_ok()
-            && let Some(removal) = self.removal_by_this_change()
-        {
-            return Decision::Report(Box::new(self.removed(&removal, &[])));
+    /// `Ok(None)` if it may be a claim, but nothing proves it false.
+    fn proof(&self) -> Result<Option<TaskMeaning>, Silence> {
+        self.may_be_ours()?;
+        if self.namesakes().iter().any(|namesake| namesake.closeness == TaskCloseness::NamedNearby) {
+            return Ok(None);
         }
-        Decision::Holds(definition.to_string())
+        let Some(meaning) = self.meaning() else { return Ok(None) };
+        self.is_not_the_readers(&meaning.definition)?;
+        self.does_not_name_the_successor(&meaning.fate)?;
+        let then = self.manifest_at(meaning.moment.commit, &meaning.definition.manifest);
+        if !matches!(self.problem, TaskProblem::NoSuchWorkspace(_)) && self.kind().may_run_without(self.name(), &then) {
+            return Err(&MAY_BE_A_PROGRAM);
+        }
+        Ok(Some(meaning))
     }
 
-    fn decide_undefined(
-        &self,
-        searched: &[String],
-        doubt: Option<&'static Reason>,
-    ) -> Result<Finding, &'static Reason> {
-        self.require_a_claim()?;
-        if let Some(removal) = self.removal_by_this_change() {
-            return Ok(self.removed(&removal, searched));
-        }
-        if let Some(removal) = self.invocation.kind.find_removal(self.name(), searched, self.history) {
-            if !self.doc.is_for_agents() {
-                self.require_an_assertion()?;
-            }
-            return Ok(self.removed(&removal, searched));
-        }
-        if let Some(reason) = doubt {
-            return Err(reason);
-        }
-        self.require_a_real_name()?;
-        self.require_an_agent_doc()?;
-        if self.mention == Mention::Output {
-            return Err(&AN_OUTPUT);
-        }
-        Ok(self.never_defined(searched))
-    }
-
-    fn decide_missing_workspace(&self, filter: &str) -> Result<Finding, &'static Reason> {
-        self.require_a_claim()?;
-        let finding = |message| self.finding(message).with_label("no such workspace");
-        if self.removal_by_this_change().is_some() || self.invocation.kind.had_workspace(filter, self.history) {
-            return Ok(finding(format!("there is no longer a package `{filter}`")).with_severity(Severity::High));
-        }
-        self.require_an_agent_doc()?;
-        self.require_an_assertion()?;
-        Ok(finding(format!("there is no package `{filter}`")).with_severity(Severity::Medium))
-    }
-
-    /// The doc must say that this repository has the task. An agent doc is always about this repository.
-    fn require_a_claim(&self) -> Result<(), &'static Reason> {
+    /// What the text alone shows. It is asked before any history is read.
+    fn may_be_ours(&self) -> Result<(), Silence> {
         match self.mention {
             Mention::Negated => Err(&NEGATED),
             _ if self.doc.is_for_agents() => Ok(()),
             Mention::Output => Err(&AN_OUTPUT),
+            _ if self.names_a_particular_package() => Ok(()),
+            Mention::Example if is_stock(self.name()) => Err(&AN_EXAMPLE),
             Mention::Asserted | Mention::Example => {
-                if vocabulary::COMMON_TASKS.contains(self.name()) && !is_for_contributors(self.doc) {
+                if vocabulary::COMMON_TASKS.contains(self.name()) && !self.is_for_contributors() {
                     return Err(&COMMON_TASK);
                 }
                 Ok(())
@@ -101,109 +66,99 @@ impl FailedTask<'_, '_> {
         }
     }
 
-    fn require_an_assertion(&self) -> Result<(), &'static Reason> {
+    fn is_for_contributors(&self) -> bool {
+        let path = self.doc.path.to_lowercase();
+        vocabulary::CONTRIBUTOR_DOC_STEMS.iter().any(|stem| path.contains(stem))
+    }
+
+    fn names_a_particular_package(&self) -> bool {
+        let packages = self.invocation.request.scope.workspaces.as_ref().map_or(&[][..], WorkspaceChoice::filters);
+        packages.iter().any(|package| !is_stock(package))
+    }
+
+    /// In a published doc, a task is ours if it comes with the doc or no other project would have it.
+    fn is_not_the_readers(&self, definition: &TaskDefinition) -> Result<(), Silence> {
+        let Some(folder) = self.view.classifier.published_folder(&self.doc.path) else { return Ok(()) };
+        let is_in_own_folder = !folder.is_empty() && repo_path::is_within(&definition.manifest, folder);
+        let is_particular = !is_stock(self.name()) || self.names_a_particular_package();
+        if is_in_own_folder || (is_particular && self.mention == Mention::Asserted) {
+            Ok(())
+        } else {
+            Err(&READERS_OWN)
+        }
+    }
+
+    fn does_not_name_the_successor(&self, fate: &TaskFate) -> Result<(), Silence> {
+        let Some(block) = self.doc.block_at(self.invocation.subject.start) else { return Ok(()) };
+        for name in &fate.later_names {
+            let calls_it = |other: &Invocation| other.request.name == *name && block.span.contains(&other.name.start);
+            if self.invocations.iter().any(calls_it) || self.doc.at(&block.span).contains(&format!("`{name}`")) {
+                return Err(&NAMES_THE_NEW_TASK);
+            }
+        }
+        Ok(())
+    }
+
+    /// It has had no referent since it was written, so it can only be inferred false.
+    fn without_proof(&self) -> Result<DeadTask, Silence> {
+        let doubt = match self.problem {
+            TaskProblem::Undefined { doubt, .. } => *doubt,
+            TaskProblem::DefinedElsewhere(_) | TaskProblem::NoSuchWorkspace(_) => None,
+        };
+        let may_be_inferred = self.may_be_inferred();
+        if may_be_inferred.is_ok()
+            && let Some(definition) = self.earlier_namesake()
+        {
+            let fate = self.fate_in_history(&definition, None);
+            self.does_not_name_the_successor(&fate)?;
+            return Ok(DeadTask::GoneBeforeWritten { file: definition.file, fate });
+        }
+        if let Some(reason) = doubt {
+            return Err(reason);
+        }
+        may_be_inferred?;
+        Ok(DeadTask::Unfounded)
+    }
+
+    fn may_be_inferred(&self) -> Result<(), Silence> {
+        let name = self.name();
+        let has_stock_prefix = vocabulary::PLACEHOLDER_TASK_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+        if has_stock_prefix || vocabulary::PLACEHOLDER_TASKS.contains(name) {
+            return Err(&PLACEHOLDER_TASK);
+        }
+        if !self.doc.is_for_agents() {
+            return Err(&UNPROVEN);
+        }
+        if self.view.classifier.published_folder(&self.doc.path).is_some() {
+            return Err(&READERS_OWN);
+        }
         match self.mention {
-            Mention::Asserted => Ok(()),
-            Mention::Example => Err(&AN_EXAMPLE),
+            Mention::Example if matches!(self.problem, TaskProblem::NoSuchWorkspace(_)) => Err(&AN_EXAMPLE),
+            Mention::Asserted | Mention::Example => Ok(()),
             Mention::Output => Err(&AN_OUTPUT),
             Mention::Negated => Err(&NEGATED),
         }
     }
 
-    fn require_an_agent_doc(&self) -> Result<(), &'static Reason> {
-        if self.doc.is_for_agents() { Ok(()) } else { Err(&UNPROVEN) }
-    }
-
-    fn require_a_real_name(&self) -> Result<(), &'static Reason> {
-        let name = self.name();
-        let has_stock_prefix = vocabulary::PLACEHOLDER_TASK_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-        if has_stock_prefix || vocabulary::PLACEHOLDER_TASKS.contains(name) { Err(&PLACEHOLDER_TASK) } else { Ok(()) }
-    }
-
-    fn removal_by_this_change(&self) -> Option<TaskRemoval> {
-        self.in_bases.iter().find_map(|(manifests, resolution)| self.removal_since(manifests, resolution))
-    }
-
-    fn removal_since(&self, manifests_then: &ManifestSet, resolution_then: &TaskResolution) -> Option<TaskRemoval> {
-        let is_still_defined = matches!(self.problem, TaskProblem::DefinedElsewhere(_));
-        let file = match resolution_then {
-            Resolution::Holds(definition) => &definition.file,
-            // In a doc for people, a namesake in another package is too weak a sign that it was meant.
-            Resolution::Fails(TaskProblem::DefinedElsewhere(definition))
-                if self.doc.is_for_agents() && !is_still_defined =>
-            {
-                &definition.file
-            }
-            Resolution::Fails(_) | Resolution::Unknown(_) | Resolution::Unreadable(_) => return None,
-        };
-        let format = self.invocation.kind.format();
-        let (before, after) = (manifests_then.parsed(format, file), self.manifests.parsed(format, file));
-        let only_the_doc_moved = is_still_defined && before.has_same_names_as(&after);
-        if only_the_doc_moved {
+    /// A task of this name that a file which the command reads had, before the command was written.
+    fn earlier_namesake(&self) -> Option<TaskDefinition> {
+        let file = self
+            .searched()
+            .iter()
+            .filter(|file| self.was_searched(file))
+            .find(|file| self.history.losses(self.kind(), file).names.contains_key(self.name()))?;
+        let last_removal = self.history.losses(self.kind(), file).removals_of(self.name()).first().copied();
+        let past = self.view.cx.past;
+        let before = last_removal.and_then(|removal| past.first_parent(removal.id)).or(past.tips().first().copied())?;
+        if self.kind().may_run_without(self.name(), &self.manifest_at(before, file)) {
             return None;
         }
-        Some(TaskRemoval { file: file.clone(), removed_by: RemovedBy::ThisChange, before, after })
-    }
-
-    fn removed(&self, removal: &TaskRemoval, searched: &[String]) -> Finding {
-        let (noun, name, file) = (self.invocation.kind.noun(), self.name(), &removal.file);
-        if let Some(new_name) = self.current_new_name(removal) {
-            let finding = self.finding(format!("the {noun} `{name}` was renamed to `{new_name}` in `{file}`"));
-            let fix = self.call_instead(new_name, Safety::Safe);
-            return finding.with_label(format!("now `{new_name}`")).with_fix(fix).caused_by(file);
-        }
-        let when = match removal.removed_by {
-            RemovedBy::ThisChange => "by this change".to_owned(),
-            RemovedBy::Commit(commit) => format!("in {}", git::short(commit)),
-        };
-        let message = format!("the {noun} `{name}` was removed from `{file}` {when}");
-        let finding = self.finding_with_guess(message, searched.iter().chain([file]));
-        finding.with_label(format!("removed {when}")).caused_by(file)
-    }
-
-    /// What the task was renamed to, unless that has gone too.
-    fn current_new_name<'r>(&self, removal: &'r TaskRemoval) -> Option<&'r str> {
-        let kind = self.invocation.kind;
-        let new_name = kind.new_name(self.name(), removal)?;
-        let manifest = self.manifests.parsed(kind.format(), &removal.file);
-        if kind.names_in(&manifest).contains(&new_name) { Some(new_name) } else { None }
-    }
-
-    fn never_defined(&self, searched: &[String]) -> Finding {
-        let (noun, name) = (self.invocation.kind.noun(), self.name());
-        self.finding_with_guess(format!("there is no {noun} `{name}`"), searched.iter())
-            .with_label(format!("no such {noun}"))
-            .with_severity(Severity::Medium)
-            .caused_by_all(searched.iter().map(String::as_str))
-    }
-
-    /// Adds the most similar name in `files`, to the message and as an unsafe fix.
-    fn finding_with_guess<'f>(&self, message: String, files: impl Iterator<Item = &'f String>) -> Finding {
-        let kind = self.invocation.kind;
-        let manifests: Vec<_> = files.map(|file| self.manifests.parsed(kind.format(), file)).collect();
-        match nearest(self.name(), manifests.iter().flat_map(|manifest| kind.names_in(manifest))) {
-            Some(guess) => self
-                .finding(format!("{message}; the nearest is `{guess}`"))
-                .with_fix(self.call_instead(guess, Safety::Unsafe)),
-            None => self.finding(message),
-        }
-    }
-
-    fn finding(&self, message: String) -> Finding {
-        let subject = &self.invocation.subject;
-        Finding::new(&DEAD_COMMAND, self.doc.location(subject), self.doc.at(subject), message)
-    }
-
-    fn call_instead(&self, name: &str, safety: Safety) -> Fix {
-        Fix::replace(safety, format!("call `{name}` instead"), &self.doc.path, self.invocation.name.clone(), name)
-    }
-
-    fn name(&self) -> &str {
-        &self.invocation.request.name
+        Some(TaskDefinition::new(self.name(), file, file))
     }
 }
 
-fn is_for_contributors(doc: &Doc) -> bool {
-    let path = doc.path.to_lowercase();
-    vocabulary::CONTRIBUTOR_DOC_STEMS.iter().any(|stem| path.contains(stem))
+/// Whether any project could have a task or a package of this name, such as `test:unit` or `apps/web`.
+fn is_stock(name: &str) -> bool {
+    let mut words = name.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.all(|word| vocabulary::COMMON_TASKS.contains(word) || vocabulary::STOCK_TASK_WORDS.contains(word))
 }

@@ -1,99 +1,138 @@
-//! The earlier versions of manifests, to find the commit that removed a task.
+//! Tables of what commits did to manifests. They choose the moments at which a command is worth resolving.
 
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::runner::TaskKind;
+use crate::audits::docs::life::DocHistories;
 use crate::audits::docs::memo::Memo;
+use crate::audits::docs::view::View;
 use crate::base::text::Text;
-use crate::base::{limits, repo_path};
 use crate::formats::manifests::{Manifest, ManifestFormat};
-use crate::git::{ObjectId, Touch};
+use crate::git::{ObjectId, PastCommit, Touch, TouchKind};
 use crate::snapshot::Past;
 
-/// How many manifests have their history read, for one task.
-pub(super) const MOST_MANIFESTS_TRACED: usize = 8;
-
-/// The edit after which a task was no longer defined.
-pub(super) struct TaskRemoval {
-    pub file: String,
-    pub removed_by: RemovedBy,
-    pub before: Arc<Manifest>,
-    pub after: Arc<Manifest>,
+/// What commits took from one file. Each list of commits is newest first.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct ManifestLosses {
+    /// Every name that it ever defined, with the commits that removed it.
+    pub names: BTreeMap<String, Vec<PastCommit>>,
+    /// The commits that removed the file, or gave its package another name.
+    pub package: Vec<PastCommit>,
 }
 
-pub(super) enum RemovedBy {
-    ThisChange,
-    Commit(ObjectId),
+impl ManifestLosses {
+    pub fn removals_of(&self, name: &str) -> &[PastCommit] {
+        self.names.get(name).map_or(&[], Vec::as_slice)
+    }
 }
 
-pub(super) struct EarlierManifest {
-    /// The commit that made it.
-    pub commit: ObjectId,
-    /// Empty if that commit removed the file.
-    pub text: Text,
+/// All that the table needs of one version.
+#[derive(Default)]
+struct VersionNames {
+    names: BTreeSet<String>,
+    package: Option<String>,
 }
 
 pub(super) struct TaskHistory<'a> {
     past: &'a Past,
-    versions: Memo<String, Vec<EarlierManifest>>,
+    docs: Arc<DocHistories<'a>>,
+    /// By the noun of the kind of task, and the file.
+    losses: Memo<(&'static str, String), ManifestLosses>,
+    /// By the id of the format.
+    files: Memo<&'static str, Vec<&'a str>>,
+    removals: OnceLock<Vec<Touch<'a>>>,
 }
 
 impl<'a> TaskHistory<'a> {
-    pub fn new(past: &'a Past) -> Self {
-        Self { past, versions: Memo::default() }
+    pub fn new(view: &View<'a>) -> Self {
+        Self {
+            past: view.cx.past,
+            docs: view.histories.clone(),
+            losses: Memo::default(),
+            files: Memo::default(),
+            removals: OnceLock::new(),
+        }
     }
 
     /// Newest first.
-    pub fn versions(&self, file: &str) -> Arc<Vec<EarlierManifest>> {
-        self.versions.get(file.to_owned(), || {
-            let Some(history) = self.past.history() else { return Vec::new() };
-            let version_of = |touch: Touch| {
-                let commit = touch.commit.id;
-                EarlierManifest { commit, text: Text::decode(self.past.read_at(commit, file).unwrap_or_default()) }
-            };
-            history.touches(file).take(limits::VERSIONS_SEARCHED).map(version_of).collect()
-        })
-    }
-
-    /// The last commit that removed `name` from the first of `files` that ever had it.
-    pub fn removal_from(
-        &self,
-        format: &ManifestFormat,
-        files: &[String],
-        name: &str,
-        defines_it: impl Fn(&Manifest) -> bool,
-    ) -> Option<TaskRemoval> {
-        for file in files.iter().take(MOST_MANIFESTS_TRACED) {
-            let parse = |version: &EarlierManifest| Arc::new(format.parse_or_unknown(file, version.text.as_str()));
-            let versions = self.versions(file);
-            for (newer, older) in versions.iter().zip(versions.iter().skip(1)) {
-                // Searching the text first spares most of the parsing.
-                if !older.text.as_str().contains(name) {
-                    continue;
-                }
-                let before = parse(older);
-                if defines_it(&before) {
-                    let removed_by = RemovedBy::Commit(newer.commit);
-                    return Some(TaskRemoval { file: file.clone(), removed_by, before, after: parse(newer) });
-                }
-            }
-        }
-        None
+    pub fn touches(&self, file: &str) -> Vec<Touch<'a>> {
+        self.past.history().map(|history| history.touches(file).collect()).unwrap_or_default()
     }
 
     /// Each time that a commit removed a file.
-    pub fn removed_files(&self) -> impl Iterator<Item = Touch<'a>> {
-        self.past.history().into_iter().flat_map(|history| history.removals_below(""))
+    pub fn removed_files(&self) -> &[Touch<'a>] {
+        self.removals.get_or_init(|| self.past.history().into_iter().flat_map(|it| it.removals_below("")).collect())
     }
 
-    /// The removed manifests that may have been this package's.
-    pub fn removed_manifests_of(&self, format: &ManifestFormat, package: &str) -> impl Iterator<Item = &'a str> {
-        let paths = self.removed_files().map(|touch| touch.path);
-        paths.filter(move |path| format.is_manifest(path) && is_named_after(path, package))
+    /// Every manifest in this format that was ever committed, and every part for one to include.
+    pub fn files_ever(&self, format: &ManifestFormat) -> Arc<Vec<&'a str>> {
+        self.files.get(format.id, || {
+            let touches = self.past.history().into_iter().flat_map(|history| history.touches_below(""));
+            let mut paths: Vec<_> = touches.map(|touch| touch.path).collect();
+            paths.dedup();
+            paths.retain(|path| format.can_read(path));
+            paths
+        })
     }
-}
 
-/// Whether a manifest's directory is named after the package, as `crates/cli` is after `acme-cli`.
-pub(super) fn is_named_after(manifest: &str, package: &str) -> bool {
-    let directory_name = repo_path::file_name(repo_path::parent(manifest));
-    package.replace('_', "-").ends_with(&directory_name.replace('_', "-"))
+    /// Empty if the commit has no such file. It reads no history.
+    pub fn manifest_at(&self, format: &ManifestFormat, commit: ObjectId, file: &str) -> Manifest {
+        match self.past.blob_at(commit, file) {
+            Ok(Some(blob)) => self.parse_blob(format, file, blob).unwrap_or_else(Manifest::unknown),
+            Ok(None) => Manifest::default(),
+            Err(_) => Manifest::unknown(),
+        }
+    }
+
+    pub fn losses(&self, kind: &dyn TaskKind, file: &str) -> Arc<ManifestLosses> {
+        self.losses.get((kind.noun(), file.to_owned()), || {
+            let touches = self.touches(file);
+            let commits: Vec<_> = touches.iter().map(|touch| touch.commit.id).collect();
+            let question = ("manifest losses", kind.noun(), file, commits, self.past.history_gap().is_some());
+            self.docs.cache().get_or_insert(question, || self.read_losses(kind, file, &touches))
+        })
+    }
+
+    fn read_losses(&self, kind: &dyn TaskKind, file: &str, touches: &[Touch]) -> ManifestLosses {
+        let mut versions = FxHashMap::default();
+        let mut names_at = |commit| match self.past.blob_at(commit, file).ok()? {
+            Some(blob) => versions.entry(blob).or_insert_with(|| self.names_in_blob(kind, file, blob)).clone(),
+            None => Some(Arc::default()),
+        };
+        let mut losses = ManifestLosses::default();
+        for touch in touches {
+            let Some(after) = names_at(touch.commit.id) else { continue };
+            for name in &after.names {
+                losses.names.entry(name.clone()).or_default();
+            }
+            // A merge has removed only what all of its parents had.
+            let parents: Vec<_> = self.past.parents(touch.commit.id).into_iter().filter_map(&mut names_at).collect();
+            let Some(first) = parents.first() else { continue };
+            for name in first.names.difference(&after.names) {
+                if parents.iter().all(|parent| parent.names.contains(name)) {
+                    losses.names.entry(name.clone()).or_default().push(*touch.commit);
+                }
+            }
+            let is_renamed = parents.iter().all(|parent| parent.package.is_some() && parent.package != after.package);
+            if is_renamed || touch.kind == TouchKind::Removed {
+                losses.package.push(*touch.commit);
+            }
+        }
+        losses
+    }
+
+    fn names_in_blob(&self, kind: &dyn TaskKind, file: &str, blob: ObjectId) -> Option<Arc<VersionNames>> {
+        let manifest = self.parse_blob(kind.format(), file, blob)?;
+        let names = kind.names_in(&manifest).into_iter().map(str::to_owned).collect();
+        Some(Arc::new(VersionNames { names, package: manifest.package }))
+    }
+
+    fn parse_blob(&self, format: &ManifestFormat, file: &str, blob: ObjectId) -> Option<Manifest> {
+        let text = Text::decode(self.past.read_blob(file, blob).ok()?);
+        format.parse(file, text.as_str()).ok()
+    }
 }

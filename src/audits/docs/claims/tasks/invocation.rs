@@ -1,8 +1,15 @@
 //! Finding, in one shell command, the tasks that it asks a runner for.
 
 use super::arguments::is_task_name;
-use super::runner::{NamedTask, TaskDirectory, TaskKind, TaskRequest, TaskScope};
+use super::manifest_set::ManifestSet;
+use super::nearby::NearbyText;
+use super::runner::{
+    NamedTask, TaskCloseness, TaskDirectory, TaskKind, TaskProblem, TaskRequest, TaskResolution, TaskScope,
+};
 use super::runners::RUNNERS;
+use crate::audits::docs::Doc;
+use crate::audits::docs::claims::Resolution;
+use crate::base::repo_path;
 use crate::formats::Span;
 use crate::formats::shell::{LastCd, ShellCommand};
 
@@ -14,6 +21,31 @@ pub struct Invocation {
     /// From the runner to the task's name.
     pub subject: Span,
     pub name: Span,
+    /// As in [`NamedTask`].
+    pub(super) needs_run: fn(name: &str) -> bool,
+}
+
+impl Invocation {
+    /// What this command would refer to if it made this request, and its doc were at `doc_path`.
+    pub(super) fn resolve_request(
+        &self,
+        request: &TaskRequest,
+        doc: &Doc,
+        doc_path: &str,
+        manifests: &ManifestSet,
+    ) -> TaskResolution {
+        let mut resolution = self.kind.resolve(request, doc_path, manifests);
+        if let Resolution::Fails(TaskProblem::DefinedElsewhere(namesakes)) = &mut resolution {
+            let nearby = NearbyText::of(doc, self.subject.start);
+            for namesake in namesakes.iter_mut().filter(|it| it.closeness != TaskCloseness::FartherUp) {
+                if nearby.names(repo_path::parent(&namesake.manifest)) {
+                    namesake.closeness = TaskCloseness::NamedNearby;
+                }
+            }
+            namesakes.sort_by_key(|namesake| namesake.closeness);
+        }
+        resolution
+    }
 }
 
 /// The commands in a piece of prose that are plainly commands, though they are not set as code.
@@ -34,11 +66,12 @@ pub fn invocations_in(command: &ShellCommand, offset: usize) -> Vec<Invocation> 
     };
     let mut scope = TaskScope { directory, workspaces: None };
     let tasks = (runner.read_arguments)(program.as_str(), &command.arguments, &mut scope);
-    let invocation_of = |NamedTask { kind, name }| Invocation {
+    let invocation_of = |NamedTask { kind, name, words_before, needs_run }| Invocation {
         kind,
+        needs_run,
         subject: offset + program.span.start..offset + name.span.end,
         name: offset + name.span.start..offset + name.span.end,
-        request: TaskRequest { name: name.text, scope: scope.clone() },
+        request: TaskRequest { name: name.text, words_before, scope: scope.clone() },
     };
     tasks.into_iter().filter(|task| is_task_name(&task.name.text)).map(invocation_of).collect()
 }
@@ -54,11 +87,12 @@ mod tests {
             TaskDirectory::Unstated => String::new(),
             TaskDirectory::Likely(directory) => format!(" maybe in {directory}"),
             TaskDirectory::Certain(directory) => format!(" in {directory}"),
+            TaskDirectory::WorkspaceRoot => " at the root".to_owned(),
         };
         let workspaces = match request.scope.workspaces {
             None => String::new(),
             Some(WorkspaceChoice::All) => " of all".to_owned(),
-            Some(WorkspaceChoice::Filter(filter)) => format!(" of {filter}"),
+            Some(WorkspaceChoice::Filters(filters)) => format!(" of {}", filters.join(" and ")),
         };
         format!("{} {}{directory}{workspaces}", kind.noun(), request.name)
     }
@@ -70,15 +104,33 @@ mod tests {
             ("npm --prefix api test", "script test in api"),
             ("pnpm --filter=@acme/ui lint:fix --filter other", "script lint:fix of @acme/ui"),
             ("pnpm -r run gen", "script gen of all"),
-            ("cd web && pnpm -w run gen", "script gen"),
+            ("cd web && pnpm -w run gen", "script gen at the root"),
             ("yarn workspace web run dev", "script dev of web"),
             ("make -j4 -C docs V=1 html pdf", "target html in docs, target pdf in docs"),
             ("cd api && CI=1 make", ""),
             ("cd api\nsudo make all", "target all maybe in api"),
             ("(cd api && just gen); just fmt", "recipe gen in api, recipe fmt"),
-            ("just deploy staging", "recipe deploy"),
+            ("just deploy staging", "recipe deploy, recipe staging"),
             ("task -d api gen", "task gen in api"),
-            ("cargo +nightly run -p cli --bin=tool -- -p 80", "crate cli, binary tool"),
+            ("cargo +nightly run -p cli --bin=tool -- -p 80", "crate cli of cli, binary tool of cli"),
+            ("cargo --color never run --bin tool", "binary tool of all"),
+            ("pnpm -F web --filter api run gen", "script gen of web and api"),
+            ("npm run --loglevel silent build", "script build"),
+            ("npm run --some-new-flag value build", ""),
+            ("npm run --some-new-flag build", "script build"),
+            ("pnpm --reporter append-only gen", "script gen"),
+            ("yarn --mutex network workspace web -s gen", "script gen of web"),
+            ("bun --env-file prod run gen", "script gen"),
+            ("npm t", "script test"),
+            ("npm run env", ""),
+            ("yarn setup; bun deploy; pnpm setup; pnpm deploy out", "script setup, script deploy"),
+            ("node --no-warnings --run gen; node --run=lint; node cli.js --run other", "script gen, script lint"),
+            ("cd api && make -sC docs -I inc -j $(nproc) html", "target html in api/docs"),
+            ("make -fother.mk all; make -sf other.mk all; make all out/x --file=other.mk", ""),
+            ("task -o group gen lint", "task gen, task lint"),
+            ("task lint -t other.yml; task -g lint", ""),
+            ("just --color never gen -f", "recipe gen"),
+            ("just -f other.just gen", ""),
             ("pnpm add zod", ""),
             ("npm install", ""),
             ("bun test", ""),

@@ -5,36 +5,42 @@
 
 mod arguments;
 mod decision;
+mod failed;
+mod fate;
+mod finding;
 mod history;
 pub mod invocation;
 mod manifest_set;
+mod meaning;
+mod nearby;
 mod runner;
 mod runners;
 mod search;
 
-use self::decision::FailedTask;
+use self::failed::FailedTask;
 use self::history::TaskHistory;
 use self::invocation::Invocation;
 use self::manifest_set::ManifestSet;
 use self::runner::{Runner, TaskDefinition, TaskProblem, TaskResolution};
 use self::runners::RUNNERS;
-use super::{Affected, Claim, ClaimKind, Decision, Resolution, Unresolved};
+use super::{Affected, Claim, ClaimKind, Decision, Unresolved};
 use crate::audits::docs::Doc;
 use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::references::References;
 use crate::audits::docs::view::View;
 use crate::finding::Rule;
 use crate::formats::Span;
-use crate::snapshot::{Base, Change, FileChange, Past};
+use crate::snapshot::{Base, Change, FileChange};
 
 pub static DEAD_COMMAND: Rule = Rule {
     id: "docs/dead-command",
     summary: "A documented command asks for a script, target, recipe or crate that is not there.",
     explanation: "\
-Reads npm, pnpm, yarn and bun scripts (with workspaces and `cd`), make targets (with includes and pattern rules), just and Task \
+Reads npm, pnpm, yarn, bun and `node --run` scripts (with workspaces and `cd`), make targets (with includes and pattern rules), just and Task \
 recipes, `cargo -p` and `--bin`, and scripts run by their path, which must exist and be executable. No command is ever run.
 
-The finding is high when the task was once defined. It is medium, and only in agent docs, when no manifest ever defined it.
+The finding is high when the command has run a task since it was written and that task has gone, even if another package has one of the \
+same name. It is medium, and only in agent docs, when the command has not resolved since it was written.
 
 Correct the command or restore the task. The safe fix follows a task that was renamed with its body unchanged, and sets a missing run bit.",
     example: "Run `npm run test:unit` before you push.    (after package.json renamed it to `test:fast`)",
@@ -42,7 +48,7 @@ Correct the command or restore the task. The safe fix follows a task that was re
 };
 
 pub struct Tasks<'a> {
-    past: &'a Past,
+    view: View<'a>,
     manifests: ManifestSet<'a>,
     history: TaskHistory<'a>,
 }
@@ -57,8 +63,7 @@ impl<'a> ClaimKind<'a> for Tasks<'a> {
     type Problem = TaskProblem;
 
     fn new(view: View<'a>) -> Self {
-        let (snapshot, past) = (view.cx.snapshot, view.cx.past);
-        Self { past, manifests: ManifestSet::new(snapshot), history: TaskHistory::new(past) }
+        Self { manifests: ManifestSet::new(view.cx.snapshot), history: TaskHistory::new(&view), view }
     }
 
     fn trigger(&mut self, base: &'a Base) -> Affected {
@@ -78,20 +83,25 @@ impl<'a> ClaimKind<'a> for Tasks<'a> {
         references.invocations.clone()
     }
 
-    fn resolve(&self, _doc: &Doc, doc_path: &str, claims: &[Invocation]) -> Vec<TaskResolution> {
-        claims.iter().map(|claim| claim.kind.resolve(&claim.request, doc_path, &self.manifests)).collect()
+    fn resolve(&self, doc: &Doc, doc_path: &str, claims: &[Invocation]) -> Vec<TaskResolution> {
+        claims.iter().map(|claim| claim.resolve_request(&claim.request, doc, doc_path, &self.manifests)).collect()
+    }
+
+    fn referent(resolution: &TaskResolution) -> Option<TaskDefinition> {
+        TaskDefinition::of(resolution).cloned()
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
-        let in_bases = self.past.bases().iter().filter_map(|base| unresolved.in_base(base));
         let failed = FailedTask {
-            doc: unresolved.doc,
-            invocation: unresolved.claim,
-            problem: unresolved.problem,
-            mention: unresolved.mention(),
-            in_bases: in_bases.map(|(tasks, resolution)| (&tasks.manifests, resolution)).collect(),
+            view: &self.view,
             manifests: &self.manifests,
             history: &self.history,
+            doc: unresolved.doc,
+            invocation: unresolved.claim,
+            invocations: unresolved.claims,
+            problem: unresolved.problem,
+            mention: unresolved.mention(),
+            evidence: &unresolved.evidence,
         };
         failed.decide()
     }
@@ -107,7 +117,7 @@ impl Tasks<'_> {
         let mut invocations = self.extract(doc, &mut Vec::new());
         invocations.retain(|invocation| {
             let resolution = invocation.kind.resolve(&invocation.request, &doc.path, &self.manifests);
-            matches!(resolution, Resolution::Holds(_) | Resolution::Fails(TaskProblem::DefinedElsewhere(_)))
+            TaskDefinition::of(&resolution).is_some()
         });
         invocations.into_iter().map(|invocation| invocation.subject).collect()
     }

@@ -1,7 +1,7 @@
 //! Looking for a task as most runners do: in the manifest of the directory that the command runs in, or one above.
 
 use super::manifest_set::ManifestSet;
-use super::runner::{TaskDefinition, TaskDirectory, TaskProblem, TaskRequest, TaskResolution};
+use super::runner::{TaskCloseness, TaskDefinition, TaskDirectory, TaskProblem, TaskRequest, TaskResolution};
 use crate::audits::docs::claims::Resolution;
 use crate::base::repo_path;
 use crate::finding::Reason;
@@ -20,7 +20,7 @@ static UNKNOWN_DIRECTORY: Reason =
 /// The manifests that a command reads.
 pub(super) enum ManifestsRead<'a> {
     Exactly(Vec<&'a str>),
-    /// The doc does not say where it runs, so it may mean any other.
+    /// The likeliest first. The doc does not say where it runs, so it may mean any other.
     Probably(Vec<&'a str>),
 }
 
@@ -53,6 +53,7 @@ impl<'a> TaskSearch<'_, 'a> {
         let find = |written| find_directory(self.manifests.snapshot, self.doc_path, written);
         Ok(match &self.request.scope.directory {
             TaskDirectory::Unstated => ManifestsRead::Probably(above_the_doc()),
+            TaskDirectory::WorkspaceRoot => ManifestsRead::Probably(above_the_doc().into_iter().rev().collect()),
             TaskDirectory::Likely(written) => {
                 ManifestsRead::Probably([in_directory(&find(written)?), above_the_doc()].concat())
             }
@@ -64,26 +65,55 @@ impl<'a> TaskSearch<'_, 'a> {
         })
     }
 
-    pub fn among(&self, read: &ManifestsRead) -> TaskResolution {
-        let searched = self.manifests.with_includes(self.format, read.paths());
-        if let Some(definition) = self.definition_in(&searched) {
-            return Resolution::Holds(definition);
+    /// The directories in which the command may run, and those above them.
+    pub fn directories(&self) -> Vec<String> {
+        let mut directories: Vec<_> = repo_path::ancestors(self.doc_path).map(str::to_owned).collect();
+        if let TaskDirectory::Likely(written) | TaskDirectory::Certain(written) = &self.request.scope.directory
+            && let Ok(directory) = find_directory(self.manifests.snapshot, self.doc_path, written)
+        {
+            if matches!(self.request.scope.directory, TaskDirectory::Certain(_)) {
+                directories.clear();
+            }
+            directories.extend(repo_path::with_ancestors(&directory).map(str::to_owned));
         }
+        directories
+    }
+
+    pub fn among(&self, read: &ManifestsRead) -> TaskResolution {
+        let is_exact = matches!(read, ManifestsRead::Exactly(_));
+        let nearest_directory = read.paths().first().map(|path| repo_path::parent(path));
+        let mut namesakes = Vec::new();
+        for definition in read.paths().iter().filter_map(|manifest| self.definition_from(manifest)) {
+            if is_exact || Some(repo_path::parent(&definition.manifest)) == nearest_directory {
+                return Resolution::Holds(definition);
+            }
+            namesakes.push(TaskDefinition { closeness: TaskCloseness::FartherUp, ..definition });
+        }
+        let searched = self.manifests.with_includes(self.format, read.paths());
         if searched.iter().any(|file| self.manifests.parsed(self.format, file).has_pattern_for(&self.request.name)) {
-            return Resolution::Unknown(&MAY_BE_DEFINED);
+            return namesakes.into_iter().next().map_or(Resolution::Unknown(&MAY_BE_DEFINED), Resolution::Holds);
         }
         let all = self.manifests.paths(self.format);
-        let elsewhere = self.definition_in(&self.manifests.with_includes(self.format, &all));
-        if let (ManifestsRead::Probably(_), Some(definition)) = (read, elsewhere) {
-            return Resolution::Fails(TaskProblem::DefinedElsewhere(definition));
+        if !is_exact {
+            let unread = all.iter().filter(|manifest| !read.paths().contains(manifest));
+            let others: Vec<_> = unread.filter_map(|manifest| self.definition_from(manifest)).collect();
+            let closeness =
+                if others.len() == 1 { TaskCloseness::OnlyOneElsewhere } else { TaskCloseness::OneOfSeveral };
+            namesakes.extend(others.into_iter().map(|definition| TaskDefinition { closeness, ..definition }));
+        }
+        if !namesakes.is_empty() {
+            return Resolution::Fails(TaskProblem::DefinedElsewhere(namesakes));
         }
         let doubt = if all.is_empty() { Some(&NO_MANIFEST) } else { None };
         Resolution::Fails(TaskProblem::Undefined { searched, doubt })
     }
 
-    fn definition_in(&self, files: &[String]) -> Option<TaskDefinition> {
-        let defines = |file: &&String| self.manifests.parsed(self.format, file).tasks.contains_key(&self.request.name);
-        files.iter().find(defines).map(|file| TaskDefinition { file: file.clone() })
+    /// In a manifest, or a file that it includes.
+    fn definition_from(&self, manifest: &str) -> Option<TaskDefinition> {
+        let name = &self.request.name;
+        let files = self.manifests.with_includes(self.format, &[manifest]);
+        let file = files.iter().find(|file| self.manifests.parsed(self.format, file).tasks.contains_key(name))?;
+        Some(TaskDefinition::new(name, file, manifest))
     }
 }
 

@@ -1,13 +1,11 @@
 //! Cargo: `cargo test -p CRATE` and `cargo run --bin BINARY`. Any `Cargo.toml` in the repository may define either.
 
-use std::sync::Arc;
-
 use crate::audits::docs::claims::Resolution;
 use crate::audits::docs::claims::tasks::arguments::{flag_value, own_arguments, without_value};
-use crate::audits::docs::claims::tasks::history::{self, MOST_MANIFESTS_TRACED, RemovedBy, TaskHistory, TaskRemoval};
 use crate::audits::docs::claims::tasks::manifest_set::{self, ManifestSet};
 use crate::audits::docs::claims::tasks::runner::{
-    NamedTask, Runner, TaskDefinition, TaskKind, TaskProblem, TaskRequest, TaskResolution, renamed_key,
+    NamedTask, Runner, TaskDefinition, TaskKind, TaskProblem, TaskRequest, TaskResolution, TaskScope, WorkspaceChoice,
+    renamed_key,
 };
 use crate::audits::docs::claims::tasks::search::{MAY_BE_DEFINED, NO_MANIFEST};
 use crate::base::repo_path;
@@ -20,7 +18,7 @@ pub(super) static RUNNER: Runner = Runner {
     format: &cargo_toml::FORMAT,
     is_task_file: |path| path.ends_with(MAIN_SOURCE),
     commands_in_prose: |_| Vec::new(),
-    read_arguments: |_, arguments, _| read_arguments(arguments),
+    read_arguments: |_, arguments, scope| read_arguments(arguments, scope),
 };
 
 static EXTERNAL_CRATE: Reason = Reason::new("external-crate", "it is a dependency from outside the repository");
@@ -31,21 +29,35 @@ const SUBCOMMANDS_FOR_OWN_CRATES: [&str; 13] =
 /// The source of the binary that is named after its package.
 const MAIN_SOURCE: &str = "src/main.rs";
 
-fn read_arguments(arguments: &[Word]) -> Vec<NamedTask> {
-    let mut words = own_arguments(arguments).skip_while(|word| word.text.starts_with(['+', '-']));
-    if !words.next().is_some_and(|subcommand| SUBCOMMANDS_FOR_OWN_CRATES.contains(&subcommand.as_str())) {
-        return Vec::new();
-    }
-    let mut tasks = Vec::new();
+/// The flags before the subcommand that take a value.
+const VALUE_FLAGS: [&str; 4] = ["-C", "-Z", "--color", "--config"];
+
+fn read_arguments(arguments: &[Word], scope: &mut TaskScope) -> Vec<NamedTask> {
+    let mut words = own_arguments(arguments);
     while let Some(word) = words.next() {
-        let kind: &dyn TaskKind = match without_value(word) {
-            "-p" | "--package" => &CargoCrate,
-            "--bin" => &CargoBinary,
-            _ => continue,
-        };
-        let Some(name) = flag_value(word, &mut words) else { return Vec::new() };
-        tasks.push(NamedTask { kind, name });
+        if VALUE_FLAGS.contains(&word.as_str()) {
+            words.next();
+        } else if SUBCOMMANDS_FOR_OWN_CRATES.contains(&word.as_str()) {
+            break;
+        } else if !word.text.starts_with(['+', '-']) {
+            return Vec::new();
+        }
     }
+    let (mut tasks, mut crates) = (Vec::new(), Vec::new());
+    while let Some(word) = words.next() {
+        let flag = without_value(word);
+        if !matches!(flag, "-p" | "--package" | "--bin") {
+            continue;
+        }
+        let Some(name) = flag_value(word, &mut words) else { return Vec::new() };
+        if flag == "--bin" {
+            tasks.push(NamedTask::new(&CargoBinary, name));
+        } else {
+            crates.push(name.text.clone());
+            tasks.push(NamedTask::new(&CargoCrate, name));
+        }
+    }
+    scope.workspaces = Some(if crates.is_empty() { WorkspaceChoice::All } else { WorkspaceChoice::Filters(crates) });
     tasks
 }
 
@@ -61,21 +73,21 @@ impl TaskKind for CargoCrate {
     }
 
     fn resolve(&self, request: &TaskRequest, _doc_path: &str, manifests: &ManifestSet) -> TaskResolution {
-        resolve_in_any_manifest(&request.name, manifests, |_, manifest| {
-            manifest.package.as_ref() == Some(&request.name)
-        })
+        let name = &request.name;
+        let paths = manifests.paths(self.format());
+        let is_named_so = |path: &&&str| manifests.parsed(self.format(), path).package.as_ref() == Some(name);
+        if let Some(path) = paths.iter().find(is_named_so) {
+            return Resolution::Holds(TaskDefinition::new(name, path, path));
+        }
+        undefined_in(&paths, name, manifests)
     }
 
     fn names_in<'m>(&self, manifest: &'m Manifest) -> Vec<&'m str> {
         Vec::from_iter(manifest.package.as_deref())
     }
 
-    fn new_name<'m>(&self, _name: &str, removal: &'m TaskRemoval) -> Option<&'m str> {
-        removal.after.package.as_deref()
-    }
-
-    fn find_removal(&self, name: &str, searched: &[String], history: &TaskHistory) -> Option<TaskRemoval> {
-        removal_from_a_manifest(self, name, searched, history)
+    fn new_name<'m>(&self, name: &str, before: &Manifest, after: &'m Manifest) -> Option<&'m str> {
+        if before.package.as_deref() == Some(name) { after.package.as_deref() } else { None }
     }
 }
 
@@ -91,44 +103,51 @@ impl TaskKind for CargoBinary {
     }
 
     fn resolve(&self, request: &TaskRequest, _doc_path: &str, manifests: &ManifestSet) -> TaskResolution {
-        let name = &request.name;
-        resolve_in_any_manifest(name, manifests, |path, manifest| {
-            let exists =
-                |source: &str| manifests.snapshot.entry(&repo_path::child(repo_path::parent(path), source)).is_some();
-            let main_has_another_name = manifest.programs.values().any(|source| source.ends_with(MAIN_SOURCE));
-            let is_main = manifest.package.as_ref() == Some(name) && !main_has_another_name && exists(MAIN_SOURCE);
-            manifest.programs.contains_key(name) || is_main || implied_sources(name).iter().any(|source| exists(source))
-        })
+        let crates = request.scope.workspaces.as_ref().map_or(&[][..], WorkspaceChoice::filters);
+        let all = manifests.paths(self.format());
+        let is_chosen = |path: &&str| {
+            manifests.parsed(self.format(), path).package.as_ref().is_some_and(|package| crates.contains(package))
+        };
+        // A binary in a crate other than the one that `-p` names is only a namesake.
+        let chosen: Vec<_> = all.iter().copied().filter(is_chosen).collect();
+        let paths = if chosen.len() < crates.len().max(1) { &all[..] } else { &chosen[..] };
+        match paths.iter().find_map(|path| self.definition_in(path, &request.name, manifests)) {
+            Some(definition) => Resolution::Holds(definition),
+            None => undefined_in(paths, &request.name, manifests),
+        }
     }
 
     fn names_in<'m>(&self, manifest: &'m Manifest) -> Vec<&'m str> {
         manifest.programs.keys().chain(&manifest.package).map(String::as_str).collect()
     }
 
-    fn new_name<'m>(&self, name: &str, removal: &'m TaskRemoval) -> Option<&'m str> {
-        renamed_key(name, &removal.before.programs, &removal.after.programs)
+    fn new_name<'m>(&self, name: &str, before: &Manifest, after: &'m Manifest) -> Option<&'m str> {
+        renamed_key(name, &before.programs, &after.programs)
     }
 
-    fn find_removal(&self, name: &str, searched: &[String], history: &TaskHistory) -> Option<TaskRemoval> {
-        removal_of_a_source(name, history).or_else(|| removal_from_a_manifest(self, name, searched, history))
+    fn implied_sources(&self, name: &str) -> Vec<String> {
+        vec![format!("src/bin/{name}.rs"), format!("src/bin/{name}/main.rs"), MAIN_SOURCE.to_owned()]
     }
 }
 
-/// The files that make a binary of this name without its being declared.
-fn implied_sources(name: &str) -> [String; 2] {
-    [format!("src/bin/{name}.rs"), format!("src/bin/{name}/main.rs")]
+impl CargoBinary {
+    fn definition_in(&self, path: &str, name: &str, manifests: &ManifestSet) -> Option<TaskDefinition> {
+        let manifest = manifests.parsed(self.format(), path);
+        if manifest.programs.contains_key(name) {
+            return Some(TaskDefinition::new(name, path, path));
+        }
+        let main_has_another_name = manifest.programs.values().any(|source| source.ends_with(MAIN_SOURCE));
+        let may_be_main = manifest.package.as_deref() == Some(name) && !main_has_another_name;
+        let sources = self.implied_sources(name).into_iter().filter(|source| source != MAIN_SOURCE || may_be_main);
+        let mut files = sources.map(|source| repo_path::child(repo_path::parent(path), &source));
+        let file = files.find(|file| manifests.snapshot.entry(file).is_some())?;
+        Some(TaskDefinition::new(name, &file, path))
+    }
 }
 
-fn resolve_in_any_manifest(
-    name: &str,
-    manifests: &ManifestSet,
-    defines_it: impl Fn(&str, &Manifest) -> bool,
-) -> TaskResolution {
-    let paths = manifests.paths(RUNNER.format);
+/// What to make of a name that none of these manifests defines.
+fn undefined_in(paths: &[&str], name: &str, manifests: &ManifestSet) -> TaskResolution {
     let parsed = |path| manifests.parsed(RUNNER.format, path);
-    if let Some(path) = paths.iter().find(|path| defines_it(path, &parsed(path))) {
-        return Resolution::Holds(TaskDefinition { file: (*path).to_owned() });
-    }
     if paths.iter().any(|path| parsed(path).dependencies.contains(name)) {
         return Resolution::Unknown(&EXTERNAL_CRATE);
     }
@@ -138,31 +157,4 @@ fn resolve_in_any_manifest(
     let searched = paths.iter().map(|path| (*path).to_owned()).collect();
     let doubt = if paths.is_empty() { Some(&NO_MANIFEST) } else { None };
     Resolution::Fails(TaskProblem::Undefined { searched, doubt })
-}
-
-fn removal_of_a_source(name: &str, history: &TaskHistory) -> Option<TaskRemoval> {
-    let sources = implied_sources(name);
-    let removals = history.removed_files().filter(|touch| sources.iter().any(|source| touch.path.ends_with(source)));
-    let last = removals.max_by_key(|touch| touch.commit)?;
-    Some(TaskRemoval {
-        file: last.path.to_owned(),
-        removed_by: RemovedBy::Commit(last.commit.id),
-        before: Arc::default(),
-        after: Arc::default(),
-    })
-}
-
-/// Any manifest may have had it, a removed one too. Of many, only those in a directory of that name are tried.
-fn removal_from_a_manifest(
-    kind: &dyn TaskKind,
-    name: &str,
-    current: &[String],
-    history: &TaskHistory,
-) -> Option<TaskRemoval> {
-    let mut files = current.to_vec();
-    if files.len() > MOST_MANIFESTS_TRACED {
-        files.retain(|file| history::is_named_after(file, name));
-    }
-    files.extend(history.removed_manifests_of(RUNNER.format, name).map(str::to_owned));
-    history.removal_from(RUNNER.format, &files, name, |manifest| kind.names_in(manifest).contains(&name))
 }

@@ -1,9 +1,11 @@
-//! just: `just RECIPE`.
+//! just: `just RECIPE ARGUMENT… RECIPE…`.
 
+use crate::audits::docs::claims::Resolution;
 use crate::audits::docs::claims::tasks::arguments::{LaterWords, MakeLikeSyntax};
 use crate::audits::docs::claims::tasks::manifest_set::ManifestSet;
-use crate::audits::docs::claims::tasks::runner::{Runner, TaskKind, TaskRequest, TaskResolution};
+use crate::audits::docs::claims::tasks::runner::{Runner, TaskDefinition, TaskKind, TaskRequest, TaskResolution};
 use crate::audits::docs::claims::tasks::search::TaskSearch;
+use crate::finding::Reason;
 use crate::formats::manifests::{ManifestFormat, justfile};
 
 pub(super) static RUNNER: Runner = Runner {
@@ -14,8 +16,27 @@ pub(super) static RUNNER: Runner = Runner {
     read_arguments: |_, arguments, scope| SYNTAX.read(arguments, scope),
 };
 
-static SYNTAX: MakeLikeSyntax =
-    MakeLikeSyntax { kind: &JustRecipe, directory_flags: &[], after_first_task: LaterWords::AreItsArguments };
+static RECIPE_ARGUMENT: Reason = Reason::new("recipe-argument", "it may be an argument of the recipe before it");
+
+static SYNTAX: MakeLikeSyntax = MakeLikeSyntax {
+    kind: &JustRecipe,
+    directory_flags: &[],
+    other_file_flags: &["-f", "--justfile", "-g", "--global-justfile", "-c", "--command"],
+    value_flags: &["-d", "--working-directory", "--color", "-E", "--dotenv-path", "--dotenv-filename", "--shell"],
+    switches: &[
+        "-n",
+        "--dry-run",
+        "-q",
+        "--quiet",
+        "-v",
+        "--verbose",
+        "--no-deps",
+        "--no-dotenv",
+        "--unstable",
+        "--yes",
+    ],
+    after_first_task: LaterWords::MayBeItsArguments,
+};
 
 struct JustRecipe;
 
@@ -29,6 +50,20 @@ impl TaskKind for JustRecipe {
     }
 
     fn resolve(&self, request: &TaskRequest, doc_path: &str, manifests: &ManifestSet) -> TaskResolution {
-        TaskSearch { format: self.format(), manifests, request, doc_path }.in_working_directory()
+        let search = |request: &TaskRequest| {
+            TaskSearch { format: self.format(), manifests, request, doc_path }.in_working_directory()
+        };
+        // Each recipe takes as many of the following words as it has parameters.
+        let mut position = 0_usize;
+        while let Some(name) = request.words_before.get(position) {
+            let resolution = search(&TaskRequest { name: name.clone(), ..request.clone() });
+            let parameters = TaskDefinition::of(&resolution)
+                .and_then(|recipe| manifests.parsed(self.format(), &recipe.file).parameter_counts.get(name).copied());
+            position = match parameters {
+                Some(count) if position + count < request.words_before.len() => position + count + 1,
+                Some(_) | None => return Resolution::Unknown(&RECIPE_ARGUMENT),
+            };
+        }
+        search(request)
     }
 }

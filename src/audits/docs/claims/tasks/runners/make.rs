@@ -3,8 +3,10 @@
 use crate::audits::docs::claims::Resolution;
 use crate::audits::docs::claims::tasks::arguments::{LaterWords, MakeLikeSyntax};
 use crate::audits::docs::claims::tasks::manifest_set::ManifestSet;
-use crate::audits::docs::claims::tasks::runner::{Runner, TaskKind, TaskRequest, TaskResolution};
-use crate::audits::docs::claims::tasks::search::TaskSearch;
+use crate::audits::docs::claims::tasks::runner::{
+    Runner, TaskCloseness, TaskDefinition, TaskKind, TaskRequest, TaskResolution,
+};
+use crate::audits::docs::claims::tasks::search::{MAY_BE_DEFINED, TaskSearch};
 use crate::base::repo_path;
 use crate::finding::Reason;
 use crate::formats::manifests::{ManifestFormat, makefile};
@@ -12,17 +14,35 @@ use crate::formats::manifests::{ManifestFormat, makefile};
 pub(super) static RUNNER: Runner = Runner {
     programs: &["make", "gmake"],
     format: &makefile::FORMAT,
-    is_task_file: |_| false,
+    is_task_file: |path| {
+        let name = repo_path::file_name(path);
+        TEMPLATES.contains(&name) || GENERATORS.contains(&name)
+    },
     commands_in_prose: |_| Vec::new(),
     read_arguments: |_, arguments, scope| SYNTAX.read(arguments, scope),
 };
 
 static TARGET_IS_A_FILE: Reason =
-    Reason::new("target-is-a-file", "a file or directory has this name, and make needs no rule for one");
+    Reason::new("target-is-a-file", "a file has this name, or make's built-in rules can make one that does");
 
+/// The sources from which a built-in rule makes a file with no extension.
+const SOURCE_EXTENSIONS: [&str; 16] =
+    ["c", "cc", "C", "cpp", "f", "F", "l", "m", "mod", "o", "p", "r", "s", "S", "sh", "y"];
+/// A Makefile is made from these, with targets that they do not list.
+const TEMPLATES: [&str; 3] = ["Makefile.am", "Makefile.in", "GNUmakefile.in"];
+/// The same, in a directory that has no Makefile of its own.
+const GENERATORS: [&str; 4] = ["CMakeLists.txt", "Makefile.PL", "configure", "configure.ac"];
+
+#[rustfmt::skip]
 static SYNTAX: MakeLikeSyntax = MakeLikeSyntax {
     kind: &MakeTarget,
     directory_flags: &["-C", "--directory"],
+    other_file_flags: &["-f", "--file", "--makefile", "-E", "--eval"],
+    value_flags: &["-I", "--include-dir", "-o", "--old-file", "--assume-old", "-W", "--what-if", "--new-file"],
+    switches: &[
+        "-B", "-d", "-e", "-i", "-j", "-k", "-l", "-n", "-r", "-R", "-s", "-S", "-v", "-w", "--always-make", "--dry-run",
+        "--ignore-errors", "--jobs", "--keep-going", "--no-print-directory", "--quiet", "--silent", "--trace",
+    ],
     after_first_task: LaterWords::AreTasks,
 };
 
@@ -44,13 +64,22 @@ impl TaskKind for MakeTarget {
             Err(reason) => return Resolution::Unknown(reason),
         };
         let resolution = search.among(&read);
-        let is_a_file_beside = |makefile: &String| {
-            manifests.snapshot.contains(&repo_path::child(repo_path::parent(makefile), &request.name))
-        };
-        if matches!(resolution, Resolution::Fails(_))
-            && manifests.with_includes(self.format(), read.paths()).iter().any(is_a_file_beside)
-        {
-            return Resolution::Unknown(&TARGET_IS_A_FILE);
+        let is_farther_up = TaskDefinition::of(&resolution).is_some_and(|it| it.closeness == TaskCloseness::FartherUp);
+        if !resolution.fails() || is_farther_up {
+            return resolution;
+        }
+        let has = |directory: &str, file: &str| manifests.snapshot.contains(&repo_path::child(directory, file));
+        let mut files = vec![request.name.clone()];
+        files.extend(SOURCE_EXTENSIONS.map(|extension| format!("{}.{extension}", request.name)));
+        for directory in search.directories() {
+            let has_a_makefile = !manifests.in_directory(self.format(), &directory).is_empty();
+            if (has_a_makefile || read.paths().is_empty()) && files.iter().any(|file| has(&directory, file)) {
+                return Resolution::Unknown(&TARGET_IS_A_FILE);
+            }
+            let has_a_generator = !has_a_makefile && GENERATORS.iter().any(|file| has(&directory, file));
+            if has_a_generator || TEMPLATES.iter().any(|file| has(&directory, file)) {
+                return Resolution::Unknown(&MAY_BE_DEFINED);
+            }
         }
         resolution
     }

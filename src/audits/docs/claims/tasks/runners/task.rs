@@ -1,4 +1,4 @@
-//! Task: `task NAME`.
+//! Task: `task NAME…`.
 
 use crate::audits::docs::claims::tasks::arguments::{LaterWords, MakeLikeSyntax};
 use crate::audits::docs::claims::tasks::manifest_set::ManifestSet;
@@ -14,10 +14,17 @@ pub(super) static RUNNER: Runner = Runner {
     read_arguments: |_, arguments, scope| SYNTAX.read(arguments, scope),
 };
 
+#[rustfmt::skip]
 static SYNTAX: MakeLikeSyntax = MakeLikeSyntax {
     kind: &TaskfileTask,
     directory_flags: &["-d", "--dir"],
-    after_first_task: LaterWords::AreItsArguments,
+    other_file_flags: &["-t", "--taskfile", "-g", "--global", "-i", "--init"],
+    value_flags: &["-C", "--concurrency", "-I", "--interval", "-o", "--output", "--sort", "--timeout"],
+    switches: &[
+        "-f", "-n", "-p", "-s", "-v", "-w", "-x", "-y", "--dry", "--force", "--silent", "--summary", "--verbose",
+        "--watch", "--yes", "--parallel", "--status",
+    ],
+    after_first_task: LaterWords::AreTasks,
 };
 
 struct TaskfileTask;
