@@ -147,7 +147,6 @@ pub struct Unresolved<'c, 'a, K: ClaimKind<'a>> {
     /// All the doc's claims of this kind, and its position among them.
     pub claims: &'c [K::Claim],
     pub index: usize,
-    pub(super) bases: &'c dyn DocInBases<'a, K>,
 }
 
 /// A claim that holds, in a doc that the change moves.
@@ -160,20 +159,9 @@ pub struct MovedClaim<'c, C, R> {
     pub all_referents: &'c [&'c R],
 }
 
-/// One doc's claims in the bases, resolved when first asked for.
-pub(super) trait DocInBases<'a, K: ClaimKind<'a>>: Sync {
-    fn resolve(&self, base: &Base, index: usize) -> Option<(&K, &ResolutionOf<'a, K>)>;
-}
-
-impl<'c, 'a, K: ClaimKind<'a>> Unresolved<'c, 'a, K> {
+impl<'a, K: ClaimKind<'a>> Unresolved<'_, 'a, K> {
     pub fn mention(&self) -> Mention {
         Mention::of(self.doc, &self.claim.span())
-    }
-
-    /// The kind as it sees a base, and what this claim's text referred to there. `None` for a base
-    /// that does not differ from the checked snapshot.
-    pub fn in_base(&self, base: &Base) -> Option<(&'c K, &'c ResolutionOf<'a, K>)> {
-        self.bases.resolve(base, self.index)
     }
 }
 

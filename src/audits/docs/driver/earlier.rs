@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::bases::KindInBases;
 use crate::audits::docs::Doc;
-use crate::audits::docs::claims::{ClaimKind, DocInBases, EarlierReferents, Evidence, ResolutionOf, Unresolved};
+use crate::audits::docs::claims::{ClaimKind, EarlierReferents, Evidence, ResolutionOf, Unresolved};
 use crate::audits::docs::life::{Lives, Moment};
 use crate::audits::docs::memo::Memo;
 use crate::audits::docs::view::View;
@@ -52,7 +52,18 @@ impl<'c, 'a, K: ClaimKind<'a>> EarlierClaims<'c, 'a, K> {
 
     pub fn unresolved(&'c self, index: usize, problem: &'c K::Problem) -> Unresolved<'c, 'a, K> {
         let (doc, claims) = (self.doc, self.claims);
-        Unresolved { doc, claim: &claims[index], problem, evidence: self.evidence(index), claims, index, bases: self }
+        Unresolved { doc, claim: &claims[index], problem, evidence: self.evidence(index), claims, index }
+    }
+
+    /// `None` for a base that does not differ from the checked snapshot.
+    fn resolution_in(&self, base: &Base, index: usize) -> Option<&ResolutionOf<'a, K>> {
+        let kind = self.kinds.get(base)?;
+        let position = self.view.cx.past.bases().iter().position(|other| other.commit == base.commit)?;
+        let resolutions = self.resolutions[position].get_or_init(|| {
+            let doc_path = base.change.renamed_from(&self.doc.path).unwrap_or(&self.doc.path);
+            kind.resolve(self.doc, doc_path, self.claims)
+        });
+        resolutions.get(index)
     }
 
     fn referents_in_history(&self, moment: &Moment) -> Arc<Vec<Option<K::Referent>>> {
@@ -76,23 +87,11 @@ impl<'a, K: ClaimKind<'a>> EarlierReferents<K::Referent> for EarlierClaims<'_, '
                 && base.change.renamed_from(&self.doc.path).unwrap_or(&self.doc.path) == moment.doc_path
         };
         if let Some(base) = self.view.cx.past.bases().iter().find(is_this_moment)
-            && let Some((_, resolution)) = self.resolve(base, index)
+            && let Some(resolution) = self.resolution_in(base, index)
         {
             return K::referent(resolution);
         }
         let question = ("referent", moment, self.digest(), index);
         self.view.histories.cache().get_or_insert(question, || self.referents_in_history(moment).get(index)?.clone())
-    }
-}
-
-impl<'a, K: ClaimKind<'a>> DocInBases<'a, K> for EarlierClaims<'_, 'a, K> {
-    fn resolve(&self, base: &Base, index: usize) -> Option<(&K, &ResolutionOf<'a, K>)> {
-        let kind = self.kinds.get(base)?;
-        let position = self.view.cx.past.bases().iter().position(|other| other.commit == base.commit)?;
-        let resolutions = self.resolutions[position].get_or_init(|| {
-            let doc_path = base.change.renamed_from(&self.doc.path).unwrap_or(&self.doc.path);
-            kind.resolve(self.doc, doc_path, self.claims)
-        });
-        Some((kind, resolutions.get(index)?))
     }
 }
