@@ -271,7 +271,8 @@ impl Fragments {
             return line <= self.lines;
         }
         let name = fragment.to_lowercase();
-        matches!(name.as_str(), "top" | "readme") || self.anchors.contains(name.strip_prefix("user-content-").unwrap_or(&name))
+        matches!(name.as_str(), "top" | "readme")
+            || self.anchors.contains(name.strip_prefix("user-content-").unwrap_or(&name))
     }
 }
 
