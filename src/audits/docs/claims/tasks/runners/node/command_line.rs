@@ -1,7 +1,7 @@
 //! Finding the script that a command line asks for.
 
 use super::scripts::NodeTask;
-use super::tools::{NodeTool, TOOLS};
+use super::tools::{ScriptRunnerSyntax, TOOLS};
 use crate::audits::docs::claims::tasks::arguments::{flag_value, own_arguments, without_value};
 use crate::audits::docs::claims::tasks::runner::{NamedTask, TaskDirectory, TaskScope, WorkspaceChoice};
 use crate::formats::shell::Word;
@@ -42,7 +42,7 @@ fn read_node(arguments: &[Word]) -> Option<NamedTask> {
 }
 
 /// Where the tool would run something else for want of a script. No program has a colon in its name.
-fn kind_of(tool: &NodeTool, name: &Word) -> &'static NodeTask {
+fn kind_of(tool: &ScriptRunnerSyntax, name: &Word) -> &'static NodeTask {
     match (tool.name, name.text.contains(':')) {
         ("yarn", true) => &NodeTask::ScriptOfAnyWorkspace,
         (_, true) => &NodeTask::Script,
@@ -53,7 +53,7 @@ fn kind_of(tool: &NodeTool, name: &Word) -> &'static NodeTask {
 
 /// Applies the flags to `scope`, and gives the other words. `None` if a flag lets the script be missing, has lost
 /// its value, or hides which word is the script.
-fn read_flags<'w>(tool: &NodeTool, arguments: &'w [Word], scope: &mut TaskScope) -> Option<Vec<&'w Word>> {
+fn read_flags<'w>(tool: &ScriptRunnerSyntax, arguments: &'w [Word], scope: &mut TaskScope) -> Option<Vec<&'w Word>> {
     let mut operands = Vec::new();
     let mut words = own_arguments(arguments);
     while let Some(word) = words.next() {

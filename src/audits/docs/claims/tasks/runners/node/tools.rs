@@ -1,6 +1,6 @@
 //! How npm, pnpm, yarn and bun differ on the command line.
 
-pub(super) struct NodeTool {
+pub(super) struct ScriptRunnerSyntax {
     pub name: &'static str,
     /// The subcommand that takes a script's name, and its aliases.
     pub run: &'static [&'static str],
@@ -20,10 +20,10 @@ pub(super) struct NodeTool {
     pub switches: &'static [&'static str],
 }
 
-pub(super) static TOOLS: [&NodeTool; 4] = [&NPM, &PNPM, &YARN, &BUN];
+pub(super) static TOOLS: [&ScriptRunnerSyntax; 4] = [&NPM, &PNPM, &YARN, &BUN];
 
 #[rustfmt::skip]
-static NPM: NodeTool = NodeTool {
+static NPM: ScriptRunnerSyntax = ScriptRunnerSyntax {
     name: "npm",
     run: &["run", "run-script", "rum", "urn"],
     shorthands: &[("test", "test"), ("t", "test"), ("tst", "test"), ("start", "start"), ("stop", "stop")],
@@ -41,7 +41,7 @@ static NPM: NodeTool = NodeTool {
 };
 
 #[rustfmt::skip]
-static PNPM: NodeTool = NodeTool {
+static PNPM: ScriptRunnerSyntax = ScriptRunnerSyntax {
     name: "pnpm",
     run: &["run", "run-script"],
     shorthands: &[("test", "test"), ("t", "test"), ("tst", "test"), ("start", "start")],
@@ -71,7 +71,7 @@ const PNPM_BUILT_INS: &[&str] = &[
 ];
 
 #[rustfmt::skip]
-static YARN: NodeTool = NodeTool {
+static YARN: ScriptRunnerSyntax = ScriptRunnerSyntax {
     name: "yarn",
     run: &["run"],
     shorthands: &[],
@@ -99,7 +99,7 @@ const YARN_BUILT_INS: &[&str] = &[
 ];
 
 #[rustfmt::skip]
-static BUN: NodeTool = NodeTool {
+static BUN: ScriptRunnerSyntax = ScriptRunnerSyntax {
     name: "bun",
     run: &["run"],
     shorthands: &[],
