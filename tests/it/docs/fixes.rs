@@ -10,7 +10,10 @@ fn a_rename_is_followed_in_each_style() {
                  ```\nsrc/\n├── b.ts   # entry\n└── keep.ts\n```\n";
     let repo = repo_with(("web/AGENTS.md", before), &["web/src/a.ts", "web/src/keep.ts", "docs/g.md"]);
     repo.rename("web/src/a.ts", "web/src/b.ts").rename("docs", "user guide");
-    repo.trueup(&["fix"]).exits(0);
+    // A code span with a space in it is not read as a path, so that one edit cannot be verified.
+    repo.trueup(&["fix", "--allow-existing"]).exits(1);
+    assert_eq!(repo.read("web/AGENTS.md"), after.replace("`../user guide/`", "`../docs/`"));
+    repo.trueup(&["fix", "--unsafe"]).exits(0);
     assert_eq!(repo.read("web/AGENTS.md"), after);
 }
 

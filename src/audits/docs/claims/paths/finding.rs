@@ -245,7 +245,7 @@ impl UnmatchedPath<'_, '_> {
     }
 
     fn repoint(&self, place: &Reading, target: &str, safety: Safety) -> Option<Fix> {
-        Repointing { doc: self.doc, reference: self.reference, place, target }.fix(safety)
+        Repointing { view: self.view, doc: self.doc, reference: self.reference, place, target }.fix(safety)
     }
 
     fn new_finding(&self, message: String, label: &str) -> Finding {

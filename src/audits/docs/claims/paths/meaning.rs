@@ -77,7 +77,7 @@ impl UnmatchedPath<'_, '_> {
         }
         // It may have been written on a branch that still had the file.
         if self.could_resolve_at(&birth.moment(), &removed) {
-            return self.meaning_at(birth.moment(), None);
+            return self.meaning_at(birth.moment(), Some(birth.commit));
         }
         let rebase = life.rebase()?;
         if self.could_resolve_at(&rebase.from, &removed) && !self.could_resolve_at(&rebase.onto, &removed) {
@@ -90,7 +90,6 @@ impl UnmatchedPath<'_, '_> {
     fn could_resolve_at(&self, moment: &Moment, removed: &[RemovedPath]) -> bool {
         let was_there = |path: &str| self.view.cx.past.had_path(moment.commit, path);
         if self.is_relative()
-            && moment.doc_path != self.doc.path
             && repo_path::join(repo_path::parent(&moment.doc_path), &self.reference.path)
                 .is_some_and(|path| was_there(&path))
         {
@@ -109,7 +108,7 @@ impl UnmatchedPath<'_, '_> {
         self.has_exact_meaning() || self.reference.path.starts_with("../")
     }
 
-    /// `next` is the commit that came right after the moment, if that is known.
+    /// No commit before `next` removed what was there at the moment.
     fn meaning_at(&self, moment: Moment, next: Option<PastCommit>) -> Option<Meaning> {
         let referent = self.lost_referent_at(&moment)?;
         let fate = removal::in_history(self.view, &referent.reading.path, next);
@@ -160,12 +159,16 @@ impl UnmatchedPath<'_, '_> {
             && (is_in_own_folder || !shape::is_common(written))
     }
 
-    /// A relative path whose target is known under some directory, in a doc that a commit may have moved.
+    /// A relative path whose target is known under some directory, in a doc that may have moved.
     fn may_be_left_behind(&self) -> bool {
         let suffix = self.suffix();
-        self.is_relative()
-            && self.evidence.life.doc_may_have_moved()
-            && (suffix.trim_matches('.').is_empty() || self.view.paths.names().ending_with(suffix).next().is_some())
+        if !self.is_relative() || !self.doc_may_have_moved() {
+            return false;
+        }
+        let mut changed = self.view.cx.past.bases().iter().flat_map(|base| base.change.files());
+        suffix.trim_matches('.').is_empty()
+            || self.view.paths.names().ending_with(suffix).next().is_some()
+            || changed.any(|file| file.is_removal() && repo_path::ends_with(&file.path, suffix))
     }
 
     /// Those at a place where it was looked for come first. It reads history.
@@ -210,6 +213,10 @@ impl UnmatchedPath<'_, '_> {
         self.could_mean_by_its_ending(&reading.path, doc_path)
             || repo_path::is_within(doc_path, &reading.base)
             || self.doc.source().contains(repo_path::file_name(&reading.base))
+    }
+
+    fn doc_may_have_moved(&self) -> bool {
+        self.view.is_moved_by_the_change(self.doc) || self.evidence.life.doc_may_have_moved()
     }
 }
 

@@ -40,43 +40,81 @@ impl Fate {
 }
 
 pub fn in_change(view: &View, base: &Base, path: &str) -> Fate {
-    let past = view.cx.past;
+    let spans_commits = may_have_changed_in_steps(view, base, path);
     if view.paths.exists(path) {
-        return Fate::Unmoved;
+        let removal = if spans_commits { removal_of_file_since(view, base, path) } else { None };
+        return removal.and_then(|removal| renamed_away(view, path, removal)).unwrap_or(Fate::Unmoved);
     }
-    let spans_commits = !past.tips().contains(&base.commit) && !past.is_parent_of_a_tip(base.commit);
-    let removal = if spans_commits { last_removal(view, path) } else { None };
+    let removal = match base.change.get(path) {
+        _ if !spans_commits => None,
+        Some(_) => removal_of_file_since(view, base, path),
+        None => last_removal(view, path),
+    };
     match (moved(view, base.commit, &base.change, path), removal) {
         (Some(to), _) if view.paths.exists(&to.path) => Fate::Renamed { to, by: removal.map(|commit| commit.id) },
         // Over several commits, a file may have changed too much to be paired from end to end.
         (_, Some(removal)) => follow_renames(view, path, removal),
-        (_, None) => Fate::Deleted { by: None },
+        (_, None) => in_uncommitted_change(view, path),
     }
+}
+
+/// Whether more than one commit since a base may have touched a path. The uncommitted edits count as one.
+fn may_have_changed_in_steps(view: &View, base: &Base, path: &str) -> bool {
+    let past = view.cx.past;
+    if past.tips().contains(&base.commit) {
+        return false;
+    }
+    let is_being_changed = last_commits(view).any(|last| last.change.touches(path));
+    is_being_changed || !past.is_parent_of_a_tip(base.commit)
 }
 
 /// `since` is a commit before which the path was there. Without one, its last removal counts.
 pub fn in_history(view: &View, path: &str, since: Option<PastCommit>) -> Fate {
     let first_since = since.and_then(|since| removals_of_file(view, path).filter(|commit| *commit >= since).last());
-    if !view.paths.exists(path) {
-        return match first_since.or_else(|| last_removal(view, path)) {
-            Some(removal) if !is_in_the_last_commit(view, path) => follow_renames(view, path, removal),
-            Some(_) | None => in_uncommitted_change(view, path),
-        };
+    if let Some(renamed) = first_since.and_then(|removal| renamed_away(view, path, removal)) {
+        return renamed;
     }
-    // If it was renamed, what has its name now is another file. If it was deleted, it has been restored.
-    match first_since.map(|removal| follow_renames(view, path, removal)) {
-        Some(renamed @ Fate::Renamed { .. }) if renamed.successor() != Some(path) => renamed,
-        Some(_) | None => Fate::Unmoved,
+    if view.paths.exists(path) {
+        return Fate::Unmoved;
     }
+    match first_since.or_else(|| last_removal(view, path)) {
+        Some(removal) if !is_in_the_last_commit(view, path) => follow_renames(view, path, removal),
+        Some(_) | None => in_uncommitted_change(view, path),
+    }
+}
+
+/// If a file was renamed, whatever has had its name since is another file. If it was deleted, that restored it.
+fn renamed_away(view: &View, path: &str, removal: PastCommit) -> Option<Fate> {
+    let fate = follow_renames(view, path, removal);
+    if fate.successor()? == path { None } else { Some(fate) }
+}
+
+/// The commit that first removed the file which a base has at this path.
+fn removal_of_file_since(view: &View, base: &Base, path: &str) -> Option<PastCommit> {
+    let (past, blob) = (view.cx.past, base.change.get(path)?.old?.id?);
+    let removals: Vec<_> = removals_of_file(view, path).collect();
+    if removals.is_empty() {
+        return None;
+    }
+    let wrote_it = |touch: &Touch| past.blob_at(touch.commit.id, path).is_ok_and(|written| written == Some(blob));
+    match past.history()?.touches(path).find(wrote_it) {
+        Some(written) => removals.into_iter().rfind(|removal| removal.is_after(written.commit)),
+        None => removals.first().copied(),
+    }
+}
+
+/// The bases that the uncommitted edits are made on.
+fn last_commits<'v>(view: &'v View) -> impl Iterator<Item = &'v Base> {
+    let past = view.cx.past;
+    past.bases().iter().filter(|base| past.tips().contains(&base.commit))
 }
 
 fn is_in_the_last_commit(view: &View, path: &str) -> bool {
-    let past = view.cx.past;
-    past.bases().iter().any(|base| past.tips().contains(&base.commit) && base.snapshot().contains(path))
+    last_commits(view).any(|base| base.snapshot().contains(path))
 }
 
 fn in_uncommitted_change(view: &View, path: &str) -> Fate {
-    match view.cx.past.bases().iter().find_map(|base| moved(view, base.commit, &base.change, path)) {
+    match last_commits(view).find_map(|base| moved(view, base.commit, &base.change, path)) {
         Some(to) => Fate::Renamed { to, by: None },
         None => Fate::Deleted { by: None },
     }

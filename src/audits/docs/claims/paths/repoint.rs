@@ -3,8 +3,9 @@
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use crate::audits::docs::Doc;
-use crate::audits::docs::references::{PathForm, Reference};
+use crate::audits::docs::references::{PathForm, Reference, References, shape};
 use crate::audits::docs::resolver::{PathReferent, Reading, suffix_of};
+use crate::audits::docs::view::View;
 use crate::base::repo_path;
 use crate::finding::{Edit, Fix, Safety};
 use crate::formats::Span;
@@ -12,7 +13,8 @@ use crate::formats::Span;
 const UNSAFE_IN_A_LINK: &AsciiSet =
     &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'#').add(b'?').add(b'%').add(b'"');
 
-pub struct Repointing<'r> {
+pub struct Repointing<'r, 'a> {
+    pub view: &'r View<'a>,
     pub doc: &'r Doc,
     pub reference: &'r Reference,
     /// The directory that it is read from, and the path that it is to stop naming.
@@ -20,7 +22,7 @@ pub struct Repointing<'r> {
     pub target: &'r str,
 }
 
-impl Repointing<'_> {
+impl Repointing<'_, '_> {
     /// `None` where the new path cannot be written in this form.
     pub fn fix(&self, safety: Safety) -> Option<Fix> {
         let path = if self.reference.is_glob() { self.new_glob()? } else { self.new_path()? };
@@ -31,8 +33,25 @@ impl Repointing<'_> {
         let replace = |span| Edit::Replace { path: self.doc.path.clone(), span, text: text.clone() };
         let edits = self.link_text().into_iter().chain([self.reference.written.clone()]).map(replace).collect();
         let shown = if self.reference.form == PathForm::Import { format!("@{text}") } else { self.target.to_owned() };
+        let summary = format!("point it at `{shown}`");
+        // Nothing could show afterwards where it leads.
+        if !self.is_read_as_a_path(&text) {
+            return Some(Fix::edits(Safety::Unsafe, summary, edits));
+        }
         let referent = PathReferent::exactly(self.place.leading_to(self.target.to_owned()));
-        Some(Fix::edits(safety, format!("point it at `{shown}`"), edits).leading_to(&referent))
+        Some(Fix::edits(safety, summary, edits).leading_to(&referent))
+    }
+
+    /// `user guide/` in a code span looks like a command, and `tools/run` in prose like any two words.
+    fn is_read_as_a_path(&self, text: &str) -> bool {
+        let alone = match self.reference.form {
+            PathForm::CodeSpan => format!("`{text}`"),
+            PathForm::Prose => text.to_owned(),
+            PathForm::Argument => return shape::path_in(text).is_some(),
+            _ => return true,
+        };
+        let doc = Doc::new(&self.doc.path, self.doc.kind, alone.as_str().into());
+        References::of(&doc).paths.iter().any(|reference| doc.at(&reference.written) == text)
     }
 
     fn written(&self) -> &str {
@@ -64,7 +83,9 @@ impl Repointing<'_> {
         } else if (written.starts_with("./") && !goes_up) || would_be_a_command {
             text.insert_str(0, "./");
         }
-        Some(if written.ends_with('/') { text + "/" } else { text })
+        let is_a_bare_directory = !text.contains(['/', '.']) && self.view.paths.snapshot.is_directory(self.target);
+        let needs_a_slash = is_a_bare_directory && matches!(self.reference.form, PathForm::CodeSpan | PathForm::Prose);
+        Some(if written.ends_with('/') || needs_a_slash { text + "/" } else { text })
     }
 
     /// A line of a tree can change its name, but not the branch that it hangs from.
@@ -83,11 +104,26 @@ impl Repointing<'_> {
             || written.starts_with("./")
             || reference.variable.is_some()
             || reference.after_cd.is_some();
-        match repo_path::strip_directory(self.target, &self.place.base) {
+        let path = match repo_path::strip_directory(self.target, &self.place.base) {
             _ if is_relative && !written.starts_with('/') => repo_path::relative_to(self.target, &self.place.base),
             Some("") | None => self.target.to_owned(),
             Some(below) => below.to_owned(),
+        };
+        if self.is_read_as_a_namesake(&path) { repo_path::relative_to(self.target, self.doc.directory()) } else { path }
+    }
+
+    /// A path in running text is read from the nearest directory above its doc that has it.
+    fn is_read_as_a_namesake(&self, path: &str) -> bool {
+        let is_in_text = matches!(self.reference.form, PathForm::CodeSpan | PathForm::Prose);
+        let says_where_it_starts =
+            self.written().starts_with('/') || self.reference.variable.is_some() || self.reference.after_cd.is_some();
+        let is_a_named_directory = !repo_path::is_within(&self.doc.path, &self.place.base);
+        if !is_in_text || says_where_it_starts || is_a_named_directory {
+            return false;
         }
+        let mut readings =
+            repo_path::ancestors(&self.doc.path).filter_map(|directory| repo_path::join(directory, path));
+        readings.find(|reading| self.view.paths.exists(reading)).is_some_and(|nearest| nearest != self.target)
     }
 
     /// A glob follows the directory that it starts with.
