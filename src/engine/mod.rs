@@ -4,6 +4,7 @@ pub mod baseline;
 #[cfg(test)]
 mod cases;
 mod command_scope;
+mod generated;
 #[cfg(test)]
 pub mod in_memory;
 mod options;

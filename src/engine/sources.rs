@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Run;
+use super::{Run, generated};
 use crate::audits;
 use crate::audits::kit::{Audit, Presence};
 use crate::commands;
@@ -62,6 +62,9 @@ impl RuleSource for &'static dyn Audit {
             return Ok(SourceOutcome { ran: Vec::new(), outcome });
         }
         let mut outcome = run.run_audit(*self, &rules)?;
+        if !self.maintains_tool_state() {
+            generated::withhold_fixes(&mut outcome.findings, snapshot);
+        }
         let mut idle = self.idle_rules(snapshot, config);
         idle.retain(|skip| rules.contains(&skip.rule));
         rules.retain(|rule| idle.iter().all(|skip| skip.rule != *rule));

@@ -1,16 +1,24 @@
 //! Explaining a doc as `check` would treat it: the audit's decisions, then the user's own settings.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 
-use super::Run;
+use super::{Run, generated};
 use crate::audits::docs;
-use crate::finding::{Decision, DocExplanation, Outcome, Reason};
+use crate::finding::{Decision, DocExplanation, Outcome, Reason, ResolvedClaim};
+use crate::formats::Span;
 
 static RULE_IS_OFF: Reason = Reason::new("rule-is-off", "it is false, but trueup.toml turns its rule off");
 static IGNORED_INLINE: Reason = Reason::new("ignored-inline", "it is false, but a `trueup: ignore` comment covers it");
 static ACCEPTED: Reason = Reason::new("accepted", "it is false, but the baseline accepts it");
 
 impl Run<'_> {
+    /// For each of some docs, what the claims that overlap these spans refer to.
+    pub fn resolve_claims_at(&self, places: &BTreeMap<&str, Vec<Span>>) -> BTreeMap<String, Vec<ResolvedClaim>> {
+        docs::resolve_claims_at(&self.context(), places)
+    }
+
     pub fn explain_doc(&self, path: &str) -> Result<DocExplanation> {
         let mut explanation = docs::explain(&self.context(), path)?;
         let mut found = Outcome::default();
@@ -19,7 +27,8 @@ impl Run<'_> {
                 found.report((**finding).clone());
             }
         }
-        let settled = self.apply_config(found, &self.scope.snapshot).findings;
+        let mut settled = self.apply_config(found, &self.scope.snapshot).findings;
+        generated::withhold_fixes(&mut settled, &self.scope.snapshot);
         for claim in &mut explanation.claims {
             let Decision::Report(finding) = &claim.decision else { continue };
             let from_here = &settled[settled.partition_point(|other| other.location < finding.location)..];

@@ -1,6 +1,7 @@
 //! What `trueup why` says about one doc.
 
 use super::{Finding, Location};
+use crate::formats::Span;
 
 pub struct DocExplanation {
     pub path: String,
@@ -28,6 +29,13 @@ pub struct ClaimExplanation {
     pub decision: Decision,
     /// For a claim that does not resolve, the commit that wrote it, abbreviated.
     pub written_in: Option<String>,
+}
+
+/// A claim that has been looked up, but not judged.
+pub struct ResolvedClaim {
+    pub span: Span,
+    /// In the words of [`Decision::Holds`].
+    pub referent: Option<String>,
 }
 
 /// What became of one claim.

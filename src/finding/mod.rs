@@ -9,7 +9,7 @@ mod rule;
 
 use sha2::{Digest, Sha256};
 
-pub use self::explanation::{ClaimExplanation, Decision, DocExplanation, DocTreatment, Reason};
+pub use self::explanation::{ClaimExplanation, Decision, DocExplanation, DocTreatment, Reason, ResolvedClaim};
 pub use self::fix::{Action, Edit, Fix, Remedy, Safety};
 pub use self::location::Location;
 pub use self::outcome::{Outcome, Skip};

@@ -5,6 +5,7 @@ pub mod conflict;
 pub mod date;
 pub mod diagram;
 pub mod entries;
+pub mod generated;
 pub mod glob;
 pub mod json;
 pub mod json_edit;
@@ -23,6 +24,11 @@ pub use crate::base::text::Span;
 pub fn span_of(part: &str, whole: &str) -> Span {
     let start = part.as_ptr().addr().saturating_sub(whole.as_ptr().addr()).min(whole.len());
     start..(start + part.len()).min(whole.len())
+}
+
+/// Whether two spans have a byte in common.
+pub fn overlap(a: &Span, b: &Span) -> bool {
+    a.start < b.end && b.start < a.end
 }
 
 /// The words of a text on one line, a space apart.

@@ -1,11 +1,11 @@
-//! The git attributes that make a stored file differ from the one that its author sees.
+//! The git attributes that make a stored file differ from the one that its author sees, or that mark it as generated.
 
 use std::path::{Path, PathBuf};
 
 use gix::bstr::ByteSlice;
 use gix::glob::pattern::Case;
-use gix_attributes::Search;
 use gix_attributes::search::{MetadataCollection, Outcome};
+use gix_attributes::{Search, State, StateRef};
 
 use super::Repo;
 use crate::base::repo_path;
@@ -13,6 +13,7 @@ use crate::base::repo_path;
 pub const FILE: &str = ".gitattributes";
 /// Without one of these words, no attribute file changes what a text says.
 const CONVERSIONS: [&str; 2] = ["filter", "working-tree-encoding"];
+const GENERATED: &str = "linguist-generated";
 
 #[derive(Default)]
 pub struct Attributes {
@@ -33,7 +34,9 @@ impl Attributes {
     /// From the `.gitattributes` files that are tracked, and those of the user and of the clone.
     pub fn new(repo: &Repo, tracked: Vec<AttributeFile>) -> Self {
         let files = weakest_first(repo, tracked);
-        if !files.iter().any(|file| CONVERSIONS.iter().any(|word| file.content.contains_str(word))) {
+        let mentions = |word: &str| files.iter().any(|file| file.content.contains_str(word));
+        let converts = CONVERSIONS.into_iter().any(mentions);
+        if !converts && !mentions(GENERATED) {
             return Self::default();
         }
         let (mut search, mut names) = (Search::default(), MetadataCollection::default());
@@ -43,7 +46,7 @@ impl Attributes {
             let _ =
                 search.add_patterns_buffer(content, path.into(), Some(Path::new("")), &mut names, may_define_macros);
         }
-        Self { search, names, files }
+        Self { search, names, files: if converts { files } else { Vec::new() } }
     }
 
     /// Empty if git stores every file as its author sees it.
@@ -61,16 +64,28 @@ impl Attributes {
         self.value_of("working-tree-encoding", path)
     }
 
-    fn value_of(&self, attribute: &str, path: &str) -> Option<String> {
+    pub fn is_generated(&self, path: &str) -> bool {
+        self.state_of(GENERATED, path).is_some_and(|state| match state.as_ref() {
+            StateRef::Set => true,
+            StateRef::Value(value) => value.as_bstr() != "false",
+            StateRef::Unset | StateRef::Unspecified => false,
+        })
+    }
+
+    fn value_of(&self, conversion: &str, path: &str) -> Option<String> {
         if self.files.is_empty() {
             return None;
         }
+        Some(self.state_of(conversion, path)?.as_ref().as_bstr()?.to_string())
+    }
+
+    fn state_of(&self, attribute: &str, path: &str) -> Option<State> {
         let mut outcome = Outcome::default();
         outcome.initialize_with_selection(&self.names, [attribute]);
         let path = repo_path::to_bytes(path);
         self.search.pattern_matching_relative_path(path.as_bstr(), Case::Sensitive, Some(false), &mut outcome);
         let found = outcome.iter_selected().next()?;
-        Some(found.assignment.state.as_bstr()?.to_string())
+        Some(found.assignment.state.to_owned())
     }
 }
 

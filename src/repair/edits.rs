@@ -55,6 +55,12 @@ struct FileDraft<'a> {
     executable: bool,
 }
 
+/// A replacement, as far as it moves the text around it.
+pub(super) struct TextShift {
+    pub span: Span,
+    pub new_length: usize,
+}
+
 /// An edit of a whole file.
 #[derive(PartialEq)]
 enum WholeFile<'a> {
@@ -80,6 +86,12 @@ impl<'a> EditBatch<'a> {
             self.taken.insert(edit);
         }
         Ok(true)
+    }
+
+    /// In the order of the file.
+    pub fn shifts_in(&self, path: &str) -> Vec<TextShift> {
+        let replacements = self.files.get(path).into_iter().flat_map(|draft| &draft.replacements);
+        replacements.map(|(&(start, end), text)| TextShift { span: start..end, new_length: text.len() }).collect()
     }
 
     pub fn finish(self) -> Result<Patch> {

@@ -1,7 +1,7 @@
 //! Tries fixes in a temporary worktree, verifies them there, and keeps them only if every check passes.
 //!
-//! `candidates` says which fixes may be tried, `trial` applies a set of them, `verifier` checks the result,
-//! `round` searches for the set that does no harm, and `keep` writes it to the user's files.
+//! `candidates` says which fixes may be tried, `trial` applies a set of them, `verifier` and `referents` check
+//! the result, `round` searches for the set that does no harm, and `keep` writes it to the user's files.
 
 mod actions;
 mod attempt;
@@ -9,10 +9,13 @@ mod candidates;
 mod diff;
 pub mod edits;
 mod fixer;
+#[cfg(test)]
+pub mod in_memory;
 mod keep;
 mod merge;
 mod only_copy;
 pub mod protected;
+mod referents;
 mod request;
 pub mod round;
 pub mod summary;

@@ -7,6 +7,7 @@ use super::candidates::{CandidateFix, CandidateId, Candidates};
 use super::edits::EditBatch;
 use super::fixer;
 use super::fixer::FixerResult;
+use super::referents::{EditedClaims, MisleadingFix};
 use super::verifier::{CheckDepth, CheckResult, Verifier, identity};
 use crate::base::limits;
 use crate::commands;
@@ -32,6 +33,7 @@ pub(super) struct Trial {
     /// Findings that were new, or newly fixable, in a later pass, and whose fixes were applied too.
     pub uncovered: Vec<Finding>,
     applied: FxHashSet<CandidateId>,
+    edited_claims: EditedClaims,
     fixer_runs: FxHashMap<CandidateId, FixerRun>,
 }
 
@@ -71,22 +73,32 @@ impl<'a> TrialRunner<'a> {
             harm: None,
             uncovered: Vec::new(),
             applied: FxHashSet::default(),
+            edited_claims: EditedClaims::default(),
             fixer_runs: FxHashMap::default(),
         }
     }
 
-    /// Tries every candidate but those held back. If one proves useless, it is reverted and the trial starts again.
+    /// Tries every candidate but those held back. If one proves useless or misleading, it is reverted and the
+    /// trial starts again.
     pub fn try_without(&mut self, held_back: &[CandidateId]) -> Result<Trial> {
-        let held_back = held_back.iter().copied().collect();
+        let held_back: FxHashSet<_> = held_back.iter().copied().collect();
         loop {
             self.trials += 1;
             let mut trial = self.empty_trial();
             self.apply_until_stable(&mut trial, &held_back)?;
             self.revert_useless(&trial)?;
-            if trial.applied.iter().all(|id| self.candidates.is_wanted(*id)) {
+            // A claim may rest on another's fix, as a tree's entry does, so only a state that could be kept counts.
+            if held_back.is_empty() && trial.harm.is_none() && self.is_all_wanted(&trial) {
+                self.revert_misleading(&trial)?;
+            }
+            if self.is_all_wanted(&trial) {
                 return Ok(trial);
             }
         }
+    }
+
+    fn is_all_wanted(&self, trial: &Trial) -> bool {
+        trial.applied.iter().all(|id| self.candidates.is_wanted(*id))
     }
 
     /// Each pass applies the fixes of the last check's findings, and checks again. Commands are slow, so they
@@ -158,11 +170,13 @@ impl<'a> TrialRunner<'a> {
             match batch.try_add(edits) {
                 Ok(true) => {
                     trial.applied.insert(*id);
+                    trial.edited_claims.add(*id, fix);
                 }
                 Ok(false) => {}
                 Err(cause) => self.candidates.revert(*id, format!("{cause:#}")),
             }
         }
+        trial.edited_claims.follow_edits(|path| batch.shifts_in(path));
         let edited = batch.finish()?;
         if edited.is_empty() {
             return Ok(false);
@@ -196,7 +210,9 @@ impl<'a> TrialRunner<'a> {
                         self.candidates.revert(id, objection);
                         continue;
                     }
+                    let before = trial.snapshot.clone();
                     if self.add_changes(trial, changes) {
+                        trial.edited_claims.follow_rewrite(&before, &trial.snapshot);
                         trial.applied.insert(id);
                         changed = true;
                     }
@@ -241,6 +257,20 @@ impl<'a> TrialRunner<'a> {
         }
         trial.snapshot = original.overlaid(&trial.patch);
         true
+    }
+
+    /// Reverts the fixes whose claim does not refer to what they named.
+    fn revert_misleading(&mut self, trial: &Trial) -> Result<()> {
+        if trial.edited_claims.is_empty() {
+            return Ok(());
+        }
+        let misleading = self
+            .verifier
+            .with_run(&trial.snapshot, Selection::default(), |run| Ok(trial.edited_claims.misleading_fixes(run)))?;
+        for MisleadingFix { id, cause } in misleading {
+            self.candidates.revert(id, cause);
+        }
+        Ok(())
     }
 
     /// Reverts the fixes that were tried and left their finding in place.

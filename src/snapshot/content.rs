@@ -40,6 +40,11 @@ impl Snapshot {
         self.content_of(path, self.entry(path).ok_or(Unreadable::Absent)?)
     }
 
+    /// Whether `.gitattributes` marks it `linguist-generated`.
+    pub fn is_marked_generated(&self, path: &str) -> bool {
+        self.attributes().is_generated(path)
+    }
+
     /// The bytes as they are, even an LFS pointer or a filter's output. Use it to copy a file, not to check it.
     pub fn raw_bytes(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
         Ok(self.raw_bytes_of(path, self.entry(path).ok_or(Unreadable::Absent)?)?.0)

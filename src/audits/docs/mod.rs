@@ -20,6 +20,7 @@ mod view;
 mod vocabulary;
 mod why;
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use anyhow::Result;
@@ -31,7 +32,8 @@ use self::driver::KindEntry;
 pub use self::survey::{DocSurvey, survey};
 use super::kit::{Audit, Context, Focus, Presence};
 use crate::config::Config;
-use crate::finding::{DocExplanation, Outcome, Rule};
+use crate::finding::{DocExplanation, Outcome, ResolvedClaim, Rule};
+use crate::formats::Span;
 use crate::snapshot::{Change, Snapshot};
 
 fn claim_kinds<'a>() -> Vec<KindEntry<'a>> {
@@ -56,6 +58,11 @@ static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
 
 pub fn explain(cx: &Context, path: &str) -> Result<DocExplanation> {
     why::explain(cx, path, &claim_kinds())
+}
+
+/// For each of some docs, what the claims that overlap these spans refer to. No history is read.
+pub fn resolve_claims_at(cx: &Context, places: &BTreeMap<&str, Vec<Span>>) -> BTreeMap<String, Vec<ResolvedClaim>> {
+    driver::resolve_at(cx, places, &claim_kinds())
 }
 
 pub struct Docs;

@@ -49,6 +49,11 @@ pub trait Audit: Sync {
         Moves::new()
     }
 
+    /// Whether its fixes do the work of the tool that writes its files, and so may edit one marked as generated.
+    fn maintains_tool_state(&self) -> bool {
+        false
+    }
+
     /// What repairs and self-audits must know, if the snapshot belongs to a tool that this audit knows.
     fn conventions(&self, _: &Snapshot) -> Option<&'static Conventions> {
         None

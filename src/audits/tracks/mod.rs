@@ -42,6 +42,10 @@ impl Audit for TracksAudit {
         Presence::of(&format!("{directory}/"), snapshot)
     }
 
+    fn maintains_tool_state(&self) -> bool {
+        true
+    }
+
     fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
         change.touches(&cx.config.tracks.directory)
     }

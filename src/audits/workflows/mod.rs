@@ -46,6 +46,10 @@ impl Audit for WorkflowsAudit {
         }
     }
 
+    fn maintains_tool_state(&self) -> bool {
+        true
+    }
+
     fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
         change.touches(layout::STATE) || change.touches(layout::WORKFLOWS) || layout::has_links(cx.snapshot)
     }

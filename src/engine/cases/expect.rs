@@ -4,8 +4,9 @@ use anyhow::{Result, bail, ensure};
 
 use crate::engine::in_memory::{check_in_memory, with_run_in_memory};
 use crate::engine::{Options, Selection};
-use crate::finding::{Decision, Edit, Finding, Remedy, Safety};
+use crate::finding::{Decision, Finding, Safety};
 use crate::git::ObjectId;
+use crate::repair::in_memory::fix_in_memory;
 use crate::snapshot::Snapshot;
 use crate::snapshot::memory::MemoryRepo;
 
@@ -29,7 +30,7 @@ impl CaseLine {
         let fix = match &finding.fix {
             Some(fix) if fix.safety == Safety::Safe => format!("; safe fix: {}", fix.summary),
             Some(fix) => format!("; unsafe fix: {}", fix.summary),
-            None => "; no fix".to_owned(),
+            None => format!("; no fix: {}", finding.help.as_deref().unwrap_or_default()),
         };
         let place = format!("{}:{}", finding.location.path, finding.location.start.line);
         let status = format!("{} {}", finding.severity, finding.rule.id);
@@ -69,6 +70,7 @@ pub fn findings(repo: &MemoryRepo, bases: &[ObjectId], body: &str) -> Result<()>
             bail!("\n  expected:{}\n  `why` says:{}", listed(&[expected]), listed(&real));
         }
     }
+    fix_in_memory(&snapshot, bases)?;
     shortcuts_change_nothing(&snapshot, &Vec::from_iter(repo.head()))
 }
 
@@ -101,24 +103,8 @@ fn shortcuts_change_nothing(snapshot: &Snapshot, bases: &[ObjectId]) -> Result<(
 }
 
 pub fn fixed(repo: &MemoryRepo, path: &str, expected: &str) -> Result<()> {
-    let snapshot = repo.staged();
-    let report = check_in_memory(&snapshot, &[], "docs")?;
-    let mut replacements = Vec::new();
-    for fix in report.findings.iter().filter_map(|finding| finding.fix.as_ref()) {
-        let (Safety::Safe, Remedy::Edits(edits)) = (fix.safety, &fix.remedy) else { continue };
-        for edit in edits {
-            if let Edit::Replace { path: edited, span, text } = edit
-                && edited == path
-            {
-                replacements.push((span.clone(), text));
-            }
-        }
-    }
-    replacements.sort_by_key(|(span, _)| span.start);
-    let mut text = snapshot.text(path)?.as_str().to_owned();
-    for (span, replacement) in replacements.into_iter().rev() {
-        text.replace_range(span, replacement);
-    }
+    let text = fix_in_memory(&repo.staged(), &[])?.text(path)?;
+    let text = text.as_str();
     ensure!(text.trim_end() == expected.trim_end(), "\n  the safe fixes give:\n{text}");
     Ok(())
 }

@@ -3,11 +3,13 @@
 
 mod clones;
 mod fixers;
+mod generated;
 mod green;
 mod hook;
 mod kills;
 mod properties;
 mod red;
+mod referents;
 mod self_audit;
 mod terminal;
 mod wazir;

@@ -17,7 +17,8 @@ use super::earlier::EarlierClaims;
 use crate::audits::docs::Doc;
 use crate::audits::docs::claims::{Affected, Claim, ClaimKind, Decision, Purpose, Resolution, ResolutionOf};
 use crate::audits::docs::mention::Mention;
-use crate::finding::{ClaimExplanation, Outcome, Rule};
+use crate::finding::{ClaimExplanation, Outcome, ResolvedClaim, Rule};
+use crate::formats::{Span, overlap};
 use crate::snapshot::Base;
 
 /// One doc, and which of its claims the caller will use.
@@ -48,6 +49,9 @@ pub trait Checker<'a>: Sync {
 
     /// Every claim in a doc, with what became of it.
     fn explain(&mut self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<ClaimExplanation>;
+
+    /// The claims that overlap one of these spans, resolved but not decided.
+    fn resolve_at(&mut self, doc: &Doc, spans: &[Span]) -> Vec<ResolvedClaim>;
 }
 
 /// A line in the list of the kinds of claim.
@@ -153,6 +157,24 @@ impl<'a, K: ClaimKind<'a>> Checker<'a> for KindChecker<'a, K> {
             unchecked.extend(self.now.unsupported());
         }
         explained
+    }
+
+    fn resolve_at(&mut self, doc: &Doc, spans: &[Span]) -> Vec<ResolvedClaim> {
+        let is_wanted = |claim: &K::Claim| spans.iter().any(|span| overlap(span, &claim.span()));
+        let mut claims = self.now.extract(doc, &mut Vec::new());
+        if !claims.iter().any(is_wanted) {
+            return Vec::new();
+        }
+        if K::NEEDS_ALL_CLAIMS {
+            claims.retain(is_wanted);
+            self.now.prepare(&claims.iter().map(|claim| (doc, claim)).collect::<Vec<_>>(), Purpose::Explain);
+        }
+        let resolved = |(claim, resolution): (&K::Claim, _)| ResolvedClaim {
+            span: claim.span(),
+            referent: K::referent(&resolution).map(|referent| referent.to_string()),
+        };
+        let resolutions = self.now.resolve(doc, &doc.path, &claims);
+        claims.iter().zip(resolutions).filter(|(claim, _)| is_wanted(claim)).map(resolved).collect()
     }
 }
 

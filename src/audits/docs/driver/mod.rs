@@ -8,7 +8,7 @@ mod decisions;
 mod earlier;
 
 use std::cell::{LazyCell, OnceCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -23,7 +23,8 @@ use super::{Doc, DocKind};
 use crate::audits::kit::{Context, Focus};
 use crate::base::limits;
 use crate::base::wording::counted;
-use crate::finding::{ClaimExplanation, Outcome, Rule};
+use crate::finding::{ClaimExplanation, Outcome, ResolvedClaim, Rule};
+use crate::formats::Span;
 use crate::snapshot::Base;
 
 /// Starting the thread pool costs more than checking fewer docs than this.
@@ -75,6 +76,24 @@ pub fn explain<'a>(
     unchecked.extend(cx.snapshot.read_log().take_reasons());
     unchecked.extend(cx.past.history_gap());
     explained
+}
+
+/// A doc that cannot be read gets no entry.
+pub fn resolve_at<'a>(
+    cx: &Context<'a>,
+    places: &BTreeMap<&str, Vec<Span>>,
+    kinds: &[KindEntry<'a>],
+) -> BTreeMap<String, Vec<ResolvedClaim>> {
+    let views = Views::new(View::new(cx));
+    let mut checkers: Vec<_> = kinds.iter().map(|kind| (kind.start)(&views)).collect();
+    let mut resolved = BTreeMap::new();
+    for (path, classification) in views.now.classifier.classify(cx.snapshot, |path| places.contains_key(path)) {
+        let (Some(spans), Ok(text)) = (places.get(path), cx.snapshot.text(path)) else { continue };
+        let doc = Doc::parsed(cx, path, classification.kind.unwrap_or(DocKind::Other), &text);
+        let claims = checkers.iter_mut().flat_map(|checker| checker.resolve_at(&doc, spans));
+        resolved.insert(path.to_owned(), claims.collect());
+    }
+    resolved
 }
 
 /// What a change could affect.
