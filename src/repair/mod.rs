@@ -13,6 +13,8 @@ mod fixer;
 pub mod in_memory;
 mod keep;
 mod merge;
+#[cfg(test)]
+mod moves;
 mod only_copy;
 pub mod protected;
 mod referents;
