@@ -74,6 +74,11 @@ impl History {
         self.tips.iter().map(|tip| tip.0).collect()
     }
 
+    /// Newest first.
+    pub fn commits(&self) -> &[PastCommit] {
+        &self.commits
+    }
+
     /// The changes to one file, newest first.
     pub fn touches(&self, path: &str) -> impl Iterator<Item = Touch<'_>> + use<'_> {
         let found = self.files.binary_search_by(|file| self.path_of(file).cmp(path));

@@ -38,14 +38,6 @@ impl Change {
         Ok(Self::new(files, snapshot.clone()))
     }
 
-    /// Like [`Self::between`], for one directory.
-    pub fn within(directory: &str, base: ObjectId, snapshot: &Snapshot) -> Result<Self> {
-        let repo = snapshot.repo();
-        let mut files = Vec::new();
-        repo.compare_with_listing(directory, repo.subtree(base, directory)?, snapshot.listing(), &mut files)?;
-        Ok(Self::new(files, snapshot.clone()))
-    }
-
     /// What a commit did to its first parent.
     pub(super) fn of_commit(checked: &Snapshot, commit: ObjectId) -> Result<Self> {
         let repo = checked.repo();
