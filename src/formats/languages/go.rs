@@ -19,7 +19,7 @@ pub static GO: Language = Language {
     grammar: |_| tree_sitter_go::LANGUAGE.into(),
     visit,
     may_define,
-    tokens: TokenSyntax::C_LIKE,
+    tokens: TokenSyntax { has_angle_brackets: false, ..TokenSyntax::C_LIKE },
     snippets: SnippetSyntax {
         functions: FunctionSyntax::KeywordAndReceiver("func"),
         type_keywords: &["type"],

@@ -17,7 +17,7 @@ pub static PYTHON: Language = Language {
     grammar: |_| tree_sitter_python::LANGUAGE.into(),
     visit,
     may_define,
-    tokens: TokenSyntax { line_comment: "#", block_comment: None, ..TokenSyntax::C_LIKE },
+    tokens: TokenSyntax { line_comment: "#", block_comment: None, has_angle_brackets: false, ..TokenSyntax::C_LIKE },
     snippets: SnippetSyntax {
         functions: FunctionSyntax::Keyword("def"),
         type_keywords: &["class", "type"],

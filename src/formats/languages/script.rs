@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::cited::{FunctionSyntax, SnippetSyntax};
 use super::hints::WordInLine;
-use super::outline::{DefinitionKind, Enclosing, Walk, children, head, types_in};
+use super::outline::{DefinedParameters, DefinitionKind, Enclosing, Walk, children, head, types_in};
 use super::signature::{Parameter, ParameterList, ParameterSyntax, Receiver};
 use super::tokens::{TokenSyntax, Tokens};
 use super::words::{is_identifier, words};
@@ -257,7 +257,7 @@ fn reads_arguments(body: &Tokens) -> bool {
 }
 
 /// JavaScript marks no parameter as optional. The last ones count as optional if the body tests for them.
-fn count_required(list: &str, body: &Tokens) -> usize {
+fn count_required(list: &DefinedParameters, body: &Tokens) -> usize {
     let is_tested = |at: usize| {
         let is_condition = body.before(at) == "(" && body.before(at - 1) == "if" && body.text(at + 1) == ")";
         is_condition
@@ -267,7 +267,7 @@ fn count_required(list: &str, body: &Tokens) -> usize {
     let tested: FxHashSet<_> = (0..body.len()).filter(|at| is_tested(*at)).map(|at| body.text(at)).collect();
     let is_needed =
         |parameter: &Parameter| !parameter.is_optional && parameter.name.is_none_or(|name| !tested.contains(name));
-    ParameterList::new(list, &SCRIPT).parameters().iter().rposition(is_needed).map_or(0, |last| last + 1)
+    ParameterList::defined(list, &SCRIPT).parameters().iter().rposition(is_needed).map_or(0, |last| last + 1)
 }
 
 fn unquoted(name: &str) -> &str {

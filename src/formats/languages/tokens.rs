@@ -15,6 +15,8 @@ pub struct TokenSyntax {
     pub quotes: &'static [char],
     /// Whether text that starts with `'` is a lifetime, and not a string.
     pub is_lifetime: fn(&str) -> bool,
+    /// Whether `<` can open type arguments.
+    pub has_angle_brackets: bool,
 }
 
 impl TokenSyntax {
@@ -24,6 +26,7 @@ impl TokenSyntax {
         long_quotes: &["\"\"\"", "'''", "`"],
         quotes: &['"', '\''],
         is_lifetime: |_| false,
+        has_angle_brackets: true,
     };
 
     /// For code that does not say which language it is in.
@@ -52,11 +55,12 @@ struct Token {
 pub struct Tokens<'a> {
     source: &'a str,
     tokens: Vec<Token>,
+    has_angle_brackets: bool,
 }
 
 const LONG_MARKS: [&str; 9] = ["...", "::", "->", "=>", "==", "**", "?.", "..", "<-"];
 /// How far the end of type arguments is looked for.
-const TYPE_ARGUMENT_TOKENS: usize = 64;
+const TYPE_ARGUMENT_TOKENS: usize = 256;
 
 impl<'a> Tokens<'a> {
     pub fn new(source: &'a str, syntax: &TokenSyntax) -> Self {
@@ -86,7 +90,7 @@ impl<'a> Tokens<'a> {
                 open.push(index);
             }
         }
-        Self { source, tokens }
+        Self { source, tokens, has_angle_brackets: syntax.has_angle_brackets }
     }
 
     pub fn len(&self) -> usize {
@@ -145,11 +149,14 @@ impl<'a> Tokens<'a> {
     pub fn joined(&self, range: Range<usize>) -> String {
         let mut text = String::new();
         for at in range.clone() {
-            let is_trailing_comma = self.text(at) == "," && (at + 1 == range.end || self.text(at + 1) == ")");
-            if is_trailing_comma {
+            let is_last = at + 1 == range.end || matches!(self.text(at + 1), ")" | "]" | "}" | ">");
+            if self.text(at) == "," && is_last {
                 continue;
             }
-            let hugs_bracket = self.before(at) == "(" || self.text(at) == ")";
+            let follows_opener =
+                matches!(self.before(at), "(" | "[") || (self.before(at) == "<" && self.is_attached(at - 1));
+            let closes_wrapped_list = self.text(at) == ">" && (self.indent(at).is_some() || self.before(at) == ",");
+            let hugs_bracket = follows_opener || closes_wrapped_list || matches!(self.text(at), ")" | "]");
             if at > range.start && !self.is_attached(at) && !hugs_bracket {
                 text.push(' ');
             }
@@ -158,22 +165,35 @@ impl<'a> Tokens<'a> {
         text
     }
 
+    /// The space and comments before a token, or before the end.
+    pub fn gap_before(&self, at: usize) -> &'a str {
+        let start = at.checked_sub(1).map_or(0, |previous| self.span(previous..at).end);
+        &self.source[start..self.span(at..at + 1).start]
+    }
+
+    fn is_operand(&self, at: usize) -> bool {
+        self.tokens.get(at).is_some_and(|token| token.class != TokenClass::Mark)
+    }
+
     fn closer(&self, at: usize) -> Option<usize> {
         self.partner(at).filter(|partner| *partner > at)
     }
 
     fn end_of_type_arguments(&self, start: usize) -> Option<usize> {
-        if self.text(start) != "<" {
+        if self.text(start) != "<" || !self.has_angle_brackets {
             return None;
         }
-        let is_comparison = !self.is_attached(start + 1) && self.indent(start + 1).is_none();
-        if is_comparison {
+        let follows_operand = start > 0 && (self.is_operand(start - 1) || matches!(self.before(start), ")" | "]"));
+        let is_spaced_comparison = follows_operand && !self.is_attached(start) && !self.is_attached(start + 1);
+        if is_spaced_comparison {
             return None;
         }
         let (mut at, mut depth) = (start, 0);
         for _ in 0..TYPE_ARGUMENT_TOKENS {
             match self.text(at) {
                 "<" => depth += 1,
+                // As in `a<b, c>d`.
+                ">" if self.is_attached(at + 1) && self.is_operand(at + 1) => return None,
                 ">" if depth == 1 => return Some(at),
                 ">" => depth -= 1,
                 "" | ";" | ")" | "]" | "}" => return None,

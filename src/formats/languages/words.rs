@@ -23,3 +23,14 @@ pub fn is_compound(name: &str) -> bool {
     let name = name.trim_matches('_');
     name.contains('_') || (name.chars().skip(1).any(char::is_uppercase) && name.contains(char::is_lowercase))
 }
+
+/// How many words a name joins: 3 for `load_user_list` and for `HTTPUserList`.
+pub fn count_parts(name: &str) -> usize {
+    let letters: Vec<_> = name.chars().collect();
+    let starts_a_part = |at: &usize| {
+        let (letter, Some(before)) = (letters[*at], letters[..*at].last()) else { return letters[*at] != '_' };
+        let ends_capitals = letters.get(at + 1).is_some_and(|next| next.is_lowercase());
+        letter != '_' && (*before == '_' || (letter.is_uppercase() && (before.is_lowercase() || ends_capitals)))
+    };
+    (0..letters.len()).filter(starts_a_part).count()
+}

@@ -133,7 +133,8 @@ impl SnippetReader<'_> {
         let header_end = opening.unwrap_or(name);
         let mut citation = self.cite(CitedAs::Type, name, name);
         // A subclass is how a tutorial starts the reader's own code, so it counts as sample code.
-        citation.has_body = (name..header_end).any(|at| matches!(tokens.text(at), "extends" | "implements" | "("));
+        citation.has_body = tokens.text(keyword) == "class"
+            && (name..header_end).any(|at| matches!(tokens.text(at), "extends" | "implements" | "("));
         self.found.push(citation);
         Some(header_end + 1)
     }

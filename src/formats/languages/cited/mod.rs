@@ -4,7 +4,7 @@ mod declarations;
 mod reader;
 
 use self::reader::SnippetReader;
-use super::words::is_capitalised;
+use super::words::{is_capitalised, words};
 use super::{Language, is_code, is_own_object};
 use crate::base::limits;
 use crate::formats::{Span, span_of};
@@ -125,6 +125,12 @@ impl Citation {
         self
     }
 
+    /// With its result, or the type of a field.
+    pub fn whole_span(&self) -> Span {
+        let result = self.result.as_ref().unwrap_or(&self.span);
+        self.span.start.min(result.start)..self.span.end.max(result.end)
+    }
+
     pub fn shifted(mut self, by: usize) -> Self {
         let optional = [&mut self.qualifier, &mut self.list, &mut self.result].into_iter().flatten();
         for span in optional.chain([&mut self.span, &mut self.name]) {
@@ -157,6 +163,15 @@ pub fn in_block(code: &str, language: &'static Language) -> Vec<Citation> {
 /// A block that names no language, which is as often a diagram as code.
 pub fn in_plain_block(text: &str) -> Vec<Citation> {
     SnippetReader::new(text, None).read().into_iter().map(Citation::in_prose).collect()
+}
+
+/// The names that a line such as `const { open, close } = useDoor()` binds.
+pub fn variables_in_line(line: &str) -> impl Iterator<Item = &str> {
+    let line = line.trim_start().trim_start_matches("export ");
+    let declared = ["const ", "let ", "var "].iter().find_map(|keyword| line.strip_prefix(keyword));
+    let pattern = declared.and_then(|declared| declared.split_once('=')).map_or("", |(pattern, _)| pattern);
+    let is_destructured = pattern.starts_with(['{', '[', '(']);
+    words(if is_destructured { pattern } else { pattern.split(':').next().unwrap_or(pattern) })
 }
 
 fn is_file_name(text: &str) -> bool {

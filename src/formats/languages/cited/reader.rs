@@ -177,12 +177,19 @@ impl<'a> SnippetReader<'a> {
         }
         let result = self.result_after(close, citation.symbol.language);
         let end = result.end;
-        let first_of_body = self.tokens.text(end + 1);
-        let is_stub = STUB_STARTS.contains(&first_of_body) || first_of_body.starts_with("\"\"\"");
-        citation.has_body = matches!(self.tokens.text(end), "{" | ":") && !is_stub;
+        citation.has_body = matches!(self.tokens.text(end), "{" | ":") && !self.is_stub(end + 1);
         self.set_result(&mut citation, result);
         self.found.push(citation);
         end
+    }
+
+    /// Whether the body that starts here is a placeholder, or only a docstring.
+    fn is_stub(&self, start: usize) -> bool {
+        let tokens = &self.tokens;
+        if !tokens.text(start).starts_with("\"\"\"") {
+            return STUB_STARTS.contains(&tokens.text(start));
+        }
+        STUB_STARTS.contains(&tokens.text(start + 1)) || tokens.indent(start + 1) != tokens.indent(start)
     }
 
     /// The result that follows a parameter list. Empty if there is none.
@@ -196,12 +203,14 @@ impl<'a> SnippetReader<'a> {
         }
     }
 
-    /// The type that starts here and runs to the end of its line at most.
+    /// The type that starts here and runs to the end of its line at most, unless it is a wrapped union.
     pub fn clause(&self, start: usize) -> Range<usize> {
         let tokens = &self.tokens;
         let ends = |at: &usize| match tokens.text(*at) {
             "" | ";" | "," | ":" | "=" | ")" | "]" | "}" | "where" | "throws" => true,
             "{" => *at > start && !matches!(tokens.before(*at), "interface" | "struct" | "|" | "&"),
+            "|" => false,
+            _ if tokens.before(*at) == "|" => false,
             text => tokens.indent(*at).is_some() || text.starts_with('`'),
         };
         start..tokens.outermost(start..start + CLAUSE_TOKENS).find(ends).unwrap_or(start)

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::formats::languages::outline::Outline;
+use crate::formats::languages::outline::{DefinedParameters, Definition, Outline};
 use crate::formats::languages::signature;
 
 /// Each citation as `Form qualifier.name(list) result`.
@@ -93,7 +93,8 @@ proptest! {
         for ending in crate::formats::languages::LANGUAGES.iter().flat_map(|language| language.extensions) {
             let sample = Outline::of("a.rs", "fn f() {}").definitions.remove(0);
             let language = Language::of_fence(ending).unwrap();
-            let listed = crate::formats::languages::outline::Definition { language, parameters: Some(list.clone()), ..sample };
+            let parameters = Some(DefinedParameters { text: list.clone(), ends: vec![list.len() / 2, list.len()] });
+            let listed = Definition { language, parameters, ..sample };
             let code = format!("{text}\nf({list})");
             let definitions = Outline::of(&format!("a.{ending}"), &code).definitions;
             for citation in in_block(&code, language).into_iter().chain(in_span(&code)) {

@@ -45,8 +45,8 @@ pub struct Definition {
     pub kind: DefinitionKind,
     pub name: String,
     pub member_of: MemberOf,
-    /// The text between the parentheses; for a class, its constructor's.
-    pub parameters: Option<String>,
+    /// For a class, its constructor's.
+    pub parameters: Option<DefinedParameters>,
     /// A call needs at most this many arguments, for a language in which the list alone does not say.
     pub most_required: Option<usize>,
     /// The type of a field, or of what a function returns.
@@ -59,6 +59,15 @@ pub struct Definition {
     pub is_local: bool,
     /// A supertype would supply it if it were removed.
     pub overrides: bool,
+}
+
+/// A parameter list, as the parser divided it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct DefinedParameters {
+    /// What stands between the parentheses, on one line and without comments.
+    pub text: String,
+    /// The offset in it at which each parameter ends.
+    pub ends: Vec<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -149,7 +158,7 @@ impl Definition {
     /// As it would be declared, without keywords.
     pub fn signature(&self) -> String {
         let name = &self.name;
-        let head = self.parameters.as_ref().map_or_else(|| name.clone(), |list| format!("{name}({list})"));
+        let head = self.parameters.as_ref().map_or_else(|| name.clone(), |list| format!("{name}({})", list.text));
         let Some(result) = &self.result else { return head };
         match self.language.type_style {
             TypeStyle::Arrow if self.kind == DefinitionKind::Function => format!("{head} -> {result}"),

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::{Node, Tree};
 
-use super::{Definition, DefinitionKind, MemberOf, Outline};
+use super::{DefinedParameters, Definition, DefinitionKind, MemberOf, Outline};
 use crate::base::limits;
 use crate::formats::languages::words::{is_capitalised, is_identifier, words};
 use crate::formats::languages::{Language, tokens};
@@ -161,12 +161,38 @@ impl<'a> Walk<'a> {
 
     /// `function` has its parameters in a field of that name, and its result in `result_field`.
     pub fn define_function(&mut self, name: &str, function: Node, result_field: &str) -> &mut Definition {
-        let list = self.field(function, "parameters").and_then(|list| list.strip_prefix('(')?.strip_suffix(')'));
-        let parameters = self.on_one_line(list.or(self.field(function, "parameter")));
+        let parameters = self.parameters_of(function);
         let result = self.on_one_line(self.field(function, result_field));
         let definition = self.define(DefinitionKind::Function, name);
         (definition.parameters, definition.result) = (parameters, result);
         definition
+    }
+
+    /// `None` for a list that is too long to compare, or that the parser did not understand.
+    fn parameters_of(&self, function: Node) -> Option<DefinedParameters> {
+        let Some(list) = function.child_by_field_name("parameters") else {
+            let text = self.on_one_line(self.field(function, "parameter"))?;
+            return Some(DefinedParameters { ends: vec![text.len()], text });
+        };
+        let is_enclosed = self.text(list).starts_with('(') && self.text(list).ends_with(')');
+        if !is_enclosed || list.byte_range().len() > limits::SIGNATURE_BYTES {
+            return None;
+        }
+        let mut parameters = DefinedParameters::default();
+        let mut start = list.start_byte() + 1;
+        for end in separators(list)?.into_iter().chain([list.end_byte() - 1]) {
+            let parameter = tokens::on_one_line(self.source.get(start..end)?, &self.language.tokens);
+            start = end + 1;
+            if parameter.is_empty() {
+                continue;
+            }
+            if !parameters.text.is_empty() {
+                parameters.text.push_str(", ");
+            }
+            parameters.text.push_str(&parameter);
+            parameters.ends.push(parameters.text.len());
+        }
+        Some(parameters)
     }
 
     /// Makes the function that was defined last a constructor of its owner too.
@@ -191,6 +217,20 @@ impl<'a> Walk<'a> {
         }
         Some(tokens::on_one_line(code.trim_start_matches(':'), &self.language.tokens))
     }
+}
+
+/// The offsets of the commas between parameters. Those of Go's `a, b int` lie one level down.
+fn separators(list: Node) -> Option<Vec<usize>> {
+    let mut offsets = Vec::new();
+    for child in list.children(&mut list.walk()) {
+        match child.kind() {
+            "," if !child.is_missing() => offsets.push(child.start_byte()),
+            "parameter_declaration" => offsets.extend(separators(child)?),
+            "," | "ERROR" => return None,
+            _ => {}
+        }
+    }
+    Some(offsets)
 }
 
 /// Whether a node of this kind is an identifier or the inside of a string, by the names that grammars use for them.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::formats::languages::Language;
+use crate::formats::languages::outline::DefinedParameters;
 use crate::formats::languages::tokens::Tokens;
 use crate::formats::languages::words::is_word_character;
 
@@ -74,29 +75,47 @@ impl Parameter<'_> {
     }
 }
 
-/// The text between a pair of parentheses, cut at its commas.
+/// The parameters or arguments between a pair of parentheses.
 pub struct ParameterList<'a> {
     pub tokens: Tokens<'a>,
     /// Ranges of tokens, without the receiver and any ellipsis.
     pub items: Vec<Range<usize>>,
     /// An ellipsis or a comment stands for some of the items.
     pub is_abridged: bool,
+    pub has_receiver: bool,
     syntax: &'static ParameterSyntax,
 }
 
 impl<'a> ParameterList<'a> {
-    pub fn new(text: &'a str, language: &'static Language) -> Self {
+    /// A list in a doc, which no grammar would accept.
+    pub fn cited(text: &'a str, language: &'static Language) -> Self {
         let (tokens, syntax) = (Tokens::new(text, &language.tokens), &language.parameters);
         let mut items = split_at_commas(&tokens, syntax);
         let is_ellipsis =
             |item: &mut Range<usize>| item.len() == 1 && matches!(tokens.text(item.start), "..." | ".." | "…" | "etc");
         let has_ellipsis = items.extract_if(.., is_ellipsis).count() > 0;
-        let is_only_a_comment = items.is_empty() && !text.trim().is_empty();
-        let has_comment = is_only_a_comment || ["/*", "// ...", "# ..."].iter().any(|comment| text.contains(comment));
-        if items.first().is_some_and(|first| syntax.receiver.matches(&tokens, first)) {
+        let is_abridged = has_ellipsis || has_comment_for_items(&tokens);
+        Self { is_abridged, ..Self::of_items(tokens, items, syntax) }
+    }
+
+    pub fn defined(list: &'a DefinedParameters, language: &'static Language) -> Self {
+        let tokens = Tokens::new(&list.text, &language.tokens);
+        let (mut items, mut start) = (Vec::new(), 0);
+        for at in 0..tokens.len() {
+            if list.ends.binary_search(&tokens.span(at..at + 1).end).is_ok() && start <= at {
+                items.push(start..at + 1);
+                start = at + 2;
+            }
+        }
+        Self::of_items(tokens, items, &language.parameters)
+    }
+
+    fn of_items(tokens: Tokens<'a>, mut items: Vec<Range<usize>>, syntax: &'static ParameterSyntax) -> Self {
+        let has_receiver = items.first().is_some_and(|first| syntax.receiver.matches(&tokens, first));
+        if has_receiver {
             items.remove(0);
         }
-        Self { tokens, items, is_abridged: has_ellipsis || has_comment, syntax }
+        Self { tokens, items, is_abridged: false, has_receiver, syntax }
     }
 
     pub fn parameters(&self) -> Vec<Parameter<'a>> {
@@ -153,6 +172,19 @@ impl Receiver {
             Self::Typed(own) => name == *own && item.len() > 1,
         }
     }
+}
+
+/// Whether a comment stands in the place of items, as opposed to remarking on one.
+fn has_comment_for_items(tokens: &Tokens) -> bool {
+    tokens.outermost(0..tokens.len()).chain([tokens.len()]).any(|at| {
+        let gap = tokens.gap_before(at);
+        if gap.trim().is_empty() {
+            return false;
+        }
+        let fills_a_place = matches!(tokens.before(at), "" | ",") && matches!(tokens.text(at), "" | ",");
+        let only_ends_a_line = at > 0 && gap.split_once('\n').is_some_and(|(_, below)| below.trim().is_empty());
+        gap.contains("...") || gap.contains('…') || (fills_a_place && !only_ends_a_line)
+    })
 }
 
 fn split_at_commas(tokens: &Tokens, syntax: &ParameterSyntax) -> Vec<Range<usize>> {
@@ -226,7 +258,13 @@ pub(super) fn type_words(tokens: &Tokens, range: Range<usize>, syntax: &Paramete
         let opens_type_arguments = tokens.text(at) == "[" && tokens.text(at + 1) != "]";
         let is_module = at + 1 < range.end && matches!(tokens.text(at + 1), "::" | ".");
         let is_lifetime = tokens.before(at) == "'";
-        if opens_type_arguments || is_module || is_lifetime || syntax.ignored_type_words.contains(&text) {
+        let is_annotation = tokens.before(at) == "@";
+        if opens_type_arguments
+            || is_module
+            || is_lifetime
+            || is_annotation
+            || syntax.ignored_type_words.contains(&text)
+        {
             continue;
         }
         if let Some((_, synonym)) = syntax.type_synonyms.iter().find(|(word, _)| *word == text) {

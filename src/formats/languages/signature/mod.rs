@@ -12,7 +12,7 @@ use self::list::{Takes, type_words};
 use super::cited::{CitedAs, CitedSymbol};
 use super::outline::{Definition, DefinitionKind};
 use super::tokens::Tokens;
-use super::{FALLBACK, Language};
+use super::{FALLBACK, Language, TypeStyle};
 
 /// How much of a citation agrees with a definition, from least to most. Docs simplify, so a citation has
 /// drifted only when it agrees less than it once did.
@@ -31,8 +31,8 @@ pub fn fit(symbol: &CitedSymbol, definition: &Definition) -> Fit {
         return if agrees { Fit::Everything } else { Fit::Names };
     }
     let (Some(cited), Some(defined)) = (&symbol.list, &definition.parameters) else { return Fit::Everything };
-    let cited = ParameterList::new(cited, definition.language);
-    let defined = ParameterList::new(defined, definition.language).parameters();
+    let cited = ParameterList::cited(cited, definition.language);
+    let defined = ParameterList::defined(defined, definition.language).parameters();
     if !declares(&cited, symbol) {
         return if can_call(&cited, &defined, definition.most_required) { Fit::Everything } else { Fit::Nothing };
     }
@@ -43,13 +43,28 @@ pub fn fit(symbol: &CitedSymbol, definition: &Definition) -> Fit {
 /// Whether the citation gives parameters, as opposed to arguments, when it is read in this language.
 pub fn is_declaration(symbol: &CitedSymbol, language: Option<&'static Language>) -> bool {
     let Some(list) = &symbol.list else { return false };
-    declares(&ParameterList::new(list, language.unwrap_or(FALLBACK)), symbol)
+    declares(&ParameterList::cited(list, language.unwrap_or(FALLBACK)), symbol)
+}
+
+/// Whether sample code that gives no type or receiver before the name could still be showing this method.
+pub fn could_show_a_method(symbol: &CitedSymbol, method: &Definition) -> bool {
+    let language = method.language;
+    let has_only_methods = language.type_style == TypeStyle::BeforeName;
+    if has_only_methods {
+        return true;
+    }
+    if symbol.form == CitedAs::Call {
+        return is_declaration(symbol, Some(language));
+    }
+    let (Some(cited), Some(defined)) = (&symbol.list, &method.parameters) else { return false };
+    matches!(language.parameters.receiver, Receiver::Named(_))
+        && ParameterList::cited(cited, language).has_receiver == ParameterList::defined(defined, language).has_receiver
 }
 
 /// The arguments of the shortest call, named after the parameters.
 pub fn required_names(definition: &Definition) -> Option<String> {
     let mut arguments = Vec::new();
-    for parameter in ParameterList::new(definition.parameters.as_deref()?, definition.language).parameters() {
+    for parameter in ParameterList::defined(definition.parameters.as_ref()?, definition.language).parameters() {
         if parameter.is_optional {
             continue;
         }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::samples::SampleNames;
 use crate::audits::docs::claims::Claim;
 use crate::audits::docs::{Doc, vocabulary};
 use crate::finding::Reason;
@@ -91,19 +92,21 @@ pub fn of(doc: &Doc) -> Vec<SymbolClaim> {
             vagueness: None,
         }));
     }
-    let mut defined_by_samples = FxHashSet::default();
-    for SymbolClaim { citation, .. } in &claims {
-        if citation.has_body && citation.symbol.qualifier == Qualifier::None {
-            defined_by_samples.insert(citation.symbol.name.clone());
-        }
-    }
+    let citations: Vec<_> = claims.iter().map(|claim| &claim.citation).collect();
+    let samples = SampleNames::new(&citations, variables(doc));
     for claim in &mut claims {
-        claim.vagueness = vagueness(doc, claim, &defined_by_samples);
+        claim.vagueness = vagueness(doc, claim, &samples);
     }
     claims
 }
 
-fn in_block(doc: &Doc, block: &Block) -> (Vec<Citation>, CitedIn) {
+fn variables(doc: &Doc) -> FxHashSet<String> {
+    let fences = doc.markdown.blocks.iter().filter(|block| is_fenced(block));
+    let lines = fences.flat_map(|block| &block.inlines).map(|line| doc.at(&line.span));
+    lines.flat_map(cited::variables_in_line).map(str::to_owned).collect()
+}
+
+pub fn in_block(doc: &Doc, block: &Block) -> (Vec<Citation>, CitedIn) {
     let placed_at = |start: usize, citations: Vec<Citation>| citations.into_iter().map(move |one| one.shifted(start));
     let BlockKind::Code { language: label } = &block.kind else {
         let spans = block.inlines_of(InlineKind::Code);
@@ -130,8 +133,11 @@ fn subject(doc: &Doc, citation: &Citation) -> String {
     }
 }
 
-fn vagueness(doc: &Doc, claim: &SymbolClaim, defined_by_samples: &FxHashSet<String>) -> Option<&'static Reason> {
-    let Citation { symbol, has_body, span, .. } = &claim.citation;
+fn vagueness(doc: &Doc, claim: &SymbolClaim, samples: &SampleNames) -> Option<&'static Reason> {
+    let Citation { symbol, span, .. } = &claim.citation;
+    if samples.has(symbol) {
+        return Some(&DEFINED_BY_SAMPLE);
+    }
     let (name, is_one_word) = (&symbol.name, !is_compound(&symbol.name));
     match symbol.qualifier {
         Qualifier::Expression if is_one_word && symbol.form == CitedAs::Call => return Some(&UNKNOWN_RECEIVER),
@@ -141,13 +147,9 @@ fn vagueness(doc: &Doc, claim: &SymbolClaim, defined_by_samples: &FxHashSet<Stri
     if is_constructor(name) {
         return Some(&BARE_CONSTRUCTOR);
     }
-    let is_sample_function = name == "main" || (is_one_word && *has_body && claim.firmness != Firmness::Specified);
     match symbol.form {
         CitedAs::Name if is_one_word && !is_capitalised(name) && !is_called_a_function(doc, span) => Some(&PLAIN_WORD),
-        CitedAs::Call if claim.cited_in == CitedIn::SampleCode && defined_by_samples.contains(name) => {
-            Some(&DEFINED_BY_SAMPLE)
-        }
-        CitedAs::Function if is_sample_function => Some(&DEFINED_BY_SAMPLE),
+        CitedAs::Function if name == "main" => Some(&DEFINED_BY_SAMPLE),
         CitedAs::Name | CitedAs::Call | CitedAs::Function | CitedAs::Type | CitedAs::Field => None,
     }
 }

@@ -1,9 +1,11 @@
 //! Whether a citation that does not hold is worth a finding. Each step passes, or gives the reason for silence.
 
+use super::audience;
 use super::citations::Firmness;
 use super::lookup::{ClosestDefinition, Suspect, SymbolProblem};
-use super::proof::{Proof, ProofOrReason};
+use super::proof::Proof;
 use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, NEGATED, Silence};
+use crate::audits::docs::classify::Classifier;
 use crate::audits::docs::mention::Mention;
 use crate::finding::Reason;
 use crate::formats::languages::cited::CitedSymbol;
@@ -20,23 +22,31 @@ pub static NAMESAKE: Reason =
     Reason::new("namesake", "the definitions of that name are not what it is about, as `yaml.load` is not your `load`");
 pub static LOOSE_DECLARATION: Reason =
     Reason::new("loose-declaration", "it never fitted better, and differs too little to be more than a simplification");
+pub static NEVER_FITTED: Reason = Reason::new(
+    "never-fitted",
+    "no definition here is known to have fitted it better since it was written, so it may not be ours",
+);
 
-pub fn is_worth_reporting(suspect: &Suspect, proof: &ProofOrReason) -> Result<(), Silence> {
+/// What the text alone shows. It is asked before any history is read.
+pub fn could_be_reported(suspect: &Suspect) -> Result<(), Silence> {
     has_a_finding_of_its_own(suspect)?;
+    is_not_negated(suspect)
+}
+
+pub fn is_worth_reporting(classifier: &Classifier, suspect: &Suspect, proof: Option<&Proof>) -> Result<(), Silence> {
+    could_be_reported(suspect)?;
     match proof {
-        Ok(proof) => {
-            fits_worse_than_before(suspect, proof)?;
-            is_not_negated(suspect)
-        }
-        Err(no_proof) => {
-            is_wrong_without_proof(suspect, no_proof)?;
-            is_asserted(suspect)
+        Some(proof) => fits_worse_than_before(suspect, proof)?,
+        None => {
+            is_wrong_without_proof(suspect)?;
+            is_asserted(suspect)?;
         }
     }
+    audience::is_not_the_readers(classifier, suspect, proof)
 }
 
 /// A type that is gone is reported once, and not again for each member in its body.
-pub fn has_a_finding_of_its_own(suspect: &Suspect) -> Result<(), Silence> {
+fn has_a_finding_of_its_own(suspect: &Suspect) -> Result<(), Silence> {
     let is_in_its_body = suspect.claim.citation.qualifier.is_none();
     if *suspect.problem == SymbolProblem::TypeMissing && is_in_its_body { Err(&MEMBER_OF_MISSING_TYPE) } else { Ok(()) }
 }
@@ -52,7 +62,7 @@ fn fits_worse_than_before(suspect: &Suspect, proof: &Proof) -> Result<(), Silenc
 }
 
 /// A citation that never fitted better is wrong only if the doc declares it firmly.
-fn is_wrong_without_proof(suspect: &Suspect, no_proof: Silence) -> Result<(), Silence> {
+fn is_wrong_without_proof(suspect: &Suspect) -> Result<(), Silence> {
     let closest = match suspect.problem {
         SymbolProblem::Misfit(closest) if !closest.is_meant => return Err(&NAMESAKE),
         SymbolProblem::Misfit(closest) => Some(closest),
@@ -61,7 +71,7 @@ fn is_wrong_without_proof(suspect: &Suspect, no_proof: Silence) -> Result<(), Si
     match (suspect.claim.firmness, closest) {
         (Firmness::Specified, _) => Ok(()),
         (Firmness::Declared, Some(closest)) => is_plainly_different(suspect.symbol(), closest),
-        (Firmness::Declared, None) | (Firmness::Mentioned, _) => Err(no_proof),
+        (Firmness::Declared, None) | (Firmness::Mentioned, _) => Err(&NEVER_FITTED),
     }
 }
 

@@ -3,16 +3,18 @@
 //! Only the files that have changed since are read: an unchanged file can hold no better fit than the
 //! checked snapshot has. So an answer does not depend on that snapshot, and is remembered for good.
 
-use std::sync::Arc;
+use std::cmp::Reverse;
+use std::ops::Range;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::citations::CitedIn;
+use super::earlier_files::{self, EarlierFile};
 use super::lookup::{Suspect, SymbolProblem};
 use super::name_search::{NameHints, NameSearch};
-use super::namesakes::{could_be_meant, is_meant, is_own_code};
+use super::namesakes::{could_be_meant, is_meant, is_own_code, is_test};
 use super::sources::{is_too_large_to_parse, too_large_to_parse};
 use crate::audits::kit::Context;
 use crate::base::repo_path;
@@ -23,28 +25,42 @@ use crate::formats::languages::outline::{Definition, Outline};
 use crate::formats::languages::signature::Fit;
 use crate::formats::languages::{Language, signature};
 use crate::git::ObjectId;
-use crate::snapshot::Change;
 
-/// Each commit's list of changed files can be as long as the repository, so only this many are held at once.
-const COMMITS_AT_ONCE: usize = 8;
-
+/// The files in which a definition is looked for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct EarlierCommit {
-    pub id: ObjectId,
-    /// A child that has been searched already, which leaves only the files that it changed.
-    pub searched_child: Option<ObjectId>,
+pub struct SearchedCode<'c> {
+    /// The root is the empty path.
+    pub directory: &'c str,
+    pub language: Option<&'static Language>,
+    pub includes_tests: bool,
 }
 
-/// What to look for in an earlier commit.
+impl SearchedCode<'_> {
+    pub fn includes(&self, path: &str) -> bool {
+        repo_path::is_within(path, self.directory)
+            && Language::of_file(path).is_some_and(|language| self.language.is_none_or(|cited| cited == language))
+            && (self.includes_tests || !is_test(path))
+    }
+}
+
+/// What to look for in earlier commits.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct EarlierQuery {
-    pub commit: EarlierCommit,
-    pub symbol: CitedSymbol,
+pub struct EarlierQuery<'c> {
+    symbol: CitedSymbol,
     better_than: Fit,
     /// The name lives on elsewhere, so a supertype from a library may supply it.
     may_be_inherited: bool,
     cited_in: CitedIn,
-    directory: String,
+    code: SearchedCode<'c>,
+}
+
+/// A query about one commit.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct QueryAt<'q> {
+    pub query: &'q EarlierQuery<'q>,
+    pub commit: ObjectId,
+    /// Roughly. It only brings commits that differ little together.
+    pub time: i64,
 }
 
 #[derive(Debug, Clone, Hash, Serialize, Deserialize)]
@@ -54,42 +70,39 @@ pub struct EarlierDefinition {
     pub fit: Fit,
 }
 
-/// One version of a source file.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct EarlierFile {
-    path: String,
-    blob: ObjectId,
+#[derive(Clone, Serialize, Deserialize)]
+pub struct DefinitionInCommit {
+    /// The commit's position among those searched.
+    pub position: usize,
+    pub earlier: EarlierDefinition,
 }
 
-impl EarlierQuery {
-    pub fn new(suspect: &Suspect, commit: EarlierCommit, directory: &str) -> Self {
+impl<'c> EarlierQuery<'c> {
+    pub fn new(suspect: &Suspect, code: SearchedCode<'c>) -> Self {
         let cited = suspect.symbol();
         let symbol = match suspect.missing_type() {
             Some(name) => CitedSymbol { form: CitedAs::Type, language: cited.language, ..CitedSymbol::of_name(name) },
             None => cited.clone(),
         };
         Self {
-            commit,
             symbol,
             better_than: if let SymbolProblem::Misfit(closest) = suspect.problem { closest.fit } else { Fit::Nothing },
             may_be_inherited: *suspect.problem == SymbolProblem::NotOnType,
             cited_in: suspect.claim.cited_in,
-            directory: directory.to_owned(),
+            code,
         }
     }
 
     /// Whether a file is worth parsing, given the names found in it.
     fn could_be_answered_by(&self, path: &str, found: &FxHashMap<&str, NameHints>) -> bool {
-        if !repo_path::is_within(path, &self.directory) || !could_be_meant(&self.symbol, path, self.cited_in) {
-            return false;
-        }
-        match self.symbol.owner() {
+        let has_the_names = match self.symbol.owner() {
             Some(owner) => found.contains_key(owner),
             None => found.get(self.symbol.name.as_str()).is_some_and(|hints| hints.may_define),
-        }
+        };
+        has_the_names && self.code.includes(path) && could_be_meant(&self.symbol, path, self.cited_in)
     }
 
-    fn answer_in(&self, path: &str, outline: &Outline) -> Option<EarlierDefinition> {
+    pub fn answer_in(&self, path: &str, outline: &Outline) -> Option<EarlierDefinition> {
         let counts = |definition: &&Definition| {
             let is_still_inherited = self.may_be_inherited && definition.overrides;
             !is_still_inherited && is_meant(&self.symbol, definition, path, self.cited_in)
@@ -104,111 +117,119 @@ impl EarlierQuery {
     }
 }
 
-/// The best definition for each query that has one.
-pub fn answer<'q>(
+/// The best definition for each query that has one in its commit.
+pub fn in_each_commit<'q>(
     cx: &Context,
     cache: &Cache,
-    queries: impl Iterator<Item = &'q EarlierQuery>,
-) -> FxHashMap<EarlierQuery, EarlierDefinition> {
+    queries: impl Iterator<Item = QueryAt<'q>>,
+) -> FxHashMap<QueryAt<'q>, EarlierDefinition> {
+    let question = |at: &QueryAt<'q>| ("earlier", at.query, at.commit);
     let mut answers = FxHashMap::default();
     let mut open = Vec::new();
-    for query in FxHashSet::from_iter(queries) {
-        match cache.get::<Option<EarlierDefinition>>(("earlier", query)) {
-            Some(remembered) => answers.extend(remembered.map(|answer| (query.clone(), answer))),
-            None => open.push(query),
+    for at in FxHashSet::from_iter(queries) {
+        match cache.get::<Option<EarlierDefinition>>(question(&at)) {
+            Some(remembered) => answers.extend(remembered.map(|answer| (at, answer))),
+            None => open.push(at),
         }
     }
-    if open.is_empty() {
-        return answers;
+    open.sort_unstable_by_key(|at| Reverse((at.time, at.commit)));
+    let (mut commits, mut asked) = (Vec::new(), Vec::new());
+    for at in &open {
+        if commits.last() != Some(&at.commit) {
+            commits.push(at.commit);
+        }
+        asked.push((at.query, commits.len() - 1..commits.len()));
     }
     let failures_before = cx.snapshot.read_log().count();
-    let found = search(cx, &open);
+    let found = search(cx, &commits, &asked);
     let has_read_everything = cx.snapshot.read_log().count() == failures_before;
-    if has_read_everything {
-        open.iter().for_each(|query| cache.put(("earlier", query), &found.get(query)));
+    for (at, answer) in open.into_iter().zip(found) {
+        let answer = answer.map(|answer| answer.earlier);
+        if has_read_everything {
+            cache.put(question(&at), &answer);
+        }
+        answers.extend(answer.map(|answer| (at, answer)));
     }
-    answers.extend(found.into_iter().map(|(query, answer)| (query.clone(), answer)));
     answers
 }
 
-/// Reads each earlier version of a changed file once, however many commits have it.
-fn search<'q>(cx: &Context, queries: &[&'q EarlierQuery]) -> FxHashMap<&'q EarlierQuery, EarlierDefinition> {
-    let mut queries_by_name = FxHashMap::<&str, Vec<&EarlierQuery>>::default();
-    for query in queries {
-        queries_by_name.entry(&query.symbol.name).or_default().push(query);
+/// For each query, the best definition in the first of the commits that has one.
+pub fn in_first_commit(
+    cx: &Context,
+    cache: &Cache,
+    commits: &[ObjectId],
+    queries: &[EarlierQuery],
+) -> Vec<Option<DefinitionInCommit>> {
+    cache.get_or_insert(("first commit", commits, queries), || {
+        let asked: Vec<_> = queries.iter().map(|query| (query, 0..commits.len())).collect();
+        search(cx, commits, &asked)
+    })
+}
+
+/// Each query comes with the positions of its commits. A version of a file is read once, however many have it.
+fn search(
+    cx: &Context,
+    commits: &[ObjectId],
+    asked: &[(&EarlierQuery, Range<usize>)],
+) -> Vec<Option<DefinitionInCommit>> {
+    if asked.is_empty() {
+        return Vec::new();
     }
-    let names = NameSearch::new(queries.iter().flat_map(|query| query.symbol.names()));
-    let answers_in = |(EarlierFile { path, blob }, commits): &(EarlierFile, Vec<EarlierCommit>)| {
-        let Ok(text) = cx.past.read_blob(path, *blob).map(Text::decode) else { return Vec::new() };
-        let found = names.found_in(path, text.as_str());
-        let named = found.keys().filter_map(|name| queries_by_name.get(name)).flatten();
-        let relevant: Vec<_> =
-            named.filter(|query| commits.contains(&query.commit) && query.could_be_answered_by(path, &found)).collect();
-        if relevant.is_empty() {
+    let mut by_name = FxHashMap::<&str, Vec<usize>>::default();
+    let mut by_code = FxHashMap::<SearchedCode, FxHashSet<Range<usize>>>::default();
+    for (index, (query, positions)) in asked.iter().enumerate() {
+        by_name.entry(&query.symbol.name).or_default().push(index);
+        by_code.entry(query.code).or_default().insert(positions.clone());
+    }
+    let names = NameSearch::new(asked.iter().flat_map(|(query, _)| query.symbol.names()));
+    let answers_in_versions = |versions: &[EarlierFile]| {
+        let path = &versions[0].path;
+        if !is_own_code(path) {
             return Vec::new();
         }
-        if is_too_large_to_parse(path, text.as_str()) {
-            cx.snapshot.read_log().note_earlier(path, &too_large_to_parse());
-        }
-        let outline = Outline::of(path, text.as_str());
-        relevant.into_iter().filter_map(|query| Some((*query, query.answer_in(path, &outline)?))).collect()
+        let of_this_path = by_code.iter().filter(|(code, _)| code.includes(path));
+        let wanted: Vec<_> = of_this_path.flat_map(|(_, positions)| positions).collect();
+        let is_wanted = |file: &&EarlierFile| wanted.iter().any(|positions| file.first_among(positions).is_some());
+        versions.iter().filter(is_wanted).flat_map(|file| answers_in(cx, file, &names, &by_name, asked)).collect()
     };
-    let answers: Vec<Vec<_>> = files_to_search(cx, queries).par_iter().map(answers_in).collect();
-    let mut best = FxHashMap::<&EarlierQuery, EarlierDefinition>::default();
-    for (query, answer) in answers.into_iter().flatten() {
-        if best.get(query).is_none_or(|so_far| answer.fit > so_far.fit) {
-            best.insert(query, answer);
+    // The versions of one file are stored as differences from each other, so one thread reads them all.
+    let files = earlier_files::in_commits(cx, commits);
+    let answers: Vec<Vec<_>> = files.par_chunk_by(|a, b| a.path == b.path).map(answers_in_versions).collect();
+    let rank = |answer: &DefinitionInCommit| (Reverse(answer.position), answer.earlier.fit);
+    let mut best = vec![None; asked.len()];
+    for (index, answer) in answers.into_iter().flatten() {
+        if best[index].as_ref().is_none_or(|so_far| rank(&answer) > rank(so_far)) {
+            best[index] = Some(answer);
         }
     }
     best
 }
 
-/// The files that could hold an answer, in order, each with the commits that have it.
-fn files_to_search(cx: &Context, queries: &[&EarlierQuery]) -> Vec<(EarlierFile, Vec<EarlierCommit>)> {
-    let mut languages_by_place = FxHashMap::<(EarlierCommit, &str), FxHashSet<_>>::default();
-    for query in queries {
-        languages_by_place.entry((query.commit, &query.directory)).or_default().insert(query.symbol.language);
-    }
-    let mut files = FxHashMap::<EarlierFile, Vec<_>>::default();
-    for some in Vec::from_iter(languages_by_place).chunks(COMMITS_AT_ONCE) {
-        let lists =
-            some.par_iter().map(|((commit, directory), languages)| changed_since(cx, *commit, directory, languages));
-        for (((commit, _), _), list) in some.iter().zip(lists.collect::<Vec<_>>()) {
-            let Some(list) = list else {
-                let reason = "history was not available: this clone lacks the files of an earlier commit";
-                cx.snapshot.read_log().note_reason(cx.past.history_gap().unwrap_or_else(|| reason.to_owned()));
-                continue;
-            };
-            list.into_iter().for_each(|file| files.entry(file).or_default().push(*commit));
-        }
-    }
-    let mut files: Vec<_> = files.into_iter().filter(|(file, _)| is_own_code(&file.path)).collect();
-    files.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
-    files
-}
-
-/// The commit's versions of the source files that have changed since. A citation with no language
-/// may be in any. `None` if this clone lacks the commit's files.
-fn changed_since(
+/// Each answer comes with the index of its query.
+fn answers_in(
     cx: &Context,
-    commit: EarlierCommit,
-    directory: &str,
-    cited_languages: &FxHashSet<Option<&'static Language>>,
-) -> Option<Vec<EarlierFile>> {
-    let change = match commit.searched_child {
-        Some(child) => cx.past.change_of(child)?,
-        None => Arc::new(Change::within(directory, commit.id, cx.snapshot).ok()?),
-    };
-    let is_cited = |language| cited_languages.contains(&None) || cited_languages.contains(&Some(language));
-    let mut files = Vec::new();
-    for file in change.files() {
-        if Language::of_file(&file.path).is_some_and(is_cited)
-            && let Some(old) = file.old
-            && old.kind.is_file()
-            && let Some(blob) = old.id
-        {
-            files.push(EarlierFile { path: file.path.clone(), blob });
+    file: &EarlierFile,
+    names: &NameSearch,
+    by_name: &FxHashMap<&str, Vec<usize>>,
+    asked: &[(&EarlierQuery, Range<usize>)],
+) -> Vec<(usize, DefinitionInCommit)> {
+    let path = &file.path;
+    let Ok(text) = cx.past.read_blob(path, file.blob).map(Text::decode) else { return Vec::new() };
+    let found = names.found_in(path, text.as_str());
+    let (mut outline, mut answers) = (None, Vec::new());
+    for index in found.keys().filter_map(|name| by_name.get(name)).flatten() {
+        let (query, positions) = &asked[*index];
+        let Some(position) = file.first_among(positions) else { continue };
+        if !query.could_be_answered_by(path, &found) {
+            continue;
         }
+        if is_too_large_to_parse(path, text.as_str()) {
+            cx.snapshot.read_log().note_earlier(path, &too_large_to_parse());
+            break;
+        }
+        let outline = outline.get_or_insert_with(|| Outline::of(path, text.as_str()));
+        answers
+            .extend(query.answer_in(path, outline).map(|earlier| (*index, DefinitionInCommit { position, earlier })));
     }
-    Some(files)
+    answers
 }

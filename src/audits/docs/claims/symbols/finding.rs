@@ -1,10 +1,12 @@
 //! The finding for a citation that does not hold: what it was, what is there now, and a fix.
 
+use super::audience;
 use super::citations::CitedIn;
+use super::decision::NAMESAKE;
 use super::lookup::{Suspect, SymbolProblem};
 use super::proof::Proof;
 use super::rules::{DEAD_SYMBOL, SIGNATURE};
-use super::successor::FileNow;
+use super::successor::{DefinitionFate, FateSearch};
 use crate::audits::kit::Context;
 use crate::cache::Cache;
 use crate::finding::Reason;
@@ -21,19 +23,23 @@ pub static WILDCARD_REEXPORT: Reason = Reason::new(
 );
 
 pub fn proven(cx: &Context, cache: &Cache, suspect: &Suspect, proof: &Proof) -> Result<Finding, &'static Reason> {
-    let was = &proof.earlier.definition;
     let path_now = path_now(cx, &proof.earlier.path);
-    let FileNow { may_reexport, successor } = FileNow::of(cx, cache, proof, path_now);
-    let finding = match suspect.problem {
-        SymbolProblem::Misfit(closest) => match &successor {
-            Some(in_place) if in_place.name == was.name => changed(suspect, was, in_place, path_now),
-            Some(_) | None => changed(suspect, was, &closest.definition, &closest.path),
-        },
-        SymbolProblem::NotOnType | SymbolProblem::NameMissing | SymbolProblem::TypeMissing => match &successor {
-            _ if may_reexport => return Err(&WILDCARD_REEXPORT),
-            Some(new) if new.name != was.name => renamed(suspect, proof, &new.name),
-            Some(_) | None => removed(suspect, proof),
-        },
+    let fate = FateSearch { cx, symbol: suspect.symbol(), proof, path_now }.run(cache);
+    let finding = if let SymbolProblem::Misfit(closest) = suspect.problem {
+        let (live, path) = match &fate.in_place {
+            Some(in_place) => (in_place, path_now),
+            None if closest.is_meant => (&closest.definition, closest.path.as_str()),
+            None => return Err(&NAMESAKE),
+        };
+        audience::does_not_give_the_live_signature(suspect, live)?;
+        changed(suspect, proof, &fate, live, path)
+    } else if fate.may_reexport {
+        return Err(&WILDCARD_REEXPORT);
+    } else if let Some(new_name) = &fate.new_name {
+        audience::does_not_name_the_successor(suspect, new_name)?;
+        renamed(suspect, &no_longer_defined(proof, &fate), new_name)
+    } else {
+        missing(suspect, &no_longer_defined(proof, &fate)).with_help("update the doc, or say there that it was removed")
     };
     Ok(finding.caused_by(&proof.earlier.path).caused_by(path_now))
 }
@@ -61,32 +67,31 @@ fn path_now<'p>(cx: &'p Context, earlier_path: &'p str) -> &'p str {
     cx.past.bases().iter().find_map(|base| base.change.renamed_to(earlier_path)).unwrap_or(earlier_path)
 }
 
-fn changed(suspect: &Suspect, was: &Definition, live: &Definition, path: &str) -> Finding {
-    let (subject, was, now) = (&suspect.claim.subject, was.signature(), live.signature());
-    misfit(
-        suspect,
-        live,
-        path,
-        format!("`{subject}` no longer fits its definition in `{path}`: `{was}` became `{now}`"),
-    )
+fn changed(suspect: &Suspect, proof: &Proof, fate: &DefinitionFate, live: &Definition, path: &str) -> Finding {
+    let (subject, was, now) = (&suspect.claim.subject, proof.earlier.definition.signature(), live.signature());
+    let cause = match fate.ended_in {
+        None => "by this change".to_owned(),
+        Some(commit) if fate.was_changed_in_place => format!("in {}", git::short(commit.id)),
+        Some(commit) => format!("after it left `{}` in {}", proof.earlier.path, git::short(commit.id)),
+    };
+    let message = format!("`{subject}` no longer fits its definition in `{path}`: `{was}` became `{now}` {cause}");
+    misfit(suspect, live, path, message)
 }
 
-fn removed(suspect: &Suspect, proof: &Proof) -> Finding {
-    missing(suspect, &no_longer_defined(proof)).with_help("update the doc, or say there that it was removed")
-}
-
-fn renamed(suspect: &Suspect, proof: &Proof, new_name: &str) -> Finding {
+fn renamed(suspect: &Suspect, what_happened: &str, new_name: &str) -> Finding {
     let citation = &suspect.claim.citation;
     let span = match &citation.qualifier {
         Some(qualifier) if *suspect.problem == SymbolProblem::TypeMissing => qualifier.clone(),
         Some(_) | None => citation.name.clone(),
     };
     let fix = Fix::replace(Safety::Unsafe, format!("rename it to `{new_name}`"), &suspect.doc.path, span, new_name);
-    missing(suspect, &format!("{}, and it seems to be `{new_name}` now", no_longer_defined(proof))).with_fix(fix)
+    missing(suspect, &format!("{what_happened}, and seems to be `{new_name}` now")).with_fix(fix)
 }
 
-fn no_longer_defined(proof: &Proof) -> String {
-    format!("is no longer defined; `{}` had it at {}", proof.earlier.path, git::short(proof.commit))
+fn no_longer_defined(proof: &Proof, fate: &DefinitionFate) -> String {
+    let cause =
+        fate.ended_in.map_or_else(|| "by this change".to_owned(), |commit| format!("in {}", git::short(commit.id)));
+    format!("is no longer defined; it was removed from `{}` {cause}", proof.earlier.path)
 }
 
 fn missing(suspect: &Suspect, what_happened: &str) -> Finding {
@@ -114,7 +119,7 @@ fn write_live_signature(suspect: &Suspect, live: &Definition) -> Option<Fix> {
     let (doc, citation, symbol) = (suspect.doc, &suspect.claim.citation, suspect.symbol());
     let is_declaration = symbol.form == CitedAs::Field || signature::is_declaration(symbol, Some(live.language));
     let list = match suspect.claim.cited_in {
-        _ if is_declaration => live.parameters.clone(),
+        _ if is_declaration => live.parameters.as_ref().map(|list| list.text.clone()),
         CitedIn::Prose => Some(signature::required_names(live)?),
         // Only a person knows what arguments a call in sample code should pass.
         CitedIn::SampleCode => return None,

@@ -5,18 +5,23 @@
 //! | extract | `citations` |
 //! | trigger | `trigger` |
 //! | resolve | `index` asks `lookup`, which reads `sources`. None of them reads history |
-//! | decide | `proof` finds a commit in which the citation fitted better, `decision` weighs it, `finding` words it |
+//! | decide | `proof` finds a moment of its life at which it fitted better, `decision` and `audience` weigh that, `successor` finds the commit that ended it, and `finding` words it |
 
+mod audience;
 mod citations;
 mod decision;
 mod earlier_code;
+mod earlier_files;
+mod edited_docs;
 mod finding;
 mod index;
 mod lookup;
 mod name_search;
 mod namesakes;
 mod proof;
+mod reach;
 mod rules;
+mod samples;
 mod sources;
 mod successor;
 mod trigger;
@@ -27,19 +32,19 @@ use rustc_hash::FxHashMap;
 use self::citations::SymbolClaim;
 use self::index::CodeIndex;
 use self::lookup::{SearchDepth, Suspect, SymbolProblem, SymbolReferent, SymbolStatus};
-use self::proof::{ProofOrReason, ProofSearch};
+use self::proof::{Inquiry, Proof, ProofSearch};
 use self::rules::{DEAD_SYMBOL, SIGNATURE};
 use self::trigger::SymbolTrigger;
 use super::{Affected, ClaimKind, Decision, Purpose, Resolution, ResolutionOf, Unresolved};
 use crate::audits::docs::Doc;
 use crate::audits::docs::view::View;
-use crate::audits::kit::Context;
 use crate::finding::Rule;
+use crate::formats::Span;
 use crate::formats::languages::cited::CitedSymbol;
 use crate::snapshot::Base;
 
 pub struct Symbols<'a> {
-    cx: Context<'a>,
+    view: View<'a>,
     code: CodeIndex<'a>,
     /// Set in a check of a change.
     trigger: Option<SymbolTrigger<'a>>,
@@ -51,7 +56,7 @@ pub struct Symbols<'a> {
     /// Filled only for an explanation.
     referents: FxHashMap<CitedSymbol, SymbolReferent>,
     /// By the doc's path, and the claim's position in it.
-    proofs: FxHashMap<(String, usize), ProofOrReason>,
+    proofs: FxHashMap<(String, usize), Proof>,
 }
 
 impl<'a> ClaimKind<'a> for Symbols<'a> {
@@ -66,8 +71,8 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
 
     fn new(view: View<'a>) -> Self {
         Self {
-            cx: view.cx,
             code: CodeIndex::new(&view.cx),
+            view,
             trigger: None,
             purpose: Purpose::Check,
             statuses: FxHashMap::default(),
@@ -78,17 +83,22 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
     }
 
     fn trigger(&mut self, base: &'a Base) -> Affected {
-        let (trigger, docs) = SymbolTrigger::with_docs(&self.cx, base, &mut self.code);
+        let (trigger, docs) = SymbolTrigger::with_docs(&self.view.cx, base, &mut self.code);
         self.trigger = Some(trigger);
         Affected { docs, ..Affected::default() }
     }
 
     fn is_affected(&self, doc: &Doc, claim: &SymbolClaim) -> bool {
-        self.trigger.as_ref().is_none_or(|trigger| trigger.affects(doc, claim))
+        self.trigger.as_ref().is_none_or(|trigger| trigger.affects(&self.view, doc, claim))
     }
 
     fn extract(&self, doc: &Doc, _: &mut Vec<String>) -> Vec<SymbolClaim> {
         citations::of(doc)
+    }
+
+    /// The name with its qualifier, since a formatter may rewrite anything in the list.
+    fn life_span(_: &Doc, claim: &SymbolClaim) -> Span {
+        claim.citation.span.start..claim.citation.name.end
     }
 
     fn prepare(&mut self, claims: &[(&Doc, &SymbolClaim)], purpose: Purpose) {
@@ -104,7 +114,7 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
         // The driver prepares nothing in a base, so there each doc costs a search of its own.
         let symbols = claims.iter().filter_map(|claim| claim.checked_symbol().ok());
         let unprepared: Vec<_> = symbols.filter(|symbol| !self.statuses.contains_key(symbol)).collect();
-        let others = CodeIndex::new(&self.cx).statuses(&unprepared, SearchDepth::Quick);
+        let others = CodeIndex::new(&self.view.cx).statuses(&unprepared, SearchDepth::Quick);
         let resolve_one = |claim: &SymbolClaim| {
             let symbol = match claim.checked_symbol() {
                 Ok(symbol) => symbol,
@@ -121,19 +131,22 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
 
     fn prepare_decisions(&mut self, unresolved: &[Unresolved<'_, 'a, Self>]) {
         let unresolved: Vec<_> =
-            unresolved.iter().filter(|one| decision::has_a_finding_of_its_own(&suspect_of(one)).is_ok()).collect();
-        let suspects: Vec<_> = unresolved.iter().map(|one| suspect_of(one)).collect();
-        let since = self.trigger.as_ref().map(|trigger| trigger.base);
-        let proofs = ProofSearch { cx: &self.cx, cache: self.code.cache(), since }.run(&suspects);
-        if let Some(base) = since {
-            let unproven = suspects.iter().zip(&proofs).filter(|(_, proof)| proof.is_err());
-            unparsed::note_lost_names(&self.cx, base, unproven.map(|(suspect, _)| suspect));
+            unresolved.iter().filter(|one| decision::could_be_reported(&suspect_of(one)).is_ok()).collect();
+        let mut inquiries: Vec<_> = unresolved
+            .iter()
+            .map(|one| Inquiry { suspect: suspect_of(one), life: one.evidence.life, proof: None })
+            .collect();
+        ProofSearch::new(&self.view, self.code.cache()).run(&mut inquiries);
+        if let Some(trigger) = &self.trigger {
+            let unproven = inquiries.iter().filter(|one| one.proof.is_none());
+            unparsed::note_lost_names(&self.view.cx, trigger.base, unproven.map(|one| &one.suspect));
         }
 
         // Nothing is reported before every file that holds the name has been parsed.
         let mut to_confirm = Vec::new();
-        for (suspect, proof) in suspects.iter().zip(&proofs) {
-            if self.purpose == Purpose::Explain || decision::is_worth_reporting(suspect, proof).is_ok() {
+        for Inquiry { suspect, proof, .. } in &inquiries {
+            let is_worth_reporting = decision::is_worth_reporting(&self.view.classifier, suspect, proof.as_ref());
+            if self.purpose == Purpose::Explain || is_worth_reporting.is_ok() {
                 to_confirm.push(suspect.symbol());
             }
         }
@@ -141,7 +154,8 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
         if self.purpose == Purpose::Explain {
             self.referents.extend(self.code.referents(&to_confirm, SearchDepth::Thorough));
         }
-        self.proofs = unresolved.iter().map(|one| (one.doc.path.clone(), one.index)).zip(proofs).collect();
+        let places = unresolved.iter().map(|one| (one.doc.path.clone(), one.index));
+        self.proofs = places.zip(inquiries).filter_map(|(place, one)| Some((place, one.proof?))).collect();
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
@@ -153,10 +167,9 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
             Some(SymbolStatus::Fails(problem)) => Suspect { problem, ..first_seen },
             None => first_seen,
         };
-        let not_sought = Err(&proof::NEVER_FITTED);
-        let proof = self.proofs.get(&(unresolved.doc.path.clone(), unresolved.index)).unwrap_or(&not_sought);
-        let is_worth_reporting = decision::is_worth_reporting(&first_seen, proof)
-            .and_then(|()| decision::is_worth_reporting(&suspect, proof));
+        let proof = self.proofs.get(&(unresolved.doc.path.clone(), unresolved.index));
+        let is_worth_reporting = decision::is_worth_reporting(&self.view.classifier, &first_seen, proof)
+            .and_then(|()| decision::is_worth_reporting(&self.view.classifier, &suspect, proof));
         if let Err(reason) = is_worth_reporting {
             return Decision::Silent(reason);
         }
@@ -164,13 +177,13 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
             return Decision::Skip(sentence);
         }
         match proof {
-            Ok(proof) => finding::proven(&self.cx, self.code.cache(), &suspect, proof).into(),
-            Err(_) => Decision::Report(Box::new(finding::inferred(&suspect))),
+            Some(proof) => finding::proven(&self.view.cx, self.code.cache(), &suspect, proof).into(),
+            None => Decision::Report(Box::new(finding::inferred(&suspect))),
         }
     }
 
     fn unsupported(&self) -> Option<String> {
-        unparsed::languages_in_use(&self.cx)
+        unparsed::languages_in_use(&self.view.cx)
     }
 }
 

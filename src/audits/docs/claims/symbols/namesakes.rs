@@ -7,7 +7,7 @@ use crate::base::repo_path;
 use crate::formats::languages::cited::{CitedAs, CitedSymbol, Qualifier};
 use crate::formats::languages::outline::{Definition, DefinitionKind};
 use crate::formats::languages::words::{is_capitalised, is_compound};
-use crate::formats::languages::{Language, is_own_module, is_own_object};
+use crate::formats::languages::{Language, is_own_module, is_own_object, signature};
 
 /// Whether the citation is about this definition, which has its name and is in the file at `path`.
 pub fn is_meant(symbol: &CitedSymbol, definition: &Definition, path: &str, cited_in: CitedIn) -> bool {
@@ -43,8 +43,10 @@ fn is_meant_by_bare_name(symbol: &CitedSymbol, definition: &Definition, cited_in
         CitedAs::Name if is_one_word && is_capitalised(&symbol.name) => {
             definition.language.capitalises_functions && !is_method
         }
-        // Code that calls `open(…)` with no receiver calls no method.
         CitedAs::Call if is_one_word && cited_in == CitedIn::SampleCode => !is_method,
+        CitedAs::Call | CitedAs::Function if is_method && cited_in == CitedIn::SampleCode => {
+            signature::could_show_a_method(symbol, definition)
+        }
         CitedAs::Name | CitedAs::Call | CitedAs::Function | CitedAs::Field => true,
     }
 }

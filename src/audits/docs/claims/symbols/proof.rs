@@ -1,155 +1,254 @@
-//! Proof that a citation once fitted better: a definition in an earlier commit, in which the doc already
-//! had the name. This file chooses the commits to try, and `earlier_code` searches them.
+//! Proof that a citation fitted a definition better at some moment of its life. This file chooses the
+//! moments, and `earlier_code` searches them.
+//!
+//! No table says which commits changed a definition, and reading them all takes minutes. So it tries the
+//! bases, the latest commits, and a few commits around the birth.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::earlier_code::{self, EarlierCommit, EarlierDefinition, EarlierQuery};
-use super::lookup::Suspect;
-use crate::audits::docs::{Doc, vocabulary};
-use crate::audits::kit::Context;
-use crate::base::repo_path;
+use super::citations;
+use super::earlier_code::{self, EarlierDefinition, EarlierQuery, QueryAt, SearchedCode};
+use super::lookup::{Suspect, SymbolProblem};
+use super::namesakes::is_own_code;
+use super::reach;
+use super::sources::outline_of;
+use crate::audits::docs::Doc;
+use crate::audits::docs::life::{Birth, Life, Lives, Moment};
+use crate::audits::docs::memo::Memo;
+use crate::audits::docs::view::View;
 use crate::base::text::Text;
 use crate::cache::Cache;
-use crate::finding::Reason;
-use crate::formats::languages::manifest_names;
-use crate::formats::languages::words::words;
-use crate::git::{ObjectId, TouchKind};
-use crate::snapshot::Base;
+use crate::formats::languages::cited::CitedSymbol;
+use crate::formats::languages::signature;
+use crate::git::{History, ObjectId, PastCommit};
 
-pub static NEVER_FITTED: Reason =
-    Reason::new("never-fitted", "no earlier definition here is known to have fitted it better, so it may not be ours");
-pub static CITED_SINCE_REMOVAL: Reason =
-    Reason::new("cited-since-removal", "the doc did not name it while it was defined, so it may tell of the removal");
+/// Before each of this many commits a citation is tried, so that what a hook found is still found once committed.
+const LATEST_COMMITS: usize = 32;
+/// A doc may be written before its code, so a citation is also tried when the period after that of its
+/// birth ends. Many citations share that commit.
+const PERIOD_SECONDS: i64 = 30 * 24 * 60 * 60;
 
-#[derive(Debug, Clone, Hash)]
 pub struct Proof {
     pub commit: ObjectId,
     pub earlier: EarlierDefinition,
+    pub found_in: ProofSource,
 }
 
-/// The proof, or why there is none.
-pub type ProofOrReason = Result<Proof, &'static Reason>;
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum ProofSource {
+    Base,
+    History,
+}
 
-/// A doc as an earlier commit had it.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct DocVersion {
-    commit: EarlierCommit,
-    path: String,
+/// A suspect, and the proof that has been found for it so far.
+pub struct Inquiry<'c> {
+    pub suspect: Suspect<'c>,
+    pub life: Life<'c>,
+    pub proof: Option<Proof>,
+}
+
+/// A commit to search, and what must be so for a definition in it to count.
+#[derive(Clone)]
+struct Attempt {
+    commit: ObjectId,
+    time: i64,
+    condition: AttemptCondition,
+}
+
+#[derive(Clone)]
+enum AttemptCondition {
+    /// The doc as it was at this moment made the claim.
+    CitedAt(Moment),
+    /// The claim was alive just before this commit.
+    AliveBefore(PastCommit),
+    /// It was cited at its birth, and the definition was gone in the commit that it was rebased onto.
+    GoneIn { onto: ObjectId, birth: Moment },
 }
 
 pub struct ProofSearch<'s, 'a> {
-    pub cx: &'s Context<'a>,
-    pub cache: &'s Cache,
-    /// The base, in a check of a change.
-    pub since: Option<&'a Base>,
+    view: &'s View<'a>,
+    cache: &'s Cache,
+    attempts_by_birth: Memo<Moment, Vec<Attempt>>,
+    earlier_citations: Memo<Moment, Vec<CitedSymbol>>,
 }
 
-impl ProofSearch<'_, '_> {
-    /// One result for each suspect. The suspects of one doc must be next to each other.
-    pub fn run(&self, suspects: &[Suspect]) -> Vec<ProofOrReason> {
-        let mut proofs = vec![Err(&NEVER_FITTED); suspects.len()];
-        for base in self.cx.past.bases() {
-            self.try_versions(suspects, &mut proofs, |doc| Some(version_in_base(base, doc)));
+impl<'s, 'a> ProofSearch<'s, 'a> {
+    pub fn new(view: &'s View<'a>, cache: &'s Cache) -> Self {
+        Self { view, cache, attempts_by_birth: Memo::default(), earlier_citations: Memo::default() }
+    }
+
+    /// The inquiries of one doc must be next to each other.
+    pub fn run(&self, inquiries: &mut [Inquiry]) {
+        let cx = &self.view.cx;
+        self.try_bases(inquiries);
+        let mut open: Vec<_> =
+            inquiries.iter_mut().filter(|one| one.proof.is_none() && one.life.is_committed()).collect();
+        if open.is_empty() {
+            return;
         }
-        self.try_versions(suspects, &mut proofs, |doc| self.version_at_last_change(doc));
-        self.try_versions(suspects, &mut proofs, |doc| self.version_before_last_change(doc));
-
-        let mut results = suspects.iter().zip(&proofs);
-        let history_could_tell =
-            results.any(|(suspect, proof)| proof.is_err() && !self.is_being_edited(&suspect.doc.path));
-        if history_could_tell && let Some(gap) = self.cx.past.history_gap() {
-            self.cx.snapshot.read_log().note_reason(gap);
+        if let Some(history) = cx.past.history() {
+            self.try_latest_commits(history, &mut open);
+            open.retain(|one| one.proof.is_none());
+            self.try_births(history, &mut open);
         }
-        proofs
-    }
-
-    /// Whether the change being prepared edits the doc, and so will be its last change.
-    fn is_being_edited(&self, doc: &str) -> bool {
-        let past = self.cx.past;
-        self.since.is_some()
-            && past.bases().iter().any(|base| past.tips().contains(&base.commit) && base.change.touches(doc))
-    }
-
-    fn last_change(&self, doc: &str) -> Option<(ObjectId, TouchKind)> {
-        if self.is_being_edited(doc) {
-            return None;
+        if open.iter().any(|one| one.proof.is_none())
+            && let Some(gap) = cx.past.history_gap()
+        {
+            cx.snapshot.read_log().note_reason(gap);
         }
-        let touch = self.cx.past.history()?.touches(doc).next()?;
-        Some((touch.commit.id, touch.kind))
     }
 
-    fn version_at_last_change(&self, doc: &str) -> Option<DocVersion> {
-        let (id, _) = self.last_change(doc)?;
-        Some(DocVersion { commit: EarlierCommit { id, searched_child: None }, path: doc.to_owned() })
+    fn query_of_late<'c>(&self, suspect: &Suspect<'c>) -> EarlierQuery<'c> {
+        EarlierQuery::new(suspect, reach::of_late(self.view.cx.snapshot, suspect))
     }
 
-    fn version_before_last_change(&self, doc: &str) -> Option<DocVersion> {
-        let (past, (commit, kind)) = (self.cx.past, self.last_change(doc)?);
-        let path = match kind {
-            // Finding renames is slow, and matters only for agreeing with a check of that very commit.
-            TouchKind::Added if past.tips().contains(&commit) => past.change_of(commit)?.renamed_from(doc)?.to_owned(),
-            TouchKind::Added => return None,
-            TouchKind::Modified | TouchKind::Removed => doc.to_owned(),
-        };
-        Some(DocVersion {
-            commit: EarlierCommit { id: past.first_parent(commit)?, searched_child: Some(commit) },
-            path,
-        })
-    }
-
-    /// Looks for a proof for each suspect that has none, in the commit that `version_of` picks for its doc.
-    fn try_versions(
-        &self,
-        suspects: &[Suspect],
-        proofs: &mut [ProofOrReason],
-        version_of: impl Fn(&str) -> Option<DocVersion>,
-    ) {
-        let mut unproven: Vec<_> = suspects.iter().zip(proofs).filter(|(_, proof)| proof.is_err()).collect();
-        let mut asked = Vec::new();
-        for of_one_doc in unproven.chunk_by_mut(|(a, _), (b, _)| a.doc.path == b.doc.path) {
-            let doc = of_one_doc[0].0.doc;
-            let Some(version) = version_of(&doc.path) else { continue };
-            let directory = self.searched_directory(doc, version.commit);
-            for (suspect, proof) in of_one_doc {
-                asked.push((EarlierQuery::new(suspect, version.commit, directory), version.clone(), proof));
+    fn try_bases(&self, inquiries: &mut [Inquiry]) {
+        let mut alive = Vec::new();
+        for (index, one) in inquiries.iter().enumerate() {
+            alive.extend(one.life.bases().map(|(_, moment)| (index, self.query_of_late(&one.suspect), moment)));
+        }
+        let asked: Vec<_> = alive.iter().map(|(_, query, at)| QueryAt { query, commit: at.commit, time: 0 }).collect();
+        let answers = earlier_code::in_each_commit(&self.view.cx, self.cache, asked.iter().copied());
+        for ((index, _, moment), at) in alive.iter().zip(&asked) {
+            let one = &mut inquiries[*index];
+            if let Some(earlier) = answers.get(at)
+                && one.proof.is_none()
+                && self.was_cited_alike(&one.suspect, moment, earlier)
+            {
+                one.proof = Some(Proof { commit: at.commit, earlier: earlier.clone(), found_in: ProofSource::Base });
             }
         }
-        let answers = earlier_code::answer(self.cx, self.cache, asked.iter().map(|(query, ..)| query));
-        let mut words_by_version = FxHashMap::default();
-        for (query, version, proof) in asked {
-            let Some(earlier) = answers.get(&query) else { continue };
-            let words_then = words_by_version.entry(version).or_insert_with_key(|version| self.words_in(version));
-            **proof = if words_then.contains(&query.symbol.name) {
-                Ok(Proof { commit: query.commit.id, earlier: earlier.clone() })
-            } else {
-                Err(&CITED_SINCE_REMOVAL)
-            };
+    }
+
+    fn try_latest_commits(&self, history: &History, open: &mut [&mut Inquiry]) {
+        let latest = history.commits().iter().take(LATEST_COMMITS);
+        let attempts: Vec<_> = latest.filter_map(|commit| self.attempt_before(commit)).collect();
+        let commits: Vec<_> = attempts.iter().map(|attempt| attempt.commit).collect();
+        let queries: Vec<_> = open.iter().map(|one| self.query_of_late(&one.suspect)).collect();
+        let answers = earlier_code::in_first_commit(&self.view.cx, self.cache, &commits, &queries);
+        for ((one, query), answer) in open.iter_mut().zip(&queries).zip(answers) {
+            if let Some(found) = answer {
+                one.proof = self.proof_from(one, query, &attempts[found.position], &found.earlier);
+            }
         }
     }
 
-    fn words_in(&self, version: &DocVersion) -> FxHashSet<String> {
-        let text = Text::decode(self.cx.past.read_at(version.commit.id, &version.path).unwrap_or_default());
-        words(text.as_str()).map(str::to_owned).collect()
+    fn try_births(&self, history: &History, open: &mut Vec<&mut Inquiry>) {
+        let cx = &self.view.cx;
+        let mut ever_had_code = FxHashMap::<SearchedCode, bool>::default();
+        let mut hopeful = Vec::new();
+        for one in open {
+            let code = reach::long_ago(cx.snapshot, &one.suspect);
+            let has_any =
+                || history.touches_below(code.directory).any(|file| code.includes(file.path) && is_own_code(file.path));
+            if *ever_had_code.entry(code).or_insert_with(has_any) {
+                hopeful.push((EarlierQuery::new(&one.suspect, code), one));
+            }
+        }
+        let inquiries: Vec<&Inquiry> = hopeful.iter().map(|(_, one)| &***one).collect();
+        let by_doc = inquiries.par_chunk_by(|a, b| a.suspect.doc.path == b.suspect.doc.path);
+        let attempts: Vec<_> = by_doc.flat_map_iter(|of_one_doc| self.attempts_in_doc(history, of_one_doc)).collect();
+        let asked = hopeful.iter().zip(&attempts).flat_map(|((query, _), all)| all.iter().map(|one| one.of(query)));
+        let answers = earlier_code::in_each_commit(cx, self.cache, asked);
+        let mut proofs = Vec::new();
+        for ((query, one), attempts) in hopeful.iter().zip(&attempts) {
+            let prove = |attempt: &Attempt| self.proof_from(one, query, attempt, answers.get(&attempt.of(query))?);
+            proofs.push(attempts.iter().find_map(prove));
+        }
+        for ((_, one), proof) in hopeful.iter_mut().zip(proofs) {
+            one.proof = proof;
+        }
     }
 
-    /// A package's own guide is about that package. Searching the rest of a monorepo as it once was
-    /// costs seconds, and finds mostly namesakes. The root is the empty path.
-    fn searched_directory<'d>(&self, doc: &'d Doc, commit: EarlierCommit) -> &'d str {
-        let is_a_base = self.cx.past.bases().iter().any(|base| base.commit == commit.id);
-        let differs_in_few_files = is_a_base || commit.searched_child.is_some();
-        if differs_in_few_files || doc.is_for_agents() {
-            return "";
-        }
-        let is_a_package = |directory: &&str| {
-            manifest_names().any(|name| self.cx.snapshot.entry(&repo_path::child(directory, name)).is_some())
+    /// A life is that of the name, which outlasts reformatting. A list may have been edited since to follow
+    /// the code, so a citation that does not fit is also tried where its whole text was written.
+    fn attempts_in_doc(&self, history: &History, inquiries: &[&Inquiry]) -> Vec<Vec<Attempt>> {
+        let whole_text = |one: &&Inquiry| match one.suspect.problem {
+            SymbolProblem::Misfit(_) => one.suspect.claim.citation.whole_span(),
+            SymbolProblem::NotOnType | SymbolProblem::NameMissing | SymbolProblem::TypeMissing => 0..0,
         };
-        let Some(package) = repo_path::ancestors(&doc.path).find(is_a_package) else { return "" };
-        let is_a_site = package.split('/').any(|name| vocabulary::SITE_DIRECTORIES.contains(name));
-        if is_a_site { "" } else { package }
+        let whole =
+            Lives::new(&self.view.histories, inquiries[0].suspect.doc, inquiries.iter().map(whole_text).collect());
+        let mut all = Vec::new();
+        for (index, one) in inquiries.iter().enumerate() {
+            let whole_life = if whole_text(one).is_empty() { None } else { Some(whole.get(index)) };
+            let mut attempts = Vec::new();
+            for life in whole_life.into_iter().chain([one.life]) {
+                let Some(birth) = life.birth() else { continue };
+                let around_birth = || self.attempts_around(history, life, birth);
+                attempts.extend_from_slice(&self.attempts_by_birth.get(birth.moment(), around_birth));
+            }
+            all.push(attempts);
+        }
+        all
+    }
+
+    fn attempts_around(&self, history: &History, life: Life, birth: &Birth) -> Vec<Attempt> {
+        let time = birth.commit.time;
+        let mut attempts =
+            vec![Attempt { commit: birth.commit.id, time, condition: AttemptCondition::CitedAt(birth.moment()) }];
+        if let Some(rebase) = life.rebase() {
+            let condition = AttemptCondition::GoneIn { onto: rebase.onto.commit, birth: birth.moment() };
+            attempts.push(Attempt { commit: rebase.from.commit, time, condition });
+        }
+        let end_of_next_period = (time / PERIOD_SECONDS + 2).saturating_mul(PERIOD_SECONDS);
+        let later = history.commits().iter().take_while(|commit| commit.time >= end_of_next_period);
+        attempts.extend(later.last().and_then(|commit| self.attempt_before(commit)));
+        attempts
+    }
+
+    fn attempt_before(&self, next: &PastCommit) -> Option<Attempt> {
+        let commit = self.view.cx.past.first_parent(next.id)?;
+        Some(Attempt { commit, time: next.time, condition: AttemptCondition::AliveBefore(*next) })
+    }
+
+    fn proof_from(
+        &self,
+        one: &Inquiry,
+        query: &EarlierQuery,
+        attempt: &Attempt,
+        earlier: &EarlierDefinition,
+    ) -> Option<Proof> {
+        let cited_at = match &attempt.condition {
+            AttemptCondition::CitedAt(moment) => moment.clone(),
+            AttemptCondition::AliveBefore(next) => one.life.moment_before(next)?,
+            AttemptCondition::GoneIn { onto, birth } => {
+                let outline = outline_of(&earlier.path, self.view.cx.past.read_at(*onto, &earlier.path));
+                if query.answer_in(&earlier.path, &outline).is_some() {
+                    return None;
+                }
+                birth.clone()
+            }
+        };
+        if !self.was_cited_alike(&one.suspect, &cited_at, earlier) {
+            return None;
+        }
+        Some(Proof { commit: attempt.commit, earlier: earlier.clone(), found_in: ProofSource::History })
+    }
+
+    /// For a citation that does not fit, it is not enough that the doc had the name. It must have had a
+    /// citation that fitted the earlier definition, and fits the present one less.
+    fn was_cited_alike(&self, suspect: &Suspect, moment: &Moment, earlier: &EarlierDefinition) -> bool {
+        let SymbolProblem::Misfit(closest) = suspect.problem else { return true };
+        let symbol = suspect.symbol();
+        let read = || {
+            let version = self.view.cx.past.read_at(moment.commit, &moment.doc_path).unwrap_or_default();
+            let doc = Doc::new(&moment.doc_path, suspect.doc.kind, Text::decode(version));
+            citations::of(&doc).into_iter().map(|claim| claim.citation.symbol).collect()
+        };
+        let is_alike = |then: &CitedSymbol| {
+            (&then.name, then.owner()) == (&symbol.name, symbol.owner())
+                && signature::fit(then, &earlier.definition) > signature::fit(then, &closest.definition)
+        };
+        self.cache.get_or_insert(("cited alike", moment, symbol, earlier, &closest.definition), || {
+            self.earlier_citations.get(moment.clone(), read).iter().any(is_alike)
+        })
     }
 }
 
-fn version_in_base(base: &Base, doc: &str) -> DocVersion {
-    let path = base.change.renamed_from(doc).unwrap_or(doc).to_owned();
-    DocVersion { commit: EarlierCommit { id: base.commit, searched_child: None }, path }
+impl Attempt {
+    fn of<'q>(&self, query: &'q EarlierQuery<'q>) -> QueryAt<'q> {
+        QueryAt { query, commit: self.commit, time: self.time }
+    }
 }

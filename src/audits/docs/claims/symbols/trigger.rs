@@ -6,11 +6,14 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::citations::{self, Firmness, SymbolClaim};
+use super::edited_docs;
 use super::index::CodeIndex;
 use super::lookup::{SearchDepth, SymbolProblem, SymbolStatus};
 use super::name_search::NameSearch;
 use super::sources::{is_source, is_too_large_to_parse};
 use crate::audits::docs::classify::Classifier;
+use crate::audits::docs::memo::Memo;
+use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, DocKind};
 use crate::audits::kit::Context;
 use crate::base::repo_path;
@@ -32,6 +35,8 @@ pub struct SymbolTrigger<'a> {
     names: ChangedNames,
     /// Over several commits a name can be defined, cited and removed again, which the change does not show.
     spans_several_commits: bool,
+    /// By the path of an edited doc.
+    reworded_subjects: Memo<String, FxHashSet<String>>,
 }
 
 enum ChangedNames {
@@ -51,16 +56,22 @@ impl<'a> SymbolTrigger<'a> {
         let (names, docs) = changed_names_and_docs(cx, &base.change, code);
         let is_one_step_away = |tip: &ObjectId| *tip == base.commit || cx.past.first_parent(*tip) == Some(base.commit);
         let spans_several_commits = cx.past.bases().len() != 1 || !cx.past.tips().iter().all(is_one_step_away);
-        (Self { base, names, spans_several_commits }, docs)
+        (Self { base, names, spans_several_commits, reworded_subjects: Memo::default() }, docs)
     }
 
-    pub fn affects(&self, doc: &Doc, claim: &SymbolClaim) -> bool {
+    pub fn affects(&self, view: &View, doc: &Doc, claim: &SymbolClaim) -> bool {
         let Ok(symbol) = claim.checked_symbol() else { return false };
         if symbol.names().any(|name| self.names.contains(name)) {
             return true;
         }
-        let could_be_wrong_as_written = claim.firmness != Firmness::Mentioned || self.spans_several_commits;
-        could_be_wrong_as_written && self.base.change.touches(&doc.path)
+        if !self.base.change.touches(&doc.path) {
+            return false;
+        }
+        if claim.firmness != Firmness::Mentioned || self.spans_several_commits {
+            return true;
+        }
+        let reworded = || edited_docs::reworded_subjects(view, self.base, doc);
+        self.reworded_subjects.get(doc.path.clone(), reworded).contains(&claim.subject)
     }
 }
 

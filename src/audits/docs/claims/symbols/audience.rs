@@ -1,0 +1,50 @@
+//! Whom a doc speaks to. A citation of the reader's code, or of how things used to be, is no claim.
+
+use super::citations;
+use super::lookup::Suspect;
+use super::proof::Proof;
+use crate::audits::docs::claims::{READERS_OWN, Silence};
+use crate::audits::docs::classify::Classifier;
+use crate::base::repo_path;
+use crate::finding::Reason;
+use crate::formats::languages::outline::Definition;
+use crate::formats::languages::signature::{self, Fit};
+use crate::formats::languages::words::{count_parts, is_compound, words};
+use crate::formats::markdown::BlockKind;
+
+static NAMES_ITS_SUCCESSOR: Reason =
+    Reason::new("names-its-successor", "the same block has the new name or signature, so it tells of the change");
+
+/// Many projects have a `create_user`. Few share a name of this many words.
+const PARTS_OF_A_PARTICULAR_NAME: usize = 3;
+
+/// The code in a published doc is the reader's, unless it meant a definition that comes with the doc, or
+/// one of this project's that no other would have.
+pub fn is_not_the_readers(classifier: &Classifier, suspect: &Suspect, proof: Option<&Proof>) -> Result<(), Silence> {
+    let Some(folder) = classifier.published_folder(&suspect.doc.path) else { return Ok(()) };
+    let Some(Proof { earlier, .. }) = proof else { return Err(&READERS_OWN) };
+    let name = &earlier.definition.name;
+    let comes_with_the_doc = repo_path::is_within(&earlier.path, folder) && (!folder.is_empty() || is_compound(name));
+    let parts: usize = suspect.symbol().names().map(count_parts).sum();
+    let is_particular = parts >= PARTS_OF_A_PARTICULAR_NAME && classifier.published_folder(&earlier.path).is_none();
+    if comes_with_the_doc || is_particular { Ok(()) } else { Err(&READERS_OWN) }
+}
+
+pub fn does_not_name_the_successor(suspect: &Suspect, new_name: &str) -> Result<(), Silence> {
+    let doc = suspect.doc;
+    let Some(block) = doc.block_at(suspect.claim.citation.span.start) else { return Ok(()) };
+    let names_it = block.inlines.iter().any(|inline| words(doc.at(&inline.span)).any(|word| word == new_name));
+    if names_it { Err(&NAMES_ITS_SUCCESSOR) } else { Ok(()) }
+}
+
+/// Sample code may well call a function twice, so only prose tells a history in this way.
+pub fn does_not_give_the_live_signature(suspect: &Suspect, live: &Definition) -> Result<(), Silence> {
+    let Some(block) = suspect.doc.block_at(suspect.claim.citation.span.start) else { return Ok(()) };
+    if matches!(block.kind, BlockKind::Code { .. }) {
+        return Ok(());
+    }
+    let (others, _) = citations::in_block(suspect.doc, block);
+    let mut with_a_list = others.iter().map(|other| &other.symbol).filter(|other| other.list.is_some());
+    let gives_it = with_a_list.any(|other| other.name == live.name && signature::fit(other, live) == Fit::Everything);
+    if gives_it { Err(&NAMES_ITS_SUCCESSOR) } else { Ok(()) }
+}

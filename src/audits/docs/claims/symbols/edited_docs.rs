@@ -1,0 +1,50 @@
+//! The citations that an edit of their doc alone could make a finding of.
+//!
+//! A name that is new to a doc has no past, and a citation that stands as it stood is judged as it was.
+//! That leaves few, so most edits of a doc cost no search of the code.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::citations::{self, SymbolClaim};
+use crate::audits::docs::Doc;
+use crate::audits::docs::mention::Mention;
+use crate::audits::docs::view::View;
+use crate::base::text::Text;
+use crate::formats::languages::words::words;
+use crate::snapshot::Base;
+
+/// The subjects whose names the base's version had, and which are now cited more often or in other words.
+pub fn reworded_subjects(view: &View, base: &Base, doc: &Doc) -> FxHashSet<String> {
+    let old_path = base.change.renamed_from(&doc.path).unwrap_or(&doc.path);
+    let Ok(version) = view.cx.past.read_at(base.commit, old_path) else { return FxHashSet::default() };
+    let old = Doc::new(old_path, doc.kind, Text::decode(version));
+    let may_have_been_silenced =
+        old_path != doc.path || old.source().contains("trueup:") || view.classifier.notice_in(&old).is_some();
+    let old_claims = if may_have_been_silenced { Vec::new() } else { citations::of(&old) };
+    let mut unmatched = FxHashMap::<_, VecDeque<&SymbolClaim>>::default();
+    for claim in old_claims.iter().filter(|claim| claim.checked_symbol().is_ok()) {
+        unmatched.entry((claim.subject.clone(), block_of(&old, claim))).or_default().push_back(claim);
+    }
+    let old_words: FxHashSet<_> = words(old.source()).collect();
+    let mut subjects = FxHashSet::default();
+    for claim in citations::of(doc) {
+        if !claim.checked_symbol().is_ok_and(|symbol| old_words.contains(symbol.name.as_str())) {
+            continue;
+        }
+        let before = unmatched.get_mut(&(claim.subject.clone(), block_of(doc, &claim))).and_then(VecDeque::pop_front);
+        if before.is_none_or(|before| is_negated(&old, before) && !is_negated(doc, &claim)) {
+            subjects.insert(claim.subject);
+        }
+    }
+    subjects
+}
+
+fn block_of<'d>(doc: &'d Doc, claim: &SymbolClaim) -> &'d str {
+    doc.block_at(claim.citation.span.start).map_or("", |block| doc.at(&block.span).trim())
+}
+
+fn is_negated(doc: &Doc, claim: &SymbolClaim) -> bool {
+    Mention::of(doc, &claim.citation.name) == Mention::Negated
+}
