@@ -15,7 +15,7 @@ use super::{ObjectId, Repo, TouchKind};
 use crate::base::repo_path;
 
 /// Commits are ordered oldest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PastCommit {
     /// The date, raised where needed so that a commit is always later than its parents.
     sequence: i64,

@@ -3,6 +3,7 @@
 mod caches;
 mod cases;
 pub mod law;
+mod reformatting;
 
 use crate::support::{NONE, TestRepo};
 

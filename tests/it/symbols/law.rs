@@ -4,7 +4,6 @@ use crate::support::{Random, TestRepo};
 
 const FUNCTIONS: [&str; 4] = ["load_user", "save_user", "send_mail", "open_db"];
 
-/// A full check looks back only to a doc's last change, so here no name returns once it has gone.
 #[test]
 fn an_incremental_run_equals_the_difference_of_two_full_runs() {
     incremental::holds_for(RULES, 6, step);
@@ -34,7 +33,7 @@ fn edit(repo: &TestRepo, random: &mut Random) {
     let (source, definition) = (repo.read(file), format!("def {name}(a): pass\n"));
     let replace = |old: &str, new: &str| _ = repo.write(file, source.replace(old, new));
     let append = |path: &str, text: &str| _ = repo.write(path, repo.read(path) + text);
-    match random.below(9) {
+    match random.below(12) {
         0 => replace(&definition, ""),
         1 => replace(&definition, &format!("def {name}_now(a): pass\n")),
         2 => replace(&definition, &format!("def {name}(a, b): pass\n")),
@@ -48,6 +47,9 @@ fn edit(repo: &TestRepo, random: &mut Random) {
         7 if repo.path("guide/a.md").exists() => {
             std::fs::rename(repo.path("guide/a.md"), repo.path("guide/b.md")).unwrap()
         }
+        8 => append("AGENTS.md", &format!("\nThen `{name}` again, as `{name}(2)`.\n")),
+        9 if !repo.read("one.py").contains(name) && !repo.read("two.py").contains(name) => append(file, &definition),
+        10 => append("AGENTS.md", "\nAnd `close_db(1, 2)`.\n"),
         _ => append(other, "def close_db(a, b): pass\n"),
     }
 }

@@ -3,17 +3,16 @@
 use super::audience;
 use super::citations::CitedIn;
 use super::decision::NAMESAKE;
-use super::lookup::{Suspect, SymbolProblem};
+use super::lookup::{ClosestDefinition, Suspect, SymbolProblem};
 use super::proof::Proof;
 use super::rules::{DEAD_SYMBOL, SIGNATURE};
-use super::successor::{DefinitionFate, FateSearch};
-use crate::audits::kit::Context;
-use crate::cache::Cache;
+use super::successor::DefinitionFate;
 use crate::finding::Reason;
 use crate::finding::{Edit, Finding, Fix, Safety, Severity};
 use crate::formats::languages::cited::CitedAs;
 use crate::formats::languages::outline::Definition;
 use crate::formats::languages::signature;
+use crate::formats::languages::words::is_compound;
 use crate::formats::markdown::BlockKind;
 use crate::git;
 
@@ -22,26 +21,24 @@ pub static WILDCARD_REEXPORT: Reason = Reason::new(
     "the file that defined it now re-exports all of another package, which may have it",
 );
 
-pub fn proven(cx: &Context, cache: &Cache, suspect: &Suspect, proof: &Proof) -> Result<Finding, &'static Reason> {
-    let path_now = path_now(cx, &proof.earlier.path);
-    let fate = FateSearch { cx, symbol: suspect.symbol(), proof, path_now }.run(cache);
+pub fn proven(suspect: &Suspect, proof: &Proof, fate: &DefinitionFate) -> Result<Finding, &'static Reason> {
     let finding = if let SymbolProblem::Misfit(closest) = suspect.problem {
         let (live, path) = match &fate.in_place {
-            Some(in_place) => (in_place, path_now),
-            None if closest.is_meant => (&closest.definition, closest.path.as_str()),
+            Some(in_place) => (in_place, &fate.path_now),
+            None if is_the_same_elsewhere(&proof.earlier.definition, closest) => (&closest.definition, &closest.path),
             None => return Err(&NAMESAKE),
         };
         audience::does_not_give_the_live_signature(suspect, live)?;
-        changed(suspect, proof, &fate, live, path)
+        changed(suspect, proof, fate, live, path)
     } else if fate.may_reexport {
         return Err(&WILDCARD_REEXPORT);
     } else if let Some(new_name) = &fate.new_name {
         audience::does_not_name_the_successor(suspect, new_name)?;
-        renamed(suspect, &no_longer_defined(proof, &fate), new_name)
+        renamed(suspect, &no_longer_defined(fate), new_name)
     } else {
-        missing(suspect, &no_longer_defined(proof, &fate)).with_help("update the doc, or say there that it was removed")
+        missing(suspect, &no_longer_defined(fate)).with_help("update the doc, or say there that it was removed")
     };
-    Ok(finding.caused_by(&proof.earlier.path).caused_by(path_now))
+    Ok(finding.caused_by(&proof.earlier.path).caused_by(&fate.path_now))
 }
 
 /// For a declaration that never fitted.
@@ -59,12 +56,12 @@ pub fn inferred(suspect: &Suspect) -> Finding {
     finding.with_severity(Severity::Medium)
 }
 
-/// Where a file is now, if the change renamed it.
-fn path_now<'p>(cx: &'p Context, earlier_path: &'p str) -> &'p str {
-    if cx.snapshot.entry(earlier_path).is_some() {
-        return earlier_path;
-    }
-    cx.past.bases().iter().find_map(|base| base.change.renamed_to(earlier_path)).unwrap_or(earlier_path)
+/// Whether a definition in another file is the earlier one moved, and no mere namesake.
+fn is_the_same_elsewhere(was: &Definition, closest: &ClosestDefinition) -> bool {
+    let is_distinctive = is_compound(&was.name) || was.owner().is_some();
+    closest.is_meant
+        && is_distinctive
+        && (closest.definition.kind, &closest.definition.member_of) == (was.kind, &was.member_of)
 }
 
 fn changed(suspect: &Suspect, proof: &Proof, fate: &DefinitionFate, live: &Definition, path: &str) -> Finding {
@@ -72,7 +69,7 @@ fn changed(suspect: &Suspect, proof: &Proof, fate: &DefinitionFate, live: &Defin
     let cause = match fate.ended_in {
         None => "by this change".to_owned(),
         Some(commit) if fate.was_changed_in_place => format!("in {}", git::short(commit.id)),
-        Some(commit) => format!("after it left `{}` in {}", proof.earlier.path, git::short(commit.id)),
+        Some(commit) => format!("after it left `{}` in {}", fate.last_path, git::short(commit.id)),
     };
     let message = format!("`{subject}` no longer fits its definition in `{path}`: `{was}` became `{now}` {cause}");
     misfit(suspect, live, path, message)
@@ -88,10 +85,10 @@ fn renamed(suspect: &Suspect, what_happened: &str, new_name: &str) -> Finding {
     missing(suspect, &format!("{what_happened}, and seems to be `{new_name}` now")).with_fix(fix)
 }
 
-fn no_longer_defined(proof: &Proof, fate: &DefinitionFate) -> String {
+fn no_longer_defined(fate: &DefinitionFate) -> String {
     let cause =
         fate.ended_in.map_or_else(|| "by this change".to_owned(), |commit| format!("in {}", git::short(commit.id)));
-    format!("is no longer defined; it was removed from `{}` {cause}", proof.earlier.path)
+    format!("is no longer defined; it was removed from `{}` {cause}", fate.last_path)
 }
 
 fn missing(suspect: &Suspect, what_happened: &str) -> Finding {

@@ -34,6 +34,7 @@ use self::index::CodeIndex;
 use self::lookup::{SearchDepth, Suspect, SymbolProblem, SymbolReferent, SymbolStatus};
 use self::proof::{Inquiry, Proof, ProofSearch};
 use self::rules::{DEAD_SYMBOL, SIGNATURE};
+use self::successor::{EarlierOutlines, FateSearch};
 use self::trigger::SymbolTrigger;
 use super::{Affected, ClaimKind, Decision, Purpose, Resolution, ResolutionOf, Unresolved};
 use crate::audits::docs::Doc;
@@ -57,6 +58,7 @@ pub struct Symbols<'a> {
     referents: FxHashMap<CitedSymbol, SymbolReferent>,
     /// By the doc's path, and the claim's position in it.
     proofs: FxHashMap<(String, usize), Proof>,
+    outlines: EarlierOutlines,
 }
 
 impl<'a> ClaimKind<'a> for Symbols<'a> {
@@ -79,6 +81,7 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
             confirmed: FxHashMap::default(),
             referents: FxHashMap::default(),
             proofs: FxHashMap::default(),
+            outlines: EarlierOutlines::default(),
         }
     }
 
@@ -176,10 +179,10 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
         if let Some(sentence) = self.code.gap() {
             return Decision::Skip(sentence);
         }
-        match proof {
-            Some(proof) => finding::proven(&self.view.cx, self.code.cache(), &suspect, proof).into(),
-            None => Decision::Report(Box::new(finding::inferred(&suspect))),
-        }
+        let Some(proof) = proof else { return Decision::Report(Box::new(finding::inferred(&suspect))) };
+        let fate =
+            FateSearch { cx: &self.view.cx, cache: self.code.cache(), outlines: &self.outlines, symbol, proof }.run();
+        finding::proven(&suspect, proof, &fate).into()
     }
 
     fn unsupported(&self) -> Option<String> {

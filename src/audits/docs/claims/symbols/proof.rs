@@ -35,7 +35,6 @@ pub struct Proof {
     pub found_in: ProofSource,
 }
 
-#[derive(Clone, Copy, PartialEq, Hash)]
 pub enum ProofSource {
     Base,
     History,

@@ -1,101 +1,169 @@
 //! What has become of a definition, judged by the file that held it and by that file's history.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::proof::{Proof, ProofSource};
 use super::sources::outline_of;
+use crate::audits::docs::memo::Memo;
 use crate::audits::kit::Context;
 use crate::base::wording;
 use crate::cache::Cache;
 use crate::formats::languages::cited::CitedSymbol;
 use crate::formats::languages::outline::{Definition, DefinitionKind, Outline};
-use crate::formats::languages::signature::{self, Fit};
-use crate::git::{ObjectId, PastCommit};
+use crate::formats::languages::signature;
+use crate::git::{ObjectId, PastCommit, Touch, TouchKind};
+
+/// Through how many renames a file is followed.
+const MOST_RENAMES: usize = 8;
 
 #[derive(Serialize, Deserialize)]
 pub struct DefinitionFate {
-    /// The commit since which the file has no definition that fits as well. `None` for the checked change.
+    /// The file that last had a definition that fits.
+    pub last_path: String,
+    /// The commit since which that file has none. `None` for the checked change.
     pub ended_in: Option<PastCommit>,
     /// The file then still defined the name, with another signature.
     pub was_changed_in_place: bool,
-    /// The file has gained a wildcard re-export, which may supply the name.
+    /// Where that file is now, if it is anywhere.
+    pub path_now: String,
+    /// It has gained a wildcard re-export, which may supply the name.
     pub may_reexport: bool,
-    /// The changed definition of the same name that the file has now.
+    /// The changed definition of the same name that it has now.
     pub in_place: Option<Definition>,
     /// The name of the definition that came as it went, if the file still has that.
     pub new_name: Option<String>,
 }
 
+/// By path and blob. The names of one file tend to go together.
+pub type EarlierOutlines = Memo<(String, ObjectId), Outline>;
+
 pub struct FateSearch<'s, 'a> {
     pub cx: &'s Context<'a>,
+    pub cache: &'s Cache,
+    pub outlines: &'s EarlierOutlines,
     pub symbol: &'s CitedSymbol,
     pub proof: &'s Proof,
-    /// Where the proof's file is now.
-    pub path_now: &'s str,
+}
+
+#[derive(Clone, Hash, Serialize, Deserialize)]
+struct DefinitionEnd {
+    path: String,
+    /// The last commit in which the file had a definition that fits, if that is later than the proof's.
+    last_fit: Option<PastCommit>,
+    ended_in: Option<PastCommit>,
+    /// The file's path once that commit was made.
+    next_path: String,
 }
 
 impl FateSearch<'_, '_> {
-    pub fn run(&self, cache: &Cache) -> DefinitionFate {
+    pub fn run(&self) -> DefinitionFate {
         let Proof { commit, earlier, found_in } = self.proof;
-        let entry = self.cx.snapshot.entry(self.path_now);
-        if entry.is_some_and(|entry| entry.id.is_none()) {
-            return self.compare();
+        let path = &earlier.path;
+        let in_this_change =
+            || DefinitionEnd { path: path.clone(), last_fit: None, ended_in: None, next_path: path.clone() };
+        let end = match found_in {
+            ProofSource::Base => in_this_change(),
+            ProofSource::History => {
+                let changes: Vec<_> = self
+                    .cx
+                    .past
+                    .history()
+                    .iter()
+                    .flat_map(|history| history.touches(path))
+                    .map(|touch| touch.commit.id)
+                    .collect();
+                let question = ("end", self.symbol, commit, earlier, changes);
+                let end: DefinitionEnd = self.cache.get_or_insert(question, || self.follow(in_this_change()));
+                // Once the file has been renamed, its first history does not tell whether the answer still holds.
+                if end.path == *path {
+                    end
+                } else {
+                    let question = ("end after renames", self.symbol, commit, earlier, self.cx.past.tips());
+                    self.cache.get_or_insert(question, || self.follow(in_this_change()))
+                }
+            }
+        };
+        let path_now = self.path_now(&end.next_path);
+        match self.cx.snapshot.entry(path_now).map(|entry| entry.id) {
+            Some(None) => self.compare(&end, path_now),
+            blob => self
+                .cache
+                .get_or_insert(("fate", commit, earlier, &end, path_now, blob), || self.compare(&end, path_now)),
         }
-        let last_change = self.changes().next().map(|commit| commit.id);
-        let question = ("fate", self.symbol, commit, earlier, found_in, last_change, entry.map(|entry| entry.id));
-        cache.get_or_insert(question, || self.compare())
     }
 
-    fn compare(&self) -> DefinitionFate {
+    fn compare(&self, end: &DefinitionEnd, path_now: &str) -> DefinitionFate {
         let (cx, was) = (self.cx, &self.proof.earlier.definition);
-        let now = match cx.snapshot.entry(self.path_now) {
-            Some(_) => outline_of(self.path_now, cx.snapshot.read(self.path_now)),
+        let now = match cx.snapshot.entry(path_now) {
+            Some(_) => outline_of(path_now, cx.snapshot.read(path_now)),
             None => Outline::default(),
         };
-        let (last_fit, ended_in) = self.end();
-        let before = self.outline_at(last_fit);
-        let after = ended_in.map(|commit| self.outline_at(commit.id));
-        let after = after.as_ref().unwrap_or(&now);
+        let before = self.outline_at(end.last_fit.map_or(self.proof.commit, |commit| commit.id), &end.path);
+        let after = end.ended_in.map(|commit| self.outline_at(commit.id, &end.next_path));
+        let after = after.as_deref().unwrap_or(&now);
         let is_changed = |live: &&Definition| !before.named(&was.name).any(|earlier| earlier == *live);
         let new_name = replacement(was, &before, after).filter(|name| peers_named(was, name, &now).next().is_some());
         DefinitionFate {
-            ended_in,
+            last_path: end.path.clone(),
+            ended_in: end.ended_in,
             was_changed_in_place: peers_named(was, &was.name, after).next().is_some(),
+            path_now: path_now.to_owned(),
             may_reexport: now.wildcard_reexports > before.wildcard_reexports,
             in_place: peers_named(was, &was.name, &now).find(is_changed).cloned(),
             new_name: new_name.map(str::to_owned),
         }
     }
 
-    /// The commits that changed the file, newest first. A base is proof enough, and costs no history.
-    fn changes(&self) -> impl Iterator<Item = PastCommit> {
-        let history = if self.proof.found_in == ProofSource::History { self.cx.past.history() } else { None };
-        history.into_iter().flat_map(|history| history.touches(&self.proof.earlier.path)).map(|touch| *touch.commit)
+    /// Where a file is now, if the change renamed it.
+    fn path_now<'p>(&'p self, path: &'p str) -> &'p str {
+        if self.cx.snapshot.entry(path).is_some() {
+            return path;
+        }
+        self.cx.past.bases().iter().find_map(|base| base.change.renamed_to(path)).unwrap_or(path)
     }
 
-    /// The last commit known to have a definition that fits, and the next that changed the file.
-    fn end(&self) -> (ObjectId, Option<PastCommit>) {
-        let (past, path) = (self.cx.past, &self.proof.earlier.path);
-        let blob_at = |commit| past.blob_at(commit, path).ok().flatten();
-        let proven = blob_at(self.proof.commit);
-        let mut since: Vec<_> = self.changes().take_while(|commit| blob_at(commit.id) != proven).collect();
-        since.reverse();
-        let fitting = since.partition_point(|commit| self.has_a_fit(&self.outline_at(commit.id)));
-        let last_fit = since[..fitting].last().map_or(self.proof.commit, |commit| commit.id);
-        (last_fit, since.get(fitting).copied())
+    /// Bisects the file's later versions, and goes on under its new name if a rename is all that happened.
+    fn follow(&self, mut end: DefinitionEnd) -> DefinitionEnd {
+        let past = self.cx.past;
+        let Some(history) = past.history() else { return end };
+        for _ in 0..MOST_RENAMES {
+            let path = end.path.clone();
+            let blob_at = |commit| past.blob_at(commit, &path).ok().flatten();
+            let fitting_blob = blob_at(end.last_fit.map_or(self.proof.commit, |commit| commit.id));
+            let mut since: Vec<_> =
+                history.touches(&path).take_while(|touch| blob_at(touch.commit.id) != fitting_blob).collect();
+            since.reverse();
+            let fitting = since.partition_point(|touch| self.has_a_fit(touch.commit.id, &path));
+            end.last_fit = since[..fitting].last().map(|touch| *touch.commit).or(end.last_fit);
+            let Some(next) = since.get(fitting) else { return end };
+            let new_path = if next.kind == TouchKind::Removed { self.renamed_to(next) } else { None };
+            end.next_path = new_path.unwrap_or_else(|| path.clone());
+            if !self.has_a_fit(next.commit.id, &end.next_path) {
+                end.ended_in = Some(*next.commit);
+                return end;
+            }
+            (end.path, end.last_fit) = (end.next_path.clone(), Some(*next.commit));
+        }
+        end
     }
 
-    fn has_a_fit(&self, outline: &Outline) -> bool {
+    fn renamed_to(&self, removal: &Touch) -> Option<String> {
+        Some(self.cx.past.change_of(removal.commit.id)?.renamed_to(removal.path)?.to_owned())
+    }
+
+    fn has_a_fit(&self, commit: ObjectId, path: &str) -> bool {
         let (was, fit) = (&self.proof.earlier.definition, self.proof.earlier.fit);
         // The proof may be of the symbol's type, which fits by its name alone.
-        let fit_of =
-            |other| if was.name == self.symbol.name { signature::fit(self.symbol, other) } else { Fit::Everything };
-        peers_named(was, &was.name, outline).any(|other| fit_of(other) >= fit)
+        let fits = |other| was.name != self.symbol.name || signature::fit(self.symbol, other) >= fit;
+        let outline = self.outline_at(commit, path);
+        peers_named(was, &was.name, &outline).any(fits)
     }
 
-    fn outline_at(&self, commit: ObjectId) -> Outline {
-        let path = &self.proof.earlier.path;
-        outline_of(path, self.cx.past.read_at(commit, path))
+    fn outline_at(&self, commit: ObjectId, path: &str) -> Arc<Outline> {
+        let Ok(Some(blob)) = self.cx.past.blob_at(commit, path) else { return Arc::default() };
+        self.outlines.get((path.to_owned(), blob), || outline_of(path, self.cx.past.read_blob(path, blob)))
     }
 }
 

@@ -33,8 +33,9 @@ const MANY_FILES: usize = 500;
 pub struct SymbolTrigger<'a> {
     pub base: &'a Base,
     names: ChangedNames,
-    /// Over several commits a name can be defined, cited and removed again, which the change does not show.
-    spans_several_commits: bool,
+    /// Over several commits a name can be defined, cited and removed again, and a rebase can put a citation
+    /// after the removal of its name. The change shows neither.
+    hides_some_history: bool,
     /// By the path of an edited doc.
     reworded_subjects: Memo<String, FxHashSet<String>>,
 }
@@ -54,9 +55,12 @@ impl<'a> SymbolTrigger<'a> {
     /// Also gives the docs that cite a changed name.
     pub fn with_docs(cx: &Context, base: &'a Base, code: &mut CodeIndex) -> (Self, BTreeSet<String>) {
         let (names, docs) = changed_names_and_docs(cx, &base.change, code);
-        let is_one_step_away = |tip: &ObjectId| *tip == base.commit || cx.past.first_parent(*tip) == Some(base.commit);
-        let spans_several_commits = cx.past.bases().len() != 1 || !cx.past.tips().iter().all(is_one_step_away);
-        (Self { base, names, spans_several_commits, reworded_subjects: Memo::default() }, docs)
+        let is_one_step_away = |tip: &ObjectId| {
+            *tip == base.commit
+                || (cx.past.first_parent(*tip) == Some(base.commit) && cx.past.rebase_of(*tip).is_none())
+        };
+        let hides_some_history = cx.past.bases().len() != 1 || !cx.past.tips().iter().all(is_one_step_away);
+        (Self { base, names, hides_some_history, reworded_subjects: Memo::default() }, docs)
     }
 
     pub fn affects(&self, view: &View, doc: &Doc, claim: &SymbolClaim) -> bool {
@@ -67,7 +71,7 @@ impl<'a> SymbolTrigger<'a> {
         if !self.base.change.touches(&doc.path) {
             return false;
         }
-        if claim.firmness != Firmness::Mentioned || self.spans_several_commits {
+        if claim.firmness != Firmness::Mentioned || self.hides_some_history {
             return true;
         }
         let reworded = || edited_docs::reworded_subjects(view, self.base, doc);
