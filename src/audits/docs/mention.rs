@@ -1,5 +1,7 @@
 //! Whether a doc presents a reference as something that exists now, judged by the words around it.
 
+use jiff::civil::Date;
+
 use super::sentence::{Words, first_sentence, head, last_sentence, tail};
 use super::{Doc, vocabulary};
 use crate::formats::markdown::{Block, BlockKind, InlineKind};
@@ -26,7 +28,7 @@ impl Mention {
             _ => return Self::Asserted,
         };
         let is_struck_out = block.inline_at(span.start).is_some_and(|inline| inline.struck_out);
-        if is_struck_out || is_probed(doc, block, span) {
+        if is_struck_out || is_a_log_entry(doc, block) || is_probed(doc, block, span) {
             return Self::Negated;
         }
         let (before, after) = surroundings(doc, block, span);
@@ -176,6 +178,13 @@ fn column_title<'d>(doc: &'d Doc, block: &Block, span: &Span) -> Option<&'d str>
     Some(doc.at(titles.get(column)?))
 }
 
+/// As in "- 2031-05-04: moved `x`".
+fn is_a_log_entry(doc: &Doc, block: &Block) -> bool {
+    let opening = doc.at(&block.span).trim_start_matches(['-', '*', '[', '|', ' ']);
+    !matches!(block.kind, BlockKind::Code { .. })
+        && opening.get(..10).is_some_and(|day| day.parse::<Date>().is_ok() && day.contains('-'))
+}
+
 /// A shell line that tests for a file, or hides that it is missing, allows for its absence.
 fn is_probed(doc: &Doc, block: &Block, span: &Span) -> bool {
     let source = doc.source();
@@ -243,6 +252,7 @@ mod tests {
             (Mention::Negated, "The notes in `a/b.ts` were archived."),
             (Mention::Negated, "```sh\nif [ ! -f a/b.ts ]; then exit; fi\n```"),
             (Mention::Negated, "Try `cat a/b.ts 2> /dev/null` first."),
+            (Mention::Negated, "- 2031-05-04: took over `a/b.ts`"),
             (Mention::Negated, "~~`a/b.ts`~~"),
             (Mention::Negated, "Do not create files like these:\n- a/b.ts"),
             (Mention::Negated, "## Removed\n- `a/b.ts`"),

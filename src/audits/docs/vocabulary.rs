@@ -152,6 +152,11 @@ pub static EXTENSIONS: WordList = WordList(&[
     "svelte", "svg", "swift", "tf", "tmpl", "toml", "tpl", "ts", "tsx", "txt", "vue", "webp", "xml", "yaml", "yml",
     "zig", "zsh",
 ]);
+/// A program's settings and data have these.
+pub static SETTING_EXTENSIONS: WordList = WordList(&[
+    "cfg", "conf", "csv", "ini", "json", "json5", "jsonc", "lock", "nix", "properties", "toml", "txt", "xml", "yaml",
+    "yml",
+]);
 /// An import may leave these off.
 pub static IMPLIED_EXTENSIONS: WordList = WordList(&[
     "ts", "tsx", "js", "jsx", "mjs", "py", "rs", "go", "rb", "java", "md", "mdx",

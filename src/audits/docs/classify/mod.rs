@@ -10,7 +10,7 @@ mod sites;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-pub use self::places::{holds_work_items, is_for_contributors, is_foreign};
+pub use self::places::{holds_work_items, is_for_contributors, is_foreign, is_in_a_guide};
 pub use self::published::{plugin_directory, skill_directory};
 use self::records::{RecordSign, RecordSigns};
 use self::sites::Sites;

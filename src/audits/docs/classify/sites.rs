@@ -36,7 +36,7 @@ impl Sites {
     }
 
     pub fn may_render(&self, doc_path: &str) -> bool {
-        let is_among_docs = places::is_in(doc_path, &vocabulary::DOCS_DIRECTORIES);
+        let is_among_docs = places::is_in_a_guide(doc_path);
         // A site's pages may lie beside its config's folder, and a config at the root may take any page.
         let reaches_it = |root: &String| match root.as_str() {
             _ if is_among_docs => true,

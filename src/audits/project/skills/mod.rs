@@ -44,7 +44,8 @@ static MISSING_FILE: Rule = Rule {
     id: "project/missing-skill-file",
     summary: "A skill's folder has no SKILL.md.",
     explanation: "No agent loads a skill without this file. It is high when the folder used to have one, has one in \
-        other letter case, or belongs to a Wazir repository, and medium otherwise. Folders that group other skills, \
+        other letter case, or belongs to a Wazir repository, and medium otherwise, or once only scripts \
+        have been left there. Folders that group other skills, \
         start with `_` or `.`, have a name such as `shared`, or only keep helpers are not skills.",
     example: ".claude/skills/release/ holds only checklist.md",
     ..Rule::DEFAULTS
@@ -181,14 +182,26 @@ fn severity_without_file(inspection: &mut Inspection, folder: &str, root_use: Ro
     if is_support || !inspection.is_missing(&file, &MISSING_FILE) || is_used_from_outside(inspection.snapshot, folder) {
         return None;
     }
-    if inspection.snapshot.contains(MANIFEST) || once_existed(inspection.cx.past, &file) {
+    if inspection.snapshot.contains(MANIFEST) {
         return Some(Severity::High);
     }
     let has_instructions = inspection.snapshot.files_below(folder).any(|(path, _)| is_markdown(path));
+    if once_existed(inspection.cx.past, &file) {
+        // Scripts that have stayed on without their skill are kept for something else.
+        let is_broken = has_instructions || was_just_removed(inspection.cx.past, &file);
+        return Some(if is_broken { Severity::High } else { Severity::Medium });
+    }
     match root_use {
         RootUse::Skills if has_instructions => Some(Severity::Medium),
         RootUse::Skills | RootUse::Mixed => None,
     }
+}
+
+/// By the change being checked, or by the last commit.
+fn was_just_removed(past: &Past, file: &str) -> bool {
+    let bases = past.bases().iter().map(|base| base.commit);
+    let parents = past.tips().iter().filter_map(|tip| past.first_parent(*tip));
+    bases.chain(parents).any(|commit| past.had_path(commit, file))
 }
 
 /// Whether another skill or a hook names one of the folder's files, which makes it a folder of helpers.

@@ -17,8 +17,7 @@ use crate::formats::markdown::BlockKind;
 static COMMON_NAME: Reason =
     Reason::new("common-name", "most projects have such a file, so outside agent docs it is taken for the reader's");
 static IN_PASSING: Reason = Reason::new("in-passing", "it is a bare name in running text, which may name anything");
-static A_ROUTE: Reason =
-    Reason::new("route", "it starts with a slash and names no file, as a route or a slash command does");
+static A_ROUTE: Reason = Reason::new("route", "it starts with a slash, as a route or a slash command does");
 static SAMPLE_OUTPUT: Reason =
     Reason::new("sample-output", "it stands in a fence that holds no commands, which may be a sample of some output");
 static TELLS_A_HISTORY: Reason =
@@ -74,14 +73,14 @@ impl UnmatchedPath<'_, '_> {
         self.doc.is_for_agents() || classify::is_for_contributors(&self.doc.path)
     }
 
-    /// `/plugins` is a route or a slash command, and `/usr/share/kiln` is on the reader's machine.
+    /// `/plugins` and `/robots.txt` are routes or slash commands, and `/usr/share/kiln` is on the reader's machine.
     fn may_be_a_route(&self) -> bool {
         let (written, path) = (&self.reference.path, self.suffix());
         let starts_like_source =
             path.split_once('/').is_some_and(|(top, _)| vocabulary::SOURCE_DIRECTORIES.contains(top));
         written.starts_with('/')
             && !matches!(self.reference.form, PathForm::TreeEntry { .. } | PathForm::Scope)
-            && !shape::has_known_extension(path)
+            && (!shape::has_known_extension(path) || (shape::is_bare(path) && !self.doc.is_for_agents()))
             && !starts_like_source
     }
 
@@ -97,12 +96,32 @@ impl UnmatchedPath<'_, '_> {
             return Ok(());
         }
         self.is_not_the_readers(&meaning.referent.reading.path)?;
+        self.is_no_convention_of_a_guide(meaning)?;
         match &meaning.fate {
             Fate::Renamed { to, .. } => self.does_not_name_the_successor(&meaning.referent.reading.path, &to.path)?,
             Fate::Deleted { .. } => self.does_not_come_and_go()?,
             Fate::Unmoved => {}
         }
         self.is_not_one_of_several_names(meaning)
+    }
+
+    /// A project often follows the conventions that its guide teaches: it has the `kiln.yaml` or the `app/views` that
+    /// the guide tells readers of. Only one beside the doc itself, as in an example's folder, is the doc's own.
+    fn is_no_convention_of_a_guide(&self, meaning: &Meaning) -> Result<(), Silence> {
+        let (written, folder) = (self.suffix(), repo_path::parent(&meaning.moment.doc_path));
+        let is_in_a_tree = matches!(self.reference.form, PathForm::TreeEntry { .. });
+        let is_beside_the_doc = !folder.is_empty() && repo_path::is_within(&meaning.referent.reading.path, folder);
+        if self.is_for_those_who_work_here() || is_in_a_tree || is_beside_the_doc {
+            return Ok(());
+        }
+        let is_a_setting = shape::is_bare(written)
+            && repo_path::extension(written)
+                .is_some_and(|extension| vocabulary::SETTING_EXTENSIONS.contains(extension));
+        let is_a_stock_folder = !written.contains('.')
+            && shape::is_stock(written)
+            && self.reference.form != PathForm::Program
+            && classify::is_in_a_guide(&self.doc.path);
+        if is_a_setting || is_a_stock_folder { Err(&COMMON_NAME) } else { Ok(()) }
     }
 
     /// In a published doc, a path is ours if it lies in the doc's own folder or no other project would have it.
