@@ -177,10 +177,22 @@ impl<'a> SnippetReader<'a> {
         }
         let result = self.result_after(close, citation.symbol.language);
         let end = result.end;
-        citation.has_body = matches!(self.tokens.text(end), "{" | ":") && !self.is_stub(end + 1);
+        let is_handler = citation.symbol.qualifier == Qualifier::None && self.is_registered_by_a_decorator(start);
+        citation.has_body = is_handler || (matches!(self.tokens.text(end), "{" | ":") && !self.is_stub(end + 1));
         self.set_result(&mut citation, result);
         self.found.push(citation);
         end
+    }
+
+    /// Below a line such as `@app.route("/")`, a function is the reader's own, however empty.
+    fn is_registered_by_a_decorator(&self, start: usize) -> bool {
+        let tokens = &self.tokens;
+        let starts_a_line = |at: &usize| tokens.indent(*at).is_some() && tokens.text(*at) != ")";
+        let mut line_starts = (start.saturating_sub(CLAUSE_TOKENS)..=start)
+            .rev()
+            .filter(|at| tokens.inside(*at).is_none())
+            .filter(starts_a_line);
+        line_starts.nth(1).is_some_and(|above| tokens.text(above) == "@" && tokens.text(above + 2) == ".")
     }
 
     /// Whether the body that starts here is a placeholder, or only a docstring.

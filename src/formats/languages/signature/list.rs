@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::formats::languages::Language;
 use crate::formats::languages::outline::DefinedParameters;
 use crate::formats::languages::tokens::Tokens;
-use crate::formats::languages::words::is_word_character;
+use crate::formats::languages::words::{is_compound, is_word_character};
 
 /// How a language writes parameters and arguments.
 pub struct ParameterSyntax {
@@ -246,7 +246,7 @@ fn annotated_parameters<'a>(list: &ParameterList<'a>) -> Vec<Parameter<'a>> {
     parameters
 }
 
-/// A type without what is mere spelling: module paths, lifetimes, case, order and synonyms.
+/// A type without what is mere spelling: module paths, lifetimes, order, synonyms, and the case of a single word.
 /// `None` if it is missing, or partly left out as in `Result<_>`.
 pub(super) fn type_words(tokens: &Tokens, range: Range<usize>, syntax: &ParameterSyntax) -> Option<Vec<String>> {
     let mut words = Vec::new();
@@ -271,6 +271,8 @@ pub(super) fn type_words(tokens: &Tokens, range: Range<usize>, syntax: &Paramete
             words.push((*synonym).to_owned());
         } else if text == "[" {
             words.push("array".to_owned());
+        } else if is_compound(text) {
+            words.push(text.to_owned());
         } else if matches!(text, "&" | "*") || text.starts_with(is_word_character) {
             words.push(text.to_lowercase());
         }

@@ -12,6 +12,7 @@ use self::list::{Takes, type_words};
 use super::cited::{CitedAs, CitedSymbol};
 use super::outline::{Definition, DefinitionKind};
 use super::tokens::Tokens;
+use super::words::is_capitalised;
 use super::{FALLBACK, Language, TypeStyle};
 
 /// How much of a citation agrees with a definition, from least to most. Docs simplify, so a citation has
@@ -83,7 +84,7 @@ fn results_agree(symbol: &CitedSymbol, definition: &Definition) -> bool {
         let tokens = Tokens::new(text.as_deref()?, &definition.language.tokens);
         type_words(&tokens, 0..tokens.len(), &definition.language.parameters)
     };
-    agree(&words_of(&symbol.result), &words_of(&definition.result))
+    types_agree(&words_of(&symbol.result), &words_of(&definition.result))
 }
 
 /// Compares the parameters alone, so the best that it gives is [`Fit::ParameterTypes`].
@@ -102,7 +103,7 @@ fn fit_as_declaration(list: &ParameterList, defined: &[Parameter]) -> Fit {
     if !pairs.iter().all(|(one, other)| names_agree(one, other)) {
         return Fit::Count;
     }
-    if !pairs.iter().all(|(one, other)| agree(&one.type_words, &other.type_words)) {
+    if !pairs.iter().all(|(one, other)| types_agree(&one.type_words, &other.type_words)) {
         return Fit::Names;
     }
     Fit::ParameterTypes
@@ -152,6 +153,18 @@ fn names_agree(one: &Parameter, other: &Parameter) -> bool {
     agree(&one.plain_name(), &other.plain_name())
 }
 
+/// Where the code has one name in place of a type that the doc writes out, that may be an alias for it.
+fn types_agree(cited: &Option<Vec<String>>, defined: &Option<Vec<String>>) -> bool {
+    let (Some(cited), Some(defined)) = (cited, defined) else { return true };
+    let only_cited = cited.iter().filter(|word| !defined.contains(word)).count();
+    let only_defined: Vec<_> = defined.iter().filter(|word| !cited.contains(word)).collect();
+    let is_a_bare_name =
+        defined.iter().filter(|word| !matches!(word.as_str(), "none" | "null" | "undefined")).count() == 1;
+    let may_be_an_alias =
+        is_a_bare_name && only_cited > 1 && matches!(only_defined[..], [name] if is_capitalised(name));
+    cited == defined || may_be_an_alias
+}
+
 /// What one side leaves unsaid agrees with anything.
 fn agree<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
     one.is_none() || other.is_none() || one == other
@@ -199,6 +212,11 @@ mod tests {
             (java, "int f(List<String> a, int... b)", Everything),
             (java, "f(new ArrayList<>(), 1, 2)", Everything),
             (java, "f(Set<String> a, int... b)", Names),
+            (("a.ts", "function f(a: KilnSettings) {}"), "f(a: Record<string, number>)", Everything),
+            (("a.ts", "function f(a: KilnSettings) {}"), "f(a: OvenSettings)", Names),
+            (typescript, "f(a<b, c>d)", Everything),
+            (python, "f(a<b, c>d, 3)", Nothing),
+            (typescript, "f(x /* first */, y, z)", Nothing),
             (("a.js", "function f(a, b) { return a + b }"), "f(1)", Nothing),
             (("a.js", "function f(a, b) { b = b || {} }"), "f(1)", Everything),
             (("a.js", "function f() { return arguments[0] }"), "f(1)", Everything),

@@ -183,17 +183,17 @@ impl<'s, 'a> ProofSearch<'s, 'a> {
         all
     }
 
+    /// The latest first, since it shows best where the definition was in the end.
     fn attempts_around(&self, history: &History, life: Life, birth: &Birth) -> Vec<Attempt> {
         let time = birth.commit.time;
-        let mut attempts =
-            vec![Attempt { commit: birth.commit.id, time, condition: AttemptCondition::CitedAt(birth.moment()) }];
+        let end_of_next_period = (time / PERIOD_SECONDS + 2).saturating_mul(PERIOD_SECONDS);
+        let later = history.commits().iter().take_while(|commit| commit.time >= end_of_next_period);
+        let mut attempts = Vec::from_iter(later.last().and_then(|commit| self.attempt_before(commit)));
+        attempts.push(Attempt { commit: birth.commit.id, time, condition: AttemptCondition::CitedAt(birth.moment()) });
         if let Some(rebase) = life.rebase() {
             let condition = AttemptCondition::GoneIn { onto: rebase.onto.commit, birth: birth.moment() };
             attempts.push(Attempt { commit: rebase.from.commit, time, condition });
         }
-        let end_of_next_period = (time / PERIOD_SECONDS + 2).saturating_mul(PERIOD_SECONDS);
-        let later = history.commits().iter().take_while(|commit| commit.time >= end_of_next_period);
-        attempts.extend(later.last().and_then(|commit| self.attempt_before(commit)));
         attempts
     }
 

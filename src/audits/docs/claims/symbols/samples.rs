@@ -1,6 +1,6 @@
 //! The names that a doc's own sample code defines. They are the sample's throughout the doc.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::formats::languages::cited::{Citation, CitedAs, CitedSymbol, Qualifier};
 
@@ -8,8 +8,8 @@ use crate::formats::languages::cited::{Citation, CitedAs, CitedSymbol, Qualifier
 pub struct SampleNames {
     /// Functions with a body, subclasses, and the types that are declared and have a method with a body.
     defined: FxHashSet<String>,
-    /// The methods of those types.
-    methods: FxHashSet<String>,
+    /// By name, the types for which a method is given with a body.
+    methods: FxHashMap<String, Vec<String>>,
     /// Variables, which may hold a function.
     variables: FxHashSet<String>,
 }
@@ -22,12 +22,11 @@ impl SampleNames {
         for Citation { symbol, .. } in citations.iter().filter(|citation| citation.has_body) {
             match &symbol.qualifier {
                 Qualifier::None => _ = names.defined.insert(symbol.name.clone()),
-                Qualifier::Name(owner) if declared_types.contains(owner) => {
-                    names.defined.insert(owner.clone());
-                    names.methods.insert(symbol.name.clone());
+                Qualifier::Name(owner) => {
+                    names.defined.extend(declared_types.get(owner).map(|owner| (*owner).clone()));
+                    names.methods.entry(symbol.name.clone()).or_default().push(owner.clone());
                 }
-                // A method of a type that the doc does not declare is a quotation.
-                Qualifier::Name(_) | Qualifier::Expression => {}
+                Qualifier::Expression => {}
             }
         }
         names
@@ -35,11 +34,13 @@ impl SampleNames {
 
     pub fn has(&self, symbol: &CitedSymbol) -> bool {
         if let Some(owner) = symbol.owner() {
-            return self.defined.contains(owner);
+            let is_its_method =
+                self.methods.get(&symbol.name).is_some_and(|owners| owners.iter().any(|one| one == owner));
+            return is_its_method || self.defined.contains(owner);
         }
         let (name, is_bare) = (&symbol.name, symbol.qualifier == Qualifier::None);
         let calls_a_variable =
             symbol.form == CitedAs::Call && symbol.language.is_some() && self.variables.contains(name);
-        self.methods.contains(name) || (is_bare && (self.defined.contains(name) || calls_a_variable))
+        self.methods.contains_key(name) || (is_bare && (self.defined.contains(name) || calls_a_variable))
     }
 }
