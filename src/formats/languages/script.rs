@@ -50,7 +50,7 @@ pub static SCRIPT: Language = Language {
     parameters: ParameterSyntax {
         receiver: Receiver::Typed("this"),
         type_synonyms: &[("ReadonlyArray", "array")],
-        ignored_type_words: &["readonly"],
+        ignored_type_words: &["readonly", "undefined"],
         ..ParameterSyntax::ANNOTATED
     },
     type_style: TypeStyle::Colon,
@@ -238,6 +238,9 @@ fn define_function(walk: &mut Walk, name: &str, function: Node) {
     let is_typescript = first_parameter.is_some_and(|parameter| parameter.kind().ends_with("_parameter"));
     let definition = walk.define_function(name, function, "return_type");
     definition.overrides = overrides;
+    if first_parameter.is_some_and(|parameter| is_typed_by_its_name(function, parameter)) {
+        definition.parameters = None;
+    }
     if !is_typescript && let Some(list) = &definition.parameters {
         let body = Tokens::new(body, &SCRIPT.tokens);
         if reads_arguments(&body) {
@@ -250,6 +253,14 @@ fn define_function(walk: &mut Walk, name: &str, function: Node) {
     if name == "constructor" {
         walk.mark_constructor();
     }
+}
+
+/// In `const open: Opener = (path, mode) => …`, only `Opener` tells which parameters are optional.
+fn is_typed_by_its_name(function: Node, first_parameter: Node) -> bool {
+    matches!(function.kind(), "arrow_function" | "function_expression")
+        && first_parameter.kind() == "required_parameter"
+        && first_parameter.child_by_field_name("type").is_none()
+        && function.parent().is_some_and(|binding| binding.child_by_field_name("type").is_some())
 }
 
 fn reads_arguments(body: &Tokens) -> bool {

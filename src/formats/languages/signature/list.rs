@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::formats::languages::Language;
 use crate::formats::languages::outline::DefinedParameters;
 use crate::formats::languages::tokens::Tokens;
-use crate::formats::languages::words::{is_compound, is_word_character};
+use crate::formats::languages::words::{is_capitalised, is_compound, is_word_character};
 
 /// How a language writes parameters and arguments.
 pub struct ParameterSyntax {
@@ -246,6 +246,9 @@ fn annotated_parameters<'a>(list: &ParameterList<'a>) -> Vec<Parameter<'a>> {
     parameters
 }
 
+/// Among the words of a type, it marks a union.
+pub(super) const UNION: &str = "|";
+
 /// A type without what is mere spelling: module paths, lifetimes, order, synonyms, and the case of a single word.
 /// `None` if it is missing, or partly left out as in `Result<_>`.
 pub(super) fn type_words(tokens: &Tokens, range: Range<usize>, syntax: &ParameterSyntax) -> Option<Vec<String>> {
@@ -259,6 +262,9 @@ pub(super) fn type_words(tokens: &Tokens, range: Range<usize>, syntax: &Paramete
         let is_module = at + 1 < range.end && matches!(tokens.text(at + 1), "::" | ".");
         let is_lifetime = tokens.before(at) == "'";
         let is_annotation = tokens.before(at) == "@";
+        if matches!(text, "|" | "Optional" | "Union") {
+            words.push(UNION.to_owned());
+        }
         if opens_type_arguments
             || is_module
             || is_lifetime
@@ -271,7 +277,7 @@ pub(super) fn type_words(tokens: &Tokens, range: Range<usize>, syntax: &Paramete
             words.push((*synonym).to_owned());
         } else if text == "[" {
             words.push("array".to_owned());
-        } else if is_compound(text) {
+        } else if is_compound(text) || (text.len() == 1 && is_capitalised(text)) {
             words.push(text.to_owned());
         } else if matches!(text, "&" | "*") || text.starts_with(is_word_character) {
             words.push(text.to_lowercase());

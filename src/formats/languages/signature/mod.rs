@@ -8,7 +8,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::list::{Parameter, ParameterList, ParameterSyntax, Receiver};
-use self::list::{Takes, type_words};
+use self::list::{Takes, UNION, type_words};
 use super::cited::{CitedAs, CitedSymbol};
 use super::outline::{Definition, DefinitionKind};
 use super::tokens::Tokens;
@@ -84,7 +84,8 @@ fn results_agree(symbol: &CitedSymbol, definition: &Definition) -> bool {
         let tokens = Tokens::new(text.as_deref()?, &definition.language.tokens);
         type_words(&tokens, 0..tokens.len(), &definition.language.parameters)
     };
-    types_agree(&words_of(&symbol.result), &words_of(&definition.result))
+    let (cited, defined) = (words_of(&symbol.result), words_of(&definition.result));
+    types_agree(&cited, &defined) || (definition.kind == DefinitionKind::Field && is_in_union(&cited, &defined))
 }
 
 /// Compares the parameters alone, so the best that it gives is [`Fit::ParameterTypes`].
@@ -103,7 +104,9 @@ fn fit_as_declaration(list: &ParameterList, defined: &[Parameter]) -> Fit {
     if !pairs.iter().all(|(one, other)| names_agree(one, other)) {
         return Fit::Count;
     }
-    if !pairs.iter().all(|(one, other)| types_agree(&one.type_words, &other.type_words)) {
+    if !pairs.iter().all(|(one, other)| {
+        types_agree(&one.type_words, &other.type_words) || is_in_union(&one.type_words, &other.type_words)
+    }) {
         return Fit::Names;
     }
     Fit::ParameterTypes
@@ -154,15 +157,24 @@ fn names_agree(one: &Parameter, other: &Parameter) -> bool {
 }
 
 /// Where the code has one name in place of a type that the doc writes out, that may be an alias for it.
+/// A type parameter may stand for anything.
 fn types_agree(cited: &Option<Vec<String>>, defined: &Option<Vec<String>>) -> bool {
     let (Some(cited), Some(defined)) = (cited, defined) else { return true };
-    let only_cited = cited.iter().filter(|word| !defined.contains(word)).count();
-    let only_defined: Vec<_> = defined.iter().filter(|word| !cited.contains(word)).collect();
-    let is_a_bare_name =
-        defined.iter().filter(|word| !matches!(word.as_str(), "none" | "null" | "undefined")).count() == 1;
-    let may_be_an_alias =
-        is_a_bare_name && only_cited > 1 && matches!(only_defined[..], [name] if is_capitalised(name));
-    cited == defined || may_be_an_alias
+    let [cited, defined] = [cited, defined].map(|words| Vec::from_iter(words.iter().filter(|word| *word != UNION)));
+    let named: Vec<_> = defined.iter().filter(|word| !matches!(word.as_str(), "none" | "null")).collect();
+    let stands_for_it = match named[..] {
+        [name] if is_capitalised(name) && !cited.contains(name) => {
+            name.len() == 1 || cited.iter().filter(|word| !defined.contains(word)).count() > 1
+        }
+        _ => false,
+    };
+    cited == defined || stands_for_it
+}
+
+/// A parameter or field that takes more than the doc says still takes what it says.
+fn is_in_union(cited: &Option<Vec<String>>, defined: &Option<Vec<String>>) -> bool {
+    let (Some(cited), Some(defined)) = (cited, defined) else { return false };
+    defined.iter().any(|word| word == UNION) && cited.iter().all(|word| defined.contains(word))
 }
 
 /// What one side leaves unsaid agrees with anything.
@@ -214,6 +226,10 @@ mod tests {
             (java, "f(Set<String> a, int... b)", Names),
             (("a.ts", "function f(a: KilnSettings) {}"), "f(a: Record<string, number>)", Everything),
             (("a.ts", "function f(a: KilnSettings) {}"), "f(a: OvenSettings)", Names),
+            (("a.ts", "function f(a: string | Url | null) {}"), "f(a: string)", Everything),
+            (("a.ts", "function f(a: string) {}"), "f(a: string | Url)", Names),
+            (("a.ts", "function f<T extends Settings>(a: T) {}"), "f(a: Settings)", Everything),
+            (("a.ts", "const f: Fetch = (a, b) => 1"), "f(1)", Everything),
             (typescript, "f(a<b, c>d)", Everything),
             (python, "f(a<b, c>d, 3)", Nothing),
             (typescript, "f(x /* first */, y, z)", Nothing),
