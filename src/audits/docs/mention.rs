@@ -91,6 +91,14 @@ fn is_in_the_past(before: &Words, after: &Words) -> bool {
     (before.last(3).has(&vocabulary::PAST_BEFORE) && !names_the_successor)
         || after.first(5).has(&vocabulary::PAST_AFTER)
         || after.first(1).has(&vocabulary::PAST_TENSES)
+        || is_to_be_removed(before)
+}
+
+/// As in a plan's "Remove the local `LogLevel`", which its being gone only bears out.
+fn is_to_be_removed(before: &Words) -> bool {
+    before.first(1).has(&vocabulary::REMOVING_OPENERS)
+        && before.plain_count() <= 3
+        && !before.has(&vocabulary::PREPOSITIONS_OF_PLACE)
 }
 
 fn is_optional(before: &Words, after: &Words) -> bool {
@@ -129,7 +137,7 @@ fn after_introduction(doc: &Doc, lead_in: &Block) -> Mention {
     let forbids_making =
         words.after_last(&vocabulary::NEGATIONS).is_some_and(|since| since.first(2).has(&vocabulary::VERBS_OF_MAKING));
     let has_a_status = words.first(2).has(&vocabulary::STATUS_LABELS) || words.last(2).has(&vocabulary::STATUS_LABELS);
-    let is_not_here = words.has(&vocabulary::PAST_AFTER) || names_another_repository(&words);
+    let is_not_here = words.has(&vocabulary::PAST_AFTER) || is_an_old_state(&words) || names_another_repository(&words);
     if forbids_making || is_negated(&words, 2) || has_a_status || is_not_here {
         Mention::Negated
     } else if words.has(&vocabulary::CREATION_BEFORE) {
@@ -139,6 +147,11 @@ fn after_introduction(doc: &Doc, lead_in: &Block) -> Mention {
     } else {
         Mention::Asserted
     }
+}
+
+/// As in "Before:", above a sample of how things were.
+fn is_an_old_state(words: &Words) -> bool {
+    words.plain_count() == 1 && words.has(&vocabulary::OLD_STATES)
 }
 
 fn under_heading(heading: &Block) -> Mention {
@@ -253,6 +266,10 @@ mod tests {
             (Mention::Negated, "```sh\nif [ ! -f a/b.ts ]; then exit; fi\n```"),
             (Mention::Negated, "Try `cat a/b.ts 2> /dev/null` first."),
             (Mention::Negated, "- 2031-05-04: took over `a/b.ts`"),
+            (Mention::Negated, "**Before:**\n```sh\ncat a/b.ts\n```"),
+            (Mention::Negated, "Remove the unused `a/b.ts`."),
+            (Mention::Asserted, "Before committing:\n```sh\ncat a/b.ts\n```"),
+            (Mention::Asserted, "Remove it from `a/b.ts`."),
             (Mention::Negated, "~~`a/b.ts`~~"),
             (Mention::Negated, "Do not create files like these:\n- a/b.ts"),
             (Mention::Negated, "## Removed\n- `a/b.ts`"),

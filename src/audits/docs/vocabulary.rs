@@ -56,6 +56,8 @@ pub static STATUS_LABELS: WordList = WordList(&[
     "proposed", "wrong", "bad", "❌",
 ]);
 pub static REJECTING_OPENERS: WordList = WordList(&["❌", "wrong", "bad", "todo"]);
+pub static REMOVING_OPENERS: WordList = WordList(&["remove", "delete", "drop"]);
+pub static OLD_STATES: WordList = WordList(&["before", "old", "previously"]);
 pub static CONDITION_OPENERS: WordList = WordList(&["if", "whether", "unless", "when"]);
 pub static EXISTENCE: WordList = WordList(&["exist", "exists", "present", "missing"]);
 pub static CONDITIONS_AFTER: WordList = WordList(&[
@@ -116,6 +118,13 @@ pub static OUT_OF_DATE: WordList = WordList(&[
     "previous version", "earlier version", "a snapshot",
 ]);
 pub static VERBS_OF_DESCRIBING: WordList = WordList(&["documents", "describes", "covers", "is for", "are for", "applies to"]);
+/// A plan or a report on one piece of work has sections such as these, and a manual has one at most.
+pub static WORKING_PAPER_HEADINGS: WordList = WordList(&[
+    "acceptance criteria", "alternatives considered", "changes made", "executive summary", "files changed",
+    "files modified", "files to create", "files to modify", "implementation plan", "implementation steps",
+    "implementation summary", "lessons learned", "non-goals", "open questions", "phase 1", "problem statement",
+    "proposed solution", "root cause", "success criteria", "success metrics", "test results",
+]);
 /// After "Status:", they say how far a piece of work has come.
 pub static WORK_STATUSES: WordList = WordList(&[
     "accepted", "approved", "archived", "complete", "completed", "done", "draft", "historical", "implemented",
@@ -127,7 +136,7 @@ pub static WORK_STATUSES: WordList = WordList(&[
 pub static NEGATING_HEADINGS: WordList = WordList(&[
     "removed", "deleted", "deprecated", "changelog", "change log", "recent changes", "version history",
     "breaking changes", "planned", "future", "roadmap", "todo", "proposed", "anti-patterns", "don't", "don'ts",
-    "migration from", "migrating from", "before",
+    "migration from", "migrating from", "migration guide", "before",
 ]);
 /// Alone it heads an old state, and in "Before you commit" it does not.
 pub static BEFORE: WordList = WordList(&["before"]);
@@ -258,6 +267,8 @@ pub static RECORD_WORDS: WordList = WordList(&[
     "proposal", "rationale", "releasenotes", "releases", "report", "retrospective", "review", "rfc", "roadmap", "todo", "upgrade",
     "upgrading",
 ]);
+/// Last in a title, after its subject, they name a report on some work.
+pub static REPORT_ENDINGS: WordList = WordList(&["analysis", "evolution", "implementation", "improvements", "readiness", "summary"]);
 /// With a number, they name one step of some work.
 pub static NUMBERED_WORK: WordList = WordList(&["issue", "milestone", "phase", "pr", "sprint"]);
 /// First in a title, these still say what the doc is.

@@ -10,11 +10,11 @@ mod sites;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-pub use self::places::{holds_work_items, is_for_contributors, is_foreign, is_in_a_guide};
+pub use self::places::{holds_work_items, is_archived, is_for_contributors, is_foreign, is_in_a_guide};
 pub use self::published::{plugin_directory, skill_directory};
 use self::records::{RecordSign, RecordSigns};
 use self::sites::Sites;
-use super::{Doc, DocKind, vocabulary};
+use super::{Doc, DocKind};
 use crate::base::repo_path;
 use crate::config::Config;
 use crate::finding::Reason;
@@ -155,7 +155,7 @@ fn by_name_and_place(path: &str, config: &Config) -> Option<Classification> {
         Some(configured)
     } else if is_foreign(path) {
         Some(left_out(&FOREIGN))
-    } else if places::is_in(path, &vocabulary::ARCHIVE_DIRECTORIES) {
+    } else if is_archived(path) {
         Some(left_out(&ARCHIVED))
     } else if !places::is_agent_doc(path) {
         None

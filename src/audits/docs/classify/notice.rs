@@ -1,4 +1,4 @@
-//! What the top of a doc says of the doc itself: that it is out of date, or the record of one piece of work.
+//! What a doc shows of itself, mostly at its top: that it is out of date, or the record of one piece of work.
 
 use super::{places, records};
 use crate::audits::docs::sentence::{self, Words};
@@ -11,6 +11,11 @@ static OUT_OF_DATE: Reason =
     Reason::new("out-of-date-notice", "it says at its top that it is out of date, or for another version");
 static RECORD_HEADER: Reason =
     Reason::new("record-header", "it opens as a plan or a report does, with such a title, a date or a status");
+
+static RECORD_SECTIONS: Reason = Reason::new(
+    "record-sections",
+    "it has the sections of a plan or a report, such as \"Files changed\" and \"Root cause\"",
+);
 
 /// How many blocks count as the top, if no section starts sooner.
 const TOP_BLOCKS: usize = 10;
@@ -31,7 +36,16 @@ pub fn in_doc(doc: &Doc, is_in_a_site: impl Fn() -> bool) -> Option<&'static Rea
     if !places::is_readme(&doc.path) && (has_a_record_label || is_titled_as_a_record(doc) || is_dated_note()) {
         return Some(&RECORD_HEADER);
     }
+    if !places::is_readme(&doc.path) && has_sections_of_a_working_paper(doc) {
+        return Some(&RECORD_SECTIONS);
+    }
     None
+}
+
+fn has_sections_of_a_working_paper(doc: &Doc) -> bool {
+    let titles: Vec<_> = doc.markdown.blocks.iter().filter_map(Block::title).map(str::to_lowercase).collect();
+    let is_there = |heading: &&str| titles.iter().any(|title| title.contains(heading));
+    vocabulary::WORKING_PAPER_HEADINGS.iter().filter(is_there).count() >= 2
 }
 
 /// As in "This page is outdated" and "This README documents v1.x".

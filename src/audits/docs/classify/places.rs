@@ -47,6 +47,10 @@ pub fn is_for_contributors(path: &str) -> bool {
         || vocabulary::CONTRIBUTOR_DOC_STEMS.iter().any(|stem| stem != "readme" && path.contains(stem))
 }
 
+pub fn is_archived(path: &str) -> bool {
+    is_in(path, &vocabulary::ARCHIVE_DIRECTORIES)
+}
+
 pub fn is_in_a_guide(path: &str) -> bool {
     is_in(path, &vocabulary::DOCS_DIRECTORIES)
 }

@@ -73,7 +73,9 @@ pub fn is_common(path: &str) -> bool {
 /// Whether any project might have this very path, as with `src/index.ts`, `docs/plans/` and `.github/CODEOWNERS`.
 pub fn is_stock(path: &str) -> bool {
     let is_shallow = path.matches('/').count() < 2;
-    path.starts_with('.') || is_made_up(path) || (is_shallow && (is_common(path) || !has_known_extension(path)))
+    path.starts_with('.')
+        || is_made_up(path)
+        || (is_shallow && (is_common(path) || !has_known_extension(path) || path.contains('*')))
 }
 
 /// The lower-case words of a name in any of the usual casings.

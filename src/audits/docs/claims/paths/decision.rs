@@ -8,7 +8,7 @@ use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, Decision, NEGATED, READ
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::references::{PathForm, shape};
 use crate::audits::docs::resolver::{Closeness, PathMatch, Reading};
-use crate::audits::docs::vocabulary;
+use crate::audits::docs::{classify, vocabulary};
 use crate::base::repo_path;
 use crate::finding::Reason;
 
@@ -77,9 +77,11 @@ impl UnmatchedPath<'_, '_> {
         // Git cannot pair a file that was rewritten as it moved.
         let took_its_place = !self.view.cx.past.had_path(meaning.moment.commit, &now.path);
         let doc_directory = repo_path::parent(&meaning.moment.doc_path);
+        let has_a_namesake_nearby = repo_path::is_within(&now.path, doc_directory) && !classify::is_foreign(&now.path);
+        let is_renamed = meaning.fate.successor().is_some() && !shape::is_common(self.suffix());
         let singles_out_a_file = self.doc.is_for_agents()
             && shape::has_known_extension(self.suffix())
-            && !(shape::is_common(self.suffix()) && repo_path::is_within(&now.path, doc_directory));
+            && (is_renamed || !has_a_namesake_nearby);
         let is_any_such_file = is_a_bare_name && !singles_out_a_file;
         meaning.fate.successor() == Some(&now.path) || took_its_place || is_any_such_file
     }

@@ -1,5 +1,6 @@
 //! What became of the file or directory that a reference meant.
 
+use crate::audits::docs::classify;
 use crate::audits::docs::references::shape;
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
@@ -159,13 +160,30 @@ fn moved(view: &View, before: ObjectId, change: &Change, path: &str) -> Option<S
     if moved.target.is_empty() {
         return None;
     }
+    let inside = |directory| repo_path::child(directory, "_");
     let was_merged_into_another = view.cx.past.had_path(before, moved.target);
-    Some(Successor { path: moved.target.to_owned(), is_certain: moved.is_unanimous && !was_merged_into_another })
+    Some(Successor {
+        path: moved.target.to_owned(),
+        is_certain: moved.is_unanimous
+            && !was_merged_into_another
+            && !is_set_aside(&inside(path), &inside(moved.target)),
+    })
+}
+
+/// As `a.db` is by becoming `a.db.bak` or `archive/a.db`. What the doc says of it does not go with it.
+fn is_set_aside(old: &str, new: &str) -> bool {
+    let gains_an_ending =
+        repo_path::file_name(new).strip_prefix(repo_path::file_name(old)).is_some_and(|rest| rest.starts_with('.'));
+    (gains_an_ending && repo_path::extension(old).is_some())
+        || (classify::is_archived(new) && !classify::is_archived(old))
 }
 
 /// Two files that are half alike may be a file and a part split off from it, or two made from one template.
 /// The less of its path a file keeps, the more of its content it must keep.
 fn is_the_same_file(old: &str, new: &str, similarity: usize) -> bool {
+    if is_set_aside(old, new) {
+        return false;
+    }
     let stem = |path| repo_path::file_name(path).rsplit_once('.').map_or(repo_path::file_name(path), |(stem, _)| stem);
     let (keeps_name, keeps_directory) = (stem(old) == stem(new), repo_path::parent(old) == repo_path::parent(new));
     let needed = match (keeps_name, keeps_directory) {
