@@ -16,7 +16,7 @@ use crate::formats::markdown::BlockKind;
 
 static COMMON_NAME: Reason =
     Reason::new("common-name", "most projects have such a file, so outside agent docs it is taken for the reader's");
-static IN_PASSING: Reason = Reason::new("in-passing", "it is a bare name in running text, which may name anything");
+static IN_PASSING: Reason = Reason::new("in-passing", "it is a one-word name in running text, which may name anything");
 static A_ROUTE: Reason = Reason::new("route", "it starts with a slash, as a route or a slash command does");
 static SAMPLE_OUTPUT: Reason =
     Reason::new("sample-output", "it stands in a fence that holds no commands, which may be a sample of some output");
@@ -56,7 +56,8 @@ impl UnmatchedPath<'_, '_> {
         if self.doc.is_for_agents() {
             return Ok(());
         }
-        if form == PathForm::Prose && shape::is_bare(path) {
+        // `Node.js` is a product, and `sync-orders.js` a file.
+        if form == PathForm::Prose && shape::is_bare(path) && !path.contains(['-', '_']) {
             return Err(&IN_PASSING);
         }
         if form == PathForm::Argument && self.is_in_a_plain_fence() {
@@ -129,7 +130,9 @@ impl UnmatchedPath<'_, '_> {
         let Some(folder) = self.view.classifier.published_folder(&self.doc.path) else { return Ok(()) };
         let written = self.suffix();
         let is_in_own_folder = repo_path::is_within(path, folder) && (!folder.is_empty() || !shape::is_stock(written));
-        let is_particular = !shape::is_stock(written) && !shape::is_bare(written) && self.mention == Mention::Asserted;
+        // An example may make up `src/auth.ts` and meet ours by chance, but hardly a longer path.
+        let directories_needed = if self.mention == Mention::Asserted { 1 } else { 2 };
+        let is_particular = !shape::is_stock(written) && written.matches('/').count() >= directories_needed;
         if is_in_own_folder || is_particular || self.reference.variable.is_some() { Ok(()) } else { Err(&READERS_OWN) }
     }
 
