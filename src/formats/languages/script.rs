@@ -155,10 +155,10 @@ fn visit<'a>(walk: &mut Walk<'a>, node: Node, parent: &str) -> Option<Enclosing<
             }
             return Some(Enclosing { owner: None, ..walk.enclosing });
         }
-        "shorthand_property_identifier" | "property_identifier" if matches!(parent, "object" | "enum_body") => {
-            if walk.enclosing.owner.is_some() {
-                walk.define_field(walk.text(node), None);
-            }
+        "shorthand_property_identifier" | "property_identifier"
+            if matches!(parent, "object" | "enum_body") && walk.enclosing.owner.is_some() =>
+        {
+            walk.define_field(walk.text(node), None);
         }
         // `constructor(private store: Store)` also declares a field.
         "required_parameter" | "optional_parameter" => {
