@@ -14,6 +14,8 @@ use crate::formats::{Span, single_spaced};
 
 pub static PLAIN_WORD: Reason =
     Reason::new("plain-word", "it is one ordinary word, and nothing near it says that it names a function");
+static A_LABEL: Reason =
+    Reason::new("label", "it is one word among quoted labels, such as those of buttons or columns");
 pub static BARE_CONSTRUCTOR: Reason =
     Reason::new("bare-constructor", "it names a constructor without its class, so it could be any class's");
 pub static DEFINED_BY_SAMPLE: Reason = Reason::new("defined-by-sample", "the doc's own sample code defines it");
@@ -149,9 +151,23 @@ fn vagueness(doc: &Doc, claim: &SymbolClaim, samples: &SampleNames) -> Option<&'
     }
     match symbol.form {
         CitedAs::Name if is_one_word && !is_capitalised(name) && !is_called_a_function(doc, span) => Some(&PLAIN_WORD),
+        CitedAs::Name if is_one_word && is_among_labels(doc, span) && !is_called_a_function(doc, span) => {
+            Some(&A_LABEL)
+        }
         CitedAs::Function if name == "main" => Some(&DEFINED_BY_SAMPLE),
         CitedAs::Name | CitedAs::Call | CitedAs::Function | CitedAs::Type | CitedAs::Field => None,
     }
+}
+
+/// Whether its block sets a phrase such as `Save As` as code, which shows that code spans quote text there.
+fn is_among_labels(doc: &Doc, span: &Span) -> bool {
+    let Some(block) = doc.block_at(span.start) else { return false };
+    let is_a_label = |text: &str| {
+        text.starts_with(char::is_uppercase)
+            && text.contains(' ')
+            && text.chars().all(|it| it.is_alphabetic() || it == ' ')
+    };
+    block.inlines_of(InlineKind::Code).any(|code| is_a_label(doc.at(&code.span)))
 }
 
 /// Whether a word near the span, on its own line, says that it names a function.
