@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
-use super::{Change, EntryKind, Origin, Snapshot, Unreadable};
+use super::{Change, EntryKind, Located, Origin, Snapshot, Unreadable};
 use crate::cache::HistoryCache;
 use crate::git::{History, ObjectId, Rebase, Repo, short};
 
@@ -173,6 +173,12 @@ impl Past {
     /// Whether a commit has a file or a directory at this path.
     pub fn had_path(&self, commit: ObjectId, path: &str) -> bool {
         self.repo.entry_at(commit, path).is_ok() || self.repo.subtree(commit, path).is_ok_and(|tree| tree.is_some())
+    }
+
+    /// The same, through the links that stay in the repository.
+    pub fn had_real_path(&self, commit: ObjectId, path: &str) -> bool {
+        let is_real = |then: Snapshot| matches!(then.locate(path), Located::File(_) | Located::Directory(_));
+        self.had_path(commit, path) || self.snapshot_at(commit).is_some_and(is_real)
     }
 
     /// The blob that a commit has at this path, if any.

@@ -121,7 +121,7 @@ impl UnmatchedPath<'_, '_> {
         let is_a_stock_folder = !written.contains('.')
             && shape::is_stock(written)
             && self.reference.form != PathForm::Program
-            && classify::is_in_a_guide(&self.doc.path);
+            && (classify::is_in_a_guide(&self.doc.path) || !folder.is_empty());
         if is_a_setting || is_a_stock_folder { Err(&COMMON_NAME) } else { Ok(()) }
     }
 
@@ -132,7 +132,9 @@ impl UnmatchedPath<'_, '_> {
         let is_in_own_folder = repo_path::is_within(path, folder) && (!folder.is_empty() || !shape::is_stock(written));
         // An example may make up `src/auth.ts` and meet ours by chance, but hardly a longer path.
         let directories_needed = if self.mention == Mention::Asserted { 1 } else { 2 };
-        let is_particular = !shape::is_stock(written) && written.matches('/').count() >= directories_needed;
+        let is_particular = !shape::is_stock(written)
+            && !self.reference.is_glob()
+            && written.matches('/').count() >= directories_needed;
         if is_in_own_folder || is_particular || self.reference.variable.is_some() { Ok(()) } else { Err(&READERS_OWN) }
     }
 

@@ -20,6 +20,8 @@ static SEVERAL_SPELLINGS: Reason = Reason::new("several-spellings", "the same pa
 static NAMED_LIKE_ITS_DOC: Reason =
     Reason::new("named-like-its-doc", "only this doc has such a name, and a page is often named after its subject");
 static CAPITALISED: Reason = Reason::new("capitalised", "only its first letter differs, as at the start of a sentence");
+static A_VARIABLE: Reason =
+    Reason::new("variable", "it starts with a word in capitals, which stands for some directory");
 static A_PACKAGE: Reason = Reason::new("package", "it names a package that the repository depends on");
 
 impl UnmatchedPath<'_, '_> {
@@ -97,6 +99,11 @@ impl UnmatchedPath<'_, '_> {
             return Err(&SEVERAL_SPELLINGS);
         }
         let says_where = !shape::is_bare(self.suffix()) || matches!(self.reference.form, PathForm::TreeEntry { .. });
+        let is_in_capitals = |name: &str| name.contains(char::is_uppercase) && !name.contains(char::is_lowercase);
+        let first = self.suffix().split_once('/').map_or("", |(first, _)| first);
+        if is_in_capitals(first) && !real.path.split('/').any(|name| name == first) && !self.has_exact_meaning() {
+            return Err(&A_VARIABLE);
+        }
         let may_start_a_sentence = self.reference.form == PathForm::Prose
             && self.suffix().get(1..).is_some_and(|rest| real.path.ends_with(rest));
         if may_start_a_sentence {

@@ -130,6 +130,10 @@ impl UnmatchedPath<'_, '_> {
         if (is_what_it_matches_now && !self.reference.path.starts_with("../")) || self.view.paths.is_ignored(path) {
             return None;
         }
+        // Any path into a submodule, or through a link that leaves the repository, is taken on trust.
+        if !self.view.cx.past.had_real_path(moment.commit, path) {
+            return None;
+        }
         let is_the_one_thing = match referent.closeness {
             Closeness::Exact | Closeness::FartherUp => true,
             Closeness::OnlyEnding => self.could_mean_by_its_ending(path, &moment.doc_path),

@@ -4,9 +4,11 @@ use super::citations;
 use super::lookup::Suspect;
 use super::proof::Proof;
 use crate::audits::docs::claims::{READERS_OWN, Silence};
-use crate::audits::docs::classify::Classifier;
+use crate::audits::docs::classify::{self, Classifier};
+use crate::audits::docs::view::View;
 use crate::base::repo_path;
 use crate::finding::Reason;
+use crate::formats::languages::manifest_names;
 use crate::formats::languages::outline::Definition;
 use crate::formats::languages::signature::{self, Fit};
 use crate::formats::languages::words::{count_parts, is_compound, words};
@@ -14,6 +16,9 @@ use crate::formats::markdown::BlockKind;
 
 static NAMES_ITS_SUCCESSOR: Reason =
     Reason::new("names-its-successor", "the same block has the new name or signature, so it tells of the change");
+
+static PACKAGE_LEFT: Reason =
+    Reason::new("package-left", "its whole package has gone, and may live on in another repository");
 
 /// Many projects have a `create_user`. Few share a name of this many words.
 const PARTS_OF_A_PARTICULAR_NAME: usize = 3;
@@ -28,6 +33,19 @@ pub fn is_not_the_readers(classifier: &Classifier, suspect: &Suspect, proof: Opt
     let parts: usize = suspect.symbol().names().map(count_parts).sum();
     let is_particular = parts >= PARTS_OF_A_PARTICULAR_NAME && classifier.published_folder(&earlier.path).is_none();
     if comes_with_the_doc || is_particular { Ok(()) } else { Err(&READERS_OWN) }
+}
+
+/// A guide often goes on describing a package that has moved to a repository of its own.
+pub fn did_not_leave_with_its_package(view: &View, suspect: &Suspect, proof: &Proof) -> Result<(), Silence> {
+    let doc = suspect.doc;
+    if doc.is_for_agents() || !classify::is_in_a_guide(&doc.path) || classify::is_for_contributors(&doc.path) {
+        return Ok(());
+    }
+    let mut gone = repo_path::ancestors(&proof.earlier.path).take_while(|above| !view.cx.snapshot.is_directory(above));
+    let was_a_package = |directory: &str| {
+        manifest_names().any(|name| view.cx.past.had_path(proof.commit, &repo_path::child(directory, name)))
+    };
+    if gone.any(was_a_package) { Err(&PACKAGE_LEFT) } else { Ok(()) }
 }
 
 pub fn does_not_name_the_successor(suspect: &Suspect, new_name: &str) -> Result<(), Silence> {

@@ -7,6 +7,7 @@ use super::lookup::{ClosestDefinition, Suspect, SymbolProblem};
 use super::proof::Proof;
 use super::rules::{DEAD_SYMBOL, SIGNATURE};
 use super::successor::DefinitionFate;
+use crate::audits::docs::view::View;
 use crate::finding::Reason;
 use crate::finding::{Edit, Finding, Fix, Safety, Severity};
 use crate::formats::languages::cited::CitedAs;
@@ -21,7 +22,12 @@ pub static WILDCARD_REEXPORT: Reason = Reason::new(
     "the file that defined it now re-exports all of another package, which may have it",
 );
 
-pub fn proven(suspect: &Suspect, proof: &Proof, fate: &DefinitionFate) -> Result<Finding, &'static Reason> {
+pub fn proven(
+    view: &View,
+    suspect: &Suspect,
+    proof: &Proof,
+    fate: &DefinitionFate,
+) -> Result<Finding, &'static Reason> {
     let finding = if let SymbolProblem::Misfit(closest) = suspect.problem {
         let (live, path) = match &fate.in_place {
             Some(in_place) => (in_place, &fate.path_now),
@@ -36,6 +42,7 @@ pub fn proven(suspect: &Suspect, proof: &Proof, fate: &DefinitionFate) -> Result
         audience::does_not_name_the_successor(suspect, new_name)?;
         renamed(suspect, &no_longer_defined(fate), new_name)
     } else {
+        audience::did_not_leave_with_its_package(view, suspect, proof)?;
         missing(suspect, &no_longer_defined(fate)).with_help("update the doc, or say there that it was removed")
     };
     Ok(finding.caused_by(&proof.earlier.path).caused_by(&fate.path_now))

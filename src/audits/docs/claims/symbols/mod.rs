@@ -182,7 +182,7 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
         let Some(proof) = proof else { return Decision::Report(Box::new(finding::inferred(&suspect))) };
         let fate =
             FateSearch { cx: &self.view.cx, cache: self.code.cache(), outlines: &self.outlines, symbol, proof }.run();
-        finding::proven(&suspect, proof, &fate).into()
+        finding::proven(&self.view, &suspect, proof, &fate).into()
     }
 
     fn unsupported(&self) -> Option<String> {
