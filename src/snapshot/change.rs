@@ -121,6 +121,11 @@ impl Change {
         old
     }
 
+    /// Where a file was before the change, which is where it is unless it was renamed.
+    pub fn path_before<'a>(&'a self, path: &'a str) -> &'a str {
+        self.renamed_from(path).unwrap_or(path)
+    }
+
     /// Whether this added file could be a rename that was not detected, because a partial clone lacks the old content.
     pub fn may_hide_rename_to(&self, new: &str) -> bool {
         self.get(new).is_some_and(FileChange::is_addition)

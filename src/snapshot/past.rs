@@ -85,6 +85,16 @@ impl Past {
         &self.bases
     }
 
+    /// The bases that the uncommitted edits are made on.
+    pub fn last_commits(&self) -> impl Iterator<Item = &Base> {
+        self.bases.iter().filter(|base| self.tips.contains(&base.commit))
+    }
+
+    /// The bases that are worth comparing with a snapshot: not that snapshot itself, nor one with no change.
+    pub fn bases_other_than(&self, origin: Origin) -> impl Iterator<Item = &Base> {
+        self.bases.iter().filter(move |base| !base.change.files().is_empty() && origin != Origin::Commit(base.commit))
+    }
+
     /// The newest commits of the checked snapshot's history.
     pub fn tips(&self) -> &[ObjectId] {
         &self.tips

@@ -26,6 +26,7 @@ use crate::base::repo_path;
 pub use crate::finding::Decision;
 use crate::finding::{Finding, Reason, Rule};
 use crate::formats::Span;
+use crate::git::{self, ObjectId};
 use crate::snapshot::Base;
 
 /// What a step of a decision gives when the claim is not to be reported.
@@ -190,6 +191,11 @@ impl Affected {
             self.words.insert(format!("{name}{suffix}"));
         }
     }
+}
+
+/// How a message names the commit that did something. `None` is the change being checked.
+pub fn when(commit: Option<ObjectId>) -> String {
+    commit.map_or_else(|| "by this change".to_owned(), |commit| format!("in {}", git::short(commit)))
 }
 
 /// A doc may escape or encode any other character of a name, so that a search would miss it.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use crate::audits::docs::Doc;
 use crate::audits::docs::claims::ClaimKind;
 use crate::audits::docs::view::View;
-use crate::snapshot::{Base, Origin};
+use crate::snapshot::Base;
 
 /// The checked snapshot and each base that differs from it. A base's view is made on first use.
 pub struct Views<'a> {
@@ -15,9 +15,8 @@ pub struct Views<'a> {
 
 impl<'a> Views<'a> {
     pub fn new(now: View<'a>) -> Arc<Self> {
-        let origin = now.cx.snapshot.origin();
-        let differs = |base: &&Base| !base.change.files().is_empty() && origin != Origin::Commit(base.commit);
-        let bases = now.cx.past.bases().iter().filter(differs).map(|base| (base, OnceLock::new())).collect();
+        let bases = now.cx.past.bases_other_than(now.cx.snapshot.origin());
+        let bases = bases.map(|base| (base, OnceLock::new())).collect();
         Arc::new(Self { now, bases })
     }
 

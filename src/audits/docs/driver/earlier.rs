@@ -60,7 +60,7 @@ impl<'c, 'a, K: ClaimKind<'a>> EarlierClaims<'c, 'a, K> {
         let kind = self.kinds.get(base)?;
         let position = self.view.cx.past.bases().iter().position(|other| other.commit == base.commit)?;
         let resolutions = self.resolutions[position].get_or_init(|| {
-            let doc_path = base.change.renamed_from(&self.doc.path).unwrap_or(&self.doc.path);
+            let doc_path = base.change.path_before(&self.doc.path);
             kind.resolve(self.doc, doc_path, self.claims)
         });
         resolutions.get(index)
@@ -82,10 +82,8 @@ impl<'c, 'a, K: ClaimKind<'a>> EarlierClaims<'c, 'a, K> {
 
 impl<'a, K: ClaimKind<'a>> EarlierReferents<K::Referent> for EarlierClaims<'_, 'a, K> {
     fn referent_at(&self, moment: &Moment, index: usize) -> Option<K::Referent> {
-        let is_this_moment = |base: &&Base| {
-            base.commit == moment.commit
-                && base.change.renamed_from(&self.doc.path).unwrap_or(&self.doc.path) == moment.doc_path
-        };
+        let is_this_moment =
+            |base: &&Base| base.commit == moment.commit && base.change.path_before(&self.doc.path) == moment.doc_path;
         if let Some(base) = self.view.cx.past.bases().iter().find(is_this_moment)
             && let Some(resolution) = self.resolution_in(base, index)
         {

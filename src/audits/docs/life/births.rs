@@ -1,5 +1,6 @@
 //! Finding the commit that wrote each claim, by walking back through its doc's versions and renames.
 
+use std::cmp::Reverse;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,6 +33,15 @@ pub struct DocMove {
 impl Birth {
     pub fn moment(&self) -> Moment {
         Moment { commit: self.commit.id, doc_path: self.doc_path.clone() }
+    }
+
+    /// The commits at which a claim may have stopped resolving, newest first: these removals, and its doc's moves.
+    pub fn turning_points(&self, removals: impl IntoIterator<Item = PastCommit>) -> Vec<PastCommit> {
+        let doc_moves = self.doc_moves.iter().map(|doc_move| doc_move.commit);
+        let mut commits: Vec<_> = removals.into_iter().chain(doc_moves).collect();
+        commits.sort_by_key(|commit| Reverse(*commit));
+        commits.dedup();
+        commits
     }
 }
 

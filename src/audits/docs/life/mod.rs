@@ -69,8 +69,7 @@ impl<'c> Lives<'c> {
         if let Origin::Commit(commit) = self.histories.snapshot.origin() {
             return vec![Moment { commit, doc_path: doc_path.clone() }];
         }
-        let parents = past.bases().iter().filter(|base| past.tips().contains(&base.commit));
-        parents.map(|base| moment_of_base(base, doc_path)).collect()
+        past.last_commits().map(|base| moment_of_base(base, doc_path)).collect()
     }
 }
 
@@ -85,9 +84,8 @@ impl<'c> Life<'c> {
     /// The bases in which the claim was already there, and which differ from the snapshot. It reads no history.
     pub fn bases(self) -> impl Iterator<Item = (&'c Base, Moment)> {
         let (histories, doc_path) = (self.lives.histories, &self.lives.doc.path);
-        let origin = histories.snapshot.origin();
-        let differs = move |base: &&Base| !base.change.files().is_empty() && origin != Origin::Commit(base.commit);
-        let moments = histories.past.bases().iter().filter(differs).map(|base| (base, moment_of_base(base, doc_path)));
+        let bases = histories.past.bases_other_than(histories.snapshot.origin());
+        let moments = bases.map(|base| (base, moment_of_base(base, doc_path)));
         moments.filter(move |(base, moment)| !base.change.touches(doc_path) || self.was_there(moment))
     }
 
@@ -148,5 +146,5 @@ impl<'c> Life<'c> {
 }
 
 fn moment_of_base(base: &Base, doc_path: &str) -> Moment {
-    Moment { commit: base.commit, doc_path: base.change.renamed_from(doc_path).unwrap_or(doc_path).to_owned() }
+    Moment { commit: base.commit, doc_path: base.change.path_before(doc_path).to_owned() }
 }

@@ -70,6 +70,10 @@ pub struct Reference {
 }
 
 impl Reference {
+    pub fn is_in_a_tree(&self) -> bool {
+        matches!(self.form, PathForm::TreeEntry { .. })
+    }
+
     pub fn is_glob(&self) -> bool {
         self.form == PathForm::Scope || glob::has_wildcard(&self.path)
     }

@@ -43,7 +43,7 @@ impl<'a> Resolver<'a> {
         let mut matches: Vec<PathMatch> = Vec::with_capacity(references.len());
         while let Some(reference) = references.get(matches.len()) {
             let nearby = directories.around(doc, reference);
-            if matches!(reference.form, PathForm::TreeEntry { .. }) {
+            if reference.is_in_a_tree() {
                 let rest = &references[matches.len()..];
                 let tree = &rest[..rest.iter().take_while(|entry| entry.form == reference.form).count()];
                 matches.extend(self.match_tree(doc, doc_path, tree, &nearby));

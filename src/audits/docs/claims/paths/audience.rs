@@ -110,7 +110,7 @@ impl UnmatchedPath<'_, '_> {
     /// the guide tells readers of. Only one beside the doc itself, as in an example's folder, is the doc's own.
     fn is_no_convention_of_a_guide(&self, meaning: &Meaning) -> Result<(), Silence> {
         let (written, folder) = (self.suffix(), repo_path::parent(&meaning.moment.doc_path));
-        let is_in_a_tree = matches!(self.reference.form, PathForm::TreeEntry { .. });
+        let is_in_a_tree = self.reference.is_in_a_tree();
         let is_beside_the_doc = !folder.is_empty() && repo_path::is_within(&meaning.referent.reading.path, folder);
         if self.is_for_those_who_work_here() || is_in_a_tree || is_beside_the_doc {
             return Ok(());

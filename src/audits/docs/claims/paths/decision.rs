@@ -98,7 +98,7 @@ impl UnmatchedPath<'_, '_> {
         if self.paragraph_spells(real) {
             return Err(&SEVERAL_SPELLINGS);
         }
-        let says_where = !shape::is_bare(self.suffix()) || matches!(self.reference.form, PathForm::TreeEntry { .. });
+        let says_where = !shape::is_bare(self.suffix()) || self.reference.is_in_a_tree();
         let is_in_capitals = |name: &str| name.contains(char::is_uppercase) && !name.contains(char::is_lowercase);
         let first = self.suffix().split_once('/').map_or("", |(first, _)| first);
         if is_in_capitals(first) && !real.path.split('/').any(|name| name == first) && !self.has_exact_meaning() {
@@ -174,9 +174,8 @@ impl UnmatchedPath<'_, '_> {
         let starts_in_own_folder =
             !first.is_empty() && self.view.paths.snapshot.is_directory(&repo_path::child(folder, first));
         let is_bundled = vocabulary::SKILL_DIRECTORIES.contains(first) && likeliest.base == folder;
-        let is_in_a_tree_of_own_folder = matches!(self.reference.form, PathForm::TreeEntry { .. })
-            && !folder.is_empty()
-            && repo_path::is_within(&likeliest.base, folder);
+        let is_in_a_tree_of_own_folder =
+            self.reference.is_in_a_tree() && !folder.is_empty() && repo_path::is_within(&likeliest.base, folder);
         if self.reference.variable.is_some_and(|it| it.leads_into_own_folder())
             || starts_in_own_folder
             || is_bundled

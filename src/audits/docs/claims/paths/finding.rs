@@ -4,13 +4,14 @@ use super::meaning::Meaning;
 use super::removal::{Fate, Successor};
 use super::repoint::Repointing;
 use super::unmatched::UnmatchedPath;
+use crate::audits::docs::claims::when;
 use crate::audits::docs::classify;
 use crate::audits::docs::references::{PathForm, shape};
 use crate::audits::docs::resolver::{Closeness, PathMatch, Reading, suffix_of};
 use crate::base::repo_path;
 use crate::base::wording::nearest;
 use crate::finding::{Finding, Fix, Safety, Severity};
-use crate::git::{self, ObjectId};
+use crate::git;
 
 pub enum DeadPath {
     Proven(Meaning),
@@ -141,7 +142,7 @@ impl UnmatchedPath<'_, '_> {
     fn base_now(&self, then: &Reading) -> String {
         let is_still_tried = self.found.tried().iter().any(|reading| reading.base == then.base);
         let has_gone = !self.view.paths.snapshot.is_directory(&then.base);
-        let is_in_a_tree = matches!(self.reference.form, PathForm::TreeEntry { .. });
+        let is_in_a_tree = self.reference.is_in_a_tree();
         if is_still_tried || is_in_a_tree || !(self.is_relative() || has_gone) || self.reference.path.starts_with('/') {
             return then.base.clone();
         }
@@ -203,11 +204,7 @@ impl UnmatchedPath<'_, '_> {
     /// A tree entry is shown with the directories above it.
     fn shown(&self) -> &str {
         let written = self.doc.at(&self.reference.written);
-        if matches!(self.reference.form, PathForm::TreeEntry { .. }) || written.contains('{') {
-            &self.reference.path
-        } else {
-            written
-        }
+        if self.reference.is_in_a_tree() || written.contains('{') { &self.reference.path } else { written }
     }
 
     /// The only file of the same name, or else a neighbour with a name much like it.
@@ -252,8 +249,4 @@ impl UnmatchedPath<'_, '_> {
         let subject = &self.reference.subject;
         Finding::new(self.rule, self.doc.location(subject), self.doc.at(subject), message).with_label(label)
     }
-}
-
-fn when(commit: Option<ObjectId>) -> String {
-    commit.map_or_else(|| "by this change".to_owned(), |commit| format!("in {}", git::short(commit)))
 }

@@ -3,8 +3,6 @@
 //! Resolving it in an earlier commit is slow. So the table of removed paths first picks the few moments
 //! at which it could have resolved: just before such a removal, or before its doc moved.
 
-use std::cmp::Reverse;
-
 use super::removal::{self, Fate};
 use super::unmatched::UnmatchedPath;
 use crate::audits::docs::life::Moment;
@@ -64,10 +62,7 @@ impl UnmatchedPath<'_, '_> {
             return None;
         }
         let birth = life.birth()?;
-        let doc_moves = birth.doc_moves.iter().map(|doc_move| doc_move.commit);
-        let mut turning_points: Vec<_> = removed.iter().map(|path| path.removal).chain(doc_moves).collect();
-        turning_points.sort_by_key(|commit| Reverse(*commit));
-        turning_points.dedup();
+        let turning_points = birth.turning_points(removed.iter().map(|path| path.removal));
         let moments = turning_points.into_iter().filter_map(|commit| Some((life.moment_before(&commit)?, commit)));
         for (moment, commit) in moments.filter(|(moment, _)| self.could_resolve_at(moment, &removed)).take(MOST_MOMENTS)
         {
@@ -179,13 +174,11 @@ impl UnmatchedPath<'_, '_> {
     pub(super) fn removed_paths(&self) -> Vec<RemovedPath> {
         let Some(history) = self.view.cx.past.history() else { return Vec::new() };
         let mut paths: Vec<_> = self.found.tried().iter().map(|reading| reading.path.as_str()).collect();
-        let doc_may_have_moved =
-            || self.evidence.life.doc_may_have_moved() || self.view.is_moved_by_the_change(self.doc);
         for ending in &self.endings() {
             for path in self.paths.removed_ending_with(ending).take(MOST_NAMESAKES) {
                 if !paths.contains(&path)
                     && (self.could_have_led_to(&Reading::of_suffix(path, ending), &self.doc.path)
-                        || doc_may_have_moved())
+                        || self.doc_may_have_moved())
                 {
                     paths.push(path);
                 }

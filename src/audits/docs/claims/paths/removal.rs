@@ -65,7 +65,7 @@ fn may_have_changed_in_steps(view: &View, base: &Base, path: &str) -> bool {
     if past.tips().contains(&base.commit) {
         return false;
     }
-    let is_being_changed = last_commits(view).any(|last| last.change.touches(path));
+    let is_being_changed = past.last_commits().any(|last| last.change.touches(path));
     is_being_changed || !past.is_parent_of_a_tip(base.commit)
 }
 
@@ -104,18 +104,12 @@ fn removal_of_file_since(view: &View, base: &Base, path: &str) -> Option<PastCom
     }
 }
 
-/// The bases that the uncommitted edits are made on.
-fn last_commits<'v>(view: &'v View) -> impl Iterator<Item = &'v Base> {
-    let past = view.cx.past;
-    past.bases().iter().filter(|base| past.tips().contains(&base.commit))
-}
-
 fn is_in_the_last_commit(view: &View, path: &str) -> bool {
-    last_commits(view).any(|base| base.snapshot().contains(path))
+    view.cx.past.last_commits().any(|base| base.snapshot().contains(path))
 }
 
 fn in_uncommitted_change(view: &View, path: &str) -> Fate {
-    match last_commits(view).find_map(|base| moved(view, base.commit, &base.change, path)) {
+    match view.cx.past.last_commits().find_map(|base| moved(view, base.commit, &base.change, path)) {
         Some(to) => Fate::Renamed { to, by: None },
         None => Fate::Deleted { by: None },
     }

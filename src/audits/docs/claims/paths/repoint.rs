@@ -74,7 +74,7 @@ impl Repointing<'_, '_> {
         if is_one_of_a_set || repo_path::to_lossy(self.target) != self.target {
             return None;
         }
-        let is_in_a_tree = matches!(self.reference.form, PathForm::TreeEntry { .. });
+        let is_in_a_tree = self.reference.is_in_a_tree();
         let mut text = if is_in_a_tree { self.new_tree_entry()? } else { self.path_from_base() };
         let goes_up = text == ".." || text.starts_with("../");
         let would_be_a_command = self.reference.form == PathForm::Program && !text.contains('/');

@@ -17,7 +17,7 @@ use crate::snapshot::Base;
 
 /// The subjects whose names the base's version had, and which are now cited more often or in other words.
 pub fn reworded_subjects(view: &View, base: &Base, doc: &Doc) -> FxHashSet<String> {
-    let old_path = base.change.renamed_from(&doc.path).unwrap_or(&doc.path);
+    let old_path = base.change.path_before(&doc.path);
     let Ok(version) = view.cx.past.read_at(base.commit, old_path) else { return FxHashSet::default() };
     let old = Doc::new(old_path, doc.kind, Text::decode(version));
     let may_have_been_silenced =

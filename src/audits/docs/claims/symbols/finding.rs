@@ -7,6 +7,7 @@ use super::lookup::{ClosestDefinition, Suspect, SymbolProblem};
 use super::proof::Proof;
 use super::rules::{DEAD_SYMBOL, SIGNATURE};
 use super::successor::DefinitionFate;
+use crate::audits::docs::claims;
 use crate::audits::docs::view::View;
 use crate::finding::Reason;
 use crate::finding::{Edit, Finding, Fix, Safety, Severity};
@@ -93,8 +94,7 @@ fn renamed(suspect: &Suspect, what_happened: &str, new_name: &str) -> Finding {
 }
 
 fn no_longer_defined(fate: &DefinitionFate) -> String {
-    let cause =
-        fate.ended_in.map_or_else(|| "by this change".to_owned(), |commit| format!("in {}", git::short(commit.id)));
+    let cause = claims::when(fate.ended_in.map(|commit| commit.id));
     format!("is no longer defined; it was removed from `{}` {cause}", fate.last_path)
 }
 

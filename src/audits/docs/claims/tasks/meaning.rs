@@ -3,8 +3,6 @@
 //! Resolving it in an earlier commit is slow. So the tables of history first pick the few moments at which
 //! it could have resolved: just before a manifest lost that name, or before its doc moved.
 
-use std::cmp::Reverse;
-
 use super::failed::FailedTask;
 use super::fate::TaskFate;
 use super::manifest_set;
@@ -45,17 +43,14 @@ impl<'a> FailedTask<'_, 'a> {
             return None;
         }
         let mut files = self.files_to_trace();
-        let mut turning_points = self.removals(&files);
+        let removals = self.removals(&files);
         files.retain(|file| self.history.losses(self.kind(), file).names.contains_key(self.name()));
         let may_be_anywhere = self.may_have_meant_any_manifest();
-        if files.is_empty() && turning_points.is_empty() && !may_be_anywhere {
+        if files.is_empty() && removals.is_empty() && !may_be_anywhere {
             return None;
         }
         let birth = life.birth()?;
-        turning_points.extend(birth.doc_moves.iter().map(|doc_move| doc_move.commit));
-        turning_points.sort_by_key(|commit| Reverse(*commit));
-        turning_points.dedup();
-        for commit in turning_points.into_iter().take(MOST_MOMENTS) {
+        for commit in birth.turning_points(removals).into_iter().take(MOST_MOMENTS) {
             if let Some(moment) = life.moment_before(&commit)
                 && let Some(meaning) = self.meaning_at(moment, Some(commit))
             {
