@@ -62,10 +62,11 @@ fn in_sentence(before: &Words, after: &Words) -> Mention {
     }
 }
 
-/// As in "in the infra repository". Ours is rarely called by its name in its own docs.
+/// As in "in the infra repository", or "from" and its address. Ours is rarely called by its name in its own docs.
 fn names_another_repository(words: &Words) -> bool {
     let names = words.between(&vocabulary::BEFORE_A_REPOSITORY, &vocabulary::REPOSITORY);
     names.into_iter().any(|name| !vocabulary::OWN_REPOSITORY.contains(name))
+        || words.has_an_address_after(&vocabulary::BEFORE_AN_ADDRESS, 4)
 }
 
 /// As in "this removes `x`" and "`x` is created on the first run".
@@ -271,6 +272,9 @@ mod tests {
             (Mention::Asserted, "Before committing:\n```sh\ncat a/b.ts\n```"),
             (Mention::Asserted, "Remove it from `a/b.ts`."),
             (Mention::Negated, "~~`a/b.ts`~~"),
+            (Mention::Negated, "Take these from https://github.com/acme/glazes, at its last tag:\n- `a/b.ts`"),
+            (Mention::Negated, "In [glazes](https://github.com/acme/glazes), read `a/b.ts`."),
+            (Mention::Asserted, "As agreed in https://github.com/acme/kiln/issues/4, read `a/b.ts`."),
             (Mention::Negated, "Do not create files like these:\n- a/b.ts"),
             (Mention::Negated, "## Removed\n- `a/b.ts`"),
             (Mention::Negated, "| Old path | New path |\n|---|---|\n| `a/b.ts` | `x/y.ts` |"),

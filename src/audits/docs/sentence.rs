@@ -5,6 +5,8 @@ use super::vocabulary::WordList;
 
 /// Stands for any code span or path among the words.
 const CODE: &str = "§";
+/// Stands for the web address of a whole repository.
+const REPOSITORY_ADDRESS: &str = "¶";
 /// How much text on each side of a reference is read.
 const REACH_BYTES: usize = 240;
 
@@ -53,7 +55,9 @@ impl Words {
             }
             for word in part.split(|character: char| character.is_whitespace() || "(),:—".contains(character)) {
                 let word = word.trim_matches(|character: char| !character.is_alphanumeric() && character != '❌');
-                if word.contains('/') {
+                if is_a_repository_address(word) {
+                    words.push(REPOSITORY_ADDRESS.to_owned());
+                } else if word.contains('/') {
                     words.push(CODE.to_owned());
                 } else if !word.is_empty() {
                     words.push(word.to_lowercase().replace('’', "'"));
@@ -77,6 +81,11 @@ impl Words {
     pub fn between(&self, before: &WordList, after: &WordList) -> Vec<&str> {
         let is_followed = |at: &usize| self.0.get(at + 1).is_some_and(|next| after.contains(next));
         self.ends_of(before).filter(is_followed).map(|at| self.0[at].as_str()).collect()
+    }
+
+    /// Whether one of these words comes at most `reach` words before a repository's address.
+    pub fn has_an_address_after(&self, words: &WordList, reach: usize) -> bool {
+        self.ends_of(words).any(|end| self.0[end..].iter().take(reach).any(|word| word == REPOSITORY_ADDRESS))
     }
 
     pub fn without(&self, words: &WordList) -> Self {
@@ -135,5 +144,13 @@ impl Words {
 }
 
 fn is_part_of_a_list(word: &str) -> bool {
-    matches!(word, CODE | "and" | "or")
+    matches!(word, CODE | REPOSITORY_ADDRESS | "and" | "or")
+}
+
+/// The part after `https://`. A longer one leads to a file or an issue, which is as often our own.
+fn is_a_repository_address(word: &str) -> bool {
+    ["github.com/", "gitlab.com/"]
+        .iter()
+        .filter_map(|host| word.strip_prefix(host))
+        .any(|rest| rest.matches('/').count() == 1)
 }

@@ -98,6 +98,8 @@ pub static STEP_PASSIVES: WordList = WordList(&[
 pub static BEFORE_A_FILE: WordList = WordList(&["the", "a", "an", "new", "temporary", "file", "folder", "directory"]);
 pub static BEFORE_A_REPOSITORY: WordList = WordList(&["in", "in the", "in a", "from the", "of the", "see the", "to the"]);
 pub static REPOSITORY: WordList = WordList(&["repo", "repository"]);
+/// Shortly before a repository's address, they say that what follows is there.
+pub static BEFORE_AN_ADDRESS: WordList = WordList(&["from", "in"]);
 /// In "in the main repository", they do not name another.
 pub static OWN_REPOSITORY: WordList = WordList(&[
     "the", "a", "this", "our", "your", "main", "git", "github", "root", "same", "current", "source", "local", "project",
@@ -176,6 +178,8 @@ pub static NAMES_WITHOUT_EXTENSION: WordList = WordList(&[
 ]);
 /// An `@` before one of these is an import, and no person's handle.
 pub static DOCS_WITHOUT_EXTENSION: WordList = WordList(&["README", "CONTRIBUTING", "AGENTS", "ARCHITECTURE"]);
+/// Added to a file's name, they make it the model from which that file is copied or generated.
+pub static TEMPLATE_WORDS: WordList = WordList(&["dist", "example", "in", "sample", "src", "template", "tmpl", "tpl"]);
 /// They stand for a name that the reader is to supply.
 pub static PLACEHOLDER_WORDS: WordList = WordList(&["your", "xxx", "yyyy", "nnn", "nnnn", "filename", "placeholder"]);
 /// They mark a name as made up for an example.
@@ -248,14 +252,14 @@ pub static RECORD_DIRECTORIES: WordList = WordList(&[
 ]);
 /// They hold records, or else the docs of a feature of that name.
 pub static DOUBTFUL_RECORD_DIRECTORIES: WordList = WordList(&[
-    "audits", "changes", "completed", "fixes", "history", "incidents", "investigations", "issues", "reports", "research", "sessions", "stories",
-    "tasks", "tracks", "versions",
+    "audits", "changes", "completed", "design", "design-docs", "designs", "fixes", "history", "ideas", "incidents",
+    "investigations", "issues", "reports", "research", "sessions", "stories", "tasks", "tracks", "versions",
 ]);
 pub static DOCS_DIRECTORIES: WordList = WordList(&[
     "content", "doc", "docs", "documentation", "pages", "site", "website", "wiki", "www",
 ]);
 /// Beside a folder named for a version, they show that it is not the latest.
-pub static CURRENT_VERSION_DIRECTORIES: WordList = WordList(&["current", "latest", "main", "next"]);
+pub static CURRENT_VERSION_DIRECTORIES: WordList = WordList(&["current", "dev", "latest", "main", "next"]);
 pub static PROMPT_DIRECTORIES: WordList = WordList(&["prompt", "prompts"]);
 /// The Agent Skills format keeps a skill's own files in these.
 pub static SKILL_DIRECTORIES: WordList = WordList(&["assets", "references", "scripts"]);

@@ -10,7 +10,9 @@ mod sites;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-pub use self::places::{holds_work_items, is_archived, is_for_contributors, is_foreign, is_in_a_guide};
+pub use self::places::{
+    holds_work_items, is_archived, is_for_contributors, is_foreign, is_in_a_guide, is_readme, is_template_for,
+};
 pub use self::published::{plugin_directory, skill_directory};
 use self::records::{RecordSign, RecordSigns};
 use self::sites::Sites;
@@ -116,7 +118,7 @@ impl<'a> Classifier<'a> {
     pub fn is_rendered_by_the_forge(&self, doc: &Doc) -> bool {
         repo_path::extension(&doc.path) == Some("md")
             && doc.markdown.front_matter.is_none()
-            && !doc.path.to_lowercase().contains("template")
+            && !places::is_a_template(&doc.path)
             && skill_directory(self.checked, &doc.path).is_none_or(str::is_empty)
             && !self.sites().may_render(&doc.path)
     }

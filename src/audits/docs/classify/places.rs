@@ -47,6 +47,19 @@ pub fn is_for_contributors(path: &str) -> bool {
         || vocabulary::CONTRIBUTOR_DOC_STEMS.iter().any(|stem| stem != "readme" && path.contains(stem))
 }
 
+/// Whether a file is named as the model for another: `.env.example` for `.env`, `params_template.json` for `params.json`.
+pub fn is_template_for<'n>(template: &'n str, name: &'n str) -> bool {
+    let words = |name: &'n str| name.split(['.', '_', '-']).filter(|word| !word.is_empty());
+    let others = words(template).filter(|word| !vocabulary::TEMPLATE_WORDS.contains(&word.to_lowercase()));
+    words(template).count() == words(name).count() + 1 && others.eq(words(name))
+}
+
+/// Whether a doc is copied or generated to another place before anyone reads it, as `index.src.md` is.
+pub fn is_a_template(path: &str) -> bool {
+    let mut endings = repo_path::file_name(path).split('.').skip(1);
+    path.to_lowercase().contains("template") || endings.any(|ending| vocabulary::TEMPLATE_WORDS.contains(ending))
+}
+
 pub fn is_archived(path: &str) -> bool {
     is_in(path, &vocabulary::ARCHIVE_DIRECTORIES)
 }

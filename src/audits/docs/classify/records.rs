@@ -111,13 +111,19 @@ impl<'a> RecordSigns<'a> {
     }
 }
 
-/// The numbers of `v1`, `1.x`, `v2.3` or `version-1.2`.
+/// The numbers of `v1`, `1.x`, `v2.3`, `version-1.2` or `1_2_0_Final`.
 fn version_in(name: &str) -> Option<Vec<u32>> {
     let after_prefix = name.strip_prefix("version-").or_else(|| name.strip_prefix('v'));
-    if after_prefix.is_none() && !name.contains('.') {
-        return None;
-    }
-    after_prefix.unwrap_or(name).trim_end_matches(".x").split('.').map(|number| number.parse().ok()).collect()
+    let parts: Vec<_> = after_prefix.unwrap_or(name).split(['.', '_', '-']).collect();
+    let numbers: Vec<u32> = parts.iter().map_while(|part| part.parse().ok()).collect();
+    // `01_intro` and `1.2-setup` number the chapters of a guide.
+    let is_a_version = match parts[numbers.len()..] {
+        [] => after_prefix.is_some() || name.contains('.') || numbers.len() >= 3,
+        ["x"] => true,
+        [_] => numbers.len() >= 3,
+        _ => false,
+    };
+    if is_a_version && !numbers.is_empty() { Some(numbers) } else { None }
 }
 
 /// A word makes a record only where it says what the doc is: `auth-plan.md` is a plan, and `plan-mode.md` is not.

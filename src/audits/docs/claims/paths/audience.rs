@@ -24,6 +24,8 @@ static TELLS_A_HISTORY: Reason =
     Reason::new("tells-a-history", "the same paragraph names the file's successor, so it tells of the move");
 static COMES_AND_GOES: Reason =
     Reason::new("comes-and-goes", "the doc says that some step makes, changes or removes it");
+static MADE_FROM_A_TEMPLATE: Reason =
+    Reason::new("made-from-a-template", "a template for it is here, from which the reader or a build makes it");
 static ONE_OF_SEVERAL_NAMES: Reason = Reason::new(
     "one-of-several-names",
     "it is listed among names that this repository never had, as in a search order",
@@ -98,6 +100,7 @@ impl UnmatchedPath<'_, '_> {
         }
         self.is_not_the_readers(&meaning.referent.reading.path)?;
         self.is_no_convention_of_a_guide(meaning)?;
+        self.has_no_template(&meaning.referent.reading.path)?;
         match &meaning.fate {
             Fate::Renamed { to, .. } => self.does_not_name_the_successor(&meaning.referent.reading.path, &to.path)?,
             Fate::Deleted { .. } => self.does_not_come_and_go()?,
@@ -123,6 +126,15 @@ impl UnmatchedPath<'_, '_> {
             && self.reference.form != PathForm::Program
             && (classify::is_in_a_guide(&self.doc.path) || !folder.is_empty());
         if is_a_setting || is_a_stock_folder { Err(&COMMON_NAME) } else { Ok(()) }
+    }
+
+    pub(super) fn has_no_template(&self, path: &str) -> Result<(), Silence> {
+        let siblings = self.view.paths.snapshot.children(repo_path::parent(path));
+        let name = repo_path::file_name(path);
+        if siblings.into_iter().any(|(sibling, entry)| entry.is_some() && classify::is_template_for(sibling, name)) {
+            return Err(&MADE_FROM_A_TEMPLATE);
+        }
+        Ok(())
     }
 
     /// In a published doc, a path is ours if it lies in the doc's own folder or no other project would have it.

@@ -143,6 +143,7 @@ impl UnmatchedPath<'_, '_> {
             _ => {
                 self.is_part_of_a_published_doc(likeliest)?;
                 self.does_not_come_and_go()?;
+                self.has_no_template(&likeliest.path)?;
             }
         }
         let Some((place, fate)) = earlier_file else {

@@ -94,7 +94,10 @@ impl UnmatchedPath<'_, '_> {
                 self.with_guess(self.new_finding(message, &removed), &place, self.guess(&place))
             }
             Fate::Unmoved | Fate::Deleted { .. } => {
+                // In running text a pattern may give a convention, which holds while its folder is empty.
+                let may_be_a_convention = meaning.fate == Fate::Unmoved && self.reference.form != PathForm::Scope;
                 self.new_finding(format!("`{shown}` no longer matches any file"), "matches nothing")
+                    .with_severity(if may_be_a_convention { Severity::Medium } else { self.rule.severity })
             }
         }
     }
@@ -183,7 +186,7 @@ impl UnmatchedPath<'_, '_> {
             return false;
         };
         let (tree, name) = (self.doc.at(&self.doc.markdown.blocks[block].span), repo_path::file_name(new));
-        name != repo_path::file_name(old) && tree.split_whitespace().any(|word| word == name)
+        name != repo_path::file_name(old) && tree.split_whitespace().any(|word| word.trim_matches('/') == name)
     }
 
     fn severity_without_proof(&self) -> Severity {

@@ -7,8 +7,8 @@ use super::lookup::{ClosestDefinition, Suspect, SymbolProblem};
 use super::proof::Proof;
 use super::rules::{DEAD_SYMBOL, SIGNATURE};
 use super::successor::DefinitionFate;
-use crate::audits::docs::claims;
 use crate::audits::docs::view::View;
+use crate::audits::docs::{Doc, claims, classify};
 use crate::finding::Reason;
 use crate::finding::{Edit, Finding, Fix, Safety, Severity};
 use crate::formats::languages::cited::CitedAs;
@@ -46,7 +46,13 @@ pub fn proven(
         audience::did_not_leave_with_its_package(view, suspect, proof)?;
         missing(suspect, &no_longer_defined(fate)).with_help("update the doc, or say there that it was removed")
     };
+    let finding = if may_block(suspect.doc) { finding } else { finding.with_severity(Severity::Medium) };
     Ok(finding.caused_by(&proof.earlier.path).caused_by(&fate.path_now))
+}
+
+/// Guides and design notes simplify the code, or describe its next or last version, too often for that.
+fn may_block(doc: &Doc) -> bool {
+    doc.is_for_agents() || classify::is_readme(&doc.path) || classify::is_for_contributors(&doc.path)
 }
 
 /// For a declaration that never fitted.
