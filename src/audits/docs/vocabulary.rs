@@ -240,6 +240,9 @@ pub static FOREIGN_DIRECTORIES: WordList = WordList(&[
     "fixture", "fixtures", "mdtest", "node_modules", "site-packages", "snapshots", "test-data", "test-fixtures",
     "testdata", "third-party", "thirdparty", "vendor", "vendored",
 ]);
+/// Below these, a folder with a licence of its own is a copy of another project.
+pub static BORROWING_DIRECTORIES: WordList = WordList(&["3rdparty", "deps", "extern", "external", "test", "tests"]);
+pub static LICENCE_FILES: WordList = WordList(&["COPYING", "LICENCE", "LICENSE", "LICENSE.md", "LICENSE.txt"]);
 /// What they hold describes the project that will be made from them.
 pub static SCAFFOLD_DIRECTORIES: WordList = WordList(&["scaffold", "scaffolds", "template", "templates"]);
 pub static ARCHIVE_DIRECTORIES: WordList = WordList(&[
@@ -258,6 +261,8 @@ pub static DOUBTFUL_RECORD_DIRECTORIES: WordList = WordList(&[
 pub static DOCS_DIRECTORIES: WordList = WordList(&[
     "content", "doc", "docs", "documentation", "pages", "site", "website", "wiki", "www",
 ]);
+/// A site gives these the route of their folder: `changelog/page.mdx` is the page `/changelog`.
+pub static PAGES_NAMED_BY_THEIR_FOLDER: WordList = WordList(&["+page.md", "index.md", "index.mdx", "page.md", "page.mdx"]);
 /// Beside a folder named for a version, they show that it is not the latest.
 pub static CURRENT_VERSION_DIRECTORIES: WordList = WordList(&["current", "dev", "latest", "main", "next"]);
 pub static PROMPT_DIRECTORIES: WordList = WordList(&["prompt", "prompts"]);

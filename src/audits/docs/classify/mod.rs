@@ -1,5 +1,6 @@
 //! Which Markdown files are checked, how strictly, and why.
 
+mod copies;
 pub mod imports;
 mod notice;
 mod places;
@@ -83,6 +84,9 @@ impl<'a> Classifier<'a> {
         if let Some(classification) = by_name_and_place(path, self.config) {
             return classification;
         }
+        if copies::is_in_a_borrowed_project(self.checked, path) {
+            return left_out(&FOREIGN);
+        }
         match self.records.sign_of(path) {
             Some(_) if self.imported().is_loaded(path) => checked_as(DocKind::Other, &IMPORTED),
             Some(RecordSign::Weak(_)) if self.sites().navigation_lists(path) => {
@@ -111,6 +115,11 @@ impl<'a> Classifier<'a> {
     /// For a skill, prompt or template that other projects will use, the folder that goes with it.
     pub fn published_folder<'p>(&self, doc_path: &'p str) -> Option<&'p str> {
         if self.config.docs.agent.matches(doc_path) { None } else { published::folder_of(self.checked, doc_path) }
+    }
+
+    /// Whether a doc is an exact copy of another, from whose folder this link works.
+    pub fn works_from_the_original(&self, doc_path: &str, link: &str) -> bool {
+        copies::works_from_the_original(self.checked, doc_path, link)
     }
 
     /// Whether its links work as they do on GitHub, with no site generator to give them another meaning.

@@ -1,6 +1,6 @@
 //! The signs, in a doc's name and place, that it is a record of the past or a plan.
 
-use super::places;
+use super::{places, published};
 use crate::audits::docs::memo::Memo;
 use crate::audits::docs::vocabulary::{self, WordList};
 use crate::base::repo_path;
@@ -41,7 +41,10 @@ impl<'a> RecordSigns<'a> {
         if places::is_in_a_record_tree(path) || is_feature_spec(path) {
             return Some(RecordSign::Strong(&RECORD_FOLDER));
         }
-        let of_folders = repo_path::ancestors(path).map(|folder| self.sign_of_folder(folder, path));
+        // A skill is named and filed by its subject: `planning/release-notes/` holds neither plans nor notes.
+        let skill = published::skill_directory(self.snapshot, path).unwrap_or_default();
+        let folders = repo_path::ancestors(path).take_while(|folder| *folder != skill);
+        let of_folders = folders.map(|folder| self.sign_of_folder(folder, path));
         let signs: Vec<_> =
             of_folders.chain([sign_of_name(path), sign_of_date(path), self.sign_of_siblings(path)]).flatten().collect();
         signs.iter().find(|sign| matches!(sign, RecordSign::Strong(_))).or(signs.first()).copied()
@@ -129,6 +132,9 @@ fn version_in(name: &str) -> Option<Vec<u32>> {
 /// A word makes a record only where it says what the doc is: `auth-plan.md` is a plan, and `plan-mode.md` is not.
 fn sign_of_name(path: &str) -> Option<RecordSign> {
     let name = repo_path::file_name(path);
+    if vocabulary::PAGES_NAMED_BY_THEIR_FOLDER.contains(name) {
+        return sign_of_title(repo_path::file_name(repo_path::parent(path)));
+    }
     // The first dot may start a language code, as in `CHANGELOG.zh-CN.md`.
     let stems = [name.rsplit_once('.'), name.split_once('.')].into_iter().flatten().map(|(stem, _)| stem);
     let signs: Vec<_> = stems.filter_map(sign_of_title).collect();

@@ -23,6 +23,8 @@ static CAPITALISED: Reason = Reason::new("capitalised", "only its first letter d
 static A_VARIABLE: Reason =
     Reason::new("variable", "it starts with a word in capitals, which stands for some directory");
 static A_PACKAGE: Reason = Reason::new("package", "it names a package that the repository depends on");
+static WORKS_FROM_THE_ORIGINAL: Reason =
+    Reason::new("works-from-the-original", "this doc is an exact copy of another, from whose folder the link works");
 
 impl UnmatchedPath<'_, '_> {
     pub fn decide(&self) -> Decision {
@@ -136,6 +138,9 @@ impl UnmatchedPath<'_, '_> {
         self.is_asserted()?;
         match self.reference.form {
             PathForm::Import => self.is_not_a_package()?,
+            PathForm::Link if self.view.classifier.works_from_the_original(&self.doc.path, &self.reference.path) => {
+                return Err(&WORKS_FROM_THE_ORIGINAL);
+            }
             // One that names a file which was here is no route either.
             PathForm::Link if earlier_file.is_some() || self.view.classifier.is_rendered_by_the_forge(self.doc) => {}
             _ if !self.doc.is_for_agents() => return Err(&UNPROVEN),

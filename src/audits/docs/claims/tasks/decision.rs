@@ -55,8 +55,8 @@ impl FailedTask<'_, '_> {
             Mention::Negated => Err(&NEGATED),
             _ if self.doc.is_for_agents() => Ok(()),
             Mention::Output => Err(&AN_OUTPUT),
+            _ if self.is_a_stock_example() => Err(&AN_EXAMPLE),
             _ if self.names_a_particular_package() => Ok(()),
-            Mention::Example if is_stock(self.name()) => Err(&AN_EXAMPLE),
             Mention::Asserted | Mention::Example => {
                 if vocabulary::COMMON_TASKS.contains(self.name()) && !self.is_for_contributors() {
                     return Err(&COMMON_TASK);
@@ -64,6 +64,11 @@ impl FailedTask<'_, '_> {
                 Ok(())
             }
         }
+    }
+
+    /// As in "use pnpm, e.g. `pnpm run build`", which may only show how a command is written.
+    pub(super) fn is_a_stock_example(&self) -> bool {
+        self.mention == Mention::Example && is_stock(self.name()) && !self.names_a_particular_package()
     }
 
     fn is_for_contributors(&self) -> bool {

@@ -40,7 +40,7 @@ Reads npm, pnpm, yarn, bun and `node --run` scripts (with workspaces and `cd`), 
 recipes, `cargo -p` and `--bin`, and scripts run by their path, which must exist and be executable. No command is ever run.
 
 The finding is high when the command has run a task since it was written and that task has gone, even if another package has one of the \
-same name. It is medium, and only in agent docs, when the command has not resolved since it was written.
+same name. It is medium, and only in agent docs, when the command has not resolved since it was written, or gives a stock task as an example.
 
 Correct the command or restore the task. The safe fix follows a task that was renamed with its body unchanged, and sets a missing run bit.",
     example: "Run `npm run test:unit` before you push.    (after package.json renamed it to `test:fast`)",
