@@ -1,6 +1,7 @@
 //! Docs that were written for another place, and copied to where they are.
 
 use super::places;
+use crate::audits::docs::resolver::names::PathFinder;
 use crate::audits::docs::vocabulary;
 use crate::base::repo_path;
 use crate::snapshot::Snapshot;
@@ -15,7 +16,7 @@ pub fn is_in_a_borrowed_project(snapshot: &Snapshot, doc_path: &str) -> bool {
 }
 
 /// A build may copy a skill's folder into a package, at another depth. The doc cannot be right in both places.
-pub fn works_from_the_original(snapshot: &Snapshot, doc_path: &str, link: &str) -> bool {
+pub fn works_from_the_original(snapshot: &Snapshot, names: &PathFinder, doc_path: &str, link: &str) -> bool {
     // A copy that lacks a file from its own folder is incomplete, wherever it is.
     if !link.starts_with("../") {
         return false;
@@ -27,7 +28,7 @@ pub fn works_from_the_original(snapshot: &Snapshot, doc_path: &str, link: &str) 
         (Ok(content), Ok(other_content)) => content == other_content,
         _ => false,
     };
-    snapshot.paths_containing(&ending).any(|other| {
-        other != doc_path && repo_path::ends_with(other, &ending) && works_from(other) && has_the_same_content(other)
-    })
+    let mut namesakes =
+        names.ending_with(&ending).filter(|other| *other != doc_path && snapshot.entry(other).is_some());
+    namesakes.any(|other| works_from(other) && has_the_same_content(other))
 }

@@ -17,6 +17,7 @@ pub use self::places::{
 pub use self::published::{plugin_directory, skill_directory};
 use self::records::{RecordSign, RecordSigns};
 use self::sites::Sites;
+use super::resolver::names::PathFinder;
 use super::{Doc, DocKind};
 use crate::base::repo_path;
 use crate::config::Config;
@@ -118,8 +119,8 @@ impl<'a> Classifier<'a> {
     }
 
     /// Whether a doc is an exact copy of another, from whose folder this link works.
-    pub fn works_from_the_original(&self, doc_path: &str, link: &str) -> bool {
-        copies::works_from_the_original(self.checked, doc_path, link)
+    pub fn works_from_the_original(&self, names: &PathFinder, doc_path: &str, link: &str) -> bool {
+        copies::works_from_the_original(self.checked, names, doc_path, link)
     }
 
     /// Whether its links work as they do on GitHub, with no site generator to give them another meaning.

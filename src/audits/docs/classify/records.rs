@@ -41,13 +41,18 @@ impl<'a> RecordSigns<'a> {
         if places::is_in_a_record_tree(path) || is_feature_spec(path) {
             return Some(RecordSign::Strong(&RECORD_FOLDER));
         }
-        // A skill is named and filed by its subject: `planning/release-notes/` holds neither plans nor notes.
-        let skill = published::skill_directory(self.snapshot, path).unwrap_or_default();
-        let folders = repo_path::ancestors(path).take_while(|folder| *folder != skill);
-        let of_folders = folders.map(|folder| self.sign_of_folder(folder, path));
+        let of_folders = repo_path::ancestors(path).map(|folder| match self.sign_of_folder(folder, path) {
+            Some(_) if self.holds_the_skill_of(folder, path) => None,
+            sign => sign,
+        });
         let signs: Vec<_> =
             of_folders.chain([sign_of_name(path), sign_of_date(path), self.sign_of_siblings(path)]).flatten().collect();
         signs.iter().find(|sign| matches!(sign, RecordSign::Strong(_))).or(signs.first()).copied()
+    }
+
+    /// A skill is named and filed by its subject: `planning/release-notes/` holds neither plans nor notes.
+    fn holds_the_skill_of(&self, folder: &str, doc_path: &str) -> bool {
+        published::skill_directory(self.snapshot, doc_path).is_some_and(|skill| repo_path::is_within(skill, folder))
     }
 
     fn sign_of_folder(&self, folder: &str, doc_path: &str) -> Option<RecordSign> {

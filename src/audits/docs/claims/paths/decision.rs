@@ -138,9 +138,7 @@ impl UnmatchedPath<'_, '_> {
         self.is_asserted()?;
         match self.reference.form {
             PathForm::Import => self.is_not_a_package()?,
-            PathForm::Link if self.view.classifier.works_from_the_original(&self.doc.path, &self.reference.path) => {
-                return Err(&WORKS_FROM_THE_ORIGINAL);
-            }
+            PathForm::Link if self.works_from_the_original() => return Err(&WORKS_FROM_THE_ORIGINAL),
             // One that names a file which was here is no route either.
             PathForm::Link if earlier_file.is_some() || self.view.classifier.is_rendered_by_the_forge(self.doc) => {}
             _ if !self.doc.is_for_agents() => return Err(&UNPROVEN),
@@ -190,6 +188,10 @@ impl UnmatchedPath<'_, '_> {
             return Ok(());
         }
         Err(&READERS_OWN)
+    }
+
+    fn works_from_the_original(&self) -> bool {
+        self.view.classifier.works_from_the_original(self.view.paths.names(), &self.doc.path, &self.reference.path)
     }
 
     /// `@scope/name/file.css` is written as an import is.

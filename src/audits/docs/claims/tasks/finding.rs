@@ -26,10 +26,10 @@ impl FailedTask<'_, '_> {
             (DeadTask::Proven(meaning), TaskProblem::NoSuchWorkspace(filter)) => {
                 return self.lost_workspace(filter, &meaning).caused_by(meaning.definition.manifest);
             }
-            (DeadTask::Proven(meaning), _) if self.is_a_stock_example() => {
-                return self.proven(&meaning).with_severity(Severity::Medium).caused_by(meaning.definition.file);
+            (DeadTask::Proven(meaning), _) => {
+                let severity = if self.is_a_stock_example() { Severity::Medium } else { DEAD_COMMAND.severity };
+                return self.proven(&meaning).with_severity(severity).caused_by(meaning.definition.file);
             }
-            (DeadTask::Proven(meaning), _) => return self.proven(&meaning).caused_by(meaning.definition.file),
             (_, TaskProblem::NoSuchWorkspace(filter)) => {
                 self.new_finding(format!("there is no package `{filter}`")).with_label("no such workspace")
             }
