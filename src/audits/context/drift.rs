@@ -18,9 +18,9 @@ pub enum Category {
 impl Category {
     pub fn of(finding: &Finding) -> Self {
         match finding.rule.id {
-            "docs/dead-symbol" | "docs/signature" => Self::ApiDrift,
-            "docs/dead-command" => Self::CommandDrift,
-            "context/stack-version" => Self::DependencyDrift,
+            "docs/dead-symbol" | "docs/signature" | "docs/dead-name" | "docs/stale-default" => Self::ApiDrift,
+            "docs/dead-command" | "docs/dead-flag" => Self::CommandDrift,
+            "context/stack-version" | "docs/stale-version" | "docs/dropped-dependency" => Self::DependencyDrift,
             "context/unmapped-directory" => Self::SubsystemDrift,
             "context/missing-spec" | "context/outdated-docs" => Self::CoverageDecay,
             _ => Self::PathDrift,

@@ -15,7 +15,6 @@ mod score;
 mod stack;
 mod tables;
 mod unmapped;
-mod versions;
 
 use anyhow::Result;
 

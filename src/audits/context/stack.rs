@@ -1,56 +1,14 @@
 //! The constitution's stack table against the manifests.
 
 use super::tables::without_markup;
-use super::versions::{Requirement, leading_number};
 use super::{rules, tables};
 use crate::audits::docs::{Doc, classify};
 use crate::audits::kit::Context;
 use crate::finding::{Finding, Fix, Outcome, Safety, Severity};
+use crate::formats::manifests::package_names::{is_a_service, package_key};
+use crate::formats::manifests::requirement::{HIGHEST_MAJOR, Requirement, leading_number};
 use crate::formats::manifests::{self, BareVersion, DeclaredVersion};
 use crate::formats::span_of;
-
-/// A package with one of these names is a client, whose version is not the product's.
-const SERVICES: &[&str] = &[
-    "clickhouse",
-    "consul",
-    "docker",
-    "duckdb",
-    "elasticsearch",
-    "etcd",
-    "graphql",
-    "kafka",
-    "kubernetes",
-    "mariadb",
-    "meilisearch",
-    "memcached",
-    "minio",
-    "mongodb",
-    "mssql",
-    "mysql",
-    "nats",
-    "neo4j",
-    "openapi",
-    "opensearch",
-    "postgres",
-    "postgresql",
-    "rabbitmq",
-    "redis",
-    "sqlite",
-    "sqlite3",
-    "stripe",
-    "terraform",
-    "valkey",
-];
-/// A technology's usual name, and its package's, both as [`package_key`] first spells them.
-const ALIASES: [(&str, &str); 5] = [
-    ("golang", "go"),
-    ("playwright", "playwrighttest"),
-    ("rubyonrails", "rails"),
-    ("sveltekit", "sveltejskit"),
-    ("tailwind", "tailwindcss"),
-];
-/// A larger number is a year, as in an edition.
-const HIGHEST_MAJOR: u64 = 999;
 
 /// A technology and its version, as the stack table gives them. The two texts are slices of the doc.
 struct StackEntry<'a> {
@@ -140,7 +98,7 @@ fn claims(doc: &Doc) -> Vec<StackEntry<'_>> {
 
 fn claim<'a>(name: &'a str, version: &'a str) -> Option<StackEntry<'a>> {
     let requirement = Requirement::parse(version, BareVersion::Prefix)?;
-    if requirement.lowest()[0] > HIGHEST_MAJOR || SERVICES.contains(&package_key(name).as_str()) {
+    if requirement.lowest()[0] > HIGHEST_MAJOR || is_a_service(name) {
         return None;
     }
     Some(StackEntry { name: without_markup(name), version, requirement })
@@ -150,13 +108,4 @@ fn claim<'a>(name: &'a str, version: &'a str) -> Option<StackEntry<'a>> {
 fn listed(cell: &str) -> Vec<&str> {
     let items = cell.split(" / ").flat_map(|part| part.split(", ")).flat_map(|part| part.split(" + "));
     items.map(|item| without_markup(without_markup(item).split(" (").next().unwrap_or(item))).collect()
-}
-
-/// One spelling for `Next.js` and `next`, or `Angular` and `@angular/core`.
-fn package_key(name: &str) -> String {
-    let name = name.to_lowercase();
-    let project = name.strip_suffix("/core").or_else(|| name.strip_suffix("/framework")).unwrap_or(&name);
-    let letters: String = project.chars().filter(char::is_ascii_alphanumeric).collect();
-    let alias = ALIASES.iter().find(|(usual, _)| *usual == letters).map(|(_, package)| *package);
-    alias.unwrap_or(letters.strip_suffix("js").unwrap_or(&letters)).to_owned()
 }

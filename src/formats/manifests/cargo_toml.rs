@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use super::{BareVersion, DeclaredVersion, Manifest, ManifestFormat, SyntaxError, entries_at, text_at, versions_at};
+use super::{
+    BareVersion, DeclaredVersion, Manifest, ManifestFormat, SyntaxError, entries_at, text_at, texts_at, versions_at,
+};
 use crate::formats::toml;
 
 pub static FORMAT: ManifestFormat =
@@ -22,10 +24,17 @@ fn read(_file_name: &str, source: &str) -> Result<Manifest, SyntaxError> {
     let for_some_targets =
         entries_at(&root, &["/target"]).flat_map(|(_, target)| entries_at(target, DEPENDENCY_TABLES));
     let dependencies = entries_at(&root, DEPENDENCY_TABLES).chain(for_some_targets);
-    let external = dependencies.filter(|(_, dependency)| is_external(dependency));
+    let dependencies: Vec<_> = dependencies.collect();
+    let mut features = texts_at(&root, &["/features"]);
+    for (name, _) in dependencies.iter().filter(|(_, dependency)| dependency.get("optional").is_some()) {
+        features.entry((*name).clone()).or_default();
+    }
+    let external = dependencies.into_iter().filter(|(_, dependency)| is_external(dependency));
     Ok(Manifest {
         package: text_at(&root, "/package/name").map(str::to_owned),
         programs: root["bin"].as_array().into_iter().flatten().filter_map(name_and_path).collect(),
+        examples: root["example"].as_array().into_iter().flatten().filter_map(name_and_path).collect(),
+        features,
         dependencies: external
             .map(|(key, dependency)| text_at(dependency, "/package").unwrap_or(key).to_owned())
             .collect(),

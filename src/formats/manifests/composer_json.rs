@@ -1,6 +1,9 @@
 //! PHP's `composer.json`.
 
-use super::{BareVersion, Manifest, ManifestFormat, SyntaxError, versions_at};
+use serde_json::Value;
+
+use super::{BareVersion, Manifest, ManifestFormat, SyntaxError, texts_at, versions_at};
+use crate::base::repo_path;
 use crate::formats::json;
 
 pub static FORMAT: ManifestFormat =
@@ -8,5 +11,10 @@ pub static FORMAT: ManifestFormat =
 
 fn read(_file_name: &str, source: &str) -> Result<Manifest, SyntaxError> {
     let root = json::value(source)?;
-    Ok(Manifest::with_versions(versions_at(&root, &["/require", "/require-dev"], BareVersion::Prefix)))
+    let sources = root["bin"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    Ok(Manifest {
+        tasks: texts_at(&root, &["/scripts"]),
+        programs: sources.map(|source| (repo_path::file_name(source).to_owned(), source.to_owned())).collect(),
+        ..Manifest::with_dependencies(versions_at(&root, &["/require", "/require-dev"], BareVersion::Prefix))
+    })
 }

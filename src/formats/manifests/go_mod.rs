@@ -6,8 +6,17 @@ pub static FORMAT: ManifestFormat = ManifestFormat {
     id: "go.mod",
     is_named: |name| name == "go.mod",
     includes: None,
-    read: |_, source| Ok(Manifest::with_versions(source.lines().filter_map(version_on))),
+    read: |_, source| {
+        let module = source.lines().find_map(|line| line.strip_prefix("module ")?.split_whitespace().next());
+        let manifest = Manifest::with_dependencies(source.lines().filter_map(version_on));
+        Ok(Manifest { package: module.map(str::to_owned), ..manifest })
+    },
 };
+
+/// The last part of a module's path, which names its package or its program.
+pub fn short_name(module: &str) -> Option<&str> {
+    module.rsplit('/').find(|segment| !is_major_version(segment))
+}
 
 /// The version on the `go` line, or on the line of a direct requirement.
 fn version_on(line: &str) -> Option<DeclaredVersion> {
@@ -23,7 +32,7 @@ fn version_on(line: &str) -> Option<DeclaredVersion> {
     if !module.contains('/') || module.starts_with("//") {
         return None;
     }
-    let name = module.rsplit('/').find(|segment| !is_major_version(segment))?;
+    let name = short_name(module)?;
     Some(DeclaredVersion::new(name, version.split('+').next()?, BareVersion::Prefix))
 }
 

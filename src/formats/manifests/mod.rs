@@ -3,19 +3,28 @@
 //! Each format has a file here with one [`ManifestFormat`], and every format is read into the same [`Manifest`].
 
 pub mod cargo_toml;
-mod composer_json;
+pub mod composer_json;
 mod gemfile;
-mod go_mod;
+mod global_json;
+pub mod go_mod;
+mod gradle_wrapper;
 pub mod justfile;
 pub mod makefile;
+pub mod mise_toml;
 pub mod package_json;
-mod pyproject_toml;
+pub mod package_names;
+mod package_swift;
+mod pnpm_workspace;
+mod pom_xml;
+pub mod pyproject_toml;
+pub mod requirement;
 mod requirements_txt;
 mod rust_toolchain;
 pub mod taskfile;
 #[cfg(test)]
 mod tests;
 mod tool_versions;
+mod version_catalog;
 mod version_file;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -28,6 +37,7 @@ use crate::base::repo_path;
 /// The formats that fill in [`Manifest::versions`].
 static FORMATS_WITH_VERSIONS: &[&ManifestFormat] = &[
     &package_json::FORMAT,
+    &pnpm_workspace::FORMAT,
     &composer_json::FORMAT,
     &cargo_toml::FORMAT,
     &rust_toolchain::FORMAT,
@@ -35,6 +45,12 @@ static FORMATS_WITH_VERSIONS: &[&ManifestFormat] = &[
     &requirements_txt::FORMAT,
     &go_mod::FORMAT,
     &gemfile::FORMAT,
+    &global_json::FORMAT,
+    &package_swift::FORMAT,
+    &version_catalog::FORMAT,
+    &gradle_wrapper::FORMAT,
+    &pom_xml::FORMAT,
+    &mise_toml::FORMAT,
     &tool_versions::FORMAT,
     &version_file::FORMAT,
 ];
@@ -106,6 +122,10 @@ pub struct Manifest {
     pub includes: Vec<String>,
     /// Each program that the package provides, with its source file, or an empty text if none is given.
     pub programs: BTreeMap<String, String>,
+    /// Cargo's examples, in the same form.
+    pub examples: BTreeMap<String, String>,
+    /// Cargo's features, each with what it turns on.
+    pub features: BTreeMap<String, String>,
     /// The packages from outside the repository that it needs, to run or to be developed.
     pub dependencies: BTreeSet<String>,
     pub optional_dependencies: BTreeSet<String>,
@@ -139,11 +159,21 @@ impl Manifest {
             && self.task_patterns == other.task_patterns
             && self.includes == other.includes
             && self.programs == other.programs
+            && self.examples.keys().eq(other.examples.keys())
+            && self.features.keys().eq(other.features.keys())
             && self.installed_names().eq(other.installed_names())
     }
 
     fn with_versions(versions: impl IntoIterator<Item = DeclaredVersion>) -> Self {
         Self { versions: versions.into_iter().collect(), ..Self::default() }
+    }
+
+    /// For a format in which all that has a version is a dependency.
+    fn with_dependencies(versions: impl IntoIterator<Item = DeclaredVersion>) -> Self {
+        let mut versions: Vec<_> = versions.into_iter().collect();
+        let dependencies = versions.iter().map(|version| version.name.clone()).collect();
+        versions.retain(|version| !version.written.is_empty());
+        Self { versions, dependencies, ..Self::default() }
     }
 }
 
@@ -207,6 +237,17 @@ fn text_at<'a>(root: &'a Value, pointer: &str) -> Option<&'a str> {
 /// The entries of the maps at these JSON pointers.
 fn entries_at<'a>(root: &'a Value, pointers: &'a [&str]) -> impl Iterator<Item = (&'a String, &'a Value)> {
     pointers.iter().filter_map(|pointer| root.pointer(pointer)?.as_object()).flatten()
+}
+
+/// The same entries, each with its value written out.
+fn texts_at(root: &Value, pointers: &[&str]) -> BTreeMap<String, String> {
+    let text_of = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    entries_at(root, pointers).map(|(name, value)| (name.clone(), text_of(value))).collect()
+}
+
+/// The texts in quotes on a line of code.
+fn quoted_in(line: &str) -> impl Iterator<Item = &str> {
+    line.split(['"', '\'']).skip(1).step_by(2)
 }
 
 /// The versions in the maps at these JSON pointers. An entry is a version, or a map with a `version`.

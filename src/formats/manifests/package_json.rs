@@ -1,8 +1,11 @@
 //! `package.json`, for npm, pnpm, yarn and bun. pnpm also reads it as YAML.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::{BareVersion, DeclaredVersion, Manifest, ManifestFormat, SyntaxError, entries_at, text_at, versions_at};
+use crate::base::repo_path;
 use crate::formats::{json, yaml};
 
 pub static FORMAT: ManifestFormat = ManifestFormat {
@@ -26,10 +29,14 @@ fn read(file_name: &str, source: &str) -> Result<Manifest, SyntaxError> {
     let mut versions =
         versions_at(&root, &["/dependencies", "/devDependencies", "/engines", "/volta"], BareVersion::Prefix);
     versions.extend(package_manager(&root));
+    let mut programs: BTreeMap<_, _> = texts(&["/bin"]);
+    if let (Some(package), Some(source)) = (text_at(&root, "/name"), text_at(&root, "/bin")) {
+        programs.insert(repo_path::file_name(package).to_owned(), source.to_owned());
+    }
     Ok(Manifest {
         package: text_at(&root, "/name").map(str::to_owned),
         tasks: texts(&["/scripts"]),
-        programs: texts(&["/bin"]),
+        programs,
         dependencies: names(&["/dependencies", "/devDependencies"]),
         optional_dependencies: names(&["/optionalDependencies"]),
         versions,

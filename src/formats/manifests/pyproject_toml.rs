@@ -3,21 +3,35 @@
 use serde_json::Value;
 
 use super::requirements_txt::parse_requirement;
-use super::{BareVersion, DeclaredVersion, Manifest, ManifestFormat, SyntaxError, entries_at, text_at, versions_at};
+use super::{
+    BareVersion, DeclaredVersion, Manifest, ManifestFormat, NamePattern, SyntaxError, entries_at, text_at, texts_at,
+    versions_at,
+};
 use crate::formats::toml;
 
 pub static FORMAT: ManifestFormat =
     ManifestFormat { id: "pyproject.toml", is_named: |name| name == "pyproject.toml", includes: None, read };
 
+const PROGRAM_TABLES: [&str; 3] = ["/project/scripts", "/project/gui-scripts", "/tool/poetry/scripts"];
+
 fn read(_file_name: &str, source: &str) -> Result<Manifest, SyntaxError> {
     let root = toml::value(source)?;
-    let poetry_tables = ["/tool/poetry/dependencies", "/tool/poetry/group/dev/dependencies"];
-    let mut versions = versions_at(&root, &poetry_tables, BareVersion::Prefix);
+    let poetry_groups = entries_at(&root, &["/tool/poetry/group"]).map(|(_, group)| group);
+    let in_group = |group| versions_at(group, &["/dependencies", "/dev-dependencies"], BareVersion::Prefix);
+    let mut versions: Vec<_> =
+        root.pointer("/tool/poetry").into_iter().chain(poetry_groups).flat_map(in_group).collect();
     if let Some(version) = text_at(&root, "/project/requires-python") {
         versions.push(DeclaredVersion::new("python", version, BareVersion::Prefix));
     }
     let groups = entries_at(&root, &["/project/optional-dependencies", "/dependency-groups"]).map(|(_, list)| list);
-    let lists = groups.chain(root.pointer("/project/dependencies")).filter_map(Value::as_array);
+    let ungrouped = ["/project/dependencies", "/tool/uv/dev-dependencies"].map(|pointer| root.pointer(pointer));
+    let lists = ungrouped.into_iter().flatten().chain(groups).filter_map(Value::as_array);
     versions.extend(lists.flatten().filter_map(Value::as_str).filter_map(parse_requirement));
-    Ok(Manifest::with_versions(versions))
+    Ok(Manifest {
+        package: text_at(&root, "/project/name").or(text_at(&root, "/tool/poetry/name")).map(str::to_owned),
+        tasks: texts_at(&root, &["/tool/poe/tasks"]),
+        task_patterns: Vec::from_iter(root.pointer("/tool/poe/include").map(|_| NamePattern::ANY)),
+        programs: texts_at(&root, &PROGRAM_TABLES),
+        ..Manifest::with_dependencies(versions)
+    })
 }

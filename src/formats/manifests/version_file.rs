@@ -13,6 +13,8 @@ fn tool_of(file_name: &str) -> Option<&'static str> {
         ".ruby-version" => Some("ruby"),
         ".go-version" => Some("go"),
         ".java-version" => Some("java"),
+        ".swift-version" => Some("swift"),
+        "rust-toolchain" => Some("rust"),
         _ => None,
     }
 }

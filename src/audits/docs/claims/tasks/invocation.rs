@@ -11,7 +11,7 @@ use crate::audits::docs::Doc;
 use crate::audits::docs::claims::Resolution;
 use crate::base::repo_path;
 use crate::formats::Span;
-use crate::formats::shell::{LastCd, ShellCommand};
+use crate::formats::shell::{LastCd, ShellCommand, launched_by};
 
 /// One task that a command in a doc asks for.
 #[derive(Clone)]
@@ -55,7 +55,8 @@ pub fn commands_in_prose(text: &str) -> impl Iterator<Item = &str> {
 
 /// `command` is on a line that starts at `offset` in its doc.
 pub fn invocations_in(command: &ShellCommand, offset: usize) -> Vec<Invocation> {
-    let program = &command.program;
+    let words = [std::slice::from_ref(&command.program), &command.arguments[..]].concat();
+    let [program, arguments @ ..] = launched_by(&words).unwrap_or(&words) else { return Vec::new() };
     let Some(runner) = RUNNERS.iter().find(|runner| runner.programs.contains(&program.as_str())) else {
         return Vec::new();
     };
@@ -65,7 +66,7 @@ pub fn invocations_in(command: &ShellCommand, offset: usize) -> Vec<Invocation> 
         Some(LastCd { written, is_on_this_line: false }) => TaskDirectory::Likely(written),
     };
     let mut scope = TaskScope { directory, workspaces: None };
-    let tasks = (runner.read_arguments)(program.as_str(), &command.arguments, &mut scope);
+    let tasks = (runner.read_arguments)(program.as_str(), arguments, &mut scope);
     let invocation_of = |NamedTask { kind, name, words_before, needs_run }| Invocation {
         kind,
         needs_run,

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use crate::formats::manifests::BareVersion;
+use super::BareVersion;
 
 pub type VersionNumber = [u64; 3];
+
+/// A larger number is a year, as in an edition.
+pub const HIGHEST_MAJOR: u64 = 999;
 
 const UNBOUNDED: VersionNumber = [u64::MAX; 3];
 const OPERATOR: [char; 7] = ['^', '~', '>', '<', '=', '≥', '!'];
