@@ -42,6 +42,17 @@ impl Repo {
         self.git().arg("merge-base").args([one.to_string(), other.to_string()]).line().ok()?.parse().ok()
     }
 
+    /// These commits in the same order, without those that are ancestors of another.
+    pub fn without_ancestors(&self, commits: &[ObjectId]) -> Result<Vec<ObjectId>> {
+        if commits.len() < 2 {
+            return Ok(commits.to_vec());
+        }
+        let mut git = self.git();
+        let listed = git.args(["merge-base", "--independent"]).args(commits.iter().map(ObjectId::to_string)).line()?;
+        let independent: Vec<ObjectId> = listed.lines().filter_map(|line| line.parse().ok()).collect();
+        Ok(commits.iter().copied().filter(|commit| independent.contains(commit)).collect())
+    }
+
     /// gix reads refs only as files in the git directory, so the git program answers for any other storage.
     pub(super) fn gix_can_read_refs(&self) -> bool {
         // The value is a format's name, or a URI such as `files:///elsewhere`.

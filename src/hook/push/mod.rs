@@ -158,6 +158,8 @@ impl RefUpdate {
         {
             bases.push(on_remote);
         }
+        // Of the many commits at which a branch merged main, only the last says what main has now.
+        let bases = repo.without_ancestors(&bases).unwrap_or(bases);
         Ok(PushedRef { name: self.name(), commit, on_remote, bases, new_commits: unpublished.commits.len() })
     }
 }

@@ -62,6 +62,19 @@ fn a_new_branch_a_rebase_and_a_merge_answer_only_for_their_own_commits() {
 }
 
 #[test]
+fn a_merge_that_undoes_a_mend_on_main_is_stopped() {
+    let repo = published();
+    repo.rename("src/login.ts", "src/session.ts").commit("old damage");
+    repo.git(&["branch", "topic"]);
+    repo.write("AGENTS.md", AGENTS.replace("login", "session")).commit("mend");
+    push(&repo, &["--no-verify", "main"]).exits(0);
+    repo.git(&["switch", "-q", "topic"]);
+    repo.write("own.txt", "own\n").commit("own");
+    repo.git(&["merge", "-q", "--no-edit", "--strategy=ours", "main"]);
+    push(&repo, &["topic"]).exits(1).says("docs/dead-path");
+}
+
+#[test]
 fn it_covers_what_an_amend_slipped_past_pre_commit() {
     let repo = published();
     repo.write("a.txt", "BAD\n").commit("past the hook");
