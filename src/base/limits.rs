@@ -46,6 +46,8 @@ pub const REPAIR_COMMAND_RUNS: usize = 64;
 pub const REFERENCE_BYTES: usize = 1024;
 /// Earlier versions of one file that are searched for a task or a heading.
 pub const VERSIONS_SEARCHED: usize = 200;
+/// Commits before a claim was written in which a path or task of its name is still looked for.
+pub const COMMITS_BEFORE_A_CLAIM: usize = 5000;
 /// Findings after which the docs audit checks no further doc, since each is held in memory.
 pub const DOC_FINDINGS: usize = 200_000;
 /// Unread files that one rule lists by name, besides the docs and registries that it is about.

@@ -1,47 +1,56 @@
-//! The last history that was read, in memory and on disk. The next one is made from it.
+//! What has been read of the clone's history, in memory and on disk. All branches and worktrees share it.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
-use anyhow::Result;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::digest;
 use super::store::CacheFile;
-use crate::git::{History, ObjectId, Repo};
+use crate::git::{KnownHistory, Repo};
 
 const FILE: &str = "history.cache";
-/// Changes with the fields of [`History`]. A new build alone keeps the file, since it is slow to make.
-const FORMAT: u32 = 2;
+/// Changes with the fields of [`KnownHistory`]. A new build alone keeps the file, since it is slow to make.
+const FORMAT: u32 = 3;
 
-/// It holds one history, whatever the number of runs.
 #[derive(Default)]
 pub struct HistoryCache(Mutex<Option<VersionedHistory>>);
 
 struct VersionedHistory {
-    version: u64,
-    history: Arc<History>,
+    version: HistoryVersion,
+    known: Arc<KnownHistory>,
 }
 
-impl HistoryCache {
-    pub fn load(&self, repo: &Repo, tips: &[ObjectId]) -> Result<Arc<History>> {
-        if tips.is_empty() {
-            return Ok(Arc::default());
-        }
-        let version = digest((FORMAT, repo.history_overrides()));
-        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut history = match last.take() {
-            Some(last) if last.version == version => last.history,
-            Some(_) | None => Arc::new(read(repo, version).unwrap_or_default()),
-        };
-        if history.tips() != tips {
-            // The old tips may have been pruned since, and then the walk starts from nothing.
-            history = Arc::new(history.moved_to(repo, tips).or_else(|_| History::default().moved_to(repo, tips))?);
-            CacheFile::write(repo, FILE, version, &*history);
-        }
-        *last = Some(VersionedHistory { version, history: history.clone() });
-        Ok(history)
+/// What was read under one version is of no use under another.
+#[derive(Clone, Copy, PartialEq)]
+pub struct HistoryVersion(u64);
+
+impl HistoryVersion {
+    pub fn of(repo: &Repo) -> Self {
+        Self(digest((FORMAT, repo.history_overrides())))
     }
 }
 
-fn read(repo: &Repo, version: u64) -> Option<History> {
-    CacheFile::read(repo, FILE, version)?.decode().filter(History::is_consistent)
+impl HistoryCache {
+    pub fn load(&self, repo: &Repo, version: HistoryVersion) -> Arc<KnownHistory> {
+        let mut last = self.last();
+        if let Some(last) = &*last
+            && last.version == version
+        {
+            return last.known.clone();
+        }
+        let known = Arc::new(read(repo, version).unwrap_or_default());
+        *last = Some(VersionedHistory { version, known: known.clone() });
+        known
+    }
+
+    pub fn keep(&self, repo: &Repo, version: HistoryVersion, known: KnownHistory) {
+        CacheFile::write(repo, FILE, version.0, &known);
+        *self.last() = Some(VersionedHistory { version, known: Arc::new(known) });
+    }
+
+    fn last(&self) -> MutexGuard<'_, Option<VersionedHistory>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn read(repo: &Repo, version: HistoryVersion) -> Option<KnownHistory> {
+    CacheFile::read(repo, FILE, version.0)?.decode().filter(KnownHistory::is_consistent)
 }

@@ -12,7 +12,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::Arc;
 
 pub use self::answers::{AnswerSource, Cache};
-pub use self::history::HistoryCache;
+pub use self::history::{HistoryCache, HistoryVersion};
 pub use self::parsed::ParseCache;
 
 /// What one workspace keeps in memory from run to run. Clones share it.

@@ -41,6 +41,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
+    use crate::cache::HistoryVersion;
     use crate::engine::{self, Options, Policy, Run, Scope, Selection};
     use crate::snapshot::memory::MemoryRepo;
     use crate::snapshot::{EntryKind, NewFile, Snapshot};
@@ -72,7 +73,9 @@ mod tests {
 
         let parsed = first.parsed.get_or_insert(README, (), || README.len());
         assert!(Arc::ptr_eq(&parsed, &second.parsed.get_or_insert(README, (), || README.len())));
-        assert!(std::ptr::eq(first.past.history().unwrap(), second.past.history().unwrap()));
+        first.past.history().unwrap();
+        let version = HistoryVersion::of(workspace.repo());
+        assert_eq!(second.environment.caches.history.load(workspace.repo(), version).commits_read(), 2);
     }
 
     #[test]

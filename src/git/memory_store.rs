@@ -9,9 +9,11 @@ use gix::objs::Kind;
 use jiff::Timestamp;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::store::{ObjectStore, TouchKind, TouchedPaths, WalkedCommit};
+use super::store::{ObjectStore, TouchedPaths, WalkedCommit};
+use super::touched::touched_paths;
 use super::write::mode_of;
-use super::{Entry, FileChange, ObjectId, Repo, RepoParts, Unreadable};
+use super::{Entry, ObjectId, Repo, RepoParts, Unreadable};
+use crate::base::progress::OnSteps;
 use crate::base::repo_path;
 
 /// Stands for the git directory. No file can be read or made below it, and no process can start in it.
@@ -134,37 +136,9 @@ impl ObjectStore for MemoryStore {
         Ok(commits)
     }
 
-    fn paths_touched_by(&self, repo: &Repo, commits: &[WalkedCommit]) -> Result<Vec<TouchedPaths>> {
+    fn paths_touched_by(&self, repo: &Repo, commits: &[WalkedCommit], _: &OnSteps) -> Result<Vec<TouchedPaths>> {
         commits.iter().map(|commit| touched_paths(repo, commit)).collect()
     }
 
     fn lend_gix(&self, _: &mut dyn FnMut(&gix::Repository)) {}
-}
-
-fn touched_paths(repo: &Repo, commit: &WalkedCommit) -> Result<TouchedPaths> {
-    let mut parent_trees =
-        commit.parents.iter().map(|parent| repo.tree_of(*parent).map(Some)).collect::<Result<Vec<_>>>()?;
-    if parent_trees.is_empty() {
-        parent_trees.push(None);
-    }
-    let mut changes = Vec::new();
-    for parent_tree in &parent_trees {
-        repo.compare_trees("", [*parent_tree, Some(repo.tree_of(commit.id)?)], &mut changes)?;
-    }
-    changes.sort_by(|a, b| a.path.cmp(&b.path));
-    let mut paths = Vec::new();
-    for of_one_path in changes.chunk_by(|a, b| a.path == b.path) {
-        if of_one_path.len() < parent_trees.len() {
-            continue;
-        }
-        let kind = if of_one_path[0].is_removal() {
-            TouchKind::Removed
-        } else if of_one_path.iter().all(FileChange::is_addition) {
-            TouchKind::Added
-        } else {
-            TouchKind::Modified
-        };
-        paths.push((of_one_path[0].path.as_str().into(), kind));
-    }
-    Ok(TouchedPaths { id: commit.id, paths })
 }

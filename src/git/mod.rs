@@ -27,6 +27,7 @@ mod revisions;
 pub mod scratch;
 mod state_files;
 mod store;
+mod touched;
 mod trees;
 mod unreadable;
 mod work_tree;
@@ -40,7 +41,7 @@ pub use gix::ObjectId;
 
 use self::acceptance::Refusal;
 pub use self::entry::{Entry, EntryKind, FileChange, NewFile, Origin};
-pub use self::history::{History, PastCommit, Touch};
+pub use self::history::{History, HistoryListener, KnownHistory, PastCommit, Period, Touch};
 pub use self::listing::Listing;
 pub use self::objects::is_checkout_of;
 pub use self::rebase::Rebase;

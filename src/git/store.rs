@@ -7,6 +7,7 @@ use gix::objs::Kind;
 use serde::{Deserialize, Serialize};
 
 use super::{ObjectId, Repo, Unreadable};
+use crate::base::progress::OnSteps;
 
 pub(super) trait ObjectStore: Send + Sync {
     fn blob(&self, id: ObjectId) -> Result<Vec<u8>, Unreadable>;
@@ -17,11 +18,11 @@ pub(super) trait ObjectStore: Send + Sync {
     /// The current commit, or `None` before the first one.
     fn head(&self, repo: &Repo) -> Result<Option<ObjectId>>;
 
-    /// The commits that `tips` reach and `excluded` do not, parents first.
+    /// The commits that `tips` reach and `excluded` do not, parents first. An excluded commit may be gone.
     fn commits_between(&self, repo: &Repo, tips: &[ObjectId], excluded: &[ObjectId]) -> Result<Vec<WalkedCommit>>;
 
     /// A merge touches only the paths that differ from every parent.
-    fn paths_touched_by(&self, repo: &Repo, commits: &[WalkedCommit]) -> Result<Vec<TouchedPaths>>;
+    fn paths_touched_by(&self, repo: &Repo, commits: &[WalkedCommit], on_steps: &OnSteps) -> Result<Vec<TouchedPaths>>;
 
     /// Lends a gix handle for what only a repository on disk has: config, refs and writing.
     /// A store in memory does not call `work`.

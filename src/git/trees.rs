@@ -1,9 +1,10 @@
 //! Reading stored trees, and comparing them with each other or with a listing.
 
-use std::collections::BTreeMap;
+use std::cmp::Ordering;
 
 use anyhow::{Context, Result, ensure};
 use gix::index::extension::Tree;
+use gix::objs::tree::EntryRef;
 use gix::objs::{Kind, TreeRef, TreeRefIter};
 
 use super::known_trees::KnownTrees;
@@ -28,21 +29,20 @@ impl TreeChild {
 impl Repo {
     /// A tree's children, in git's order, with their full paths.
     fn children(&self, directory: &str, tree: ObjectId) -> Result<Vec<(String, TreeChild)>> {
+        let object = self.tree_object(directory, Some(tree))?;
+        let child = |entry: &EntryRef| (path_of(directory, entry), TreeChild::new(entry.mode, entry.oid.to_owned()));
+        Ok(entries_of(directory, Some(tree), &object)?.iter().map(child).collect())
+    }
+
+    /// `None` is an empty tree.
+    fn tree_object(&self, directory: &str, tree: Option<ObjectId>) -> Result<Vec<u8>> {
         ensure!(
             directory.matches('/').count() < limits::NESTING,
             "`{directory}` is past the limit of {} directory levels",
             limits::NESTING
         );
-        let read = || -> Result<_> {
-            let object = self.0.store.object(tree, Kind::Tree)?;
-            let mut children = Vec::new();
-            for child in TreeRef::from_bytes(&object, tree.kind())?.entries {
-                let node = TreeChild::new(child.mode, child.oid.to_owned());
-                children.push((repo_path::child(directory, &repo_path::from_bytes(child.filename)), node));
-            }
-            Ok(children)
-        };
-        read().with_context(|| format!("cannot read the tree of `{directory}/` ({tree}); is this clone complete?"))
+        let Some(tree) = tree else { return Ok(Vec::new()) };
+        self.0.store.object(tree, Kind::Tree).with_context(|| unreadable_tree(directory, tree))
     }
 
     /// Adds every file below a tree to the listing, and gives the tree in the form of [`KnownTrees`].
@@ -137,23 +137,40 @@ impl Repo {
         trees: [Option<ObjectId>; 2],
         changes: &mut Vec<FileChange>,
     ) -> Result<()> {
-        let mut sides = BTreeMap::<String, [Option<TreeChild>; 2]>::new();
-        for (side, tree) in trees.into_iter().enumerate() {
-            for (path, node) in tree.map_or(Ok(Vec::new()), |tree| self.children(directory, tree))? {
-                sides.entry(path).or_default()[side] = Some(node);
-            }
-        }
-        for (path, nodes) in sides.into_iter().filter(|(_, [old, new])| old != new) {
-            let subtrees =
-                nodes.map(|node| if let Some(TreeChild::Directory(tree)) = node { Some(tree) } else { None });
-            let [old, new] = nodes.map(|node| if let Some(TreeChild::Leaf(entry)) = node { Some(entry) } else { None });
-            if subtrees != [None, None] {
-                self.compare_trees(&path, subtrees, changes)?;
-            }
-            if old != new {
+        let objects = [self.tree_object(directory, trees[0])?, self.tree_object(directory, trees[1])?];
+        let mut olds = entries_of(directory, trees[0], &objects[0])?.into_iter().peekable();
+        let mut news = entries_of(directory, trees[1], &objects[1])?.into_iter().peekable();
+        // Both are in git's order, in which a file and a directory of one name are two entries.
+        loop {
+            let order = match (olds.peek(), news.peek()) {
+                (None, None) => return Ok(()),
+                (Some(_), None) => Ordering::Less,
+                (None, Some(_)) => Ordering::Greater,
+                (Some(old), Some(new)) => old.cmp(new),
+            };
+            let sides = [olds.next_if(|_| order.is_le()), news.next_if(|_| order.is_ge())];
+            let nodes = sides.map(|side| side.map(|entry| TreeChild::new(entry.mode, entry.oid.to_owned())));
+            let Some(entry) = sides[0].or(sides[1]).filter(|_| nodes[0] != nodes[1]) else { continue };
+            let path = path_of(directory, &entry);
+            if entry.mode.is_tree() {
+                self.compare_trees(&path, sides.map(|side| side.map(|entry| entry.oid.to_owned())), changes)?;
+            } else {
+                let [old, new] = nodes.map(|node| if let Some(TreeChild::Leaf(it)) = node { Some(it) } else { None });
                 changes.push(FileChange { path, old, new });
             }
         }
-        Ok(())
     }
+}
+
+fn entries_of<'o>(directory: &str, tree: Option<ObjectId>, object: &'o [u8]) -> Result<Vec<EntryRef<'o>>> {
+    let Some(tree) = tree else { return Ok(Vec::new()) };
+    Ok(TreeRef::from_bytes(object, tree.kind()).with_context(|| unreadable_tree(directory, tree))?.entries)
+}
+
+fn path_of(directory: &str, entry: &EntryRef) -> String {
+    repo_path::child(directory, &repo_path::from_bytes(entry.filename))
+}
+
+fn unreadable_tree(directory: &str, tree: ObjectId) -> String {
+    format!("cannot read the tree of `{directory}/` ({tree}); is this clone complete?")
 }

@@ -4,6 +4,7 @@ mod change;
 pub mod commit_range;
 mod content;
 mod disk_reads;
+mod history;
 mod ignore;
 mod load;
 #[cfg(test)]

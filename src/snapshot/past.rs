@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
-use super::{Change, EntryKind, Located, Origin, Snapshot, Unreadable};
+use super::{Change, EntryKind, Located, Origin, Snapshot, Unreadable, history};
 use crate::cache::HistoryCache;
 use crate::git::{History, ObjectId, Rebase, Repo, short};
 
@@ -39,7 +39,9 @@ pub struct Past {
     bases: Vec<Base>,
     tips: Vec<ObjectId>,
     history_cache: Arc<HistoryCache>,
-    history: OnceLock<Result<Arc<History>, String>>,
+    history: OnceLock<Result<History, String>>,
+    /// A check of everything asks about all of history, so it is read in one go.
+    needs_all_history: bool,
     changes: Mutex<FxHashMap<ObjectId, Option<Arc<Change>>>>,
     /// The latest made first.
     snapshots: Mutex<VecDeque<Snapshot>>,
@@ -57,6 +59,7 @@ impl Past {
                 parents
             }
         };
+        let needs_all_history = bases.is_empty();
         let bases = commits.into_iter().map(|commit| Base::new(commit, checked)).collect::<Result<_>>()?;
         Ok(Self {
             repo,
@@ -65,6 +68,7 @@ impl Past {
             tips,
             history_cache: Arc::default(),
             history: OnceLock::new(),
+            needs_all_history,
             changes: Mutex::default(),
             snapshots: Mutex::default(),
         })
@@ -102,12 +106,14 @@ impl Past {
 
     /// Reads history on first use, which is slow without a cache: ask only when it decides something.
     pub fn history(&self) -> Option<&History> {
-        let load = || {
-            self.history_cache
-                .load(&self.repo, &self.tips)
-                .map_err(|error| format!("history was not available: {error:#}"))
+        let open = || {
+            let history = history::open(&self.checked, &self.tips, &self.history_cache)?;
+            if self.needs_all_history {
+                history.back_to(None);
+            }
+            Ok(history)
         };
-        let history = self.history.get_or_init(load).as_deref();
+        let history = self.history.get_or_init(open).as_ref();
         history.inspect_err(|reason| self.checked.read_log().note_reason((*reason).clone())).ok()
     }
 
@@ -115,6 +121,7 @@ impl Past {
     pub fn history_gap(&self) -> Option<String> {
         match self.history.get() {
             Some(Err(reason)) => Some(reason.clone()),
+            Some(Ok(history)) if history.failure().is_some() => history.failure().map(history::not_available),
             _ if self.repo.is_shallow() => Some(
                 "history was not available: this clone is shallow (`git fetch --unshallow` completes it)".to_owned(),
             ),

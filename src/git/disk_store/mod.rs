@@ -8,8 +8,13 @@ use anyhow::{Context, Result};
 use gix::objs::Kind;
 
 use super::store::{ObjectStore, TouchedPaths, WalkedCommit};
+use super::touched::touched_paths;
 use super::{ObjectId, Repo, Unreadable};
 use crate::base::limits;
+use crate::base::progress::OnSteps;
+
+/// Comparing the trees of this many commits is quicker than starting git for them.
+const FEW_COMMITS: usize = 32;
 
 pub(super) struct DiskStore {
     shared: gix::ThreadSafeRepository,
@@ -59,8 +64,12 @@ impl ObjectStore for DiskStore {
         walk::commits(repo, tips, excluded)
     }
 
-    fn paths_touched_by(&self, repo: &Repo, commits: &[WalkedCommit]) -> Result<Vec<TouchedPaths>> {
-        walk::changed_paths(repo, commits)
+    fn paths_touched_by(&self, repo: &Repo, commits: &[WalkedCommit], on_steps: &OnSteps) -> Result<Vec<TouchedPaths>> {
+        // Only git knows which tree a replaced commit has.
+        if commits.len() <= FEW_COMMITS && repo.history_overrides().iter().all(Vec::is_empty) {
+            return commits.iter().map(|commit| touched_paths(repo, commit)).collect();
+        }
+        walk::changed_paths(repo, commits, on_steps)
     }
 
     fn lend_gix(&self, work: &mut dyn FnMut(&gix::Repository)) {

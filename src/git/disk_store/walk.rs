@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result, anyhow};
 
-use crate::base::{progress, repo_path};
+use crate::base::progress::OnSteps;
+use crate::base::repo_path;
 use crate::git::process::RunGit;
 use crate::git::store::{TouchKind, TouchedPaths, WalkedCommit};
 use crate::git::{ObjectId, Repo};
@@ -13,25 +14,28 @@ const BATCH: usize = 500;
 /// The commits that `tips` reach and `excluded` do not, parents first.
 pub fn commits(repo: &Repo, tips: &[ObjectId], excluded: &[ObjectId]) -> Result<Vec<WalkedCommit>> {
     let mut git = repo.git();
-    git.args(["rev-list", "--timestamp", "--parents", "--topo-order", "--reverse"]);
-    git.args(tips.iter().map(ObjectId::to_string)).args(excluded.iter().map(|commit| format!("^{commit}")));
+    git.args(["rev-list", "--timestamp", "--parents", "--topo-order", "--reverse", "--ignore-missing", "--stdin"]);
+    let mut input: String = tips.iter().map(|commit| format!("{commit}\n")).collect();
+    input.extend(excluded.iter().map(|commit| format!("^{commit}\n")));
+    let listed = git.arg("--").with_input(input.as_bytes())?;
     let parse = |line: &str| {
         let mut fields = line.split(' ');
         let (time, id) = (fields.next()?.parse().unwrap_or(0), fields.next()?.parse().ok()?);
         Some(WalkedCommit { id, time, parents: fields.filter_map(|parent| parent.parse().ok()).collect() })
     };
-    git.arg("--").line()?.lines().map(|line| parse(line).context("unexpected output from `git rev-list`")).collect()
+    String::from_utf8_lossy(&listed)
+        .lines()
+        .map(|line| parse(line).context("unexpected output from `git rev-list`"))
+        .collect()
 }
 
-/// Runs as many git processes at once as there are cores.
+/// Runs as many git processes at once as there are cores. Git is quickest with the newest commit first.
 ///
 /// These are plain threads: the caller holds a lock that rayon's other jobs may be waiting for.
-pub fn changed_paths(repo: &Repo, commits: &[WalkedCommit]) -> Result<Vec<TouchedPaths>> {
+pub fn changed_paths(repo: &Repo, commits: &[WalkedCommit], on_steps: &OnSteps) -> Result<Vec<TouchedPaths>> {
     let batches: Vec<_> = commits.chunks(BATCH).collect();
-    let on_steps =
-        if batches.len() > 1 { progress::start_steps("reading history", commits.len()) } else { Box::new(|_| {}) };
     let log = |batch: &&[WalkedCommit]| {
-        let ids: String = batch.iter().rev().map(|commit| format!("{}\n", commit.id)).collect();
+        let ids: String = batch.iter().map(|commit| format!("{}\n", commit.id)).collect();
         let output = repo
             .git()
             .args(["diff-tree", "--stdin", "-r", "-c", "-z", "--root", "--no-renames", "--name-status"])

@@ -181,7 +181,8 @@ impl<'a> Anchors<'a> {
             return Some("removed by this change".to_owned());
         }
         let birth = life.birth()?;
-        let edits = self.view.cx.past.history()?.touches(&missing.target).filter(|it| it.kind != TouchKind::Removed);
+        let period = self.view.cx.past.history()?.back_to(Some(birth.commit));
+        let edits = period.touches(&missing.target).filter(|it| it.kind != TouchKind::Removed);
         let edits: Vec<_> =
             edits.map(|touch| *touch.commit).take_while(|commit| commit.is_after(&birth.commit)).collect();
         let ids: Vec<_> = edits.iter().map(|commit| commit.id).collect();

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Moment;
 use super::text::TextSearch;
+use crate::audits::docs::memo::Memo;
 use crate::cache::{Cache, digest};
 use crate::formats::markdown::is_markdown;
 use crate::git::{History, ObjectId, PastCommit, Touch, TouchKind};
@@ -50,12 +51,13 @@ pub struct DocHistories<'a> {
     pub(super) past: &'a Past,
     pub(super) snapshot: &'a Snapshot,
     cache: OnceLock<Cache>,
-    commits_that_removed_a_doc: OnceLock<FxHashSet<ObjectId>>,
+    /// By the commit from which history was read for them.
+    commits_that_removed_a_doc: Memo<Option<PastCommit>, FxHashSet<ObjectId>>,
 }
 
 impl<'a> DocHistories<'a> {
     pub fn new(past: &'a Past, snapshot: &'a Snapshot) -> Self {
-        Self { past, snapshot, cache: OnceLock::new(), commits_that_removed_a_doc: OnceLock::new() }
+        Self { past, snapshot, cache: OnceLock::new(), commits_that_removed_a_doc: Memo::default() }
     }
 
     /// What earlier runs have learnt of claims.
@@ -63,19 +65,29 @@ impl<'a> DocHistories<'a> {
         self.cache.get_or_init(|| Cache::open(self.snapshot, CACHE))
     }
 
-    pub(super) fn may_have_moved(&self, doc_path: &str) -> bool {
-        let Some(history) = self.past.history() else { return false };
-        history.touches(doc_path).any(|touch| self.may_be_a_rename(history, &touch))
+    /// The newest commit, from `start` on, that may have moved a doc to this path.
+    pub(super) fn last_possible_move(&self, doc_path: &str, start: Option<PastCommit>) -> Option<PastCommit> {
+        let history = self.past.history()?;
+        let touch = history.back_to(start).touches(doc_path).find(|touch| self.may_be_a_rename(history, touch))?;
+        Some(*touch.commit)
     }
 
     /// One for each claim of the search.
     pub(super) fn births(&self, doc_path: &str, search: &TextSearch) -> Vec<Option<Birth>> {
         let Some(history) = self.past.history() else { return search.texts().map(|_| None).collect() };
-        let versions = digest(history.touches(doc_path).map(|touch| touch.commit.id).collect::<Vec<_>>());
-        let question = |text: &str| digest(("birth", doc_path, versions, self.past.history_gap().is_some(), text));
-        let remembered = |text: Option<&str>| match text {
-            Some(text) => self.cache().get::<Option<Birth>>(question(text)),
-            None => Some(None),
+        let newest = history.touches(doc_path).next().map(|touch| touch.commit.id);
+        let question = |text: &str| digest(("birth", doc_path, newest, self.past.history_gap().is_some(), text));
+        // An answer holds for as long as the doc's versions since that birth are the same.
+        let digests = Memo::default();
+        let versions_since = |birth: &Option<Birth>| {
+            let start = birth.as_ref().map(|birth| birth.commit);
+            let ids = || Vec::from_iter(history.back_to(start).touches(doc_path).map(|touch| touch.commit.id));
+            *digests.get(start, || digest(ids()))
+        };
+        let remembered = |text: Option<&str>| {
+            let Some(text) = text else { return Some(None) };
+            let (birth, versions): (Option<Birth>, u64) = self.cache().get(question(text))?;
+            if versions == versions_since(&birth) { Some(birth) } else { None }
         };
         if let Some(births) = search.texts().map(remembered).collect() {
             return births;
@@ -84,7 +96,7 @@ impl<'a> DocHistories<'a> {
         let births = BirthSearch::new(self, history, search).run(doc_path);
         if self.snapshot.read_log().count() == failures_before {
             for (text, birth) in search.texts().zip(&births) {
-                text.into_iter().for_each(|text| self.cache().put(question(text), birth));
+                text.into_iter().for_each(|text| self.cache().put(question(text), &(birth, versions_since(birth))));
             }
         }
         births
@@ -92,10 +104,13 @@ impl<'a> DocHistories<'a> {
 
     /// Finding renames is slow, so it is done only where this says that there may be one.
     fn may_be_a_rename(&self, history: &History, touch: &Touch) -> bool {
-        let removals = || history.removals_below("").filter(|touch| is_markdown(touch.path));
+        if touch.kind != TouchKind::Added {
+            return false;
+        }
+        let start = if history.is_read() { None } else { Some(*touch.commit) };
+        let removals = || history.back_to(start).removals_below("").filter(|touch| is_markdown(touch.path));
         let commits = || removals().map(|touch| touch.commit.id).collect();
-        touch.kind == TouchKind::Added
-            && self.commits_that_removed_a_doc.get_or_init(commits).contains(&touch.commit.id)
+        self.commits_that_removed_a_doc.get(start, commits).contains(&touch.commit.id)
     }
 
     fn old_path(&self, history: &History, touch: &Touch) -> Option<String> {

@@ -12,6 +12,7 @@ pub use self::births::{Birth, DocHistories};
 use self::text::TextSearch;
 use super::Doc;
 use super::memo::Memo;
+use crate::base::limits;
 use crate::formats::Span;
 use crate::git::{ObjectId, PastCommit};
 use crate::snapshot::{Base, Origin};
@@ -124,9 +125,34 @@ impl<'c> Life<'c> {
         if self.was_there(&moment) { Some(moment) } else { None }
     }
 
-    /// A quick test, which says yes for every doc that a commit has moved.
+    /// A quick test, which says yes for every doc that a commit within the claim's reach has moved.
     pub fn doc_may_have_moved(self) -> bool {
-        self.last_commit().is_some_and(|last| self.lives.histories.may_have_moved(&last.doc_path))
+        let Some(last) = self.last_commit() else { return false };
+        let last_move = self.lives.histories.last_possible_move(&last.doc_path, self.history_start());
+        last_move.is_some_and(|commit| self.reaches(&commit))
+    }
+
+    /// Whether a commit bears on the claim: it is in its life, or not long before.
+    pub fn reaches(self, commit: &PastCommit) -> bool {
+        let is_within = |oldest: Option<PastCommit>| oldest.is_none_or(|oldest| *commit >= oldest);
+        // Every claim reaches the latest commits, so the birth is seldom needed.
+        is_within(self.oldest_reached_from(None)) || is_within(self.oldest_reached_from(self.birth()))
+    }
+
+    /// How far back to read for the claim, or `None` for all of history. That may be further than it reaches,
+    /// so what is found must still pass [`Self::reaches`].
+    pub fn history_start(self) -> Option<PastCommit> {
+        if self.lives.histories.past.history()?.is_read() {
+            return None;
+        }
+        self.oldest_reached_from(self.birth())
+    }
+
+    /// `None` if history is not that long. Without a birth, it counts from the tips.
+    fn oldest_reached_from(self, birth: Option<&Birth>) -> Option<PastCommit> {
+        let commits = self.lives.histories.past.history()?.commits();
+        let born_at = birth.map_or(0, |birth| commits.partition_point(|commit| commit.is_after(&birth.commit)));
+        commits.get(born_at + limits::COMMITS_BEFORE_A_CLAIM).copied()
     }
 
     fn last_commit(self) -> Option<Moment> {

@@ -190,7 +190,7 @@ impl UnmatchedPath<'_, '_> {
             let suffix = suffix_of(&self.references[**other].path);
             self.evidence.referent_of_other_at(&meaning.moment, **other).is_none()
                 && self.view.paths.names().ending_with(suffix).next().is_none()
-                && self.paths.removed_ending_with(suffix).next().is_none()
+                && self.paths.removed_ending_with(suffix, self.evidence.life).is_empty()
         };
         if 2 * others.iter().filter(was_never_here).count() > others.len() {
             Err(&ONE_OF_SEVERAL_NAMES)

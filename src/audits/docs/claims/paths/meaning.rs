@@ -12,11 +12,9 @@ use crate::audits::docs::resolver::{Closeness, PathMatch, PathReferent, Reading}
 use crate::audits::docs::{classify, edits, vocabulary};
 use crate::base::repo_path;
 use crate::formats::glob::{self, Glob};
-use crate::git::{History, PastCommit, TouchKind};
+use crate::git::{PastCommit, Period};
 use crate::snapshot::Past;
 
-/// How many removed paths with the same ending are looked at.
-const MOST_NAMESAKES: usize = 64;
 /// At how many moments in history one reference is resolved, the birth aside.
 const MOST_MOMENTS: usize = 4;
 
@@ -173,9 +171,10 @@ impl UnmatchedPath<'_, '_> {
     /// Those at a place where it was looked for come first. It reads history.
     pub(super) fn removed_paths(&self) -> Vec<RemovedPath> {
         let Some(history) = self.view.cx.past.history() else { return Vec::new() };
+        let life = self.evidence.life;
         let mut paths: Vec<_> = self.found.tried().iter().map(|reading| reading.path.as_str()).collect();
         for ending in &self.endings() {
-            for path in self.paths.removed_ending_with(ending).take(MOST_NAMESAKES) {
+            for path in self.paths.removed_ending_with(ending, life) {
                 if !paths.contains(&path)
                     && (self.could_have_led_to(&Reading::of_suffix(path, ending), &self.doc.path)
                         || self.doc_may_have_moved())
@@ -186,7 +185,9 @@ impl UnmatchedPath<'_, '_> {
         }
         let is_gone =
             |gone: &RemovedPath| !self.view.paths.exists(&gone.path) && !self.view.paths.is_ignored(&gone.path);
-        paths.into_iter().filter_map(|path| last_removal(history, path)).filter(is_gone).collect()
+        let period = history.back_to(life.history_start());
+        let removed = paths.into_iter().filter_map(|path| last_removal(&period, path));
+        removed.filter(|gone| is_gone(gone) && life.reaches(&gone.removal)).collect()
     }
 
     fn endings(&self) -> Vec<String> {
@@ -218,11 +219,10 @@ impl UnmatchedPath<'_, '_> {
 }
 
 /// The newest commit that removed this file, anything in this directory, or a match of this glob.
-fn last_removal(history: &History, path: &str) -> Option<RemovedPath> {
+fn last_removal(period: &Period, path: &str) -> Option<RemovedPath> {
     let glob = if glob::has_wildcard(path) { Some(Glob::new(path)?) } else { None };
-    let touches = history.touches(path).chain(history.removals_below(glob.as_ref().map_or(path, Glob::prefix)));
+    let removals = period.removals(path).chain(period.removals_below(glob.as_ref().map_or(path, Glob::prefix)));
     let matches = |path| glob.as_ref().is_none_or(|glob| glob.first_covered(std::iter::once(path)).is_some());
-    let removals = touches.filter(|touch| touch.kind == TouchKind::Removed && matches(touch.path));
-    let last = removals.max_by_key(|touch| *touch.commit)?;
+    let last = removals.filter(|touch| matches(touch.path)).max_by_key(|touch| *touch.commit)?;
     Some(RemovedPath { path: if glob.is_some() { last.path } else { path }.to_owned(), removal: *last.commit })
 }

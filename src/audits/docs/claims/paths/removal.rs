@@ -4,7 +4,7 @@ use crate::audits::docs::classify;
 use crate::audits::docs::references::shape;
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
-use crate::git::{ObjectId, PastCommit, Touch, TouchKind};
+use crate::git::{ObjectId, PastCommit, TouchKind};
 use crate::snapshot::{Base, Change};
 
 /// Renames followed from one path before giving up.
@@ -71,7 +71,7 @@ fn may_have_changed_in_steps(view: &View, base: &Base, path: &str) -> bool {
 
 /// `since` is a commit before which the path was there. Without one, its last removal counts.
 pub fn in_history(view: &View, path: &str, since: Option<PastCommit>) -> Fate {
-    let first_since = since.and_then(|since| removals_of_file(view, path).filter(|commit| *commit >= since).last());
+    let first_since = since.and_then(|since| removals_since(view, path, since).pop());
     if let Some(renamed) = first_since.and_then(|removal| renamed_away(view, path, removal)) {
         return renamed;
     }
@@ -93,15 +93,21 @@ fn renamed_away(view: &View, path: &str, removal: PastCommit) -> Option<Fate> {
 /// The commit that first removed the file which a base has at this path.
 fn removal_of_file_since(view: &View, base: &Base, path: &str) -> Option<PastCommit> {
     let (past, blob) = (view.cx.past, base.change.get(path)?.old?.id?);
-    let removals: Vec<_> = removals_of_file(view, path).collect();
-    if removals.is_empty() {
-        return None;
+    let has_the_file = |commit| past.blob_at(commit, path).is_ok_and(|held| held == Some(blob));
+    let mut first_removal = None;
+    for touch in past.history()?.touches(path) {
+        if has_the_file(touch.commit.id) {
+            break;
+        }
+        if touch.kind == TouchKind::Removed {
+            first_removal = Some(*touch.commit);
+        }
+        // Stopping here spares the search for the commit that wrote the file, which may be ancient.
+        if first_removal.is_some() && past.first_parent(touch.commit.id).is_some_and(has_the_file) {
+            break;
+        }
     }
-    let wrote_it = |touch: &Touch| past.blob_at(touch.commit.id, path).is_ok_and(|written| written == Some(blob));
-    match past.history()?.touches(path).find(wrote_it) {
-        Some(written) => removals.into_iter().rfind(|removal| removal.is_after(written.commit)),
-        None => removals.first().copied(),
-    }
+    first_removal
 }
 
 fn is_in_the_last_commit(view: &View, path: &str) -> bool {
@@ -194,30 +200,20 @@ fn vacated_after(view: &View, path: &str, commit: PastCommit) -> Option<PastComm
     if view.paths.snapshot.is_directory(path) {
         return None;
     }
-    if let Some(removal) = removals_of_file(view, path).filter(|removal| removal.is_after(&commit)).last() {
+    if let Some(removal) = removals_since(view, path, commit).into_iter().rfind(|removal| removal.is_after(&commit)) {
         return Some(removal);
     }
-    let emptied = last_removal_below(view, path)?;
+    let period = view.cx.past.history()?.back_to(Some(commit));
+    let emptied = period.removals_below(path).map(|touch| *touch.commit).max()?;
     if emptied.is_after(&commit) && !is_in_the_last_commit(view, path) { Some(emptied) } else { None }
 }
 
 fn last_removal(view: &View, path: &str) -> Option<PastCommit> {
-    removals_of_file(view, path).next().or_else(|| last_removal_below(view, path))
+    view.cx.past.history()?.last_removal(path)
 }
 
-/// Newest first.
-fn removals_of_file<'v>(view: &'v View, path: &str) -> impl Iterator<Item = PastCommit> + use<'v> {
-    let is_a_removal = |touch: &Touch| touch.kind == TouchKind::Removed;
-    view.cx
-        .past
-        .history()
-        .map(|history| history.touches(path))
-        .into_iter()
-        .flatten()
-        .filter(is_a_removal)
-        .map(|touch| *touch.commit)
-}
-
-fn last_removal_below(view: &View, directory: &str) -> Option<PastCommit> {
-    view.cx.past.history()?.removals_below(directory).map(|touch| *touch.commit).max()
+/// The commits from `since` on that removed a file, newest first.
+fn removals_since(view: &View, path: &str, since: PastCommit) -> Vec<PastCommit> {
+    let Some(history) = view.cx.past.history() else { return Vec::new() };
+    history.back_to(Some(since)).removals(path).map(|touch| *touch.commit).collect()
 }

@@ -1,31 +1,40 @@
 //! A path or link that does not resolve exactly, with all that is known of it.
 
-use std::sync::OnceLock;
-
 use crate::audits::docs::Doc;
 use crate::audits::docs::claims::{ClaimKind, Evidence, Unresolved};
+use crate::audits::docs::life::Life;
+use crate::audits::docs::memo::Memo;
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::references::Reference;
 use crate::audits::docs::resolver::names::SuffixIndex;
 use crate::audits::docs::resolver::{PathMatch, PathReferent, suffix_of};
 use crate::audits::docs::view::View;
 use crate::finding::Rule;
+use crate::git::PastCommit;
+
+/// How many removed paths with the same ending are looked at.
+const MOST_NAMESAKES: usize = 64;
 
 /// One snapshot's view, with the paths that history has removed.
 pub struct PathsAndPast<'a> {
     pub view: View<'a>,
-    removed: OnceLock<Option<SuffixIndex<'a>>>,
+    /// By the commit from which history was read for them.
+    removed: Memo<Option<PastCommit>, SuffixIndex<'a>>,
 }
 
 impl<'a> PathsAndPast<'a> {
     pub fn new(view: View<'a>) -> Self {
-        Self { view, removed: OnceLock::new() }
+        Self { view, removed: Memo::default() }
     }
 
-    /// The files that some commit removed, and their directories. It reads history.
-    pub fn removed_ending_with<'s>(&'s self, suffix: &'s str) -> impl Iterator<Item = &'a str> + 's {
-        let index = || Some(SuffixIndex::new(self.view.cx.past.history()?.removals_below("").map(|touch| touch.path)));
-        self.removed.get_or_init(index).iter().flat_map(move |index| index.ending_with(suffix))
+    /// The files that a commit within a claim's reach removed, and their directories. It reads history.
+    pub fn removed_ending_with(&self, suffix: &str, life: Life) -> Vec<&'a str> {
+        let Some(history) = self.view.cx.past.history() else { return Vec::new() };
+        let start = life.history_start();
+        let period = history.back_to(start);
+        let index = self.removed.get(start, || SuffixIndex::new(period.removals_below("").map(|touch| touch.path)));
+        let is_reached = |path: &&str| period.last_removal(path).is_some_and(|removal| life.reaches(&removal));
+        index.ending_with(suffix).filter(is_reached).take(MOST_NAMESAKES).collect()
     }
 }
 
