@@ -82,8 +82,6 @@ runs:
       shell: bash
       env:
         INPUT_BINARY: ${{ inputs.binary }}
-        ACTION_REPOSITORY: ${{ github.action_repository }}
-        ACTION_REF: ${{ github.action_ref }}
       run: sh "$GITHUB_ACTION_PATH/.github/action/find.sh"
 
     - id: cache

@@ -15,6 +15,12 @@ if [ -n "$INPUT_BINARY" ]; then
   exit
 fi
 
+# The runner unpacks an action into _actions/OWNER/NAME/REF. Its `github.action_repository` and `github.action_ref`
+# would name the outer action where one composite action uses another.
+unpacked=$(printf %s "$GITHUB_ACTION_PATH" | tr '\134' / | sed -n 's|/*$||; s|.*/_actions/||p')
+repository=$(echo "$unpacked" | cut -d / -f 1-2)
+reference=$(echo "$unpacked" | cut -s -d / -f 3-)
+
 cd "$GITHUB_ACTION_PATH"
 digest=$(source_digest)
 own_tag=v$(source_version)
@@ -28,8 +34,11 @@ set_output binary "$binary"
 
 # download TAG FILE
 download() {
-  curl --fail --silent --location --retry 2 --connect-timeout 20 --max-time 300 --output "$2" \
-    "$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/$1/$2"
+  url=$GITHUB_SERVER_URL/$repository/releases/download/$1/$2
+  why=$(curl --fail --silent --show-error --location --retry 2 --connect-timeout 20 --max-time 300 \
+    --output "$2" "$url" 2>&1) && return
+  echo "Could not download $url: $why"
+  return 1
 }
 
 # A commit or a moving tag has no release of its own, but may hold the very source of one.
@@ -45,11 +54,11 @@ install_from() {
 }
 
 has_releases() {
-  case $ACTION_REPOSITORY/$ACTION_REF in /* | */ | *[!A-Za-z0-9._/+-]* | *..*) return 1 ;; esac
+  case $repository/$reference in /* | */ | *[!A-Za-z0-9._/+-]* | *..*) return 1 ;; esac
   [ -n "$target" ]
 }
 
-if has_releases && { install_from "$ACTION_REF" || { is_same_source_as "$own_tag" && install_from "$own_tag"; }; }; then
+if has_releases && { install_from "$reference" || { is_same_source_as "$own_tag" && install_from "$own_tag"; }; }; then
   exit
 fi
 rm -f "$binary"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# package.sh BINARY DIRECTORY: writes this platform's release files, which find.sh downloads.
+# package.sh BINARY DIRECTORY [TARGET]: writes a platform's release files, which find.sh downloads.
 # Run it in the root of the source, with a runner's variables.
 set -eu
 # shellcheck source=.github/action/common.sh
@@ -8,7 +8,7 @@ set -eu
 [ "$GITHUB_REF_TYPE" != tag ] || [ "$GITHUB_REF_NAME" = "v$(source_version)" ] ||
   fail "the tag must be v$(source_version), the version in Cargo.toml"
 
-archive=trueup-$(release_target).tar.gz
+archive=trueup-${3:-$(release_target)}.tar.gz
 content=$(mktemp -d)
 trap 'rm -rf "$content"' EXIT
 cp "$1" "$content/$(binary_name)"

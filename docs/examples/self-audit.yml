@@ -7,6 +7,7 @@ on:
 
 permissions:
   contents: read
+  actions: read # to download the last run's history
 
 jobs:
   self-audit:
@@ -17,12 +18,15 @@ jobs:
           fetch-depth: 0 # history is the evidence for most fixes
           persist-credentials: false
 
-      # Earlier runs give the trend, and show which findings recur.
-      - uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
-        with:
-          path: .git/trueup/state.sqlite
-          key: trueup-history-${{ github.run_id }}
-          restore-keys: trueup-history-
+      # Earlier runs give the trend, and show which findings recur. A cache would expire between weekly runs.
+      - name: Restore the history
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          last=$(gh api "repos/$GITHUB_REPOSITORY/actions/artifacts?name=trueup-history" --jq '
+            [.artifacts[] | select(.expired | not) | .workflow_run | select(.head_repository_id == .repository_id)]
+            | max_by(.id).id // empty')
+          [ -z "$last" ] || gh run download "$last" --name trueup-history --dir .git/trueup
 
       - id: trueup
         uses: OWNER/trueup@v0.1.0 # zizmor: ignore[unpinned-uses] pin this to a commit
@@ -32,10 +36,11 @@ jobs:
           run-commands: true
 
       - if: ${{ !cancelled() && steps.trueup.outputs.report != '' }}
-        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
+          name: trueup-history
           path: .git/trueup/state.sqlite
-          key: trueup-history-${{ github.run_id }}
+          include-hidden-files: true
 
       - if: ${{ !cancelled() && steps.trueup.outputs.report != '' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

@@ -1,14 +1,17 @@
-//! A check as a step of GitHub Actions: its scope from the event, then its summary and outputs.
+//! A check as a step in CI: its scope from what started the job, then GitHub's summary and outputs.
 
-mod event;
+mod github;
+mod gitlab;
 mod partial_clone;
+mod service;
 
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use self::event::GithubEvent;
+use self::github::GithubEvent;
+use self::service::CiService;
 use crate::base::wording::printable;
 use crate::commands;
 use crate::commands::config::Command;
@@ -17,7 +20,7 @@ use crate::finding::{Report, Severity};
 use crate::formats::single_spaced;
 use crate::git::{ObjectId, Repo, short};
 use crate::os::console;
-use crate::output::{github, markdown};
+use crate::output::{self, markdown};
 
 /// The runner drops a larger step summary whole.
 const SUMMARY_BYTES: usize = 1 << 20;
@@ -28,10 +31,20 @@ pub struct StepRequest<'a> {
     pub everything: bool,
     /// The SARIF file is meant for code scanning.
     pub for_upload: bool,
+    /// The output is meant for GitLab's Code Quality.
+    pub for_code_quality: bool,
+}
+
+/// A commit to compare with.
+struct EventBase {
+    commit: ObjectId,
+    /// Such as `the commit before the push`.
+    role: String,
 }
 
 #[derive(Default)]
 pub struct Step {
+    is_on_github: bool,
     /// What was said about the scope and the upload, for the summary to repeat.
     remarks: Vec<String>,
     warnings: String,
@@ -43,18 +56,30 @@ pub struct Step {
 impl Step {
     /// Fetches what the check needs. There is no scope if the event leaves nothing to check.
     pub fn begin(repo: &Repo, request: &StepRequest) -> Result<(Self, Option<Scope>)> {
-        let (mut step, event) = (Self::default(), GithubEvent::from_environment());
-        if event.deletes_a_ref() {
+        let service = CiService::from_environment();
+        let event = service.github_event();
+        let mut step = Self { is_on_github: event.is_some(), ..Self::default() };
+        if event.is_some_and(GithubEvent::deletes_a_ref) {
             step.remark("This push deleted a ref, so there is nothing to check.".to_owned());
             return Ok((step, None));
         }
         let head = repo.resolve(request.revision)?;
         if request.for_upload {
-            step.prepare_upload(repo, &event, head);
+            step.prepare_upload(repo, event, head);
         }
-        let bases = if request.everything { Vec::new() } else { step.find_bases(repo, &event, head) };
+        // GitLab compares this report with the target branch's, so both must rest on the same evidence.
+        if request.for_code_quality
+            && let Err(why) = repo.fetch_history(head)
+        {
+            step.warn(format!("The report may lack findings, as the history could not be fetched: {why:#}."));
+        }
+        let bases = if request.everything { Vec::new() } else { step.find_bases(repo, &service, head) };
         partial_clone::fetch_both_sides(repo, head, &bases)?;
         Ok((step, Some(Scope { snapshot: repo.commit_snapshot(head)?, bases })))
+    }
+
+    pub fn is_on_github(&self) -> bool {
+        self.is_on_github
     }
 
     /// In a partial clone, fetches the earlier versions of files that a check of this scope will read.
@@ -67,11 +92,11 @@ impl Step {
 
     /// Writes the step's outputs, which count `report`, and its summary, which shows `listed`. A run that fails
     /// sooner writes neither, so nothing is uploaded.
-    pub fn finish(self, report: &Report, listed: &Report, sarif: Option<&Path>) -> Result<()> {
+    pub fn finish(self, report: &Report, listed: &Report, sarif: Option<&Path>, fix_command: &str) -> Result<()> {
         let Self { remarks, may_upload, mut outputs, .. } = self;
         let summary = variable("GITHUB_STEP_SUMMARY");
         let used = summary.as_ref().and_then(|file| std::fs::metadata(file).ok()).map_or(0, |file| file.len() as usize);
-        append(summary, &markdown::render_within(listed, &remarks, SUMMARY_BYTES.saturating_sub(used)))?;
+        append(summary, &markdown::render_within(listed, fix_command, &remarks, SUMMARY_BYTES.saturating_sub(used)))?;
 
         if may_upload {
             outputs.insert(0, ("upload", "true".to_owned()));
@@ -86,12 +111,12 @@ impl Step {
         append(variable("GITHUB_OUTPUT"), &lines)
     }
 
-    fn find_bases(&mut self, repo: &Repo, event: &GithubEvent, head: ObjectId) -> Vec<ObjectId> {
-        let bases = match event.bases(repo, head) {
+    fn find_bases(&mut self, repo: &Repo, service: &CiService, head: ObjectId) -> Vec<ObjectId> {
+        let bases = match service.bases(repo, head) {
             Ok(bases) => bases,
             Err(why) => {
                 let remark = format!("Checking everything, as there is no base to compare with: {why:#}.");
-                if event.has_a_change() {
+                if service.github_event().is_some_and(GithubEvent::has_a_change) {
                     self.warn(remark)
                 } else {
                     self.remark(remark)
@@ -106,8 +131,8 @@ impl Step {
     }
 
     /// Without history, findings that rest on it are missing, and an upload would close their alerts.
-    fn prepare_upload(&mut self, repo: &Repo, event: &GithubEvent, head: ObjectId) {
-        if let Some(obstacle) = event.obstacle_to_upload(head) {
+    fn prepare_upload(&mut self, repo: &Repo, event: Option<&GithubEvent>, head: ObjectId) {
+        if let Some(obstacle) = event.and_then(|event| event.obstacle_to_upload(head)) {
             self.remark(format!("Skipping the upload to code scanning: {obstacle}."));
         } else if let Err(why) = repo.fetch_history(head) {
             self.warn(format!("Skipping the upload to code scanning: the history could not be fetched: {why:#}."));
@@ -125,7 +150,7 @@ impl Step {
     }
 
     fn warn(&mut self, text: String) {
-        self.warnings += &github::warning(&text);
+        self.warnings += &output::github::warning(&text);
         self.remark(text);
     }
 

@@ -9,6 +9,11 @@ use crate::finding::Finding;
 use crate::os::console;
 use crate::repair::{FixQuestion, UserAnswer, summary};
 
+/// Whether someone is there to see a question and answer it.
+pub(super) fn is_possible() -> bool {
+    std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+}
+
 /// Without a terminal, this is an error.
 pub(super) fn at_terminal(question: &FixQuestion) -> Result<UserAnswer> {
     ensure!(
@@ -28,6 +33,11 @@ pub(super) fn at_terminal(question: &FixQuestion) -> Result<UserAnswer> {
             let lines: String = attempts.iter().filter_map(|attempt| summary::attempt_line(attempt)).collect();
             console::print_error(&format!("{diff}{lines}"));
             read_answer("Apply these fixes? [y/N]")
+        }
+        FixQuestion::KeepBesideFailures { attempts, failures } => {
+            let lines: String = attempts.iter().filter_map(|attempt| summary::attempt_line(attempt)).collect();
+            console::print_error(&format!("{lines}trueup: {}\n", summary::earlier_failures(attempts.len(), failures)));
+            read_answer("Keep the verified fixes all the same? [y/N]")
         }
     }
 }

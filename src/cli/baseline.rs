@@ -5,10 +5,8 @@ use anyhow::Result;
 use super::Exit;
 use super::common::EnvironmentArgs;
 use crate::base::wording::counted;
-use crate::commands;
-use crate::engine::baseline::{Baseline, FILE};
-use crate::engine::{Options, Policy, Run, Scope, Selection};
-use crate::finding::RuleInput;
+use crate::engine::baseline::{Baseline, FILE, may_accept};
+use crate::engine::{self, Options, Policy, Scope, Selection};
 use crate::os::{atomic, console};
 
 #[derive(clap::Args)]
@@ -24,13 +22,10 @@ pub(super) fn run(args: BaselineArgs) -> Result<Exit> {
     // Without the old baseline, so that a damaged one is no obstacle and mended findings drop out.
     let scope = Scope::whole(repo.work_tree_snapshot()?.overlaid(&[(FILE.to_owned(), None)].into()));
     let policy = Policy::load(&scope.snapshot)?;
-    // Accepting a failing command would hide all its later failures.
-    let mut ignore = vec![commands::AUDIT.to_owned()];
-    let not_content =
-        crate::engine::known_rules(&policy.config).into_iter().filter(|rule| rule.input != RuleInput::Content);
-    ignore.extend(not_content.map(|rule| rule.id.to_owned()));
+    let never_accepted = engine::known_rules(&policy.config).into_iter().filter(|rule| !may_accept(rule));
+    let ignore = never_accepted.map(|rule| rule.id.to_owned()).collect();
     let options = Options { selection: Selection { select: Vec::new(), ignore }, ..Options::default() };
-    let mut report = Run::new(repo, &scope, &policy, &args.environment.environment(&workspace), &options)?.report()?;
+    let mut report = engine::check(repo, &scope, &args.environment.environment(&workspace), &options)?;
     report.findings.retain(|finding| !finding.is_note());
 
     atomic::write(&root.join(FILE), Baseline::render(&report.findings)?.as_bytes())?;

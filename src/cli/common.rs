@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use jiff::civil::Date;
 
 use crate::audits::kit::environment::Environment;
+use crate::base::repo_path;
 use crate::engine::{Scope, Selection, Workspace};
 use crate::git::{ObjectId, Repo};
 use crate::snapshot::{Origin, Snapshot};
@@ -66,6 +67,18 @@ impl EnvironmentArgs {
         workspace.environment(self.now, self.trust)
     }
 
+    /// The words that give another command these flags.
+    pub fn as_typed(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        if self.trust {
+            words.push("--trust".to_owned());
+        }
+        if let Some(directory) = &self.directory {
+            words.extend(["-C".to_owned(), repo_path::from_os(directory)]);
+        }
+        words
+    }
+
     /// Where a path on the command line leads, given `-C`.
     pub fn resolve(&self, path: &Path) -> PathBuf {
         match &self.directory {
@@ -86,11 +99,6 @@ pub(super) struct ChangeArgs {
 }
 
 impl ChangeArgs {
-    /// The command to offer for a finding that has a fix.
-    pub fn fix_command(&self) -> &'static str {
-        if self.staged { "trueup fix --staged" } else { "trueup fix" }
-    }
-
     /// The scope of these flags over a commit, or over the work tree if none is given.
     pub fn scope(&self, repo: &Repo, revision: Option<&str>) -> Result<Scope> {
         if self.staged {

@@ -12,6 +12,9 @@ use crate::os::console;
 
 const TEMPLATE: &str = r#"# Settings for trueup. Every one is optional; `trueup explain` lists the rules.
 
+# The releases of trueup that may be used here.
+# required-version = ">=0.1"
+
 # The lowest severity that fails a check: critical, high, medium or low.
 fail-on = "high"
 
@@ -28,6 +31,10 @@ fail-on = "high"
 [hooks]
 # Let pre-commit stage the safe fixes that it has verified.
 fix = false
+
+[fix]
+# Keep verified fixes beside failures that were there before.
+allow-existing = false
 
 # Your own linters and tests. Each runs once `trueup trust` has shown it to you.
 # [[command]]

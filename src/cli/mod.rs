@@ -16,6 +16,7 @@ mod install;
 mod progress;
 mod schema;
 mod self_audit;
+mod target;
 mod trust;
 mod uninstall;
 mod why;

@@ -2,8 +2,10 @@
 //! declared in the `config.rs` of the audit that reads them.
 
 pub mod arguments;
+mod fix;
 mod globs;
 mod hooks;
+mod required_version;
 pub mod timeout;
 
 use std::collections::BTreeMap;
@@ -26,6 +28,8 @@ pub const FILE: &str = "trueup.toml";
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
+    /// The releases of trueup that may be used here, such as `>=0.1`.
+    pub required_version: Option<String>,
     /// The lowest severity that fails a check. The default is `high`.
     pub fail_on: Option<Severity>,
     /// Files in which nothing is reported.
@@ -36,6 +40,7 @@ pub struct Config {
     #[schemars(with = "BTreeMap<String, RuleSetting>")]
     pub rules: BTreeMap<Spanned<String>, RuleSetting>,
     pub hooks: hooks::Hooks,
+    pub fix: fix::FixConfig,
     #[serde(rename = "command")]
     pub commands: Vec<commands::config::Command>,
     pub docs: docs::config::DocsConfig,
@@ -75,6 +80,9 @@ impl RuleSetting {
 impl Config {
     pub fn parse(text: Text) -> Result<Self> {
         check_size(text.as_str()).map_err(|error| anyhow!("{FILE}: {error}"))?;
+        if let Some((offset, problem)) = required_version::objection(text.as_str()) {
+            return Err(error_in(&text, offset, &problem));
+        }
         let config: Self = toml::from_str(text.as_str()).map_err(|error| {
             let error = syntax_error(&error);
             error_in(&text, error.offset, &with_nearest_name(&error.message))

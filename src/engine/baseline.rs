@@ -6,10 +6,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::repo_path;
 use crate::base::text::Text;
-use crate::finding::Finding;
+use crate::commands;
+use crate::finding::{Finding, Rule, RuleInput};
 
 pub const FILE: &str = "trueup-baseline.json";
 const VERSION: u64 = 1;
+
+/// Accepting a failing command would hide all its later failures, and only content is the same in every clone.
+pub fn may_accept(rule: &Rule) -> bool {
+    rule.input == RuleInput::Content && rule.audit() != commands::AUDIT
+}
 
 #[derive(Debug, Default)]
 pub struct Baseline {

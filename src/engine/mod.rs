@@ -27,9 +27,9 @@ pub use self::policy::Policy;
 pub use self::scope::{Scope, Trigger};
 pub use self::selection::{Selection, known_rules, unknown_name};
 pub use self::workspace::Workspace;
+use crate::audits::docs::classify;
 use crate::audits::kit::environment::Environment;
 use crate::audits::kit::{Audit, Context, Focus};
-use crate::base::repo_path;
 use crate::commands;
 use crate::config::{Config, RuleSetting};
 use crate::finding::{Finding, Outcome, Report, Rule, RuleInput, Severity};
@@ -112,7 +112,11 @@ impl<'a> Run<'a> {
                 outcome.absorb(checked.outcome);
             }
         }
-        outcome.findings.retain(|finding| !self.policy.baseline.accepts(finding) && self.is_in_paths(finding));
+        outcome.findings.retain(|finding| finding.concerns(&self.options.paths));
+        if !self.options.include_accepted {
+            outcome.findings.retain(|finding| !self.policy.baseline.accepts(finding));
+        }
+        self.mark_agent_docs(&mut outcome.findings);
         if !self.bases().is_empty() || !self.options.paths.is_empty() {
             outcome.docs_left_out = 0;
         }
@@ -176,12 +180,14 @@ impl<'a> Run<'a> {
         outcome
     }
 
-    fn is_in_paths(&self, finding: &Finding) -> bool {
-        let concerns = |chosen: &String| {
-            std::iter::once(&finding.location.path)
-                .chain(&finding.causes)
-                .any(|path| repo_path::is_within(path, chosen))
-        };
-        self.options.paths.is_empty() || self.options.paths.iter().any(concerns)
+    fn mark_agent_docs(&self, findings: &mut [Finding]) {
+        // Listing the docs would slow a hook that has nothing to say.
+        if findings.iter().all(Finding::is_note) {
+            return;
+        }
+        let agent_docs = classify::agent_docs(&self.scope.snapshot, &self.policy.config);
+        for finding in findings {
+            finding.is_in_agent_doc = agent_docs.contains(&finding.location.path.as_str());
+        }
     }
 }

@@ -8,6 +8,8 @@ pub struct Options {
     pub selection: Selection,
     /// If any, only findings in or caused by these paths are kept.
     pub paths: Vec<String>,
+    /// Report the findings that the baseline accepts too.
+    pub include_accepted: bool,
     pub trigger: Trigger,
     /// Overrides the config's `fail-on`.
     pub fail_on: Option<Severity>,

@@ -1,5 +1,6 @@
 //! The vocabulary that audits, the engine, repairs and reports share.
 
+mod cause;
 mod explanation;
 mod fix;
 mod location;
@@ -9,12 +10,14 @@ mod rule;
 
 use sha2::{Digest, Sha256};
 
+pub use self::cause::group_by_cause;
 pub use self::explanation::{ClaimExplanation, Decision, DocExplanation, DocTreatment, Reason, ResolvedClaim};
 pub use self::fix::{Action, Edit, Fix, Remedy, Safety};
 pub use self::location::Location;
 pub use self::outcome::{Outcome, Skip};
 pub use self::report::{Check, Report, Status};
 pub use self::rule::{Rule, RuleInput, Severity};
+use crate::base::repo_path;
 
 #[derive(Debug, Clone)]
 pub struct Finding {
@@ -32,6 +35,10 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// Other paths whose state causes it, so that `check PATH` can select it.
     pub causes: Vec<String>,
+    /// Names what brought it about, where findings in other words or of other rules can share that.
+    pub event: Option<String>,
+    /// Set by the engine.
+    pub is_in_agent_doc: bool,
     /// How many findings with the same rule, path and subject come before it. Set by the engine.
     pub occurrence: usize,
     /// The line that it starts on. Set by the engine.
@@ -55,6 +62,8 @@ impl Finding {
             help: None,
             fix: None,
             causes: Vec::new(),
+            event: None,
+            is_in_agent_doc: false,
             occurrence: 0,
             source_line: None,
         }
@@ -83,6 +92,16 @@ impl Finding {
 
     pub fn caused_by_all(self, paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
         paths.into_iter().fold(self, Self::caused_by)
+    }
+
+    pub fn with_event(self, event: impl Into<Option<String>>) -> Self {
+        Self { event: event.into(), ..self }
+    }
+
+    /// Whether it is in, or caused by, one of these files or directories. No paths stand for all.
+    pub fn concerns(&self, paths: &[String]) -> bool {
+        let is_chosen = |path: &String| paths.iter().any(|chosen| repo_path::is_within(path, chosen));
+        paths.is_empty() || is_chosen(&self.location.path) || self.causes.iter().any(is_chosen)
     }
 
     pub fn is_note(&self) -> bool {

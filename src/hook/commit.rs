@@ -73,7 +73,7 @@ fn check_commit(call: &HookCall, scope: Scope) -> Result<HookAnswer> {
         } else {
             let repair = repair::fix_pending_commit(&call.repo, &scope, &policy, &call.environment, &options, report)?;
             one_line_fix_summary = repair.one_line_summary();
-            (fix_summary, report) = (repair.summary(), repair.after);
+            (fix_summary, report) = (repair.summary(&follow_up.fix), repair.after);
         }
     }
     if report.passed() {
@@ -84,6 +84,7 @@ fn check_commit(call: &HookCall, scope: Scope) -> Result<HookAnswer> {
         }
         return Ok(HookAnswer { text: fix_summary + &wording::one_line(&remarks), blocks: false });
     }
+    repair::protected::withhold_fixes(&mut report, &scope.snapshot, &policy.config)?;
     let mut remedy = if is_from_disk {
         "edit, then commit again with those files too"
     } else {
@@ -91,7 +92,7 @@ fn check_commit(call: &HookCall, scope: Scope) -> Result<HookAnswer> {
     }
     .to_owned();
     if report.blocking().any(|finding| finding.has_fix(Safety::Safe)) {
-        remedy = format!("run `{}`, or {remedy}", follow_up.fix);
+        remedy = format!("run `{}`, or {remedy}", follow_up.fix_for(&report));
     } else if !is_from_disk {
         remedy += "; only what is staged is checked";
     }

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::runner_lines::InstallRoute;
 use super::runners::HookRunner;
 use super::status::{FolderSharing, HooksFolder, slots};
 use super::{GitHook, runners, shim};
@@ -85,18 +86,23 @@ pub fn install(repo: &Repo, when_shared: WhenShared) -> Result<Installed> {
 }
 
 fn instructions(hooks_folder: &HooksFolder, runner: Option<HookRunner>, hooks: &[GitHook]) -> String {
+    let route = InstallRoute::of(&hooks_folder.root);
     match runner {
-        Some(HookRunner::Husky) => format!(
-            "husky manages this repository's hooks, so add a line to each of its scripts:\n{}",
-            runners::lines_for_husky(&hooks_folder.root, &hooks_folder.path, hooks)
-        ),
+        Some(HookRunner::Husky) => {
+            let line = |hook: &GitHook| {
+                let script = runners::husky_script(&hooks_folder.root, &hooks_folder.path, *hook);
+                format!("  in {script}:\n    {}\n", route.shell_line(*hook))
+            };
+            let lines: String = hooks.iter().map(line).collect();
+            format!("husky manages this repository's hooks, so add a line to each of its scripts:\n{lines}")
+        }
         Some(HookRunner::Lefthook) => {
             let config = HookRunner::Lefthook
                 .configs(&hooks_folder.root, &hooks_folder.path, GitHook::PreCommit)
                 .into_iter()
                 .next();
             let config = config.as_deref().unwrap_or("lefthook.yml");
-            let lines = runners::lines_for_lefthook(config, hooks);
+            let lines = route.lefthook_entries(config, hooks);
             format!(
                 "lefthook would take back its hooks, so add this to {config} and run `lefthook install`:\n\n{lines}"
             )
@@ -106,7 +112,7 @@ fn instructions(hooks_folder: &HooksFolder, runner: Option<HookRunner>, hooks: &
                 format!(
                     "  in {}:\n    {} || exit\n",
                     hooks_folder.shown(&hooks_folder.file(hook.name())),
-                    runners::shell_line(*hook)
+                    route.shell_line(*hook)
                 )
             };
             format!(
@@ -285,7 +291,7 @@ fn neighbour_target(hooks_folder: &HooksFolder, name: &Path) -> PathBuf {
 /// The slot of this same directory that `name` is a link to.
 fn linked_slot(hooks_folder: &HooksFolder, name: &Path) -> Option<PathBuf> {
     let target = hooks_folder.file(name).read_link().ok()?;
-    let is_beside = hooks_folder.file(&target).parent()?.canonicalize().ok()? == hooks_folder.path;
+    let is_beside = dunce::canonicalize(hooks_folder.file(&target).parent()?).ok()? == hooks_folder.path;
     let target_name = PathBuf::from(target.file_name()?);
     if is_beside && is_slot(&target_name) { Some(target_name) } else { None }
 }

@@ -7,6 +7,7 @@ pub mod commit;
 pub mod install;
 pub mod merge;
 pub mod push;
+mod runner_lines;
 pub mod runners;
 mod shim;
 pub mod status;

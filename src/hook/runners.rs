@@ -1,4 +1,4 @@
-//! Other hook runners: how to recognise them, and the lines that make each run trueup.
+//! Other hook runners: how to recognise them, and whether each runs trueup.
 
 use std::path::Path;
 
@@ -35,6 +35,12 @@ impl HookRunner {
         if is_generated && script.contains("hook-impl") { Some(Self::PreCommit) } else { None }
     }
 
+    /// The runner that a `hook.NAME.command` in git's config starts on the repository's own config.
+    pub(super) fn started_by(command: &str) -> Option<Self> {
+        let has_word = |wanted: &str| command.split([' ', '=']).any(|word| word == wanted);
+        if has_word("hook-impl") && !has_word("--config") { Some(Self::PreCommit) } else { None }
+    }
+
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Husky => "husky",
@@ -58,16 +64,21 @@ impl HookRunner {
 
     /// The runner's file that already runs this hook of ours.
     pub(super) fn config_calling(self, root: &Path, directory: &Path, hook: GitHook) -> Option<String> {
-        let id = if hook == GitHook::PreCommit { "trueup".to_owned() } else { format!("trueup-{hook}") };
+        let suffix = if hook == GitHook::PreCommit { String::new() } else { format!("-{hook}") };
+        let ids = [format!("trueup{suffix}"), format!("trueup-system{suffix}")];
         let has_id = |line: &str| {
             let code = line.split('#').next().unwrap_or_default();
             let words: Vec<_> =
                 code.split(|character| " \t:=,\"'{}[]".contains(character)).filter(|word| !word.is_empty()).collect();
-            words.windows(2).any(|pair| pair == ["id", id.as_str()])
+            words.windows(2).any(|pair| pair[0] == "id" && ids.iter().any(|id| id == pair[1]))
         };
         self.configs(root, directory, hook).into_iter().find(|file| {
             let text = shim::read(&root.join(file));
-            shim::is_called_in(&text, hook) || (self == Self::PreCommit && text.lines().any(has_id))
+            match self {
+                Self::Husky => shim::is_called_in(&text, hook),
+                Self::Lefthook => shim::is_called_in(&text, hook) && !is_skipped_by_lefthook(&text, root, hook),
+                Self::PreCommit => shim::is_called_in(&text, hook) || text.lines().any(has_id),
+            }
         })
     }
 }
@@ -133,35 +144,14 @@ pub(super) fn why_not_staged(runner: &str) -> String {
     format!("no fix was staged, because {runner} hides unstaged edits and could then lose them")
 }
 
-fn husky_script(root: &Path, directory: &Path, hook: GitHook) -> String {
+pub(super) fn husky_script(root: &Path, directory: &Path, hook: GitHook) -> String {
     let folder = if directory.ends_with("_") { directory.parent().unwrap_or(directory) } else { directory };
     crate::base::repo_path::from_os(&folder.strip_prefix(root).unwrap_or(folder).join(hook.name()))
 }
 
-/// The line that runs a hook of ours from someone's shell script.
-pub(super) fn shell_line(hook: GitHook) -> String {
-    let arguments = if hook == GitHook::PreCommit { "" } else { r#" "$@""# };
-    format!("trueup hook {hook}{arguments}")
-}
-
-pub(super) fn lines_for_husky(root: &Path, directory: &Path, hooks: &[GitHook]) -> String {
-    hooks
-        .iter()
-        .map(|hook| format!("  in {}:\n    {}\n", husky_script(root, directory, *hook), shell_line(*hook)))
-        .collect()
-}
-
-/// `config` is the name of lefthook's config file.
-pub(super) fn lines_for_lefthook(config: &str, hooks: &[GitHook]) -> String {
-    // lefthook skips a command for which it has no files, as when a change only removes some.
-    let always = format!("\n      files: echo {config}");
-    let entry = |hook: &GitHook| {
-        let run = match hook {
-            GitHook::PreCommit => format!("'trueup hook pre-commit # {{files}}'{always}"),
-            GitHook::PostMerge => "trueup hook post-merge {1}".to_owned(),
-            GitHook::PrePush => format!("'trueup hook pre-push # {{files}}'{always}\n      use_stdin: true"),
-        };
-        format!("{hook}:\n  commands:\n    trueup:\n      run: {run}\n")
-    };
-    hooks.iter().map(entry).collect()
+/// Whether the entry for this hook asks lefthook for a file that is not there, so that lefthook skips it.
+fn is_skipped_by_lefthook(config: &str, root: &Path, hook: GitHook) -> bool {
+    let after_the_call = config.lines().skip_while(|line| !shim::is_called_in(line, hook)).nth(1);
+    let named = after_the_call.and_then(|line| line.trim().strip_prefix("files: echo "));
+    named.is_some_and(|file| !root.join(file).is_file())
 }

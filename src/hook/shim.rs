@@ -20,7 +20,16 @@ fn template(hook: GitHook) -> String {
         GitHook::PrePush => include_str!("../../hooks/pre-push"),
     };
     // A checkout on Windows may have given it CRLF, which no shell reads.
-    text.replace("\r\n", "\n")
+    let text = text.replace("\r\n", "\n");
+    if cfg!(windows) { for_windows(&text) } else { text }
+}
+
+/// There, pre-commit starts a `.legacy` hook by a path with backslashes, and finds its shell only through `env`.
+fn for_windows(script: &str) -> String {
+    script
+        .replacen("#!/bin/sh", "#!/usr/bin/env sh", 1)
+        .replace("${0%/*}", r"${0%[/\\]*}")
+        .replace("${0##*/}", r"${0##*[/\\]}")
 }
 
 /// `earlier` is where the hook that it displaced is kept, relative to the parent of the hooks directory.
@@ -88,4 +97,19 @@ pub(super) fn is_called_in(text: &str, hook: GitHook) -> bool {
     let call = format!(" hook {hook}");
     let calls = |line: &str| line.split_once(&call).is_some_and(|(program, _)| program.contains("trueup"));
     text.lines().filter(|line| !line.trim_start().starts_with('#')).any(calls)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_windows_the_earlier_hook_is_found_from_a_path_with_a_backslash() {
+        let script = for_windows(include_str!("../../hooks/pre-commit"));
+        let finding_it = script.lines().filter(|line| line.starts_with("earlier=\"") || line.starts_with("namesake="));
+        let commands = format!("earlier=kept/hook\n{}\necho \"$namesake\"", finding_it.collect::<Vec<_>>().join("\n"));
+        let mut shell = std::process::Command::new("sh");
+        let printed = shell.args(["-c", &commands, r"C:/repo/.git/hooks\pre-commit.legacy"]).output().unwrap().stdout;
+        assert_eq!(String::from_utf8(printed).unwrap(), "C:/repo/.git/hooks/../kept/pre-commit.legacy\n");
+    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::runners::HookRunner;
-use super::{GitHook, shim};
+use super::{GitHook, runners, shim};
 use crate::base::repo_path;
 use crate::git::Repo;
 use crate::git::hooks::ConfiguredHook;
@@ -105,12 +105,13 @@ impl HooksFolder {
 
     /// What runs this hook of ours without our script.
     pub(super) fn other_caller(&self, hook: GitHook) -> Option<String> {
-        let is_caller =
-            |configured: &&ConfiguredHook| !configured.disabled && shim::is_called_in(&configured.command, hook);
-        if self.git_runs_configured
-            && let Some(configured) = self.configured_for(hook).find(is_caller)
-        {
-            return Some(format!("`hook.{}.command` in git's config", configured.name));
+        for configured in self.configured_for(hook).filter(|it| self.git_runs_configured && !it.disabled) {
+            if shim::is_called_in(&configured.command, hook) {
+                return Some(format!("`hook.{}.command` in git's config", configured.name));
+            }
+            if let Some(caller) = HookRunner::started_by(&configured.command).and_then(|it| self.call_by(it, hook)) {
+                return Some(caller);
+            }
         }
         let file = self.file(hook.name());
         if !shim::is_executable(&file) {
@@ -120,8 +121,22 @@ impl HooksFolder {
         if !shim::is_ours(&script) && shim::is_called_in(&script, hook) {
             return Some(self.shown(&file));
         }
-        let runner = self.runner(hook)?;
+        self.call_by(self.runner(hook)?, hook)
+    }
+
+    fn call_by(&self, runner: HookRunner, hook: GitHook) -> Option<String> {
         Some(format!("{}, from {}", runner.name(), runner.config_calling(&self.root, &self.path, hook)?))
+    }
+
+    /// Whether husky runs this hook of ours after another command, which may have used up the hook's input.
+    pub(super) fn runs_after_another_command(&self, hook: GitHook) -> bool {
+        if self.runner(hook) != Some(HookRunner::Husky) {
+            return false;
+        }
+        let script = shim::read(&self.root.join(runners::husky_script(&self.root, &self.path, hook)));
+        let is_command = |line: &&str| !line.is_empty() && !line.starts_with('#') && !line.contains("husky.sh");
+        let mut commands = script.lines().map(str::trim).filter(is_command);
+        commands.position(|line| shim::is_called_in(line, hook)).is_some_and(|position| position > 0)
     }
 
     pub fn status(&self, hook: GitHook) -> HookStatus {
@@ -182,9 +197,7 @@ pub(super) fn slots(hook: GitHook) -> [String; 2] {
 
 /// The path with its links followed, as far as it exists.
 fn resolved(path: &Path) -> PathBuf {
-    // Canonical paths on Windows have a prefix that the repository's own paths lack.
-    let real = if cfg!(windows) { std::path::absolute(path) } else { path.canonicalize() };
-    real.unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+    dunce::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => resolved(parent).join(name),
         _ => path.to_owned(),
     })

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use super::call::SKIP_VARIABLE;
 use crate::base::wording::printable;
-use crate::finding::{Finding, Report, RuleInput};
+use crate::finding::{Finding, Report, RuleInput, group_by_cause};
 use crate::git::{ObjectId, short};
 use crate::output::text;
 use crate::{commands, config, output};
 
-/// The most findings that a hook shows in full.
+/// The most causes that a hook shows in full.
 const MOST_SHOWN: usize = 50;
 
 /// The commands to suggest, which have the same scope as the hook.
@@ -26,6 +26,11 @@ impl FollowUp {
     /// `flags` is, for example, `--staged`.
     pub fn with_flags(flags: &str) -> Self {
         Self { check: format!("trueup check {flags}"), fix: format!("trueup fix {flags}") }
+    }
+
+    /// The command that keeps this report's fixes.
+    pub fn fix_for(&self, report: &Report) -> String {
+        output::fix_command(&self.fix, report)
     }
 
     /// `fix` has no `--rev`, since it changes the work tree.
@@ -70,21 +75,27 @@ pub(super) fn has_findings(report: &Report) -> bool {
     report.problems().next().is_some()
 }
 
-/// The findings, worst first if there are too many to show, and the skips.
+/// The findings by cause, worst first if there are too many to show, and the skips.
 pub(super) fn details(report: &Report, follow_up: &FollowUp) -> String {
-    let render = |finding: &Finding| {
-        // A finding about the clone belongs to no change, so only a fix of everything sees it.
-        let fix_command = if finding.rule.input == RuleInput::Content { &follow_up.fix } else { "trueup fix" };
-        text::findings([finding], &text::Style { notes: false, fix_command: fix_command.to_owned() })
+    let fix_command = follow_up.fix_for(report);
+    let render = |group: &Vec<&Finding>| {
+        // A finding about the clone belongs to no change, so only a fix of its whole rule sees it.
+        let fix_command = if group[0].rule.input == RuleInput::Content {
+            fix_command.clone()
+        } else {
+            format!("trueup fix --select {} --allow-existing", group[0].rule.id)
+        };
+        text::findings(group.iter().copied(), &text::Style { notes: false, fix_command })
     };
-    let mut shown: Vec<_> = report.problems().collect();
+    let mut shown = group_by_cause(report.problems(), |finding| finding);
     let mut more = String::new();
     if shown.len() > MOST_SHOWN {
         // A command's own failure, which is located in the config, explains its other findings and so goes first.
-        shown.sort_by_key(|finding| (Reverse(finding.severity), finding.location.path != config::FILE));
-        more = format!("... and {} more, which `{}` shows\n", shown.split_off(MOST_SHOWN).len(), follow_up.check);
+        shown.sort_by_key(|group| (Reverse(group[0].severity), group[0].location.path != config::FILE));
+        let hidden = shown.split_off(MOST_SHOWN).concat().len();
+        more = format!("... and {hidden} more, which `{}` shows\n", follow_up.check);
     }
-    format!("{}{more}{}", shown.into_iter().map(render).collect::<String>(), text::skips(report))
+    format!("{}{more}{}", shown.iter().map(render).collect::<String>(), text::skips(report))
 }
 
 /// How to get past the findings that stopped `git <verb>`.

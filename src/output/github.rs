@@ -5,8 +5,9 @@ use crate::base::wording::{printable, printable_lines};
 use crate::finding::{Finding, Location, Report, Severity};
 
 /// The runner annotates only the first ten of each level, so the worst come first.
-pub fn render(report: &Report) -> String {
-    let annotations: String = worst_first(report).into_iter().map(|found| annotation(found, report)).collect();
+pub fn render(report: &Report, fix_command: &str) -> String {
+    let annotations: String =
+        worst_first(report).into_iter().map(|found| annotation(found, report, fix_command)).collect();
     format!("{annotations}{}trueup: {}\n", text::skips(report), tally(report))
 }
 
@@ -15,7 +16,7 @@ pub fn warning(message: &str) -> String {
     format!("::warning title=trueup::{}\n", escape_message(message))
 }
 
-fn annotation(finding: &Finding, report: &Report) -> String {
+fn annotation(finding: &Finding, report: &Report, fix_command: &str) -> String {
     let level = match finding.severity {
         Severity::Note => "notice",
         Severity::Low | Severity::Medium if finding.severity >= report.fail_on => "error",
@@ -31,7 +32,7 @@ fn annotation(finding: &Finding, report: &Report) -> String {
     let title = escape_property(&format!("{} ({})", finding.rule.id, finding.severity));
     // The log shows nothing but the message, so that repeats the place.
     let located = format!("{}:{}:{}: {}", printable(path), start.line, start.column, finding.message);
-    let lines: Vec<_> = std::iter::once(located).chain(advice(finding)).collect();
+    let lines: Vec<_> = std::iter::once(located).chain(advice(finding, fix_command)).collect();
     format!("::{level} {place},title={title}::{}\n", escape_message(&lines.join("\n")))
 }
 

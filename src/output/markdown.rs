@@ -4,12 +4,12 @@ use super::{advice, tally, worst_first};
 use crate::base::wording::{counted, printable, printable_lines};
 use crate::finding::{Finding, Report};
 
-pub fn render(report: &Report) -> String {
-    render_within(report, &[], usize::MAX)
+pub fn render(report: &Report, fix_command: &str) -> String {
+    render_within(report, fix_command, &[], usize::MAX)
 }
 
 /// With `remarks` under the heading, and as many findings as fit in `most_bytes`.
-pub fn render_within(report: &Report, remarks: &[String], most_bytes: usize) -> String {
+pub fn render_within(report: &Report, fix_command: &str, remarks: &[String], most_bytes: usize) -> String {
     const ROOM_FOR_CLOSING_LINES: usize = 256;
     let verdict = if report.passed() { "passed" } else { "failed" };
     let mut page = format!("## trueup {verdict}: {}\n", tally(report));
@@ -17,7 +17,8 @@ pub fn render_within(report: &Report, remarks: &[String], most_bytes: usize) -> 
 
     let room = most_bytes.saturating_sub(page.len() + ROOM_FOR_CLOSING_LINES);
     let skips = list_within(report.skips().iter().map(skip), room / 4);
-    let findings = list_within(worst_first(report).into_iter().map(finding), room - skips.len().min(room));
+    let findings = worst_first(report).into_iter().map(|found| finding(found, fix_command));
+    let findings = list_within(findings, room - skips.len().min(room));
     if !findings.is_empty() {
         page += &format!("\n{findings}");
     }
@@ -40,14 +41,14 @@ fn list_within(items: impl ExactSizeIterator<Item = String>, most_bytes: usize) 
 }
 
 /// One item of a list.
-pub fn finding(finding: &Finding) -> String {
+fn finding(finding: &Finding, fix_command: &str) -> String {
     let place = code(&format!("{}:{}", finding.location.path, finding.location.start.line));
     let (headline, detail) = finding.message.split_once('\n').unwrap_or((&finding.message, ""));
     let mut item = format!("- **{}** {place}: {} ({})\n", finding.severity, prose(headline), code(finding.rule.id));
     if !detail.trim().is_empty() {
         item.extend(code_block(detail).lines().map(|line| format!("  {line}\n")));
     }
-    item.extend(advice(finding).map(|advice| format!("  - {}\n", prose(&advice))));
+    item.extend(advice(finding, fix_command).map(|advice| format!("  - {}\n", prose(&advice))));
     item
 }
 

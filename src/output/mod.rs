@@ -2,17 +2,19 @@
 //! and the front end chooses the format and whether notes are listed.
 
 pub mod github;
+pub mod gitlab;
 pub mod json;
 pub mod markdown;
 pub mod palette;
 pub mod rules;
 pub mod sarif;
+mod summary;
 pub mod table;
 pub mod text;
 pub mod why;
 
 use crate::base::wording::counted;
-use crate::finding::{Finding, Report, Severity};
+use crate::finding::{Finding, Report, Safety, Severity};
 
 /// The order for a format whose reader may see only the first few findings.
 fn worst_first(report: &Report) -> Vec<&Finding> {
@@ -22,8 +24,17 @@ fn worst_first(report: &Report) -> Vec<&Finding> {
 }
 
 /// A finding's lines of help, each marked as such.
-fn advice(finding: &Finding) -> impl Iterator<Item = String> {
-    text::advice(finding, &text::Style::default()).map(|advice| format!("help: {advice}"))
+fn advice(finding: &Finding, fix_command: &str) -> impl Iterator<Item = String> {
+    text::advice(finding, fix_command).map(|advice| format!("help: {advice}"))
+}
+
+/// The command that keeps this report's fixes. `same_scope` is `trueup fix` with the flags of the check.
+pub fn fix_command(same_scope: &str, report: &Report) -> String {
+    if report.blocking().all(|finding| finding.has_fix(Safety::Safe)) {
+        same_scope.to_owned()
+    } else {
+        format!("{same_scope} --allow-existing")
+    }
 }
 
 /// Such as `3 findings (1 high, 2 medium)`, notes aside.

@@ -35,8 +35,10 @@ fn render_at_most(results: usize, report: &Report, category: Option<&str>) -> Re
 
     let used = report.checks.iter().map(|check| check.rule).chain(findings.iter().map(|finding| finding.rule));
     let rules: Vec<&Rule> = used.map(|rule| (rule.id, rule)).collect::<BTreeMap<_, _>>().into_values().collect();
-    let results =
-        findings.iter().map(|finding| result(finding, rules.partition_point(|rule| rule.id < finding.rule.id)));
+    let fix_command = super::fix_command("trueup fix", report);
+    let results = findings
+        .iter()
+        .map(|finding| result(finding, rules.partition_point(|rule| rule.id < finding.rule.id), &fix_command));
     let driver = ToolComponent::builder()
         .name(env!("CARGO_PKG_NAME"))
         .version(env!("CARGO_PKG_VERSION"))
@@ -72,8 +74,8 @@ fn descriptor(rule: &Rule) -> ReportingDescriptor {
         .build()
 }
 
-fn result(finding: &Finding, rule_index: usize) -> sarif::Result {
-    let lines: Vec<_> = std::iter::once(finding.message.clone()).chain(advice(finding)).collect();
+fn result(finding: &Finding, rule_index: usize, fix_command: &str) -> sarif::Result {
+    let lines: Vec<_> = std::iter::once(finding.message.clone()).chain(advice(finding, fix_command)).collect();
     let properties = BTreeMap::from([
         ("severity".to_owned(), json!(finding.severity)),
         ("subject".to_owned(), json!(repo_path::to_lossy(&finding.subject))),

@@ -2,8 +2,12 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use super::summary;
 use crate::base::wording::{counted, printable, printable_lines};
-use crate::finding::{Finding, Report, Safety, Severity};
+use crate::finding::{Finding, Location, Report, Safety, Severity, group_by_cause};
+
+/// The most places that one entry lists besides its first.
+const MOST_PLACES: usize = 200;
 
 pub struct Style {
     /// Whether notes are listed, or only counted.
@@ -12,30 +16,40 @@ pub struct Style {
     pub fix_command: String,
 }
 
-impl Default for Style {
-    fn default() -> Self {
-        Self { notes: false, fix_command: "trueup fix".to_owned() }
-    }
-}
-
 pub fn render(report: &Report, style: &Style) -> String {
-    let hidden_notes = if style.notes { 0 } else { report.count(Severity::Note) };
-    let mut summary = super::tally(report);
-    if report.passed() && report.problems().next().is_some() {
-        summary += &format!(", below the failing severity ({})", report.fail_on);
+    let mut skips = skips(report);
+    let tables = summary::tables(report);
+    if !skips.is_empty() && !tables.is_empty() {
+        skips.push('\n');
     }
-    if hidden_notes > 0 {
-        summary += &format!("; `--notes` shows {}", counted(hidden_notes, "note"));
-    }
-    if report.docs_left_out > 0 {
-        summary += &format!("; {} left out (`trueup why PATH` gives the reason)", counted(report.docs_left_out, "doc"));
-    }
-    format!("{}{}trueup: {summary}\n", findings(&report.findings, style), skips(report))
+    format!("{}{skips}{tables}{}", findings(&report.findings, style), closing(report, style))
 }
 
+/// The totals, and what to run next.
+pub fn closing(report: &Report, style: &Style) -> String {
+    verdict(report, style) + &summary::next_steps(report, &style.fix_command)
+}
+
+fn verdict(report: &Report, style: &Style) -> String {
+    summary::verdict(report, if style.notes { 0 } else { report.count(Severity::Note) })
+}
+
+/// A line for each finding, in the form that editors and `grep` know.
+pub fn render_concise(report: &Report, style: &Style) -> String {
+    let line = |finding: &Finding| {
+        let Finding { location: Location { path, start, .. }, severity, rule, message, .. } = finding;
+        let headline = message.lines().next().unwrap_or_default();
+        let line = format!("{path}:{}:{}: {severity}[{}]: {headline}", start.line, start.column, rule.id);
+        format!("{}\n", printable(&line))
+    };
+    let lines: String = report.findings.iter().filter(|finding| style.notes || !finding.is_note()).map(line).collect();
+    format!("{lines}{}{}", skips(report), verdict(report, style))
+}
+
+/// An entry for each cause.
 pub fn findings<'a>(findings: impl IntoIterator<Item = &'a Finding>, style: &Style) -> String {
     let shown = findings.into_iter().filter(|finding| style.notes || !finding.is_note());
-    shown.map(|shown| finding(shown, style) + "\n\n").collect()
+    group_by_cause(shown, |finding| finding).iter().map(|group| entry(group[0], &group[1..], style) + "\n\n").collect()
 }
 
 /// One line for each reason that something was not checked.
@@ -49,6 +63,11 @@ pub fn skips(report: &Report) -> String {
 }
 
 pub fn finding(finding: &Finding, style: &Style) -> String {
+    entry(finding, &[], style)
+}
+
+/// One finding in full, with the places of the others that have its cause.
+fn entry(finding: &Finding, others: &[&Finding], style: &Style) -> String {
     let level = match finding.severity {
         Severity::Critical | Severity::High => Level::ERROR,
         Severity::Medium | Severity::Low => Level::WARNING,
@@ -64,21 +83,73 @@ pub fn finding(finding: &Finding, style: &Style) -> String {
     if !detail.is_empty() {
         group = group.element(Level::NOTE.no_name().message(printable_lines(detail)));
     }
-    let advice = advice(finding, style).map(|advice| Level::HELP.message(printable_lines(&advice)));
+    if !others.is_empty() {
+        group = group.element(Level::NOTE.no_name().message(printable_lines(&other_places(finding, others))));
+    }
+    let advice = advice(finding, &style.fix_command).map(|advice| Level::HELP.message(printable_lines(&advice)));
     Renderer::styled().render(&[group.elements(advice)])
 }
 
+/// A row for each file, and one more wherever the findings differ.
+fn other_places(first: &Finding, others: &[&Finding]) -> String {
+    let mut text = format!("the same cause in {}:", counted(others.len(), "more place"));
+    let listed = &others[..others.len().min(MOST_PLACES)];
+    let share_a_row = |a: &&Finding, b: &&Finding| {
+        a.location.path == b.location.path && differences(first, a) == differences(first, b)
+    };
+    for row in listed.chunk_by(share_a_row) {
+        let lines: Vec<_> = row.iter().map(|finding| finding.location.start.line.to_string()).collect();
+        text += &format!("\n{}:{}", printable(&row[0].location.path), lines.join(", "));
+        let differences = differences(first, row[0]);
+        if !differences.is_empty() {
+            text += &format!(" ({})", printable(&differences.join(", ")));
+        }
+    }
+    if listed.len() < others.len() {
+        text += &format!("\nand {} more; `trueup check --format concise` lists all", others.len() - listed.len());
+    }
+    text
+}
+
+/// What the first finding's entry says that does not hold for the other.
+fn differences(first: &Finding, other: &Finding) -> Vec<String> {
+    let kind_of_fix = |finding: &Finding| match finding.fix.as_ref().map(|fix| fix.safety) {
+        Some(Safety::Safe) => "safe fix",
+        Some(Safety::Unsafe) => "the fix is a guess",
+        None => "no fix",
+    };
+    let mut differences = Vec::new();
+    if other.subject != first.subject {
+        differences.push(format!("`{}`", other.subject));
+    }
+    if other.rule != first.rule {
+        differences.push(other.rule.id.to_owned());
+    }
+    if other.severity != first.severity {
+        differences.push(other.severity.to_string());
+    }
+    if kind_of_fix(other) != kind_of_fix(first) {
+        differences.push(kind_of_fix(other).to_owned());
+    }
+    if other.fix.is_none() && other.help != first.help {
+        differences.extend(other.help.clone());
+    }
+    differences
+}
+
 /// The finding's help, then a line that offers its fix.
-pub(super) fn advice(finding: &Finding, style: &Style) -> impl Iterator<Item = String> + use<> {
+pub(super) fn advice(finding: &Finding, fix_command: &str) -> impl Iterator<Item = String> + use<> {
+    // A note is fixed only for whoever asks for its rule.
+    let selection = if finding.is_note() { format!(" --select {}", finding.rule.id) } else { String::new() };
     let fix = finding.fix.as_ref().map(|fix| match fix.safety {
-        Safety::Safe => format!("`{}` will {}", style.fix_command, fix.summary),
-        Safety::Unsafe => format!("`{} --unsafe` would {}", style.fix_command, fix.summary),
+        Safety::Safe => format!("`{fix_command}{selection}` will {}", fix.summary),
+        Safety::Unsafe => format!("`{fix_command}{selection} --unsafe` would {}", fix.summary),
     });
     finding.help.clone().into_iter().chain(fix)
 }
 
 fn with_location<'a>(group: Group<'a>, finding: &'a Finding) -> Group<'a> {
-    let crate::finding::Location { path, start, end, .. } = &finding.location;
+    let Location { path, start, end, .. } = &finding.location;
     let line = finding.source_line.as_deref().unwrap_or_default();
     if line.is_empty() || start == end {
         return group.element(Origin::path(printable(path)).line(start.line).char_column(start.column));

@@ -28,7 +28,7 @@ pub enum FixOutcome {
     Declined,
     /// Its fix is a guess, and the request allows none.
     NeedsUnsafe,
-    /// The request's filter left it out, or it is a note of a rule that was not asked for.
+    /// The request left it out, or it is a note of a rule that was not asked for.
     LeftOut,
     /// It has no fix, or one that may not be applied, for this cause.
     Manual(Option<String>),
@@ -48,6 +48,15 @@ pub enum Obstacle {
     Conflict(String),
     /// `git commit PATH` would commit a staged fix and leave the unfixed text in the index.
     PartialCommit,
+}
+
+impl FixOutcome {
+    pub(super) fn was_tried(&self) -> bool {
+        match self {
+            Self::Fixed | Self::WouldFix | Self::Reverted(_) | Self::Discarded | Self::Refused(_) => true,
+            Self::Declined | Self::NeedsUnsafe | Self::LeftOut | Self::Manual(_) => false,
+        }
+    }
 }
 
 impl FixAttempt {

@@ -149,10 +149,16 @@ impl<'a> Candidates<'a> {
         if finding.is_note() && !self.request.selection.asks_for(finding.rule) {
             return Err(FixOutcome::LeftOut);
         }
+        if !finding.concerns(&self.request.paths) {
+            return Err(FixOutcome::LeftOut);
+        }
         if let Some(objection) = self.objection_to(fix, snapshot) {
             return Err(FixOutcome::Manual(Some(objection)));
         }
         if self.request.filter.is_some_and(|may_fix| !may_fix(finding)) {
+            return Err(FixOutcome::LeftOut);
+        }
+        if !self.request.fix_accepted && self.verifier.policy.baseline.accepts(finding) {
             return Err(FixOutcome::LeftOut);
         }
         let user_is_asked = self.request.consent.asker_for(fix).is_some();

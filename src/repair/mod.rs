@@ -52,6 +52,8 @@ pub struct Repair {
     pub diff: String,
     /// The files that the verified fixes change.
     files: Vec<String>,
+    /// How many findings have a safe fix that was not tried, since the baseline accepts them.
+    accepted_with_a_fix: usize,
     staged: bool,
     /// Shortens the summary, since a passing hook prints one line at most.
     in_hook: bool,
@@ -65,6 +67,7 @@ impl Repair {
             obstacles: Vec::new(),
             diff: String::new(),
             files: Vec::new(),
+            accepted_with_a_fix: 0,
             staged: scope.snapshot.origin() == Origin::Index,
             in_hook: false,
         }
@@ -74,6 +77,11 @@ impl Repair {
     pub fn succeeded(&self) -> bool {
         let failed = |attempt: &FixAttempt| matches!(attempt.outcome, FixOutcome::Reverted(_) | FixOutcome::Refused(_));
         self.obstacles.is_empty() && !self.attempts.iter().any(failed)
+    }
+
+    /// Whether verified fixes were discarded for no other reason than failures that were there before.
+    pub fn is_held_back_by_earlier_failures(&self) -> bool {
+        matches!(self.obstacles[..], [Obstacle::Failing(_)])
     }
 
     /// The findings that no fix mended or would mend.
@@ -95,7 +103,12 @@ pub fn fix(repo: &Repo, scope: &Scope, environment: &Environment, request: &Repa
     let started = SystemTime::now();
     scope.snapshot.watch_disk();
     let policy = Policy::load(&scope.snapshot)?;
-    let options = Options { selection: request.selection.clone(), fail_on: request.fail_on, ..Options::default() };
+    let options = Options {
+        selection: request.selection.clone(),
+        fail_on: request.fail_on,
+        include_accepted: true,
+        ..Options::default()
+    };
     let verifier = Verifier::new(repo, scope, &policy, environment, &options)?;
     let before = verifier.check_selected(&scope.snapshot, CheckDepth::WithCommands)?;
     repair(&verifier, before, request, started)
@@ -124,6 +137,14 @@ fn repair(verifier: &Verifier, before: CheckResult, request: &RepairRequest, sta
     let mut round = Round::run(verifier, &before, request)?;
     let mut repair = Repair::with_nothing_tried(before.report, verifier.scope);
     repair.files = round.patch.keys().cloned().collect();
+    if let ([Obstacle::Failing(failing)], Some(ask)) = (&round.obstacles[..], request.ask_about_existing)
+        && !request.dry_run
+    {
+        let question = FixQuestion::KeepBesideFailures { attempts: round.verified_attempts(), failures: failing };
+        if ask(&question)? == UserAnswer::Yes {
+            round.obstacles.clear();
+        }
+    }
     if request.dry_run {
         repair.diff = diff::of_patch(snapshot, &round.patch);
     } else if round.obstacles.is_empty() && round.has_work() {
@@ -138,13 +159,23 @@ fn repair(verifier: &Verifier, before: CheckResult, request: &RepairRequest, sta
     if !round.obstacles.is_empty() {
         round.conclude(&FixOutcome::Discarded);
     }
+    let is_accepted_with_a_fix = |attempt: &&FixAttempt| {
+        let FixAttempt { finding, outcome, .. } = attempt;
+        *outcome == FixOutcome::LeftOut
+            && finding.has_fix(Safety::Safe)
+            && finding.concerns(&request.paths)
+            && verifier.policy.baseline.accepts(finding)
+    };
+    repair.accepted_with_a_fix = round.attempts.iter().filter(is_accepted_with_a_fix).count();
+    repair.after.retain(|finding| verifier.counts(finding, request));
+    round.attempts.retain(|attempt| attempt.outcome.was_tried() || verifier.counts(&attempt.finding, request));
     Ok(Repair { attempts: round.attempts, obstacles: round.obstacles, ..repair })
 }
 
 fn user_agrees_to_keep(round: &Round, snapshot: &Snapshot, consent: Consent) -> Result<bool> {
     let Consent::Once(ask) = consent else { return Ok(true) };
-    let attempts = round.attempts.iter().filter(|attempt| attempt.outcome == FixOutcome::WouldFix).collect();
-    let question = FixQuestion::KeepFixes { attempts, diff: diff::of_patch(snapshot, &round.patch) };
+    let question =
+        FixQuestion::KeepFixes { attempts: round.verified_attempts(), diff: diff::of_patch(snapshot, &round.patch) };
     Ok(ask(&question)? == UserAnswer::Yes)
 }
 

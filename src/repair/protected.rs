@@ -5,11 +5,30 @@ use anyhow::Result;
 use crate::base::repo_path;
 use crate::config::{Config, Globs};
 use crate::engine::baseline;
+use crate::finding::{Remedy, Report};
 use crate::snapshot::{EntryKind, Located, Snapshot};
 use crate::{audits, config};
 
 /// The files that decide what passes.
 const POLICY_FILES: [&str; 2] = [config::FILE, baseline::FILE];
+
+/// Takes away the fixes that `trueup fix` would refuse for their path, so that no advice offers them.
+pub fn withhold_fixes(report: &mut Report, snapshot: &Snapshot, config: &Config) -> Result<()> {
+    if report.findings.iter().all(|finding| finding.fix.is_none()) {
+        return Ok(());
+    }
+    let protected = ProtectedPaths::new(snapshot, config)?;
+    for finding in &mut report.findings {
+        if let Some(fix) = &finding.fix
+            && let Remedy::Edits(edits) = &fix.remedy
+            && let Some(edit) = edits.iter().find(|edit| protected.covers(edit.path()))
+        {
+            finding.help = Some(format!("`{}` is protected, so do this by hand: {}", edit.path(), fix.summary));
+            finding.fix = None;
+        }
+    }
+    Ok(())
+}
 
 pub struct ProtectedPaths {
     globs: Globs,

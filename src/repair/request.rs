@@ -11,11 +11,17 @@ pub struct RepairRequest<'a> {
     pub selection: Selection,
     /// Which findings may be fixed. The default is all.
     pub filter: Option<&'a dyn Fn(&Finding) -> bool>,
+    /// If any, only the findings in or caused by these paths are fixed, and only they must pass.
+    pub paths: Vec<String>,
+    /// Fix the findings that the baseline accepts too.
+    pub fix_accepted: bool,
     pub fail_on: Option<Severity>,
     pub dry_run: bool,
     pub allow_unsafe: bool,
     /// Keep fixes beside failures that were there before and got no worse.
     pub allow_existing: bool,
+    /// Without `allow_existing`, how to ask when only such failures stand in the way.
+    pub ask_about_existing: Option<AskUser<'a>>,
     pub consent: Consent<'a>,
 }
 
@@ -40,6 +46,8 @@ pub enum FixQuestion<'a> {
     TryFix { findings: Vec<&'a Finding>, diff: String },
     /// Whether to keep these verified fixes.
     KeepFixes { attempts: Vec<&'a FixAttempt>, diff: String },
+    /// Whether to keep these verified fixes, though these earlier findings still fail the check.
+    KeepBesideFailures { attempts: Vec<&'a FixAttempt>, failures: &'a [Finding] },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

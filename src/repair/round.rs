@@ -45,6 +45,10 @@ impl Round {
         Ok(round)
     }
 
+    pub(super) fn verified_attempts(&self) -> Vec<&FixAttempt> {
+        self.attempts.iter().filter(|attempt| attempt.outcome == FixOutcome::WouldFix).collect()
+    }
+
     pub(super) fn has_work(&self) -> bool {
         !self.patch.is_empty() || self.has_pending_actions()
     }
@@ -175,13 +179,15 @@ impl FindingCounts {
 }
 
 fn obstacles(runner: &TrialRunner, trial: &Trial, request: &RepairRequest) -> Vec<Obstacle> {
-    let missing = missing_verdicts(runner.verifier, trial, request);
+    let allow_existing = request.allow_existing || runner.verifier.policy.config.fix.allow_existing;
+    let missing = missing_verdicts(runner.verifier, trial, allow_existing);
     let mut obstacles: Vec<_> = missing.iter().map(|it| Obstacle::NotRun(it.reason.clone())).collect();
-    if request.allow_existing {
+    if allow_existing {
         return obstacles;
     }
     let blocking = trial.selected.report.blocking();
     let failing: Vec<_> = blocking
+        .filter(|finding| runner.verifier.counts(finding, request))
         .filter(|finding| !runner.candidates.awaits_action(finding, &trial.snapshot))
         .filter(|finding| missing.iter().all(|it| it.rule != finding.rule))
         .cloned()
@@ -193,7 +199,7 @@ fn obstacles(runner: &TrialRunner, trial: &Trial, request: &RepairRequest) -> Ve
 }
 
 /// The commands whose verdict the round needs and does not have.
-fn missing_verdicts(verifier: &Verifier, trial: &Trial, request: &RepairRequest) -> Vec<MissingVerdict> {
+fn missing_verdicts(verifier: &Verifier, trial: &Trial, allow_existing: bool) -> Vec<MissingVerdict> {
     // A command with no verdict cannot show that the files it covers got no worse.
     let covers_the_patch = |rule: &Rule| {
         let command = verifier.policy.config.commands.iter().find(|command| commands::rule(command) == rule);
@@ -201,7 +207,7 @@ fn missing_verdicts(verifier: &Verifier, trial: &Trial, request: &RepairRequest)
     };
     let is_ignored = |rule: &Rule| verifier.options.selection.ignore.iter().any(|name| rule.is_named_by(name));
     let mut missing = trial.selected.missing_verdicts();
-    if request.allow_existing {
+    if allow_existing {
         missing.retain(|it| covers_the_patch(it.rule));
     }
     if let Some(unselected) = &trial.unselected {

@@ -7,37 +7,49 @@ use super::attempt::{FixAttempt, FixOutcome, Obstacle};
 use super::protected::ProtectedPathViolation;
 use crate::base::wording::{counted, printable, printable_lines};
 use crate::finding::Finding;
+use crate::{config, output};
 
 /// How many items of a list are named.
 const NAMED: usize = 5;
 
 impl Repair {
-    /// A line for each fix, the verdict, and what stood in the way.
-    pub fn summary(&self) -> String {
+    /// A line for each fix, the verdict, and what stood in the way. `same_scope` is `trueup fix` with the flags that
+    /// give this repair's scope, for advice.
+    pub fn summary(&self, same_scope: &str) -> String {
         let mut text = self.attempt_lines();
-        if let Some(verdict) = self.verdict() {
+        if let [Obstacle::Failing(failing)] = &self.obstacles[..] {
+            let why = earlier_failures(self.count(&FixOutcome::Discarded), failing);
+            let remedy = format!(
+                "`{same_scope} --allow-existing` keeps the fixes; `allow-existing = true` under `[fix]` in {} always does",
+                config::FILE
+            );
+            return format!("{text}trueup: nothing was changed: {why}\n{}", indented(&remedy));
+        }
+        if let Some(verdict) = self.verdict(same_scope) {
             text += &format!("trueup: {}\n", printable(&verdict));
         }
         text.extend(self.obstacles.iter().map(|obstacle| indented(&obstacle.to_string())));
         text
     }
 
-    /// The verdict, if that is all that the summary has to say.
+    /// What a hook's repair fixed, if that is all that the summary has to say.
     pub fn one_line_summary(&self) -> Option<String> {
         if !self.obstacles.is_empty() || !self.attempt_lines().is_empty() {
             return None;
         }
-        self.verdict().map(|verdict| printable(&verdict).to_string())
+        self.what_was_fixed().map(|verdict| printable(&verdict).to_string())
     }
 
     fn attempt_lines(&self) -> String {
-        let is_told_by_the_verdict =
-            |attempt: &FixAttempt| matches!(attempt.outcome, FixOutcome::Fixed | FixOutcome::Discarded);
-        let shown = self.attempts.iter().filter(|attempt| !(self.in_hook && is_told_by_the_verdict(attempt)));
-        shown.filter_map(attempt_line).collect()
+        let is_told_by_the_verdict = |attempt: &FixAttempt| match attempt.outcome {
+            FixOutcome::Fixed => self.in_hook,
+            FixOutcome::Discarded => self.in_hook || self.is_held_back_by_earlier_failures(),
+            _ => false,
+        };
+        self.attempts.iter().filter(|attempt| !is_told_by_the_verdict(attempt)).filter_map(attempt_line).collect()
     }
 
-    fn verdict(&self) -> Option<String> {
+    fn verdict(&self, same_scope: &str) -> Option<String> {
         if !self.obstacles.is_empty() {
             return Some("no fix was kept, and nothing was changed, because".to_owned());
         }
@@ -48,11 +60,15 @@ impl Repair {
         let mut verdict = self.what_was_fixed().unwrap_or_else(|| nothing.to_owned());
         let remaining = self.remaining();
         if remaining.problems().next().is_some() {
-            verdict += &format!("; {} left", crate::output::tally(&remaining));
+            verdict += &format!("; {} left", output::tally(&remaining));
         }
+        let fix = output::fix_command(same_scope, &remaining);
         let guesses = self.count(&FixOutcome::NeedsUnsafe);
         if guesses > 0 {
-            verdict += &format!("; `trueup fix --unsafe` or `--interactive` tries {guesses} more");
+            verdict += &format!("; `{fix} --unsafe` or `--interactive` tries {guesses} more");
+        }
+        if self.accepted_with_a_fix > 0 {
+            verdict += &format!("; `{fix} --accepted` mends {} that the baseline accepts", self.accepted_with_a_fix);
         }
         Some(verdict)
     }
@@ -103,6 +119,20 @@ impl fmt::Display for Obstacle {
             ),
         }
     }
+}
+
+/// Why verified fixes are not kept without `--allow-existing`.
+pub fn earlier_failures(fixable: usize, failing: &[Finding]) -> String {
+    let mut text = format!(
+        "{} can be fixed, but the check would still fail on {}",
+        counted(fixable, "finding"),
+        counted(failing.len(), "earlier finding")
+    );
+    if let Some(first) = failing.first() {
+        let lead = if failing.len() == 1 { "," } else { ", such as" };
+        text += &format!("{lead} {}: {}", place(first), headline(&first.message));
+    }
+    printable(&text).to_string()
 }
 
 /// What became of a fix, if there was one to try.

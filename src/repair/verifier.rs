@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
+use super::request::RepairRequest;
 use super::summary;
 use super::test_counts::TestCounts;
 use crate::audits::kit::environment::Environment;
@@ -75,6 +76,12 @@ impl<'a> Verifier<'a> {
         unselected.retain(|rule| !selected.contains(rule) && rule.input != RuleInput::KnowledgeBase);
         let options = Options { isolate_commands: true, ..options.clone() };
         Ok(Self { repo, scope, policy, environment, options, unselected, unselected_before: OnceCell::new() })
+    }
+
+    /// Whether `trueup check` of the request's paths would show it. The others are seen only to notice harm, or to
+    /// be fixed on request.
+    pub(super) fn counts(&self, finding: &Finding, request: &RepairRequest) -> bool {
+        finding.concerns(&request.paths) && !self.policy.baseline.accepts(finding)
     }
 
     pub fn check_selected(&self, snapshot: &Snapshot, depth: CheckDepth) -> Result<CheckResult> {

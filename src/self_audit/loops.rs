@@ -193,9 +193,10 @@ impl Loops {
             FixOutcome::Reverted(cause) => (FindingStatus::Reverted, Some(cause)),
             FixOutcome::Manual(cause) => (FindingStatus::Manual, cause),
             _ if finding.severity == Severity::Critical => (FindingStatus::Manual, None),
-            FixOutcome::NeedsUnsafe => {
-                (FindingStatus::Manual, Some("its fix is a guess; `trueup fix --interactive` offers it".to_owned()))
-            }
+            FixOutcome::NeedsUnsafe => (
+                FindingStatus::Manual,
+                Some("its fix is a guess; `trueup fix --interactive --allow-existing` offers it".to_owned()),
+            ),
             FixOutcome::LeftOut if loop_outcome != LoopOutcome::Aborted => (FindingStatus::Deferred, None),
             FixOutcome::LeftOut
             | FixOutcome::Discarded

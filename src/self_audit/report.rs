@@ -1,11 +1,12 @@
 //! A self-audit's report, and the trend of past ones.
 
 use super::record::{
-    Direction, FindingRecord, FindingStatus, Loop, PastRun, RuleResult, RuleStatus, RunVerdict, SelfAuditRecord, Stop,
-    Trend,
+    CheckRow, Direction, FindingRecord, FindingStatus, Loop, PastRun, RuleResult, RuleStatus, RunVerdict,
+    SelfAuditRecord, Stop, Trend,
 };
 use crate::base::wording::counted;
-use crate::finding::Severity;
+use crate::commands;
+use crate::finding::{Severity, group_by_cause};
 use crate::output::markdown::{code, code_block, escape, prose};
 use crate::output::table::Table;
 
@@ -18,6 +19,11 @@ pub fn markdown(record: &SelfAuditRecord) -> String {
     let sections = [
         format!("# Self-audit {}\n\nOf commit {}, on {}.\n", run.run_id, code(&run.commit), run.date),
         section("Verdict", verdict(record)),
+        list("Files changed", record.files_changed.iter().map(|path| format!("- {}\n", code(path)))),
+        list("Fixes made", with(FindingStatus::Fixed).map(fix)),
+        list("Fixes reverted", with(FindingStatus::Reverted).map(|entry| fix(entry) + &cause(entry))),
+        list("Manual items", manual_causes(record).iter().map(|group| manual(group))),
+        list("Proposed learnings", learnings),
         section("Quality score", scores(record)),
         section(
             "Trend",
@@ -29,12 +35,7 @@ pub fn markdown(record: &SelfAuditRecord) -> String {
         ),
         section("Checks", checks(record)),
         section("Findings by severity", by_severity(record)),
-        list("Fixes made", with(FindingStatus::Fixed).map(fix)),
-        list("Fixes reverted", with(FindingStatus::Reverted).map(|entry| fix(entry) + &cause(entry))),
-        list("Manual items", record.findings.iter().filter(|entry| entry.status.needs_a_person()).map(manual)),
-        list("Proposed learnings", learnings),
         section("Input coverage", crate::audits::project::coverage::report::markdown(&record.input_coverage)),
-        list("Files changed", record.files_changed.iter().map(|path| format!("- {}\n", code(path)))),
     ];
     sections.join("\n")
 }
@@ -72,11 +73,50 @@ fn verdict(record: &SelfAuditRecord) -> String {
         None => "No branch was made.".to_owned(),
     };
     let mut text = format!("**{}.** {meaning} {branch}\n", record.verdict.name().to_uppercase());
+    text += &for_the_reviewer(record);
     for finished in record.loops.iter().filter(|finished| !finished.obstacles.is_empty()) {
         text += &format!("\nLoop {} was {}:\n\n", finished.number, finished.outcome.name());
         text.extend(finished.obstacles.iter().map(|obstacle| item("", "", obstacle)));
     }
     text
+}
+
+/// What was changed, what was held back and what is left, each with the command that goes on from there.
+fn for_the_reviewer(record: &SelfAuditRecord) -> String {
+    let run = &record.run;
+    let count = |status| record.findings.iter().filter(|entry| entry.status == status).count();
+    let mut items = Vec::new();
+    if let Some(branch) = &run.branch {
+        let (fixed, files) = (counted(run.fix_count as usize, "finding"), counted(record.files_changed.len(), "file"));
+        let diff = code(&format!("git diff {} {branch}", &run.commit[..12]));
+        items.push(format!("To review: {fixed} fixed, and {files} changed. {diff} shows it."));
+    }
+    for (status, title) in [(FindingStatus::Discarded, "Not kept"), (FindingStatus::Reverted, "Reverted")] {
+        if count(status) > 0 {
+            items.push(format!("{title}: the fixes of {}.", counted(count(status), "finding")));
+        }
+    }
+    let causes = manual_causes(record);
+    if !causes.is_empty() {
+        let recurring = causes.iter().filter(|group| group.iter().any(|entry| entry.recurring)).count();
+        items.push(format!(
+            "Left to a person: {} from {}, {recurring} of them recurring. See the manual items.",
+            counted(run.manual_count as usize, "finding"),
+            counted(causes.len(), "cause"),
+        ));
+    }
+    let is_skipped_command =
+        |check: &&CheckRow| check.after.status == RuleStatus::Skipped && check.rule.starts_with(commands::AUDIT);
+    let not_run: Vec<_> = record.checks.iter().filter(is_skipped_command).map(|check| code(&check.rule)).collect();
+    if !not_run.is_empty() {
+        items.push(format!("Not run, so they verified nothing: {}. The checks say why.", not_run.join(", ")));
+    }
+    let list: String = items.iter().map(|item| format!("- {item}\n")).collect();
+    if list.is_empty() { list } else { format!("\n{list}") }
+}
+
+fn manual_causes(record: &SelfAuditRecord) -> Vec<Vec<&FindingRecord>> {
+    group_by_cause(record.findings.iter().filter(|entry| entry.status.needs_a_person()), |entry| &entry.finding)
 }
 
 fn scores(record: &SelfAuditRecord) -> String {
@@ -155,15 +195,21 @@ fn fix(entry: &FindingRecord) -> String {
     item("", &format!("{}: ", place(entry)), summary)
 }
 
-fn manual(entry: &FindingRecord) -> String {
+/// The entries share a cause.
+fn manual(entries: &[&FindingRecord]) -> String {
+    let entry = entries[0];
     let headline = entry.finding.message.lines().next().unwrap_or_default();
     let mut text = item("", &format!("**{}** {}: ", entry.finding.severity, place(entry)), headline);
+    if entries.len() > 1 {
+        let others: Vec<_> = entries[1..].iter().map(|other| file_and_line(other)).collect();
+        text += &format!("  - Also at: {}\n", others.join(", "));
+    }
     text += &item("  ", "Remedy: ", &entry.remedy());
     if entry.status == FindingStatus::Manual {
         text += &cause(entry);
     }
-    if let Some(task) = &entry.task {
-        text += &format!("  - **RECURRING** ({} runs): it needs a task of its own, {}\n", entry.runs, code(task));
+    if let Some((task, runs)) = entries.iter().find_map(|entry| Some((entry.task.as_ref()?, entry.runs))) {
+        text += &format!("  - **RECURRING** ({runs} runs): it needs a task of its own, {}\n", code(task));
     }
     text
 }
@@ -173,8 +219,12 @@ fn cause(entry: &FindingRecord) -> String {
 }
 
 fn place(entry: &FindingRecord) -> String {
+    format!("{} ({})", file_and_line(entry), code(entry.finding.rule.id))
+}
+
+fn file_and_line(entry: &FindingRecord) -> String {
     let location = &entry.finding.location;
-    format!("{} ({})", code(&format!("{}:{}", location.path, location.start.line)), code(entry.finding.rule.id))
+    code(&format!("{}:{}", location.path, location.start.line))
 }
 
 /// A list item: `lead` is Markdown already, and the later lines of `message` become a block.

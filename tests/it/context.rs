@@ -242,7 +242,7 @@ fn a_shallow_clone_has_no_age_or_coverage() {
 #[test]
 fn without_codified_context_the_agent_docs_are_scored() {
     let repo = TestRepo::with(&[("README.md", "# Read me\n"), (".claude/context/notes.txt", "")]);
-    audit(&repo, &[]).exits(0).says("/bootstrap-context").says("no agent docs");
+    audit(&repo, &[]).exits(0).says("no codified context").says("no agent docs");
     repo.write_all(&[
         ("AGENTS.md", "Routes are in `api/`, such as `api/v1/pay.ts`; the page is `web/app.ts`. Run `make lint`.\n"),
         ("web/CLAUDE.md", "Start at `web/app.ts`.\n"),
@@ -257,10 +257,17 @@ fn without_codified_context_the_agent_docs_are_scored() {
     assert_eq!(scores(&repo), ["AGENTS.md 60d 100% 0% 100% 55 Yellow", "web/CLAUDE.md 0d 100% n/a n/a 100 Green"]);
     let ran = audit(&repo, &[]);
     assert_eq!(
-        section(ran.says("/bootstrap-context"), "Subsystems with Outdated Docs")[1..],
+        section(ran.says("no codified context"), "Subsystems with Outdated Docs")[1..],
         ["api/ AGENTS.md api/v1/pay.ts"]
     );
     assert!(!repo.check(&[])["checks"].to_string().contains("context/"));
+}
+
+#[test]
+fn an_old_doc_that_cites_nothing_has_no_score() {
+    let repo = TestRepo::new();
+    commit_on(repo.write("AGENTS.md", "Be brief.\n"), "2020-01-01");
+    audit(&repo, &[]).exits(0).says("nothing to check").never_says("Red").never_says("do now");
 }
 
 #[test]

@@ -34,7 +34,7 @@ impl TestRepo {
     /// `git init` with these flags, on the branch `main`.
     pub fn init(flags: &[&str]) -> Self {
         let sandbox = Arc::new(TempDir::new().unwrap());
-        let repo = Self { root: sandbox.path().canonicalize().unwrap().join("repo"), sandbox };
+        let repo = Self { root: dunce::canonicalize(sandbox.path()).unwrap().join("repo"), sandbox };
         for directory in [&repo.root, &repo.beside("home"), &repo.beside("tmp")] {
             std::fs::create_dir(directory).unwrap();
         }
@@ -51,7 +51,7 @@ impl TestRepo {
 
     /// A path next to the repository, for clones, worktrees and scratch files.
     pub fn beside(&self, name: &str) -> PathBuf {
-        self.sandbox.path().canonicalize().unwrap().join(name)
+        dunce::canonicalize(self.sandbox.path()).unwrap().join(name)
     }
 
     /// The same sandbox, seen from another directory.
@@ -81,7 +81,6 @@ impl TestRepo {
         files.iter().fold(self, |repo, (path, content)| repo.write(path, content))
     }
 
-    #[cfg(unix)]
     pub fn write_executable(&self, path: impl AsRef<Path>, content: &str) -> &Self {
         // Written here, the open file could leak into another test's child and be "busy" when run.
         let path = self.path(path);
@@ -140,8 +139,8 @@ impl TestRepo {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear();
-        command.envs(["PATH", "SYSTEMROOT"].iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        command.env("HOME", self.beside("home")).env("TMPDIR", self.beside("tmp"));
+        command.envs(["PATH", "PATHEXT", "SYSTEMROOT"].iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        command.env("HOME", self.beside("home")).env("TMPDIR", self.beside("tmp")).env("TMP", self.beside("tmp"));
         command.env("GIT_CEILING_DIRECTORIES", self.beside("")).env("GIT_CONFIG_NOSYSTEM", "1");
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
@@ -192,6 +191,13 @@ impl TestRepo {
 pub fn brief(finding: &Value) -> String {
     let text = |field: &str| finding[field].as_str().unwrap();
     format!("{} {} {}:{} {}", text("severity"), text("rule"), text("path"), finding["line"], text("subject"))
+}
+
+/// `PATH`, with the built trueup first.
+pub fn path_with_trueup() -> std::ffi::OsString {
+    let ours = Path::new(BINARY).parent().unwrap().to_owned();
+    std::env::join_paths(std::iter::once(ours).chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())))
+        .unwrap()
 }
 
 /// For comparing with [`TestRepo::findings`].

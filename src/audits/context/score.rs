@@ -62,8 +62,16 @@ pub struct Measures {
 }
 
 impl Measures {
-    /// The weighted mean of the measures that apply.
+    /// `None` for a document that cites nothing that could be checked: age alone does not make it false.
     pub fn score(&self) -> Option<Score> {
+        if [self.paths, self.coverage, self.commands].iter().all(|ratio| ratio.total == 0) {
+            return None;
+        }
+        self.weighted_mean()
+    }
+
+    /// Of the measures that apply.
+    fn weighted_mean(&self) -> Option<Score> {
         let weighted = [
             (25.0, self.age_days.map(age_score)),
             (40.0, self.paths.percent()),
@@ -160,10 +168,10 @@ mod tests {
             (None, [Some(50), None, Some(100)], 60, Band::Yellow),
         ];
         for (age, percents, expected, band) in cases {
-            let score = measures(age, percents).score().unwrap();
+            let score = measures(age, percents).weighted_mean().unwrap();
             assert_eq!((score.rounded(), score.band()), (expected, band), "{age:?} {percents:?}");
         }
-        assert_eq!(Measures::default().score(), None);
+        assert_eq!(measures(Some(4000), [None; 3]).score(), None);
     }
 
     #[test]

@@ -32,10 +32,11 @@ pub(super) trait AuditCommand {
         None
     }
 
-    fn print_repair(&self, repair: &Repair) -> Result<()> {
+    /// `same_scope` is the `trueup fix` command for this audit's rules.
+    fn print_repair(&self, repair: &Repair, same_scope: &str) -> Result<()> {
         match self.report_args().format {
-            TextOrJson::Text => console::print(&format!("{}\n", repair.summary()))?,
-            TextOrJson::Json => console::print_error(&repair.summary()),
+            TextOrJson::Text => console::print(&format!("{}\n", repair.summary(same_scope)))?,
+            TextOrJson::Json => console::print_error(&repair.summary(same_scope)),
         }
         Ok(())
     }
@@ -138,7 +139,7 @@ impl AuditFlow<'_> {
             ..request
         };
         let repair = repair::fix(&self.repo, &scope, &self.environment, &request)?;
-        self.command.print_repair(&repair)?;
+        self.command.print_repair(&repair, &format!("trueup fix --select {}", request.selection.select.join(",")))?;
         Ok(repair)
     }
 

@@ -99,9 +99,9 @@ impl AuditCommand for TracksArgs {
     }
 
     /// The report that follows lists the repairs, but not what stopped them all.
-    fn print_repair(&self, repair: &Repair) -> Result<()> {
+    fn print_repair(&self, repair: &Repair, same_scope: &str) -> Result<()> {
         if !repair.obstacles.is_empty() {
-            console::print_error(&repair.summary());
+            console::print_error(&repair.summary(same_scope));
         }
         Ok(())
     }

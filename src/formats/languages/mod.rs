@@ -34,7 +34,7 @@ static FALLBACK: &Language = &script::SCRIPT;
 
 /// Everything that is particular to one language.
 pub struct Language {
-    name: &'static str,
+    pub name: &'static str,
     extensions: &'static [&'static str],
     /// What a code fence may call it, besides its extensions.
     fence_names: &'static [&'static str],

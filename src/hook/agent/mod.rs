@@ -62,7 +62,7 @@ fn reason(report: &Report, follow_up: &FollowUp) -> String {
         "trueup found {} in the uncommitted changes. Correct the files below so that they are true again, then finish.\n\n",
         counted(total, "new problem")
     );
-    let style = text::Style { notes: false, fix_command: follow_up.fix.clone() };
+    let style = text::Style { notes: false, fix_command: follow_up.fix_for(report) };
     for (shown, finding) in report.blocking().enumerate() {
         let rendered = console::without_colour(&text::finding(finding, &style)) + "\n\n";
         let room = REASON_BYTES - LAST_LINE_BYTES - reason.len();

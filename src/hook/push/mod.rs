@@ -10,13 +10,17 @@ use anyhow::{Context, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::message::PushMessage;
-use super::HookAnswer;
 use super::call::HookCall;
 use super::runners::pre_commit_variable;
+use super::status::HooksFolder;
+use super::{GitHook, HookAnswer};
 use crate::engine::{Options, Policy, Run, Scope, Trigger};
 use crate::git::hooks::PushGraph;
 use crate::git::{ObjectId, Repo};
 use crate::snapshot::Snapshot;
+
+const INPUT_WAS_TAKEN: &str =
+    "trueup: an earlier line of the hook may have read the list of pushed refs, so HEAD was checked in their place\n";
 
 /// One line of the hook's input. An id is `None` where git wrote zeros.
 #[derive(Debug, PartialEq)]
@@ -48,6 +52,12 @@ pub fn run(directory: &Path, input: &str) -> Result<HookAnswer> {
     } else {
         call.environment = call.environment.with_own_commits();
     }
+    let mut warning = String::new();
+    // Git gives no input either when there is nothing to push, so that alone is no sign of a loss.
+    if updates.is_empty() && HooksFolder::of(&call.repo)?.runs_after_another_command(GitHook::PrePush) {
+        warning = INPUT_WAS_TAKEN.to_owned();
+        updates.push(RefUpdate { remote_ref: "HEAD".to_owned(), local: Some("HEAD".to_owned()), remote: None });
+    }
     if updates.is_empty() {
         return Ok(HookAnswer::default());
     }
@@ -67,7 +77,8 @@ pub fn run(directory: &Path, input: &str) -> Result<HookAnswer> {
     for same_tree in group_by_tree(&call.repo, refs)? {
         checker.check_tree(&same_tree).with_context(|| format!("in `{}`", same_tree[0].name))?;
     }
-    Ok(checker.message.answer())
+    let answer = checker.message.answer();
+    Ok(if answer.blocks { HookAnswer { text: warning + &answer.text, ..answer } } else { answer })
 }
 
 /// The groups are in the order of the push. In each, a ref comes before its ancestors.

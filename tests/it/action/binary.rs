@@ -56,8 +56,14 @@ fn job_at(reference: &str) -> Option<(Job, PathBuf)> {
 
     let path = format!("{}:{}", repo.beside("bin").display(), std::env::var("PATH").unwrap());
     let server = serve(repo.beside("server"));
-    job.context.insert("github.action_repository".to_owned(), "acme/trueup".to_owned());
-    job.context.insert("github.action_ref".to_owned(), reference.to_owned());
+    if !reference.is_empty() {
+        let unpacked = format!("_actions/acme/trueup/{reference}");
+        repo.symlink(&format!("../../{unpacked}"), SOURCE);
+        job.variables.insert("GITHUB_ACTION_PATH", repo.beside(&unpacked).display().to_string());
+    }
+    // As inside another composite action.
+    job.context.insert("github.action_repository".to_owned(), "acme/outer".to_owned());
+    job.context.insert("github.action_ref".to_owned(), "v9".to_owned());
     Some((job.variable("PATH", &path).variable("GITHUB_SERVER_URL", &server), release))
 }
 
@@ -92,6 +98,7 @@ fn an_archive_without_a_checksum_is_not_used() {
     let Some((job, release)) = job_at(TAG) else { return };
     std::fs::remove_file(release.join(format!("{ARCHIVE}.sha256"))).unwrap();
     checks_with(&job, "built");
+    job.run().ran.says(&format!("{TAG}/{ARCHIVE}.sha256: curl: (22)")).says("404");
 }
 
 #[test]

@@ -176,7 +176,33 @@ fn without_a_base_everything_is_checked_and_the_reason_given() {
     checked_everything(&finished, "`git fetch` failed");
     assert!(finished.commands()[0].starts_with("::warning title=trueup::Checking everything"));
 
-    job.checkout.trueup(&["check", "--ci"]).exits(1).says("GITHUB_EVENT_NAME is not set").says("::error file=old/");
+    let elsewhere = job.checkout.trueup(&["check", "--ci"]);
+    elsewhere.exits(1).says("`--since origin/main`").says("--> old/AGENTS.md:1").never_says("::");
+}
+
+#[test]
+fn pull_request_target_warns_that_it_checked_the_base_branch() {
+    let (origin, fork) = diverged();
+    let as_target = |job: Job| {
+        job.variable("GITHUB_EVENT_NAME", "pull_request_target")
+            .variable("GITHUB_SHA", &origin.git(&["rev-parse", "main"]))
+    };
+    let finished = as_target(pull_request(&origin, &fork, "refs/heads/main")).run();
+    checked_everything(&finished, "the pull request was not checked");
+    assert!(finished.commands()[0].starts_with("::warning"));
+    blames_only_login(&as_target(pull_request(&origin, &fork, "refs/heads/topic")).run(), &fork);
+}
+
+#[test]
+fn another_repository_is_not_uploaded_as_the_pull_request_s_scan() {
+    let (origin, fork) = diverged();
+    let ours = pull_request(&origin, &fork, "refs/heads/topic").input("upload-sarif", "true");
+    assert!(ours.run().upload().is_some());
+    let other = TestRepo::with(&[("README.md", "Another project.\n")]);
+    let job = Job::new(&other, "pull_request", "refs/heads/main", ours.event.clone());
+    let finished = job.variable("GITHUB_SHA", &origin.head()).input("upload-sarif", "true").run();
+    finished.ran.says("the checkout is not the run's commit");
+    assert_eq!(finished.upload(), None);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! action.yml's own steps, run as a runner would, against local clones.
+//! action.yml's own steps, run as a runner would, against local clones. The runner that they play is Linux's.
 #![cfg(unix)]
 
 mod binary;

@@ -2,6 +2,7 @@ use super::{command, repo_with};
 use crate::hooks::{LINT, commit, handed};
 use crate::support::{NONE, TestRepo};
 
+#[cfg(unix)]
 #[test]
 fn a_command_runs_only_when_a_matching_path_changed() {
     let repo = repo_with(&format!("exclude = ['vendor']\n{LINT}"));

@@ -1,9 +1,9 @@
 //! `[[command]]`: the user's own linters and tests.
-#![cfg(unix)]
 
 mod config;
 mod output;
 mod place;
+#[cfg(unix)]
 mod processes;
 mod refused;
 mod trust;

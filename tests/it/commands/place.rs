@@ -13,6 +13,7 @@ fn ran_in_place(repo: &TestRepo) -> bool {
     places[0] == repo.root.to_str().unwrap()
 }
 
+#[cfg(unix)]
 #[test]
 fn with_files_only_those_files_must_match_the_disk() {
     let repo = repo_with(&command("where", &format!("{NOTE_PLACE} # $@"), ""));
@@ -41,6 +42,7 @@ fn without_files_all_that_is_covered_must_match_the_disk() {
     assert!(!ran_in_place(&repo));
 }
 
+#[cfg(unix)]
 #[test]
 fn the_script_that_runs_is_the_one_being_committed() {
     let repo = repo_with("[[command]]\nname = 'own'\nrun = ['./tools/lint', '{files}']\nfiles = ['*.txt']\n");

@@ -7,7 +7,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::{command, repo_with};
 use crate::hooks::{commit, handed};
-use crate::support::{BINARY, TestRepo};
+use crate::support::TestRepo;
 
 /// Notes the ids of trueup and of a grandchild, then waits for that.
 const HANG: &str = "sleep 120 & echo $PPID $! > $HOME/draft; mv $HOME/draft $HOME/ids; wait";
@@ -127,6 +127,8 @@ fn a_terminal_is_shown_what_is_still_running() {
     use std::io::Read;
 
     use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+
+    use crate::support::BINARY;
 
     let repo = repo_with(&command("patient", "until test -e $HOME/seen; do sleep 0.05; done", "timeout = '30s'"));
     let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();

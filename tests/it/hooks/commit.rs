@@ -117,6 +117,7 @@ fn a_bad_config_stops_the_commit_with_its_line_and_a_way_past() {
     assert_eq!(handed(&repo), NONE);
 }
 
+#[cfg(unix)]
 #[test]
 fn the_usual_commit_starts_nothing_but_trueup_and_the_command() {
     let repo = installed();
@@ -146,6 +147,6 @@ fn with_fixing_on_a_verified_fix_joins_the_commit() {
 
     commit(repo.rename("src/session.ts", "src/auth.ts").write("a.txt", "BAD\n"), &["-a"])
         .exits(1)
-        .says("no fix was kept");
+        .says("nothing was changed");
     assert!(repo.read("AGENTS.md").contains("src/session.ts"));
 }

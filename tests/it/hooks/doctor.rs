@@ -15,10 +15,11 @@ fn it_shows_an_audit_that_is_turned_off_and_a_missing_program() {
         "trueup.toml",
         format!("[rules]\ndocs = 'off'\n{}", LINT.replace("\"sh\", \"-c\"", "\"no-such-shell\"")),
     );
-    assert_eq!(row(&repo, "docs"), "off `[rules]` in trueup.toml turns it off");
+    assert_eq!(row(&repo, "Off:").split(';').next(), Some("docs (by `[rules]` in trueup.toml)"));
     assert!(row(&repo, "command `lint`").ends_with("(`no-such-shell` was not found)"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_hook_that_git_would_not_run_is_not_live() {
     let repo = installed();
@@ -38,4 +39,26 @@ fn a_hook_in_gits_config_is_live_only_if_this_git_runs_it() {
     let row = row(&repo, "pre-commit");
     assert!(row.contains("`hook.docs`"), "{row}");
     assert_eq!(row.starts_with("live"), git_runs_it, "{row}");
+}
+
+#[test]
+fn prek_started_from_gits_config_counts_if_its_config_has_trueup() {
+    let repo = filled();
+    repo.git(&["config", "hook.prek.command", "echo prek hook-impl --hook-type pre-commit --"]);
+    repo.git(&["config", "hook.prek.event", "pre-commit"]);
+    let git_runs_it = super::commit(&repo, &["--allow-empty"]).output().contains("hook-impl");
+    assert!(row(&repo, "pre-commit").starts_with("off"));
+    repo.write(".pre-commit-config.yaml", "repos:\n- repo: x\n  hooks:\n  - id: trueup-system\n");
+    assert_eq!(row(&repo, "pre-commit").starts_with("live run by pre-commit or prek"), git_runs_it);
+}
+
+#[test]
+fn it_says_which_docs_and_languages_are_covered() {
+    let repo = filled();
+    repo.write_all(&[("README.md", ""), ("CHANGELOG.md", ""), ("app/user.rb", "")]);
+    assert_eq!(row(&repo, "agent docs"), "1 AGENTS.md");
+    assert_eq!(row(&repo, "other docs"), "1 README.md");
+    assert_eq!(row(&repo, "left out"), "1 CHANGELOG.md");
+    assert_eq!(row(&repo, "parsed code"), "2 TypeScript and JavaScript (2)");
+    assert_eq!(row(&repo, "unparsed code"), "1 Ruby (1)");
 }

@@ -1,16 +1,16 @@
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
+use std::fs::Permissions;
 use std::path::{Path, PathBuf};
 
 use super::{commit, filled, handed, installed, publish};
-use crate::support::{BINARY, Ran, TestRepo};
+use crate::support::{BINARY, Ran, TestRepo, path_with_trueup};
 
 /// Each file and link below a folder, with its mode and its content or target.
-fn files_in(folder: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
+fn files_in(folder: &Path) -> BTreeMap<PathBuf, (Permissions, Vec<u8>)> {
     let describe = |file: PathBuf| {
         let target = file.read_link().map(|target| target.into_os_string().into_encoded_bytes());
         let content = target.or_else(|_| std::fs::read(&file)).unwrap();
-        (file.clone(), (file.symlink_metadata().unwrap().permissions().mode(), content))
+        (file.clone(), (file.symlink_metadata().unwrap().permissions(), content))
     };
     std::fs::read_dir(folder).unwrap().map(|entry| describe(entry.unwrap().path())).collect()
 }
@@ -21,6 +21,7 @@ fn stops_a_bad_commit(repo: &TestRepo) -> Ran {
     ran
 }
 
+#[cfg(unix)]
 #[test]
 fn earlier_hooks_keep_running_with_their_arguments_and_input() {
     let repo = filled();
@@ -48,6 +49,7 @@ fn earlier_hooks_keep_running_with_their_arguments_and_input() {
     repo.commit("past the hook").try_git(&["push", "origin", "main"]).exits(1);
 }
 
+#[cfg(unix)]
 #[test]
 fn installing_twice_is_harmless_and_uninstalling_restores_every_byte() {
     let repo = filled();
@@ -86,6 +88,7 @@ fn nothing_is_lost_when_our_script_was_replaced_or_edited() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_recorded_path_is_tried_then_path_and_then_the_commit_fails() {
     let repo = filled();
@@ -104,6 +107,7 @@ fn the_recorded_path_is_tried_then_path_and_then_the_commit_fails() {
     from_an_editor().exits(1).says("trueup: not found");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_hooks_path_of_this_clones_own_is_used() {
     let repo = installed();
@@ -148,9 +152,14 @@ fn husky_is_left_alone_and_the_lines_given_for_it_work() {
     let told = repo.trueup(&["install"]);
     let lines: Vec<_> = told.exits(2).says("husky").stderr.lines().skip(1).map(str::trim).collect();
     for pair in lines.chunks(2) {
-        repo.write(pair[0].trim_start_matches("in ").trim_end_matches(':'), pair[1].replace("trueup", BINARY));
+        repo.write(pair[0].trim_start_matches("in ").trim_end_matches(':'), pair[1]);
     }
-    stops_a_bad_commit(&repo);
+    repo.rename("src/login.ts", "src/session.ts");
+    let mut commit = repo.command("git");
+    Ran::of(commit.args(["commit", "-qm", "rename"]).env("PATH", path_with_trueup())).exits(1).says("docs/dead-path");
+    if which::which("trueup").is_err() {
+        repo.try_git(&["commit", "-qm", "rename"]).exits(0).says("trueup is not installed");
+    }
     repo.trueup(&["install"]).exits(0).says("pre-push is already run by husky");
     assert_eq!(files_in(&repo.path(".husky/_")), before);
 }
@@ -165,6 +174,11 @@ fn lefthook_keeps_its_hooks_and_gets_lines_to_add() {
     assert_eq!(repo.read(".git/hooks/pre-push"), script);
     repo.write(".lefthook.yml", told.stderr.split_once("\n\n").unwrap().1);
     repo.trueup(&["install"]).exits(0).says("pre-push is already run by lefthook");
+
+    let skipped = "pre-push:\n  commands:\n    trueup:\n      run: 'trueup hook pre-push # {files}'\n      files: echo lefthook.yml\n";
+    repo.write(".lefthook.yml", skipped).trueup(&["doctor"]).says("lefthook does not run trueup");
+    std::fs::rename(repo.path(".lefthook.yml"), repo.path("lefthook.yml")).unwrap();
+    repo.trueup(&["doctor"]).says("run by lefthook");
 }
 
 #[test]
@@ -204,10 +218,11 @@ fn every_entry_offered_to_pre_commit_runs() {
         .filter_map(|line| line.strip_prefix("  entry: trueup "));
     assert_eq!(
         entries.map(|entry| repo.trueup(&entry.split(' ').collect::<Vec<_>>()).code).collect::<Vec<_>>(),
-        [0; 4]
+        [0; 8]
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn one_script_that_serves_many_hooks_through_links_still_does() {
     let repo = filled();
@@ -248,6 +263,7 @@ fn a_stopped_install_leaves_the_users_hook_running_and_can_be_finished_or_undone
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn an_uninstall_that_stops_half_way_leaves_linked_hooks_running() {
     let repo = filled();

@@ -1,8 +1,5 @@
 //! Every kind of repository gives the same answers.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-
 use super::{commit, fill, filled, handed, installed, publish};
 use crate::support::TestRepo;
 
@@ -137,8 +134,12 @@ fn line_endings_that_git_converts_do_not_count_as_a_difference() {
     commit(&repo, &[]).exits(1).says("a.txt:BAD").never_says("temporary worktree");
 }
 
+#[cfg(unix)]
 #[test]
 fn unusual_names_reach_a_command_as_they_are() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
     let repo = installed();
     let mut names = vec![&b"-rf.txt"[..], b"a b$(x).txt", b"line\nbreak.txt", b"q\"uote'.txt"];
     // Other systems refuse a name that is not UTF-8.

@@ -26,7 +26,7 @@ fn it_tells_what_a_merge_broke_and_runs_no_command() {
 fn it_finds_what_neither_side_broke_alone_and_is_silent_on_the_old() {
     let repo = with_a_bad_branch();
     repo.remove("src/other.ts").write("CLAUDE.md", "Start at `src/login.ts`.\n\nThen `src/other.ts`.\n").commit("cite");
-    repo.try_git(&["merge", "-q", "--no-edit", "side"]).exits(0).says("CLAUDE.md:1:").never_says("CLAUDE.md:3:");
+    repo.try_git(&["merge", "-q", "--no-edit", "side"]).exits(0).says("CLAUDE.md:1").never_says("src/other.ts");
 }
 
 #[test]
@@ -48,5 +48,8 @@ fn the_state_of_the_clone_is_told_after_a_merge_and_stops_no_commit() {
     repo.git(&["switch", "-qc", "side"]);
     assert_eq!(super::commit(repo.write("a.txt", "new\n"), &["-a"]).exits(0).output(), "");
     repo.git(&["switch", "-q", "main"]);
-    repo.try_git(&["merge", "-q", "side"]).exits(0).says("tracks/dead-worktree").says("`trueup fix --unsafe` would");
+    repo.try_git(&["merge", "-q", "side"])
+        .exits(0)
+        .says("`trueup fix --select tracks/dead-worktree")
+        .says("--unsafe` would");
 }

@@ -1,5 +1,4 @@
 //! The hooks, through real `git commit`, `git merge` and `git push`.
-#![cfg(unix)]
 
 mod agent;
 mod commit;

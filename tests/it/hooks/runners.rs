@@ -97,3 +97,22 @@ fn a_range_runs_no_command_on_a_commit_that_was_only_fetched() {
     hook_on_range(&repo, "HEAD^", "HEAD").exits(0);
     assert_eq!(handed(&repo), ["b.txt"]);
 }
+
+#[test]
+fn under_husky_a_push_is_checked_after_a_line_that_read_the_refs() {
+    let repo = filled();
+    super::publish(&repo);
+    repo.write_executable(".husky/_/pre-push", "#!/bin/sh\nsh -e .husky/pre-push \"$@\"\n");
+    repo.git(&["config", "core.hooksPath", ".husky/_"]);
+    repo.git(&["switch", "-qc", "topic"]);
+    repo.remove("src/login.ts").commit("bad");
+    let push = |script: &str, branch: &str| {
+        repo.write(".husky/pre-push", script);
+        Ran::of(repo.command("git").args(["push", "origin", branch]).env("PATH", crate::support::path_with_trueup()))
+    };
+    push("cat >/dev/null\ntrueup hook pre-push \"$@\"\n", "topic")
+        .exits(1)
+        .says("HEAD was checked")
+        .says("docs/dead-path");
+    push("# Ours alone.\ntrueup hook pre-push \"$@\"\n", "main").exits(0).never_says("trueup");
+}

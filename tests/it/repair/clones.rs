@@ -70,6 +70,7 @@ fn other_git_commands_never_meet_a_temporary_worktree() {
     assert_eq!(repo.read("AGENTS.md"), MENDED);
 }
 
+#[cfg(unix)]
 #[test]
 fn stored_state_has_the_permissions_of_a_shared_repository() {
     for (setting, mask, file_mode, folder_mode) in [("group", 0o2660, 0o660, 0o2660), ("0640", 0o7777, 0o640, 0o2750)] {
@@ -84,7 +85,8 @@ fn stored_state_has_the_permissions_of_a_shared_repository() {
             let mut files = BTreeMap::new();
             add_files(&folder, &folder, &mut files);
             assert!(files.keys().any(|path| path.ends_with(expected)));
-            for (path, (mode, _)) in files {
+            for (path, (permissions, _)) in files {
+                let mode = std::os::unix::fs::PermissionsExt::mode(&permissions);
                 let wanted = if folder.join(&path).is_dir() { folder_mode } else { file_mode };
                 assert_eq!(mode & mask, wanted, "{} has mode {mode:o}", path.display());
             }

@@ -12,6 +12,7 @@ fn with_fixer(script: &str) -> TestRepo {
     repo
 }
 
+#[cfg(unix)]
 #[test]
 fn what_a_fixer_leaves_after_a_bad_end_is_dropped() {
     for (script, cause) in [
@@ -39,6 +40,7 @@ fn a_fixer_that_fails_to_say_that_it_changed_something_is_believed() {
     assert_eq!(repo.read("notes.txt"), "tidy\n");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_kill_in_a_later_batch_is_not_hidden_by_an_earlier_failure() {
     let script = r#"test -f done && exit 0; test -f begun || { touch begun; exit 1; }; touch done; kill -9 $$"#;

@@ -1,8 +1,10 @@
-use std::os::unix::fs::PermissionsExt;
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use super::*;
 use crate::support::NONE;
 
+#[cfg(unix)]
 #[test]
 fn a_fix_reaches_the_file_and_not_the_index() {
     let repo = renamed(&[]);
@@ -148,6 +150,7 @@ fn a_commands_fix_mends_what_an_edit_uncovers() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_commands_fix_can_make_delete_and_chmod_files() {
     let fix = shell("test -f deps/tool && mkdir out && echo made > out/new.txt && rm old/gone.txt && chmod +x run.sh");
@@ -181,6 +184,7 @@ fn a_fix_that_does_no_good_is_reverted() {
     assert_eq!((repo.read("AGENTS.md"), repo.read("notes.txt")), (MENDED.into(), String::new()));
 }
 
+#[cfg(unix)]
 #[test]
 fn no_edit_follows_a_link() {
     let repo = renamed(&[]);
@@ -190,6 +194,7 @@ fn no_edit_follows_a_link() {
     assert_eq!((repo.read("AGENTS.md"), repo.read("../outside.md")), (MENDED.into(), STALE.into()));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_commands_fix_cannot_write_through_a_link_that_leads_outside() {
     let fix = shell("mkdir -p folder; for file in notes.txt file folder/kept.txt; do echo ok > $file; done");

@@ -70,7 +70,7 @@ fn a_commit_of_named_paths_is_told_the_fix() {
 fn a_red_round_stops_the_commit_and_changes_nothing() {
     let repo = hooked(&command("test", "exit 1", ""));
     let before = State::of(&repo);
-    repo.try_git(&["commit", "-qm", "rename"]).exits(1).says("no fix was kept");
+    repo.try_git(&["commit", "-qm", "rename"]).exits(1).says("nothing was changed");
     before.still_holds(&repo);
 }
 

@@ -1,21 +1,24 @@
 //! `fix`, the hook's fixes and `self-audit`.
-#![cfg(unix)]
 
 mod clones;
 mod fixers;
 mod generated;
 mod green;
 mod hook;
+#[cfg(unix)]
 mod kills;
 mod properties;
 mod red;
 mod referents;
 mod self_audit;
+#[cfg(unix)]
 mod terminal;
+// Its stand-ins for `node` and `npm` are shell scripts.
+#[cfg(unix)]
 mod wazir;
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
+use std::fs::Permissions;
 use std::path::{Path, PathBuf};
 
 use crate::support::TestRepo;
@@ -43,7 +46,7 @@ fn shell(script: &str) -> String {
 /// All that a repair must leave alone when it keeps nothing.
 #[derive(Debug, PartialEq)]
 struct State {
-    files: BTreeMap<PathBuf, (u32, String)>,
+    files: BTreeMap<PathBuf, (Permissions, String)>,
     index: String,
     refs: String,
     worktrees: String,
@@ -68,13 +71,13 @@ impl State {
     }
 }
 
-fn add_files(root: &Path, folder: &Path, files: &mut BTreeMap<PathBuf, (u32, String)>) {
+fn add_files(root: &Path, folder: &Path, files: &mut BTreeMap<PathBuf, (Permissions, String)>) {
     for entry in folder.read_dir().unwrap().map(Result::unwrap).filter(|entry| entry.file_name() != ".git") {
         let metadata = entry.metadata().unwrap();
         let bytes = if metadata.is_file() { std::fs::read(entry.path()).unwrap() } else { Vec::new() };
         files.insert(
             entry.path().strip_prefix(root).unwrap().to_owned(),
-            (metadata.mode(), bytes.escape_ascii().to_string()),
+            (metadata.permissions(), bytes.escape_ascii().to_string()),
         );
         if metadata.is_dir() {
             add_files(root, &entry.path(), files);

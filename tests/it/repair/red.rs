@@ -53,6 +53,7 @@ fn a_fix_aimed_at_a_protected_path_is_manual() {
     assert_eq!((repo.read("AGENTS.md"), repo.read("CLAUDE.md")), (MENDED.into(), STALE.into()));
 }
 
+#[cfg(unix)]
 #[test]
 fn what_a_protected_link_leads_to_is_protected() {
     let repo = renamed(&[("trueup.toml", "protected = [\"CLAUDE.md\"]")]);
@@ -126,6 +127,7 @@ fn a_failure_to_stage_undoes_the_files() {
     before.still_holds(&repo);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_failed_write() {
     let repo = renamed(&[("CLAUDE.md", STALE)]);

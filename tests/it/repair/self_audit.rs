@@ -160,9 +160,7 @@ fn a_finding_that_comes_back_is_proposed_then_escalated() {
     repo.git(&["merge", "-q", "first"]);
     let report = audit(&repo, &[], 1);
     let proposal = report["learnings"][0]["path"].as_str().unwrap();
-    assert!(
-        proposal.ends_with(&format!("self-audit-{}.md", &report["findings"][0]["fingerprint"].as_str().unwrap()[..12]))
-    );
+    assert_eq!(report["learnings"][0]["fingerprint"], report["findings"][0]["fingerprint"]);
     assert!(repo.read(proposal).contains("Seen in 2 runs") && repo.read(proposal).contains("src/pay.ts"));
     assert_eq!((files("learnings"), files("tasks")), (1, 0));
 

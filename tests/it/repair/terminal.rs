@@ -62,3 +62,12 @@ fn without_a_terminal_nothing_is_assumed() {
     repo.trueup(&["fix", "--interactive"]).exits(2).says("not a terminal");
     before.still_holds(&repo);
 }
+
+#[test]
+fn where_only_earlier_failures_stand_in_the_way_it_asks() {
+    let repo = renamed(&[("CLAUDE.md", "See [the plan](plan.md).\n")]);
+    assert!(repo.converse(&["fix"], &["n"]).contains("`trueup fix --allow-existing`"));
+    assert_eq!(repo.read("AGENTS.md"), STALE);
+    assert!(repo.converse(&["fix"], &["y"]).contains("would still fail on 1 earlier finding"));
+    assert_eq!(repo.read("AGENTS.md"), MENDED);
+}

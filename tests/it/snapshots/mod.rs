@@ -1,6 +1,6 @@
 //! Every `--help` and every report, whole. Each test records a terminal session and compares it with a file in
 //! `expected/`. After a change that is meant to alter one, run `INSTA_UPDATE=always cargo test snapshots` and read
-//! the diff.
+//! the diff. They are written as Unix shows paths and the program's name.
 #![cfg(unix)]
 
 mod audits;

@@ -13,8 +13,7 @@ use crate::finding::{Report, Safety};
 use crate::output::palette::{BAD, BOLD, GOOD, WARNING};
 use crate::output::table::{Cell, Table};
 
-const NO_CONTEXT: &str = "This project doesn't have codified context infrastructure yet; `/bootstrap-context` creates \
-    it in `.claude/context/`.";
+const NO_CONTEXT: &str = "There is no codified context in `.claude/context/`.";
 const NOT_APPLICABLE: &str = "n/a";
 
 /// `edits` is the diff of the fixes on offer.
@@ -24,7 +23,7 @@ pub fn text(assessment: &Assessment, report: &Report, edits: &str) -> String {
         SubjectKind::AgentDocs if assessment.documents.is_empty() && assessment.gaps.is_empty() => {
             return format!("{NO_CONTEXT}\nThere are no agent docs, such as AGENTS.md, to score instead.\n");
         }
-        SubjectKind::AgentDocs => format!("{NO_CONTEXT}\nIts agent docs are scored instead.\n\n"),
+        SubjectKind::AgentDocs => format!("{NO_CONTEXT} The agent docs are scored instead.\n\n"),
     };
     let overall = assessment.overall().map_or(NOT_APPLICABLE.to_owned(), |score| {
         let (style, band) = (style_of(Some(score.band())), score.band());
@@ -57,7 +56,7 @@ fn scores(assessment: &Assessment) -> String {
             cell(percent(measures.coverage), measures.coverage_band()),
             cell(percent(measures.commands), measures.commands_band()),
             cell(score.map(|score| score.rounded().to_string()), band),
-            cell(band.map(|band| name_of(band).to_owned()), band),
+            cell(Some(band.map_or("nothing to check", name_of).to_owned()), band),
         ]);
     }
     table.render()
@@ -141,7 +140,10 @@ fn advice_for(assessment: &Assessment, ScoredDocument { path, measures }: &Score
     if let Some(days) = measures.age_days
         && measures.age_band() != Some(Band::Green)
     {
-        steps.push(format!("reread it, {} after its last commit", counted(days as usize, "day")));
+        steps.push(format!(
+            "reread it and commit what has changed in the {} since its last commit",
+            counted(days as usize, "day")
+        ));
     }
     Some(format!("{} ({when}): {}\n", printable(assessment.subject.name(path)), steps.join("; ")))
 }

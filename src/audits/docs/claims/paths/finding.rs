@@ -33,7 +33,9 @@ pub enum DeadPath {
 impl UnmatchedPath<'_, '_> {
     pub(super) fn finding(&self, dead: DeadPath) -> Finding {
         match dead {
-            DeadPath::Proven(meaning) => self.proven(&meaning).caused_by(meaning.referent.reading.path),
+            DeadPath::Proven(meaning) => {
+                self.proven(&meaning).with_event(event_behind(&meaning)).caused_by(meaning.referent.reading.path)
+            }
             DeadPath::WrongCase { real } => {
                 let message = format!("`{}` differs in letter case from the real name, `{}`", self.shown(), real.path);
                 let fix = self.repoint(&real, &real.path, Safety::Safe);
@@ -251,5 +253,21 @@ impl UnmatchedPath<'_, '_> {
     fn new_finding(&self, message: String, label: &str) -> Finding {
         let subject = &self.reference.subject;
         Finding::new(self.rule, self.doc.location(subject), self.doc.at(subject), message).with_label(label)
+    }
+}
+
+/// The same for every citation of one removed path, however it is spelled, and for all that one move took along.
+fn event_behind(meaning: &Meaning) -> Option<String> {
+    let old = meaning.referent.reading.path.as_str();
+    match &meaning.fate {
+        Fate::Renamed { to, by } => {
+            let (mut from, mut to) = (old, to.path.as_str());
+            while !from.is_empty() && repo_path::file_name(from) == repo_path::file_name(to) {
+                (from, to) = (repo_path::parent(from), repo_path::parent(to));
+            }
+            Some(format!("`{from}` became `{to}` {}", when(*by)))
+        }
+        Fate::Deleted { by } => Some(format!("`{old}` was removed {}", when(*by))),
+        Fate::Unmoved => None,
     }
 }

@@ -3,20 +3,13 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::variable;
+use super::{EventBase, variable};
 use crate::git::{ObjectId, Repo, short};
 
 pub(super) struct GithubEvent {
     name: Option<String>,
     /// The event's JSON, or why it could not be read.
     payload: Result<Value, String>,
-}
-
-/// A commit to compare with.
-pub(super) struct EventBase {
-    pub commit: ObjectId,
-    /// Such as `the commit before the push`.
-    pub role: String,
 }
 
 impl GithubEvent {
@@ -35,7 +28,7 @@ impl GithubEvent {
 
     /// Whether the event is about a change at all, unlike a schedule.
     pub(super) fn has_a_change(&self) -> bool {
-        ["pull_request", "push", "merge_group"].iter().any(|name| self.is(name))
+        ["pull_request", "pull_request_target", "push", "merge_group"].iter().any(|name| self.is(name))
     }
 
     /// At least one base, fetched if need be, or the reason why there is none.
@@ -47,6 +40,10 @@ impl GithubEvent {
         }
         match name {
             "pull_request" => Ok(vec![self.pull_request_base(repo, head)?]),
+            "pull_request_target" if commit_of_the_run() == Some(head) => bail!(
+                "under `pull_request_target` the checkout is the base branch, so the pull request was not checked; use `pull_request`"
+            ),
+            "pull_request_target" => Ok(vec![self.pull_request_base(repo, head)?]),
             "push" => self.push_bases(repo, head),
             _ => {
                 self.require_checkout_of("/merge_group/head_sha", repo, head)?;
@@ -58,11 +55,12 @@ impl GithubEvent {
 
     /// Why code scanning must not be given this run's results, if it must not.
     pub(super) fn obstacle_to_upload(&self, head: ObjectId) -> Option<&'static str> {
+        let is_the_pull_request = self.is("pull_request") && self.id("/pull_request/head/sha") == Some(head);
         if variable("GITHUB_REF").is_some_and(|name| name.starts_with("refs/heads/gh-readonly-queue/")) {
             Some("a merge queue's ref can vanish before the upload is processed")
         } else if self.is("push") && variable("GITHUB_ACTOR").is_some_and(|actor| actor == "dependabot[bot]") {
             Some("code scanning refuses uploads from Dependabot's pushes")
-        } else if !self.is("pull_request") && commit_of_the_run().is_some_and(|commit| commit != head) {
+        } else if !is_the_pull_request && commit_of_the_run().is_some_and(|commit| commit != head) {
             Some("the checkout is not the run's commit, so its results would replace another commit's alerts")
         } else {
             None
