@@ -32,6 +32,8 @@ pub const YAML_ALIAS_NODES: usize = 100_000;
 pub const KNOWLEDGE_BASE_RECORDS: usize = 100_000;
 /// The longest line that a report quotes.
 pub const QUOTED_LINE_BYTES: usize = 4096;
+/// How much of a doc's passage is quoted.
+pub const PASSAGE_BYTES: usize = 600;
 /// The output that is kept of one command.
 pub const COMMAND_OUTPUT_BYTES: usize = 32 << 20;
 /// The located results that are reported of one command.

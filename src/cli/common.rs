@@ -8,8 +8,8 @@ use jiff::civil::Date;
 use crate::audits::kit::environment::Environment;
 use crate::base::repo_path;
 use crate::engine::{Scope, Selection, Workspace};
-use crate::git::{ObjectId, Repo};
-use crate::snapshot::{Origin, Snapshot};
+use crate::git::Repo;
+use crate::snapshot::Snapshot;
 
 #[derive(Default, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(super) enum TextOrJson {
@@ -104,9 +104,7 @@ impl ChangeArgs {
         if self.staged {
             return Scope::staged(repo);
         }
-        let snapshot = snapshot(repo, revision)?;
-        let base = self.since.as_deref().map(|since| merge_base(repo, &snapshot, since)).transpose()?;
-        Ok(Scope { snapshot, bases: base.into_iter().collect() })
+        Scope::since(snapshot(repo, revision)?, self.since.as_deref())
     }
 }
 
@@ -121,18 +119,4 @@ pub(super) fn snapshot(repo: &Repo, revision: Option<&str>) -> Result<Snapshot> 
 /// Writes in place, since the user may name a pipe or a device.
 pub(super) fn write_output(file: &Path, bytes: &[u8]) -> Result<()> {
     std::fs::write(file, bytes).with_context(|| format!("cannot write {}", file.display()))
-}
-
-fn merge_base(repo: &Repo, snapshot: &Snapshot, since: &str) -> Result<ObjectId> {
-    let other = repo.resolve(since)?;
-    let tip = if let Origin::Commit(commit) = snapshot.origin() { commit } else { repo.resolve("HEAD")? };
-    if other == tip || repo.parents(tip)?.contains(&other) {
-        return Ok(other);
-    }
-    let remedy = if repo.is_shallow() {
-        "this clone is shallow, so fetch more history"
-    } else {
-        "name a commit on the same line of history"
-    };
-    repo.merge_base(tip, other).with_context(|| format!("there is no merge base with `{since}`; {remedy}"))
 }

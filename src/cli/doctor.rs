@@ -15,8 +15,8 @@ use crate::config::Config;
 use crate::engine::{Policy, Selection};
 use crate::formats::languages::{Language, unparsed};
 use crate::git::Repo;
-use crate::hook::status::{HookStatus, HooksFolder};
-use crate::hook::{GitHook, claude};
+use crate::hook::status::HooksFolder;
+use crate::hook::{GitHook, agent};
 use crate::os::{child, console};
 use crate::output::palette::{GOOD, WARNING};
 use crate::output::table::{Cell, Table};
@@ -49,24 +49,11 @@ fn hooks(repo: &Repo) -> Result<String> {
     let hooks_folder = HooksFolder::of(repo)?;
     let mut table = Table::new(["Hook", "State", "Detail"]);
     let git_hooks = GitHook::ALL.map(|hook| (hook.name(), hooks_folder.status(hook)));
-    for (name, status) in git_hooks.into_iter().chain([("agent", agent_status(repo.require_work_tree()?))]) {
+    for (name, status) in git_hooks.into_iter().chain(agent::statuses(repo.require_work_tree()?)) {
         let state = if status.is_live { Cell::styled("live", GOOD) } else { Cell::styled("off", WARNING) };
         table.row([name.into(), state, status.detail.into()]);
     }
     Ok(table.render())
-}
-
-fn agent_status(work_tree: &Path) -> HookStatus {
-    match claude::ClaudeSettings::read(work_tree) {
-        Ok(settings) if !settings.has_our_hook() => {
-            HookStatus::off("`trueup install --agent claude` adds it".to_owned())
-        }
-        Ok(_) if which::which("trueup").is_err() => {
-            HookStatus::off(format!("{} has it, but `trueup` is not on PATH", claude::SETTINGS))
-        }
-        Ok(_) => HookStatus::live(claude::SETTINGS.to_owned()),
-        Err(error) => HookStatus::off(format!("{error:#}")),
-    }
 }
 
 fn audits(snapshot: &Snapshot, config: &Config) -> Result<String> {

@@ -40,7 +40,7 @@ enum HookName {
         #[arg(num_args = 0..=2)]
         remote: Vec<OsString>,
     },
-    /// Serve Claude Code's Stop hook, whose event is on standard input
+    /// Answer a coding agent's start or stop event, which is on standard input
     Agent,
 }
 

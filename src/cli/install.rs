@@ -8,14 +8,15 @@ use super::{Exit, trust};
 use crate::base::wording::printable;
 use crate::engine::Policy;
 use crate::git::Repo;
-use crate::hook::{claude, install};
+use crate::hook::agent::{AgentHost, AgentSettings, hooks_find_trueup};
+use crate::hook::install;
 use crate::os::console;
 
 #[derive(clap::Args)]
 pub(super) struct InstallArgs {
-    /// Use this coding agent's hook in place of git's
+    /// Use this coding agent's hooks in place of git's
     #[arg(long, value_enum, conflicts_with = "shared")]
-    pub agent: Option<Agent>,
+    pub agent: Option<AgentHost>,
     /// Change the hooks directory even though it is tracked, or other repositories use it
     #[arg(long)]
     shared: bool,
@@ -27,16 +28,10 @@ impl InstallArgs {
     }
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Agent {
-    /// Claude Code's Stop hook, in .claude/settings.json
-    Claude,
-}
-
 pub(super) fn run(args: InstallArgs, directory: &Path) -> Result<Exit> {
     let repo = Repo::discover_for_writing(directory)?;
-    if let Some(Agent::Claude) = args.agent {
-        return install_for_claude(&repo);
+    if let Some(host) = args.agent {
+        return install_for_agent(&repo, host);
     }
     let snapshot = repo.work_tree_snapshot()?;
     let config = Policy::load(&snapshot)?.config;
@@ -49,17 +44,19 @@ pub(super) fn run(args: InstallArgs, directory: &Path) -> Result<Exit> {
     }
 }
 
-fn install_for_claude(repo: &Repo) -> Result<Exit> {
-    let settings = claude::ClaudeSettings::read(repo.require_work_tree()?)?;
+fn install_for_agent(repo: &Repo, host: AgentHost) -> Result<Exit> {
+    let work_tree = repo.require_work_tree()?;
+    let mut settings = AgentSettings::read(work_tree, host)?;
+    let (file, [start, stop]) = (host.settings_file(), host.events());
     let mut lines = Vec::new();
-    if settings.has_our_hook() {
-        lines.push(format!("{} already has the Stop hook", claude::SETTINGS));
+    if settings.add_our_hooks(work_tree)? {
+        lines.push(format!("{file} now has the {start} and {stop} hooks"));
+        lines.extend(host.next_step().map(str::to_owned));
     } else {
-        settings.add_our_hook()?;
-        lines.push(format!("added the Stop hook to {}", claude::SETTINGS));
+        lines.push(format!("{file} already has the {start} and {stop} hooks"));
     }
-    if which::which("trueup").is_err() {
-        lines.push("the agent will look for `trueup` on PATH, where it is not; put it there".to_owned());
+    if !hooks_find_trueup(work_tree) {
+        lines.push("the hooks look for `trueup` in node_modules and on PATH, and it is in neither".to_owned());
     }
     print_lines(&lines)?;
     Ok(Exit::Passed)

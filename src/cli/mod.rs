@@ -14,6 +14,7 @@ mod hook;
 mod init;
 mod install;
 mod progress;
+mod refs;
 mod schema;
 mod self_audit;
 mod target;
@@ -49,6 +50,8 @@ enum CliCommand {
     Fix(fix::FixCommandArgs),
     /// Show how a doc is treated, and what became of each reference in it
     Why(why::WhyArgs),
+    /// List the passages of docs that cite a file, a name, or what a change touched
+    Refs(refs::RefsArgs),
     /// Show one audit's own report
     Audit(audit::AuditArgs),
     /// Audit and repair HEAD in rounds, leaving a branch to review
@@ -102,6 +105,7 @@ pub fn run() -> Result<Exit> {
         CliCommand::Check(args) => check::run(args),
         CliCommand::Fix(args) => fix::run(args),
         CliCommand::Why(args) => why::run(args, directory),
+        CliCommand::Refs(args) => refs::run(args, directory),
         CliCommand::Audit(args) => audit::run(args),
         CliCommand::SelfAudit(args) => self_audit::run(args),
         CliCommand::History(args) => history::run(args, directory),

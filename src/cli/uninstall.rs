@@ -5,19 +5,18 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Exit;
-use super::install::{Agent, InstallArgs, print_lines};
+use super::install::{InstallArgs, print_lines};
 use crate::git::Repo;
-use crate::hook::{claude, install};
+use crate::hook::agent::AgentSettings;
+use crate::hook::install;
 
 pub(super) fn run(args: InstallArgs, directory: &Path) -> Result<Exit> {
     let repo = Repo::discover_for_writing(directory)?;
     let mut lines = match args.agent {
         None => install::uninstall(&repo, args.when_shared())?,
-        Some(Agent::Claude) => {
-            let settings = claude::ClaudeSettings::read(repo.require_work_tree()?)?;
-            if settings.has_our_hook() {
-                settings.remove_our_hook()?;
-                vec![format!("removed the Stop hook from {}", claude::SETTINGS)]
+        Some(host) => {
+            if AgentSettings::read(repo.require_work_tree()?, host)?.remove_our_hooks()? {
+                vec![format!("removed the hooks from {}", host.settings_file())]
             } else {
                 Vec::new()
             }

@@ -9,8 +9,10 @@ mod generated;
 pub mod in_memory;
 mod options;
 mod policy;
+mod refs;
 mod scope;
 mod selection;
+mod some_docs;
 mod sources;
 mod subtract;
 mod summary;
@@ -24,6 +26,7 @@ use anyhow::Result;
 
 pub use self::options::Options;
 pub use self::policy::Policy;
+pub use self::refs::RefsQuery;
 pub use self::scope::{Scope, Trigger};
 pub use self::selection::{Selection, known_rules, unknown_name};
 pub use self::workspace::Workspace;

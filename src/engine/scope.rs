@@ -1,10 +1,10 @@
 //! What a run checks, and why it was started.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::finding::RuleInput;
 use crate::git::{ObjectId, Repo};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Origin, Snapshot};
 
 /// What is checked, and what it is compared with.
 #[derive(Clone)]
@@ -19,10 +19,30 @@ impl Scope {
         Self { snapshot, bases: Vec::new() }
     }
 
+    /// Against the merge base with a revision, if one is given.
+    pub fn since(snapshot: Snapshot, revision: Option<&str>) -> Result<Self> {
+        let base = revision.map(|since| merge_base(snapshot.repo(), &snapshot, since)).transpose()?;
+        Ok(Self { snapshot, bases: base.into_iter().collect() })
+    }
+
     /// The commit being prepared, against its parents.
     pub fn staged(repo: &Repo) -> Result<Self> {
         Ok(Self { snapshot: repo.index_snapshot()?, bases: repo.pending_parents()? })
     }
+}
+
+fn merge_base(repo: &Repo, snapshot: &Snapshot, since: &str) -> Result<ObjectId> {
+    let other = repo.resolve(since)?;
+    let tip = if let Origin::Commit(commit) = snapshot.origin() { commit } else { repo.resolve("HEAD")? };
+    if other == tip || repo.parents(tip)?.contains(&other) {
+        return Ok(other);
+    }
+    let remedy = if repo.is_shallow() {
+        "this clone is shallow, so fetch more history"
+    } else {
+        "name a commit on the same line of history"
+    };
+    repo.merge_base(tip, other).with_context(|| format!("there is no merge base with `{since}`; {remedy}"))
 }
 
 /// Why a check runs, which decides what it may look at besides content.

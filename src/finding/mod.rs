@@ -1,6 +1,7 @@
 //! The vocabulary that audits, the engine, repairs and reports share.
 
 mod cause;
+mod citation;
 mod explanation;
 mod fix;
 mod location;
@@ -11,6 +12,7 @@ mod rule;
 use sha2::{Digest, Sha256};
 
 pub use self::cause::group_by_cause;
+pub use self::citation::{CitedTarget, CitingPassage, CitingPassages, DocCitation, Specificity};
 pub use self::explanation::{ClaimExplanation, Decision, DocExplanation, DocTreatment, Reason, ResolvedClaim};
 pub use self::fix::{Action, Edit, Fix, Remedy, Safety};
 pub use self::location::Location;

@@ -33,7 +33,7 @@ pub fn of(document: &Document, source: &str) -> BTreeSet<String> {
     anchors
 }
 
-fn slug(title: &str) -> String {
+pub fn slug(title: &str) -> String {
     let is_kept = |character: &char| {
         character.is_alphanumeric()
             || matches!(character, '-' | '_' | ' ')

@@ -13,6 +13,7 @@ pub mod languages;
 pub mod manifests;
 pub mod markdown;
 mod node;
+pub mod parts;
 pub mod shell;
 pub mod toml;
 pub mod yaml;

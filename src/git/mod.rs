@@ -8,6 +8,7 @@ mod ci;
 mod cleanup;
 mod disk_store;
 mod entry;
+mod head_log;
 mod history;
 pub mod hooks;
 pub mod ignore;

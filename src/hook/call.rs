@@ -48,7 +48,11 @@ impl HookCall {
     }
 
     pub fn check(&self, scope: &Scope) -> Result<Report> {
+        self.with_run(scope, |run| run.report())
+    }
+
+    pub fn with_run<T>(&self, scope: &Scope, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
         let policy = Policy::load(&scope.snapshot)?;
-        Run::new(&self.repo, scope, &policy, &self.environment, &self.options_under(&policy))?.report()
+        work(&Run::new(&self.repo, scope, &policy, &self.environment, &self.options_under(&policy))?)
     }
 }

@@ -2,7 +2,6 @@
 
 pub mod agent;
 mod call;
-pub mod claude;
 pub mod commit;
 pub mod install;
 pub mod merge;

@@ -11,10 +11,6 @@ use crate::base::repo_path;
 /// lefthook skips a command for which it has no files, as when a change only removes some. This one is always there.
 const LEFTHOOK_FILES: &str = "git rev-parse --git-path HEAD";
 
-/// What a line that the team shares says to someone who lacks trueup. It needs no escaping in a shell or in JSON.
-pub(super) const NOT_INSTALLED: &str =
-    "trueup is not installed, so its check was skipped; see Install in the README of trueup";
-
 /// Where a repository's developers get trueup from.
 #[derive(Clone, Copy)]
 pub(super) enum InstallRoute {
@@ -30,15 +26,24 @@ impl InstallRoute {
         if ["devDependencies", "dependencies"].iter().any(lists_us) { Self::NpmDependency } else { Self::Other }
     }
 
+    /// What someone who lacks trueup is told. It has no character that a shell or JSON would need escaped.
+    pub fn missing_notice(self) -> &'static str {
+        match self {
+            Self::NpmDependency => "trueup is not installed, so its check was skipped; run npm install",
+            Self::Other => "trueup is not installed, so its check was skipped; see Install in the README of trueup",
+        }
+    }
+
     /// One line of shell, with no single quote in it.
     fn line(self, hook: GitHook, arguments: &str) -> String {
+        let notice = self.missing_notice();
         match self {
             // `trueup-native` is the binary itself, which saves starting Node. pnpm does not link it.
             Self::NpmDependency => format!(
-                r#"if trueup=$(PATH=node_modules/.bin:$PATH; command -v trueup-native || command -v trueup); then "$trueup" hook {hook}{arguments}; else echo "trueup is not installed, so its check was skipped; run npm install"; fi"#
+                r#"if trueup=$(PATH=node_modules/.bin:$PATH; command -v trueup-native || command -v trueup); then "$trueup" hook {hook}{arguments}; else echo "{notice}"; fi"#
             ),
             Self::Other => format!(
-                r#"if command -v trueup >/dev/null; then trueup hook {hook}{arguments}; else echo "{NOT_INSTALLED}"; fi"#
+                r#"if command -v trueup >/dev/null; then trueup hook {hook}{arguments}; else echo "{notice}"; fi"#
             ),
         }
     }

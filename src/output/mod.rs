@@ -6,6 +6,7 @@ pub mod gitlab;
 pub mod json;
 pub mod markdown;
 pub mod palette;
+pub mod refs;
 pub mod rules;
 pub mod sarif;
 mod summary;

@@ -62,10 +62,6 @@ pub fn skips(report: &Report) -> String {
     report.skips().into_iter().map(line).collect()
 }
 
-pub fn finding(finding: &Finding, style: &Style) -> String {
-    entry(finding, &[], style)
-}
-
 /// One finding in full, with the places of the others that have its cause.
 fn entry(finding: &Finding, others: &[&Finding], style: &Style) -> String {
     let level = match finding.severity {

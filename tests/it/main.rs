@@ -15,6 +15,7 @@ mod manual;
 mod moves;
 mod project;
 mod random;
+mod refs;
 mod repair;
 mod report;
 mod snapshots;

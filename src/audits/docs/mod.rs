@@ -20,7 +20,7 @@ mod view;
 mod vocabulary;
 mod why;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use anyhow::Result;
@@ -28,11 +28,12 @@ use anyhow::Result;
 pub use self::claims::links::DEAD_LINK;
 pub use self::claims::paths::DEAD_PATH;
 pub use self::doc::{Doc, DocKind};
+pub use self::driver::CitationRequest;
 use self::driver::KindEntry;
 pub use self::survey::{DocSurvey, survey};
 use super::kit::{Audit, Context, Focus, Presence};
 use crate::config::Config;
-use crate::finding::{DocExplanation, Outcome, ResolvedClaim, Rule};
+use crate::finding::{DocCitation, DocExplanation, Outcome, ResolvedClaim, Rule};
 use crate::formats::Span;
 use crate::snapshot::{Change, Snapshot};
 
@@ -65,6 +66,15 @@ pub fn resolve_claims_at(cx: &Context, places: &BTreeMap<&str, Vec<Span>>) -> BT
     driver::resolve_at(cx, places, &claim_kinds())
 }
 
+pub fn citations<'a>(cx: &Context<'a>, request: CitationRequest<'a>) -> Vec<DocCitation> {
+    driver::citations(cx, request, &claim_kinds())
+}
+
+/// What a check of everything finds in these docs.
+pub fn check_only(cx: &Context, docs: &BTreeSet<String>) -> Outcome {
+    driver::check(cx, &Focus::Everything, Some(docs), &claim_kinds())
+}
+
 pub struct Docs;
 
 impl Audit for Docs {
@@ -86,6 +96,6 @@ impl Audit for Docs {
     }
 
     fn check(&self, cx: &Context, focus: &Focus) -> Result<Outcome> {
-        Ok(driver::check(cx, focus, &claim_kinds()))
+        Ok(driver::check(cx, focus, None, &claim_kinds()))
     }
 }

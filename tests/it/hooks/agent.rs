@@ -1,9 +1,7 @@
 use serde_json::{Value, json};
 
-use super::{LINT, filled, handed};
+use super::{AGENTS, LINT, filled, handed};
 use crate::support::{BINARY, NONE, Ran, TestRepo};
-
-const SETTINGS: &str = ".claude/settings.json";
 
 /// The agent's own directory is not the one that the event names.
 fn stop(repo: &TestRepo, already_held: bool) -> Ran {
@@ -61,7 +59,12 @@ fn each_hosts_sign_of_a_loop_or_an_interruption_lets_the_agent_go() {
     let repo = filled();
     repo.remove("src/login.ts");
     assert!(is_held(&repo, json!({"status": "completed", "loop_count": 0, "cwd": null})));
-    for sign in [json!({"loop_count": 1}), json!({"status": "error"}), json!({"stopHookActive": true})] {
+    for sign in [
+        json!({"loop_count": 1}),
+        json!({"status": "error"}),
+        json!({"stopHookActive": true}),
+        json!({"permission_mode": "plan"}),
+    ] {
         assert!(!is_held(&repo, sign.clone()), "{sign}");
     }
 }
@@ -100,53 +103,82 @@ fn our_own_trouble_never_holds_an_agent() {
     assert_eq!(repo.trueup_with_input(&["hook", "agent"], &outside).exits(0).output(), "");
 }
 
-#[test]
-fn installing_adds_one_entry_and_uninstalling_gives_back_every_byte() {
-    let repo = filled();
-    let ours = json!({"hooks": [{"type": "command", "command": "trueup hook agent"}]});
-    let last_stop_hook = || {
-        let settings: Value = serde_json::from_str(repo.read(SETTINGS).trim_start_matches('\u{FEFF}')).unwrap();
-        settings["hooks"]["Stop"].as_array().unwrap().last().cloned().unwrap()
-    };
-    repo.trueup(&["install", "--agent", "claude"]).exits(0);
-    assert_eq!(last_stop_hook(), ours);
+fn event(repo: &TestRepo, name: &str, source: &str) -> Ran {
+    let event = json!({"hook_event_name": name, "source": source, "session_id": "one", "cwd": repo.root});
+    repo.trueup_with_input(&["hook", "agent"], &event.to_string())
+}
 
-    for original in [
-        "\u{FEFF}{\r\n\t\"z\": 1.50,\r\n\t\"a\" :  [ \"\\u00e9\" ]\r\n}",
-        r#"{"hooks":{"PreToolUse":[]},"model":"x"}"#,
-        "{\n    \"hooks\": {\n        \"Stop\": [\n            {\"hooks\": [{\"command\": \"say done\"}]}\n        ]\n    }\n}\n",
-    ] {
-        repo.write(SETTINGS, original).trueup(&["install", "--agent", "claude"]).exits(0);
-        let once = repo.read(SETTINGS);
-        assert_eq!(last_stop_hook(), ours);
-        assert!(!original.contains('\r') || !once.replace("\r\n", "").contains('\n'));
-        repo.trueup(&["install", "--agent", "claude"]).exits(0).says("already");
-        assert_eq!(repo.read(SETTINGS), once);
-        repo.trueup(&["uninstall", "--agent", "claude"]).exits(0);
-        assert_eq!(repo.read(SETTINGS), original);
+fn start(repo: &TestRepo) -> Ran {
+    event(repo, "SessionStart", "startup")
+}
+
+fn finish(repo: &TestRepo) -> Ran {
+    event(repo, "Stop", "")
+}
+
+#[test]
+fn an_agent_answers_for_its_commits_and_not_for_what_was_broken_before() {
+    let repo = filled();
+    repo.write("CLAUDE.md", "See [a](a.txt), [b](b.txt) and [the other](src/other.ts).\n").commit("links");
+    repo.remove("a.txt").commit("a person's commit").remove("b.txt");
+    start(&repo).exits(0);
+    assert_eq!(finish(&repo).exits(0).output(), "");
+
+    repo.rename("src/login.ts", "src/session.ts").commit("the agent's first").remove("src/other.ts");
+    event(&repo, "SessionStart", "compact").exits(0);
+    let held = finish(repo.commit("the agent's second"));
+    held.says("2 new problems")
+        .says("src/session.ts")
+        .says("`src/other.ts`")
+        .never_says("`a.txt`")
+        .never_says("`b.txt`");
+}
+
+#[test]
+fn what_an_agent_only_pulled_is_not_its_work() {
+    let upstream = filled();
+    let repo = upstream.clone_to("clone", &[]);
+    start(&repo).exits(0);
+    upstream.remove("src/login.ts").commit("someone else's");
+    repo.write("CLAUDE.md", "See [this](gone.md).\n").commit("the agent's").git(&["pull", "-q", "--rebase"]);
+    finish(&repo).says("gone.md").never_says("src/login.ts");
+}
+
+#[test]
+fn an_invented_path_or_command_holds_it_and_no_way_round_is_shown() {
+    let repo = filled();
+    repo.write("package.json", r#"{"scripts": {"test": "x"}}"#).commit("scripts");
+    start(&repo).exits(0);
+    repo.write("AGENTS.md", format!("{AGENTS}\nTokens live in `src/tokens.ts`. Run `npm run verify`.\n"));
+    assert!(repo.findings(&[]).iter().all(|finding| finding.starts_with("medium")));
+    let held = finish(&repo);
+    held.says("src/tokens.ts").says("verify");
+    for way_round in ["ignore", "baseline", "TRUEUP_SKIP", "no-verify", "trueup.toml"] {
+        held.never_says(way_round);
     }
 }
 
 #[test]
-fn settings_that_cannot_take_the_entry_are_left() {
+fn it_is_told_at_the_start_which_instructions_are_false() {
     let repo = filled();
-    for broken in ["{\"a\": ", "[]", r#"{"hooks": []}"#, r#"{"hooks": {"Stop": {}}}"#] {
-        repo.write(SETTINGS, broken).trueup(&["install", "--agent", "claude"]).exits(2).says(SETTINGS);
-        assert_eq!(repo.read(SETTINGS), broken);
-    }
+    assert_eq!(event(&repo, "SessionStart", "resume").exits(0).output(), "");
+    repo.write("CLAUDE.md", "@docs/rules.md\n").write("docs/rules.md", "See `src/other.ts`.\n");
+    repo.write("README.md", "See [a](a.txt).\n").commit("docs");
+    repo.rename("src/login.ts", "src/session.ts").remove("src/other.ts").remove("a.txt").commit("drift");
+    let told = start(&repo);
+    told.says("AGENTS.md:3: `src/login.ts` was renamed to `src/session.ts`")
+        .says("docs/rules.md:1")
+        .never_says("README");
 }
 
-#[cfg(unix)]
 #[test]
-fn settings_are_written_through_a_link_only_inside_the_repository() {
-    for (link, target) in [(".claude", "../home"), (SETTINGS, "../../home/settings.json")] {
-        let repo = filled();
-        repo.write("../home/settings.json", "{}").symlink(link, target);
-        repo.trueup(&["install", "--agent", "claude"]).exits(2).says("leaves the repository");
-        assert_eq!(repo.read("../home/settings.json"), "{}");
-    }
+fn passages_whose_definition_changed_come_with_a_finding_and_never_hold_it_alone() {
+    let code =
+        |rate: u32| format!("export function taxRate() {{ return {rate}; }}\nexport function roundPrice() {{}}\n");
+    let doc = format!("{AGENTS}\n`taxRate()` gives seven.\n\n`roundPrice()` rounds down.\n");
     let repo = filled();
-    repo.write("shared.json", "{}").symlink(SETTINGS, "../shared.json");
-    repo.trueup(&["install", "--agent", "claude"]).exits(0);
-    assert!(repo.path(SETTINGS).is_symlink() && repo.read("shared.json").contains("trueup hook agent"));
+    repo.write("src/tax.ts", code(7)).write("AGENTS.md", doc).commit("tax");
+    start(&repo).exits(0);
+    assert_eq!(finish(repo.write("src/tax.ts", code(9))).exits(0).output(), "");
+    finish(repo.remove("src/login.ts")).says("`taxRate()` gives seven.").never_says("rounds down");
 }

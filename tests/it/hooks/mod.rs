@@ -1,6 +1,7 @@
 //! The hooks, through real `git commit`, `git merge` and `git push`.
 
 mod agent;
+mod agent_hosts;
 mod commit;
 mod doctor;
 mod install;

@@ -19,8 +19,9 @@ use crate::audits::docs::view::View;
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::base::wording::{counted, nearest};
-use crate::finding::{Finding, Fix, Reason, Rule, Safety, Severity};
+use crate::finding::{CitedTarget, Finding, Fix, Reason, Rule, Safety, Severity};
 use crate::formats::markdown::{Document, is_markdown};
+use crate::formats::parts::FilePart;
 use crate::formats::{Span, anchors};
 use crate::git::{self, ObjectId, PastCommit, TouchKind};
 use crate::snapshot::{Base, Unreadable};
@@ -117,6 +118,10 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
 
     fn resolve(&self, doc: &Doc, doc_path: &str, links: &[Reference]) -> Vec<ResolutionOf<'a, Self>> {
         links.iter().map(|link| self.resolve_one(doc, doc_path, link)).collect()
+    }
+
+    fn target(_: &Reference, found: &FileFragment) -> Option<CitedTarget> {
+        Some(CitedTarget::Part { path: found.target.clone(), part: FilePart::Fragment(found.fragment.clone()) })
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {

@@ -7,7 +7,7 @@ use crate::audits::docs::Doc;
 use crate::audits::docs::references::{PathForm, Reference, References};
 use crate::audits::docs::resolver::{PathMatch, PathReferent};
 use crate::audits::docs::view::View;
-use crate::finding::{Finding, Rule};
+use crate::finding::{CitedTarget, Finding, Rule};
 use crate::formats::Span;
 use crate::snapshot::Base;
 
@@ -64,6 +64,10 @@ impl<'a> ClaimKind<'a> for Links<'a> {
             found => Resolution::Fails(found),
         };
         links.iter().map(resolve).collect()
+    }
+
+    fn target(_: &Reference, referent: &PathReferent) -> Option<CitedTarget> {
+        Some(CitedTarget::Path(referent.reading.path.clone()))
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {

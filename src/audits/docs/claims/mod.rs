@@ -24,7 +24,7 @@ use super::mention::Mention;
 use super::view::View;
 use crate::base::repo_path;
 pub use crate::finding::Decision;
-use crate::finding::{Finding, Reason, Rule};
+use crate::finding::{CitedTarget, Finding, Reason, Rule};
 use crate::formats::Span;
 use crate::git::{self, ObjectId};
 use crate::snapshot::Base;
@@ -91,6 +91,11 @@ pub trait ClaimKind<'a>: Sized + Send + Sync + 'a {
     /// What a claim referred to, given how it resolved in an earlier snapshot.
     fn referent(resolution: &ResolutionOf<'a, Self>) -> Option<Self::Referent> {
         resolution.referent().cloned()
+    }
+
+    /// Where a referent is, for `trueup refs` and an editor's "go to definition".
+    fn target(_claim: &Self::Claim, _referent: &Self::Referent) -> Option<CitedTarget> {
+        None
     }
 
     /// With [`Self::NEEDS_ALL_CLAIMS`], sees the claims that fail, doc by doc, before any is decided.

@@ -12,12 +12,14 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bases::{KindInBases, Views};
+use super::citations::{self, CitationRequest};
 use super::decisions::DocDecisions;
 use super::earlier::EarlierClaims;
 use crate::audits::docs::Doc;
 use crate::audits::docs::claims::{Affected, Claim, ClaimKind, Decision, Purpose, Resolution, ResolutionOf};
 use crate::audits::docs::mention::Mention;
-use crate::finding::{ClaimExplanation, Outcome, ResolvedClaim, Rule};
+use crate::audits::docs::view::View;
+use crate::finding::{ClaimExplanation, DocCitation, Outcome, ResolvedClaim, Rule};
 use crate::formats::{Span, overlap};
 use crate::snapshot::Base;
 
@@ -58,11 +60,12 @@ pub trait Checker<'a>: Sync {
 pub struct KindEntry<'a> {
     pub rules: &'static [&'static Rule],
     pub start: fn(&Arc<Views<'a>>) -> Box<dyn Checker<'a> + 'a>,
+    pub cite: fn(&View<'a>, &[Arc<Doc>], CitationRequest) -> Vec<DocCitation>,
 }
 
 impl<'a> KindEntry<'a> {
     pub fn of<K: ClaimKind<'a>>() -> Self {
-        Self { rules: K::RULES, start: KindChecker::<K>::start }
+        Self { rules: K::RULES, start: KindChecker::<K>::start, cite: citations::of_kind::<K> }
     }
 }
 

@@ -4,6 +4,7 @@
 mod affected;
 mod bases;
 mod checker;
+mod citations;
 mod decisions;
 mod earlier;
 
@@ -17,20 +18,27 @@ use self::affected::{DocFilter, MovedFiles};
 use self::bases::Views;
 pub use self::checker::KindEntry;
 use self::checker::{Checker, DocRequest};
+pub use self::citations::CitationRequest;
 use super::classify::Classifier;
 use super::view::View;
 use super::{Doc, DocKind};
 use crate::audits::kit::{Context, Focus};
 use crate::base::limits;
 use crate::base::wording::counted;
-use crate::finding::{ClaimExplanation, Outcome, ResolvedClaim, Rule};
+use crate::finding::{ClaimExplanation, DocCitation, Outcome, ResolvedClaim, Rule};
 use crate::formats::Span;
 use crate::snapshot::Base;
 
 /// Starting the thread pool costs more than checking fewer docs than this.
 const DOCS_WORTH_THREADS: usize = 8;
 
-pub fn check<'a>(cx: &Context<'a>, focus: &Focus<'a>, kinds: &[KindEntry<'a>]) -> Outcome {
+/// With `only`, no other doc is checked.
+pub fn check<'a>(
+    cx: &Context<'a>,
+    focus: &Focus<'a>,
+    only: Option<&BTreeSet<String>>,
+    kinds: &[KindEntry<'a>],
+) -> Outcome {
     let views = Views::new(View::new(cx));
     let wanted = kinds.iter().filter(|kind| kind.rules.iter().any(|rule| cx.wants(rule)));
     let mut checkers: Vec<_> = wanted.map(|kind| (kind.start)(&views)).collect();
@@ -42,7 +50,9 @@ pub fn check<'a>(cx: &Context<'a>, focus: &Focus<'a>, kinds: &[KindEntry<'a>]) -
         Focus::NewSince(base) => Some(Triggers::of(cx, base, &mut checkers, &mut outcome)),
         Focus::Everything | Focus::Subjects(_) => None,
     };
-    outcome.absorb(Driver { cx, classifier: &views.now.classifier, focus, checkers: &checkers, triggers }.check_docs());
+    outcome.absorb(
+        Driver { cx, classifier: &views.now.classifier, focus, only, checkers: &checkers, triggers }.check_docs(),
+    );
     // The threads share one log of failed reads, so each counts against every kind that ran in them.
     cx.skip_unread(&per_doc_rules, &mut outcome);
     for checker in &mut checkers {
@@ -96,6 +106,15 @@ pub fn resolve_at<'a>(
     resolved
 }
 
+/// In the order of the docs.
+pub fn citations<'a>(cx: &Context<'a>, request: CitationRequest<'a>, kinds: &[KindEntry<'a>]) -> Vec<DocCitation> {
+    let view = View::new(cx);
+    let (docs, looked_up_in) = (citations::docs(&view, request), view.of_snapshot(request.snapshot));
+    let mut citations: Vec<_> = kinds.iter().flat_map(|kind| (kind.cite)(&looked_up_in, &docs, request)).collect();
+    citations.sort_by(|a, b| a.location.cmp(&b.location));
+    citations
+}
+
 /// What a change could affect.
 struct Triggers<'a> {
     changed_docs: BTreeSet<String>,
@@ -138,6 +157,7 @@ struct Driver<'d, 'a> {
     cx: &'d Context<'a>,
     classifier: &'d Classifier<'a>,
     focus: &'d Focus<'a>,
+    only: Option<&'d BTreeSet<String>>,
     checkers: &'d [Box<dyn Checker<'a> + 'a>],
     triggers: Option<Triggers<'a>>,
 }
@@ -147,8 +167,10 @@ impl Driver<'_, '_> {
         if self.checkers.is_empty() || self.triggers.as_ref().is_some_and(Triggers::affects_no_doc) {
             return Outcome::default();
         }
-        let classified =
-            self.classifier.classify(self.cx.snapshot, |path| self.kinds_to_read_for(path).next().is_some());
+        let is_wanted = |path: &str| {
+            self.only.is_none_or(|only| only.contains(path)) && self.kinds_to_read_for(path).next().is_some()
+        };
+        let classified = self.classifier.classify(self.cx.snapshot, is_wanted);
         let docs: Vec<_> = classified.iter().filter_map(|(path, treatment)| Some((*path, treatment.kind?))).collect();
         let found = AtomicUsize::new(0);
         let check_within_limit = |(path, kind): &(&str, DocKind)| {

@@ -13,6 +13,7 @@ pub(super) use self::walk::{Enclosing, Visit, Walk, children, head, type_name, t
 use super::words::words;
 use super::{Language, TypeStyle};
 use crate::base::limits;
+use crate::formats::Span;
 
 /// The average length of a line, past which a large file was not written by hand.
 const MINIFIED_LINE_BYTES: usize = 500;
@@ -166,6 +167,14 @@ impl Definition {
             TypeStyle::AfterName => format!("{head} {result}"),
             TypeStyle::BeforeName => format!("{result} {head}"),
         }
+    }
+}
+
+/// Each definition with its whole text, body included. A file that cannot be parsed has none.
+pub fn placed_definitions(path: &str, source: &str) -> Vec<(Definition, Span)> {
+    match (Language::of_file(path), parse(path, source, None)) {
+        (Some(language), Some(tree)) => Walk::placed(&tree, source, language),
+        _ => Vec::new(),
     }
 }
 

@@ -5,6 +5,7 @@ use tree_sitter::{Node, Tree};
 
 use super::{DefinedParameters, Definition, DefinitionKind, MemberOf, Outline};
 use crate::base::limits;
+use crate::formats::Span;
 use crate::formats::languages::words::{is_capitalised, is_identifier, words};
 use crate::formats::languages::{Language, tokens};
 
@@ -39,17 +40,32 @@ pub struct Walk<'a> {
     pub enclosing: Enclosing<'a>,
     language: &'static Language,
     definitions: Vec<Definition>,
+    /// One for each definition.
+    spans: Vec<Span>,
     constructors: Vec<Definition>,
     wildcard_reexports: usize,
 }
 
 impl<'a> Walk<'a> {
     pub(super) fn over(tree: &Tree, source: &'a str, language: &'static Language) -> Outline {
+        let (walk, names) = Self::run(tree, source, language);
+        walk.finish(names.into_iter().map(Box::from).collect())
+    }
+
+    /// Each definition with the node that makes it, in the order of the file.
+    pub(super) fn placed(tree: &Tree, source: &'a str, language: &'static Language) -> Vec<(Definition, Span)> {
+        let (walk, _) = Self::run(tree, source, language);
+        walk.definitions.into_iter().zip(walk.spans).collect()
+    }
+
+    /// Gives every name in the code too.
+    fn run(tree: &Tree, source: &'a str, language: &'static Language) -> (Self, FxHashSet<&'a str>) {
         let mut walk = Self {
             source,
             enclosing: Enclosing::default(),
             language,
             definitions: Vec::new(),
+            spans: Vec::new(),
             constructors: Vec::new(),
             wildcard_reexports: 0,
         };
@@ -68,6 +84,7 @@ impl<'a> Walk<'a> {
                     }
                 }
                 let inner = (language.visit)(&mut walk, node, parent).unwrap_or(enclosing);
+                walk.spans.resize(walk.definitions.len(), node.byte_range());
                 if cursor.goto_first_child() {
                     above.push((kind, inner));
                     continue;
@@ -75,7 +92,7 @@ impl<'a> Walk<'a> {
             }
             while !cursor.goto_next_sibling() {
                 if !cursor.goto_parent() {
-                    return walk.finish(names.into_iter().map(Box::from).collect());
+                    return (walk, names);
                 }
                 above.pop();
             }

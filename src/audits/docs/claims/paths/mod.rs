@@ -18,7 +18,7 @@ use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::references::{PathForm, Reference, References};
 use crate::audits::docs::resolver::{PathMatch, PathReferent, Reading};
 use crate::audits::docs::view::View;
-use crate::finding::{Finding, Rule};
+use crate::finding::{CitedTarget, Finding, Rule};
 use crate::formats::Span;
 use crate::snapshot::Base;
 
@@ -120,6 +120,10 @@ impl<'a> ClaimKind<'a> for Paths<'a> {
             Resolution::Fails(PathProblem::NotExact(found)) => found.referent(),
             Resolution::Unknown(_) | Resolution::Unreadable(_) => None,
         }
+    }
+
+    fn target(_: &Reference, referent: &PathReferent) -> Option<CitedTarget> {
+        Some(CitedTarget::Path(referent.reading.path.clone()))
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {

@@ -39,9 +39,10 @@ use self::trigger::SymbolTrigger;
 use super::{Affected, ClaimKind, Decision, Purpose, Resolution, ResolutionOf, Unresolved};
 use crate::audits::docs::Doc;
 use crate::audits::docs::view::View;
-use crate::finding::Rule;
+use crate::finding::{CitedTarget, Rule};
 use crate::formats::Span;
 use crate::formats::languages::cited::CitedSymbol;
+use crate::formats::parts::FilePart;
 use crate::snapshot::Base;
 
 pub struct Symbols<'a> {
@@ -159,6 +160,18 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
         }
         let places = unresolved.iter().map(|one| (one.doc.path.clone(), one.index));
         self.proofs = places.zip(inquiries).filter_map(|(place, one)| Some((place, one.proof?))).collect();
+    }
+
+    fn target(claim: &SymbolClaim, referent: &SymbolReferent) -> Option<CitedTarget> {
+        let symbol = &claim.citation.symbol;
+        let (name, owner) = (symbol.name.clone(), symbol.owner().map(str::to_owned));
+        match referent.clone() {
+            SymbolReferent::Definition { path, .. } => {
+                Some(CitedTarget::Part { path, part: FilePart::Definition { name, owner } })
+            }
+            SymbolReferent::Use { path } => Some(CitedTarget::Name { name, used_in: path }),
+            SymbolReferent::NotLocated => None,
+        }
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {

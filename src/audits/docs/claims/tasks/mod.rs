@@ -28,8 +28,9 @@ use crate::audits::docs::Doc;
 use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::references::References;
 use crate::audits::docs::view::View;
-use crate::finding::Rule;
+use crate::finding::{CitedTarget, Rule};
 use crate::formats::Span;
+use crate::formats::parts::FilePart;
 use crate::snapshot::{Base, Change, FileChange};
 
 pub static DEAD_COMMAND: Rule = Rule {
@@ -89,6 +90,10 @@ impl<'a> ClaimKind<'a> for Tasks<'a> {
 
     fn referent(resolution: &TaskResolution) -> Option<TaskDefinition> {
         TaskDefinition::of(resolution).cloned()
+    }
+
+    fn target(_: &Invocation, task: &TaskDefinition) -> Option<CitedTarget> {
+        Some(CitedTarget::Part { path: task.file.clone(), part: FilePart::Entry(task.name.clone()) })
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
