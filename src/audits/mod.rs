@@ -11,6 +11,7 @@ pub mod workflows;
 
 use self::kit::Audit;
 use self::kit::conventions::Conventions;
+use crate::config::Config;
 use crate::snapshot::Snapshot;
 
 pub const ALL: [&dyn Audit; 6] = [
@@ -21,6 +22,16 @@ pub const ALL: [&dyn Audit; 6] = [
     &stories::StoriesAudit,
     &project::ProjectAudit,
 ];
+
+/// The folders, at any depth, that hold the records of some audit. Each ends with a slash.
+pub fn record_trees() -> impl Iterator<Item = &'static str> {
+    ALL.into_iter().flat_map(|audit| audit.record_trees()).copied()
+}
+
+/// The files and folders that this repository's settings make the records of some audit.
+pub fn configured_records(snapshot: &Snapshot, config: &Config) -> impl Iterator<Item = String> {
+    ALL.into_iter().flat_map(|audit| audit.configured_records(snapshot, config))
+}
 
 /// The conventions of every tool that the audits find in this snapshot.
 pub fn conventions(snapshot: &Snapshot) -> impl Iterator<Item = &'static Conventions> {

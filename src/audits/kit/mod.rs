@@ -54,6 +54,16 @@ pub trait Audit: Sync {
         false
     }
 
+    /// The folders, at any depth, whose Markdown files are its records. The docs audit leaves those out.
+    fn record_trees(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The files and folders that are its records because a setting in this repository says so.
+    fn configured_records(&self, _: &Snapshot, _: &Config) -> Vec<String> {
+        Vec::new()
+    }
+
     /// What repairs and self-audits must know, if the snapshot belongs to a tool that this audit knows.
     fn conventions(&self, _: &Snapshot) -> Option<&'static Conventions> {
         None

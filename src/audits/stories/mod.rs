@@ -50,6 +50,11 @@ impl Audit for StoriesAudit {
         }
     }
 
+    fn configured_records(&self, snapshot: &Snapshot, config: &Config) -> Vec<String> {
+        // At the top of the repository, any folder would pass for an epic.
+        if config.stories.root().is_empty() { Vec::new() } else { layout::chosen_epics(snapshot, &config.stories) }
+    }
+
     fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
         change.touches(cx.config.stories.root())
     }

@@ -46,6 +46,10 @@ impl Audit for TracksAudit {
         true
     }
 
+    fn record_trees(&self) -> &'static [&'static str] {
+        &[".agent/kf/"]
+    }
+
     fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
         change.touches(&cx.config.tracks.directory)
     }

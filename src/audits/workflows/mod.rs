@@ -50,6 +50,10 @@ impl Audit for WorkflowsAudit {
         true
     }
 
+    fn record_trees(&self) -> &'static [&'static str] {
+        &[".agents/workflows/", ".agents/state/"]
+    }
+
     fn is_affected_by(&self, change: &Change, cx: &Context) -> bool {
         change.touches(layout::STATE) || change.touches(layout::WORKFLOWS) || layout::has_links(cx.snapshot)
     }

@@ -56,7 +56,7 @@ pub struct Classifier<'a> {
 impl<'a> Classifier<'a> {
     pub fn new(checked: &'a Snapshot, config: &'a Config) -> Self {
         let (imported, sites) = Default::default();
-        Self { checked, config, records: RecordSigns::new(checked), imported, sites }
+        Self { checked, config, records: RecordSigns::new(checked, config), imported, sites }
     }
 
     /// The docs to check, in path order.

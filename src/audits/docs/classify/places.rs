@@ -12,8 +12,6 @@ const AGENT_DIRECTORIES: [&str; 6] = [
     ".cursor/rules/",
     ".github/instructions/",
 ];
-/// Other audits check the state files in these.
-const RECORD_TREES: [&str; 3] = [".agent/kf/", ".agents/workflows/", ".agents/state/"];
 
 /// Whether an agent loads this file without being asked.
 pub fn is_memory_file(path: &str) -> bool {
@@ -76,8 +74,9 @@ pub fn is_in_a_scaffold(path: &str) -> bool {
     is_in(path, &vocabulary::SCAFFOLD_DIRECTORIES)
 }
 
+/// Whether another audit checks the state files around it.
 pub fn is_in_a_record_tree(path: &str) -> bool {
-    RECORD_TREES.iter().any(|tree| is_below(path, tree))
+    crate::audits::record_trees().any(|tree| is_below(path, tree))
 }
 
 /// Whether a directory holds work items, which move between its folders as they progress.

@@ -1,9 +1,14 @@
 //! The signs, in a doc's name and place, that it is a record of the past or a plan.
 
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashSet;
+
 use super::{places, published};
 use crate::audits::docs::memo::Memo;
 use crate::audits::docs::vocabulary::{self, WordList};
 use crate::base::repo_path;
+use crate::config::Config;
 use crate::finding::Reason;
 use crate::formats::languages::{Language, unparsed};
 use crate::formats::markdown::is_markdown;
@@ -25,20 +30,22 @@ pub enum RecordSign {
 
 pub struct RecordSigns<'a> {
     snapshot: &'a Snapshot,
+    config: &'a Config,
+    of_other_audits: OnceLock<FxHashSet<String>>,
     holds_code: Memo<String, bool>,
     holds_working_papers: Memo<String, bool>,
     is_older_version: Memo<String, bool>,
 }
 
 impl<'a> RecordSigns<'a> {
-    pub fn new(snapshot: &'a Snapshot) -> Self {
+    pub fn new(snapshot: &'a Snapshot, config: &'a Config) -> Self {
         let (holds_code, holds_working_papers, is_older_version) = Default::default();
-        Self { snapshot, holds_code, holds_working_papers, is_older_version }
+        Self { snapshot, config, of_other_audits: OnceLock::new(), holds_code, holds_working_papers, is_older_version }
     }
 
     /// The strongest.
     pub fn sign_of(&self, path: &str) -> Option<RecordSign> {
-        if places::is_in_a_record_tree(path) || is_feature_spec(path) {
+        if places::is_in_a_record_tree(path) || is_feature_spec(path) || self.is_a_configured_record(path) {
             return Some(RecordSign::Strong(&RECORD_FOLDER));
         }
         let of_folders = repo_path::ancestors(path).map(|folder| match self.sign_of_folder(folder, path) {
@@ -48,6 +55,12 @@ impl<'a> RecordSigns<'a> {
         let signs: Vec<_> =
             of_folders.chain([sign_of_name(path), sign_of_date(path), self.sign_of_siblings(path)]).flatten().collect();
         signs.iter().find(|sign| matches!(sign, RecordSign::Strong(_))).or(signs.first()).copied()
+    }
+
+    fn is_a_configured_record(&self, path: &str) -> bool {
+        let find = || crate::audits::configured_records(self.snapshot, self.config).collect();
+        let records = self.of_other_audits.get_or_init(find);
+        repo_path::with_ancestors(path).any(|place| !place.is_empty() && records.contains(place))
     }
 
     /// A skill is named and filed by its subject: `planning/release-notes/` holds neither plans nor notes.
