@@ -22,7 +22,11 @@ PLATFORMS = {
 
 
 def write_package(folder: Path, manifest: dict[str, object], files: dict[str, bytes]) -> None:
-    files = {"package.json": json.dumps(manifest, indent=2).encode(), "LICENSE": (ROOT / "LICENSE").read_bytes(), **files}
+    files = {
+        "package.json": json.dumps(manifest, indent=2).encode(),
+        "LICENSE": (ROOT / "LICENSE").read_bytes(),
+        **files,
+    }
     folder.mkdir(parents=True, exist_ok=True)
     with tarfile.open(folder / f"{manifest['name']}-{manifest['version']}.tgz", "w:gz", compresslevel=6) as package:
         for name, content in files.items():
@@ -44,7 +48,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("archives", type=Path, help="the folder that has each trueup-TARGET.tar.gz")
     parser.add_argument("output", type=Path, help="gets the launcher, and the others in platforms/")
-    parser.add_argument("--only", choices=PLATFORMS, help="make no other platform's package")
     parser.add_argument("--repository", help="the source's URL, which npm compares with the publisher")
     arguments = parser.parse_args()
 
@@ -53,8 +56,7 @@ def main() -> None:
     if arguments.repository:
         shared["repository"] = {"type": "git", "url": f"git+{arguments.repository}.git"}
 
-    for target in [arguments.only] if arguments.only else PLATFORMS:
-        system, processor = PLATFORMS[target]
+    for target, (system, processor) in PLATFORMS.items():
         name = "trueup.exe" if system == "win32" else "trueup"
         archive = arguments.archives / f"trueup-{target}.tar.gz"
         if not archive.is_file():
