@@ -90,6 +90,7 @@ fn for_the_reviewer(record: &SelfAuditRecord) -> String {
         let (fixed, files) = (counted(run.fix_count as usize, "finding"), counted(record.files_changed.len(), "file"));
         let diff = code(&format!("git diff {} {branch}", &run.commit[..12]));
         items.push(format!("To review: {fixed} fixed, and {files} changed. {diff} shows it."));
+        items.push(what_verified_it(record));
     }
     for (status, title) in [(FindingStatus::Discarded, "Not kept"), (FindingStatus::Reverted, "Reverted")] {
         if count(status) > 0 {
@@ -105,14 +106,18 @@ fn for_the_reviewer(record: &SelfAuditRecord) -> String {
             counted(causes.len(), "cause"),
         ));
     }
-    let is_skipped_command =
-        |check: &&CheckRow| check.after.status == RuleStatus::Skipped && check.rule.starts_with(commands::AUDIT);
-    let not_run: Vec<_> = record.checks.iter().filter(is_skipped_command).map(|check| code(&check.rule)).collect();
-    if !not_run.is_empty() {
-        items.push(format!("Not run, so they verified nothing: {}. The checks say why.", not_run.join(", ")));
-    }
     let list: String = items.iter().map(|item| format!("- {item}\n")).collect();
     if list.is_empty() { list } else { format!("\n{list}") }
+}
+
+fn what_verified_it(record: &SelfAuditRecord) -> String {
+    let is_a_command_that_passed =
+        |check: &&CheckRow| check.rule.starts_with(commands::AUDIT) && check.after.status == RuleStatus::Passed;
+    let passed: Vec<_> = record.checks.iter().filter(is_a_command_that_passed).map(|check| code(&check.rule)).collect();
+    if passed.is_empty() {
+        return "Verified by trueup's own rules alone: no test or linter passed on it.".to_owned();
+    }
+    format!("Verified by trueup's own rules, and by {}.", passed.join(", "))
 }
 
 fn manual_causes(record: &SelfAuditRecord) -> Vec<Vec<&FindingRecord>> {
