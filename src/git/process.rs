@@ -32,7 +32,9 @@ impl Repo {
         if let Some(refusal) = self.refusal() {
             self.turn_off_configured_programs(&mut command);
             // A container job's checkout belongs to the runner's user, and `--ci` must fetch the base into it.
-            let is_in_job = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
+            let is_in_job = ["GITHUB_ACTIONS", "GITLAB_CI"]
+                .iter()
+                .any(|name| std::env::var_os(name).is_some_and(|value| value == "true"));
             let may_fetch = is_in_job && matches!(refusal, Refusal::ByGit(_));
             if !may_fetch {
                 command.env("GIT_ALLOW_PROTOCOL", "");

@@ -123,7 +123,8 @@ pub fn read_from_disk(path: &Path, kind: EntryKind) -> Result<Vec<u8>, Unreadabl
     };
     let metadata = path.symlink_metadata().map_err(failed)?;
     if metadata.is_symlink() && kind == EntryKind::Symlink {
-        Ok(path.read_link().map_err(failed)?.into_os_string().into_encoded_bytes())
+        // Git stores it with forward slashes, also on Windows.
+        Ok(repo_path::to_bytes(&repo_path::from_os(&path.read_link().map_err(failed)?)).into_owned())
     } else if !metadata.is_file() {
         Err(Unreadable::Failed("it is not a regular file".to_owned()))
     } else if metadata.len() > limits::FILE_BYTES {

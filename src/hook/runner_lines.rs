@@ -5,11 +5,13 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::{GitHook, shim};
+use super::GitHook;
 use crate::base::repo_path;
+use crate::base::text::Text;
+use crate::formats::manifests::package_json;
 
 /// lefthook skips a command for which it has no files, as when a change only removes some. This one is always there.
-const LEFTHOOK_FILES: &str = "git rev-parse --git-path HEAD";
+const LEFTHOOK_FILES: &str = "git rev-parse --path-format=relative --git-path HEAD";
 
 /// Where a repository's developers get trueup from.
 #[derive(Clone, Copy)]
@@ -20,10 +22,9 @@ pub(super) enum InstallRoute {
 
 impl InstallRoute {
     pub fn of(root: &Path) -> Self {
-        let manifest = shim::read(&root.join("package.json"));
-        let manifest: Value = serde_json::from_str(manifest.trim_start_matches('\u{FEFF}')).unwrap_or_default();
-        let lists_us = |section: &&str| !manifest[section]["trueup"].is_null();
-        if ["devDependencies", "dependencies"].iter().any(lists_us) { Self::NpmDependency } else { Self::Other }
+        let text = Text::decode(std::fs::read(root.join("package.json")).unwrap_or_default());
+        let manifest = package_json::FORMAT.parse_or_unknown("package.json", text.as_str());
+        if manifest.dependencies.contains("trueup") { Self::NpmDependency } else { Self::Other }
     }
 
     /// What someone who lacks trueup is told. It has no character that a shell or JSON would need escaped.
@@ -34,18 +35,20 @@ impl InstallRoute {
         }
     }
 
-    /// One line of shell, with no single quote in it.
-    fn line(self, hook: GitHook, arguments: &str) -> String {
-        let notice = self.missing_notice();
+    /// The names by which a hook, which starts in the root, may find trueup. The best is first.
+    fn programs(self) -> &'static [&'static str] {
         match self {
             // `trueup-native` is the binary itself, which saves starting Node. pnpm does not link it.
-            Self::NpmDependency => format!(
-                r#"if trueup=$(PATH=node_modules/.bin:$PATH; command -v trueup-native || command -v trueup); then "$trueup" hook {hook}{arguments}; else echo "{notice}"; fi"#
-            ),
-            Self::Other => format!(
-                r#"if command -v trueup >/dev/null; then trueup hook {hook}{arguments}; else echo "{notice}"; fi"#
-            ),
+            Self::NpmDependency => &["node_modules/.bin/trueup-native", "node_modules/.bin/trueup"],
+            Self::Other => &["trueup"],
         }
+    }
+
+    /// One line of shell. It adds no double quote, since lefthook on Windows passes those on unescaped.
+    fn line(self, hook: GitHook, arguments: &str) -> String {
+        let attempt = |program| format!("command -v {program} >/dev/null; then {program} hook {hook}{arguments}");
+        let attempts: Vec<_> = self.programs().iter().map(attempt).collect();
+        format!("if {}; else echo '{}'; fi", attempts.join("; elif "), self.missing_notice())
     }
 
     /// The line for a hook's shell script.
@@ -57,9 +60,8 @@ impl InstallRoute {
     pub fn lefthook_entries(self, config: &str, hooks: &[GitHook]) -> String {
         let commands = hooks.iter().map(|hook| (*hook, self.lefthook_command(*hook)));
         let settings = |command: &Map<String, Value>, indent: &str, separator: &str| -> String {
-            // YAML and TOML write these values alike.
-            let written = |value: &Value| value.as_str().map_or(value.to_string(), |text| format!("'{text}'"));
-            command.iter().map(|(key, value)| format!("{indent}{key}{separator}{}\n", written(value))).collect()
+            // YAML and TOML write these values as JSON does.
+            command.iter().map(|(key, value)| format!("{indent}{key}{separator}{value}\n")).collect()
         };
         match repo_path::extension(config) {
             Some("toml") => commands

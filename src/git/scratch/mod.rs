@@ -170,11 +170,14 @@ fn symlink(target: &Path, link: &Path) -> std::io::Result<()> {
 
 #[cfg(windows)]
 fn symlink(target: &Path, link: &Path) -> std::io::Result<()> {
-    if link.with_file_name("").join(target).is_dir() {
-        std::os::windows::fs::symlink_dir(target, link)
-    } else {
-        // Without the right to make links, git writes the target as text too.
-        std::os::windows::fs::symlink_file(target, link)
-            .or_else(|_| fs::write(link, target.as_os_str().as_encoded_bytes()))
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+
+    let is_folder = link.with_file_name("").join(target).is_dir();
+    // Most users lack the right to make links. A junction needs none, but cannot be relative.
+    if is_folder && target.is_absolute() {
+        return junction::create(target, link);
     }
+    let linked = if is_folder { symlink_dir(target, link) } else { symlink_file(target, link) };
+    // Without that right, git writes the target as text too.
+    linked.or_else(|_| fs::write(link, target.as_os_str().as_encoded_bytes()))
 }

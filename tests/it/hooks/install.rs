@@ -172,6 +172,7 @@ fn lefthook_keeps_its_hooks_and_gets_lines_to_add() {
     let told = repo.trueup(&["install"]);
     told.exits(2).says("add this to .lefthook.yml").says("use_stdin: true").says("pre-commit is installed");
     assert_eq!(repo.read(".git/hooks/pre-push"), script);
+    assert!(!told.stderr.contains(r#"\""#), "lefthook on Windows would not escape a double quote");
     repo.write(".lefthook.yml", told.stderr.split_once("\n\n").unwrap().1);
     repo.trueup(&["install"]).exits(0).says("pre-push is already run by lefthook");
 

@@ -134,6 +134,32 @@ fn line_endings_that_git_converts_do_not_count_as_a_difference() {
     commit(&repo, &[]).exits(1).says("a.txt:BAD").never_says("temporary worktree");
 }
 
+#[test]
+fn a_clone_with_the_settings_of_git_for_windows() {
+    let origin = filled();
+    origin.write("CLAUDE.md", "AGENTS.md").stage_all();
+    let target = origin.git(&["rev-parse", ":CLAUDE.md"]);
+    origin.git(&["update-index", "--cacheinfo", &format!("120000,{target},CLAUDE.md")]);
+    origin.git(&["commit", "-qm", "a link"]);
+    let settings = ["core.autocrlf=true", "core.symlinks=false", "core.ignoreCase=true", "core.fileMode=false"];
+    let repo = origin.clone_to("laptop", &settings.map(|setting| ["--config", setting]).concat());
+    repo.trueup(&["install"]).exits(0);
+
+    // A name that differs only in case is another name to everyone else.
+    repo.git(&["mv", "src/login.ts", "src/Login.ts"]);
+    commit(&repo, &[]).exits(1).says("AGENTS.md:3").says("1 finding");
+    repo.trueup(&["fix", "--staged"]).exits(0);
+    assert_eq!(repo.read("AGENTS.md"), "# Guide\r\n\r\nLogin lives in `src/Login.ts`.\r\n");
+    commit(&repo, &[]).exits(0);
+    assert!(!repo.git(&["show", "HEAD:AGENTS.md"]).contains('\r'));
+
+    repo.git(&["mv", "src/Login.ts", "src/session.ts"]);
+    repo.trueup(&["fix"]).exits(0);
+    assert_eq!(repo.read("AGENTS.md"), "# Guide\r\n\r\nLogin lives in `src/session.ts`.\r\n");
+    assert_eq!(repo.read("CLAUDE.md"), "AGENTS.md");
+    assert_eq!(repo.git(&["diff", "--name-only"]), "AGENTS.md");
+}
+
 #[cfg(unix)]
 #[test]
 fn unusual_names_reach_a_command_as_they_are() {
