@@ -1,5 +1,6 @@
 //! The audits. Each reads a snapshot and the facts handed to it, opens no file and prints nothing.
 
+pub mod config_paths;
 pub mod context;
 pub mod docs;
 pub mod kit;
@@ -14,8 +15,9 @@ use self::kit::conventions::Conventions;
 use crate::config::Config;
 use crate::snapshot::Snapshot;
 
-pub const ALL: [&dyn Audit; 6] = [
+pub const ALL: [&dyn Audit; 7] = [
     &docs::Docs,
+    &config_paths::ConfigAudit,
     &context::ContextAudit,
     &tracks::TracksAudit,
     &workflows::WorkflowsAudit,

@@ -26,6 +26,13 @@ impl Globs {
         let mut candidates = crate::base::repo_path::with_ancestors(path).filter(|path| !path.is_empty());
         !self.patterns.is_empty() && candidates.any(|path| self.set.is_match(path))
     }
+
+    /// Whether a pattern asks for this file by its name, and does not just take in its whole directory.
+    pub fn names(&self, path: &str) -> bool {
+        let gives_a_name = |index: usize| !self.patterns[index].trim_end_matches('*').ends_with('/');
+        let is_not_everything = |index: &usize| self.patterns[*index].contains(|character| character != '*');
+        !self.patterns.is_empty() && self.set.matches(path).into_iter().filter(is_not_everything).any(gives_a_name)
+    }
 }
 
 impl TryFrom<Vec<String>> for Globs {

@@ -31,13 +31,15 @@ pub(super) fn apply(findings: &mut Vec<Finding>, snapshot: &Snapshot, parsed: &P
     let mut all = std::mem::take(findings).into_iter().peekable();
     while let Some(first) = all.peek() {
         let path = first.location.path.clone();
+        // An agent's file is Markdown whatever its name.
+        let is_a_doc = first.rule.audit() == "docs";
         let in_file = std::iter::from_fn(|| all.next_if(|finding| finding.location.path == path));
         let Ok(text) = snapshot.text(&path) else {
             findings.extend(in_file);
             continue;
         };
         let ignores = if text.as_str().contains(MARKER) {
-            parsed.get_or_insert(text.as_str(), &path, || ignores_in(&path, &text))
+            parsed.get_or_insert(text.as_str(), (&path, is_a_doc), || ignores_in(&path, &text, is_a_doc))
         } else {
             Arc::default()
         };
@@ -55,15 +57,24 @@ fn quotable_line(text: &Text, number: usize) -> Option<String> {
     if line.len() > limits::QUOTED_LINE_BYTES { None } else { Some(line.to_owned()) }
 }
 
-fn ignores_in(path: &str, text: &Text) -> Vec<InlineIgnore> {
+fn ignores_in(path: &str, text: &Text, is_a_doc: bool) -> Vec<InlineIgnore> {
     let source = text.as_str();
-    if !markdown::is_markdown(path) {
-        return hash_comment_ignores(text, 0..source.len());
+    if markdown::is_markdown(path) {
+        return markdown_ignores(text);
     }
-    let document = Document::parse(source);
-    let mut ignores = document.front_matter.clone().map(|yaml| hash_comment_ignores(text, yaml)).unwrap_or_default();
+    let mut ignores = line_comment_ignores(text, 0..source.len());
+    if is_a_doc {
+        ignores.extend(markdown_ignores(text));
+    }
+    ignores
+}
+
+fn markdown_ignores(text: &Text) -> Vec<InlineIgnore> {
+    let source = text.as_str();
+    let document = Document::parse_page(source);
+    let mut ignores = document.front_matter.clone().map(|yaml| line_comment_ignores(text, yaml)).unwrap_or_default();
     for comment in document.comments(source) {
-        let words = source[comment.clone()].trim_start_matches("<!--").trim_end_matches("-->");
+        let words = markdown::comment_text(&source[comment.clone()]);
         ignores.extend(parse(words, || lines_after_html_comment(&document, text, &comment)));
     }
     ignores
@@ -100,6 +111,11 @@ fn lines_after_html_comment(document: &Document, text: &Text, comment: &Span) ->
         return first_line..=first_line;
     };
     let last_line = line_of(last_block.span.start + source[last_block.span.clone()].trim_end().len());
+    if last_block.kind == BlockKind::Html {
+        // The tags and the text between them are blocks of their own.
+        let has_text = |number: &usize| text.line(*number).is_some_and(|line| !line.trim().is_empty());
+        return first_line..=(last_line..).take_while(has_text).last().unwrap_or(last_line).max(first_line);
+    }
     first_line..=last_line.max(first_line)
 }
 
@@ -112,21 +128,22 @@ fn shares_its_line(source: &str, comment: &Span) -> bool {
 /// Several ignore comments may stand above one block.
 fn skip_comments(text: &str) -> &str {
     let mut rest = text.trim_start_matches([' ', '\t', '\r', '\n', '>']);
-    while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|inside| inside.split_once("-->")) {
+    while let Some(after) = markdown::comments_in(rest).next().and_then(|comment| rest.strip_prefix(comment)) {
         rest = after.trim_start();
     }
     rest
 }
 
-/// A `#` comment covers its own line or, standing alone, the next line and all indented under it.
-fn hash_comment_ignores(text: &Text, part: Span) -> Vec<InlineIgnore> {
+/// A `#`, `//` or `/*` comment covers its own line or, standing alone, the next line and all indented under it.
+fn line_comment_ignores(text: &Text, part: Span) -> Vec<InlineIgnore> {
     let mut ignores = Vec::new();
     for (number, line) in (text.position(part.start).line..).zip(text.as_str()[part].lines()) {
         let Some(marker) = line.find(MARKER) else { continue };
-        let Some(code) = line[..marker].trim_end().strip_suffix('#') else { continue };
+        let before = line[..marker].trim_end();
+        let Some(code) = ["#", "//", "/*"].iter().find_map(|mark| before.strip_suffix(mark)) else { continue };
+        let words = line[marker..].split("*/").next().unwrap_or_default();
         let stands_alone = code.trim().is_empty();
-        ignores
-            .extend(parse(&line[marker..], || if stands_alone { entry_after(text, number) } else { number..=number }));
+        ignores.extend(parse(words, || if stands_alone { entry_after(text, number) } else { number..=number }));
     }
     ignores
 }
@@ -135,7 +152,8 @@ fn hash_comment_ignores(text: &Text, part: Span) -> Vec<InlineIgnore> {
 fn entry_after(text: &Text, comment_line: usize) -> RangeInclusive<usize> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let is_list_item = |line: &str| line.trim_start().starts_with("- ");
-    let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    let is_content =
+        |line: &str| !line.trim().is_empty() && !["#", "//"].iter().any(|mark| line.trim_start().starts_with(mark));
     let following = (comment_line + 1..).map_while(|number| Some((number, text.line(number)?)));
     let mut content = following.filter(|(_, line)| is_content(line));
     let Some((first, opening)) = content.next() else { return comment_line..=comment_line };

@@ -74,6 +74,26 @@ impl Node {
         if text.trim().is_empty() { None } else { Some((node, text)) }
     }
 
+    /// Itself and all the values below it, in the order in which they are written.
+    pub fn descendants(&self) -> impl Iterator<Item = &Node> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(node.items().iter().chain(node.pairs().iter().map(|(_, value)| value)).rev());
+            Some(node)
+        })
+    }
+
+    /// The values of a key, at any depth.
+    pub fn find_all<'n>(&'n self, key: &'n str) -> impl Iterator<Item = &'n Node> {
+        self.descendants().filter_map(move |node| node.get(key))
+    }
+
+    /// The text of a scalar, or of each scalar in a list.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self).chain(self.items()).filter_map(Self::as_str)
+    }
+
     pub fn is_blank(&self) -> bool {
         match &self.value {
             Value::Null => true,

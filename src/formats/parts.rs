@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::languages::outline::{Definition, DefinitionKind, placed_definitions};
 use super::markdown::{BlockKind, Document, is_markdown};
-use super::{Span, anchors, json};
+use super::slugs::SlugStyle;
+use super::{Span, json};
 use crate::base::text::Text;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -100,10 +101,11 @@ impl FileParts {
         });
         let mut uses = FxHashMap::<String, usize>::default();
         let (level, _, start) = headings.find(|(_, title, _)| {
-            let slug = anchors::slug(title);
+            let slug = SlugStyle::GitHub.slug(title);
             let count = uses.entry(slug.clone()).and_modify(|count| *count += 1).or_default();
             let anchor = if *count == 0 { slug } else { format!("{slug}-{count}") };
-            anchor == fragment || title.to_lowercase().ends_with(&format!("#{fragment}}}"))
+            let is_a_sites_slug = SlugStyle::ALL.iter().any(|style| style.slug(title) == fragment);
+            anchor == fragment || is_a_sites_slug || title.to_lowercase().ends_with(&format!("#{fragment}}}"))
         })?;
         let end = headings.find(|(other, ..)| *other <= level).map_or(source.len(), |(.., next)| next);
         Some(start..end)

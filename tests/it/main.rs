@@ -5,6 +5,7 @@ mod action;
 mod commands;
 mod compatibility;
 mod config;
+mod config_paths;
 mod context;
 mod docs;
 mod engine;

@@ -13,7 +13,6 @@ use crate::audits::kit::Context;
 use crate::base::repo_path;
 use crate::config::Config;
 use crate::finding::Finding;
-use crate::formats::markdown::is_markdown;
 use crate::snapshot::{Located, Snapshot};
 
 /// The documents that are audited.
@@ -197,7 +196,7 @@ fn cited_areas(doc: &Doc, survey: &DocSurvey, cx: &Context, activity: &Activity)
     let cited: BTreeSet<_> =
         survey.live_paths.iter().filter_map(|(_, path)| directory(path)).filter(|path| !path.is_empty()).collect();
     let outermost = cited.iter().filter(|path| !repo_path::ancestors(path).any(|outer| cited.contains(outer)));
-    let is_code = |path: &&str| !classify::is_for_agents(path, cx.config) || !is_markdown(path);
+    let is_code = |path: &&str| !classify::is_for_agents(path, cx.config) || !classify::is_a_doc(path, cx.config);
     outermost
         .filter_map(|path| {
             let changed = activity.recent_within(path).filter(is_code).collect();

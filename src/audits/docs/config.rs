@@ -5,7 +5,7 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(rename = "Docs")]
 pub struct DocsConfig {
-    /// More files to hold to every rule, as AGENTS.md is.
+    /// More files to hold to every rule, as AGENTS.md is. One that a pattern names need not be Markdown.
     pub agent: crate::config::Globs,
     /// Files in which only proven findings are reported, as in a README.
     pub other: crate::config::Globs,

@@ -34,7 +34,7 @@ impl Doc {
     }
 
     pub fn new(path: &str, kind: DocKind, text: Text) -> Self {
-        let markdown = Document::parse(text.as_str());
+        let markdown = Document::parse_page(text.as_str());
         Self { path: path.to_owned(), kind, text, markdown, derived: Memo::default() }
     }
 

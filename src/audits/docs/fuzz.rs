@@ -6,7 +6,8 @@ use super::mention::Mention;
 use super::references::References;
 use super::{Doc, DocKind};
 use crate::base::text::Text;
-use crate::formats::{anchors, diagram, glob, shell, span_of, yaml};
+use crate::formats::slugs::SlugStyle;
+use crate::formats::{anchors, diagram, glob, script_config, shell, span_of, yaml};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -15,7 +16,7 @@ const PIECES: &[&str] = &[
     "'", "\\", "*", "**", "~~", "{", "}", ",", "#", ":", "=", ":=", "&&", ";", "$", "$(", "${CLAUDE_SKILL_DIR}/",
     "@", "%", "%2", "├── ", "└── ", "│   ", "📁", "é", "İ", "src/", "a.ts", "./", "../", "/", ".", "npm run ",
     "pnpm --filter ", "--bin=", "-p", "make ", "cargo run ", "cd ", "<<EOF", "2>", "paths:", "include ", "define ",
-    "alias ", "tasks:", "&a ", "*a", "never ", "e.g. ", "x",
+    "alias ", "tasks:", "&a ", "*a", "never ", "e.g. ", "x", "{/*", "*/}", "<Note>", "</Note>", "!!! ", "<pre>", " srcset=",
 ];
 
 fn text() -> impl Strategy<Value = String> {
@@ -38,8 +39,8 @@ proptest! {
             prop_assert!(doc.source().get(invocation.subject.clone()).is_some() && doc.source().get(invocation.name.clone()).is_some());
             Mention::of(&doc, &invocation.subject);
         }
-        prop_assert!(anchors::of(&doc.markdown, doc.source()).iter().all(|anchor| *anchor == anchor.to_lowercase()));
-        prop_assert!(doc.markdown.comments(doc.source()).iter().all(|comment| doc.at(comment).starts_with("<!--")));
+        prop_assert!(SlugStyle::ALL.iter().flat_map(|style| anchors::of(&doc.markdown, doc.source(), *style)).all(|anchor| *anchor == anchor.to_lowercase()));
+        prop_assert!(doc.markdown.comments(doc.source()).iter().all(|comment| doc.at(comment).contains(['<', '*'])));
     }
 
     #[test]
@@ -54,6 +55,7 @@ proptest! {
     fn globs_and_yaml_take_any_text(source in text()) {
         prop_assert!(glob::expand_braces(&source).is_none_or(|spellings| !spellings.is_empty()));
         prop_assert!(glob::Glob::new(&source).is_none_or(|glob| source.starts_with(glob.prefix())));
+        prop_assert!(script_config::parse(&source).descendants().all(|node| source.get(node.span.clone()).is_some()));
         match yaml::parse(&source) {
             Ok(node) => prop_assert!(source.get(node.span).is_some()),
             Err(error) => prop_assert!(source.is_char_boundary(error.offset)),

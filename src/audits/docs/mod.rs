@@ -12,8 +12,10 @@ mod life;
 mod memo;
 pub mod mention;
 mod references;
+mod renames;
 mod resolver;
 mod sentence;
+pub mod sites;
 mod survey;
 mod view;
 #[rustfmt::skip]
@@ -27,9 +29,11 @@ use anyhow::Result;
 
 pub use self::claims::links::DEAD_LINK;
 pub use self::claims::paths::DEAD_PATH;
+pub use self::claims::paths::removal::{Fate, Successor};
 pub use self::doc::{Doc, DocKind};
 pub use self::driver::CitationRequest;
 use self::driver::KindEntry;
+pub use self::renames::PathFates;
 pub use self::survey::{DocSurvey, survey};
 use super::kit::{Audit, Context, Focus, Presence};
 use crate::config::Config;

@@ -33,6 +33,12 @@ impl<'a> View<'a> {
         self.cx.past.bases().iter().any(|base| base.change.renamed_from(&doc.path).is_some())
     }
 
+    /// A base is checked only to learn which findings are old. A link that was dead there is an old fault,
+    /// even if less was known then of how its doc is rendered.
+    pub fn is_of_a_base(&self) -> bool {
+        self.cx.snapshot.origin() != self.cx.past.checked().origin()
+    }
+
     /// An earlier snapshot, under the same config and with the same past.
     pub fn of_snapshot<'b>(&self, snapshot: &'b Snapshot) -> View<'b>
     where

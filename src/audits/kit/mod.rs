@@ -4,6 +4,7 @@ pub mod conventions;
 pub mod cycles;
 pub mod duplicates;
 pub mod environment;
+pub mod hosts;
 pub mod lookup;
 pub mod program;
 pub mod read;

@@ -5,12 +5,11 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEn
 use super::{Block, BlockKind, Document, Inline, InlineKind, Link};
 use crate::formats::{Span, span_of};
 
-/// Reads `source` from `body_start` on.
-pub(super) fn build(source: &str, body_start: usize) -> Document {
+/// Reads `body`, which stands for a part of `source`. `shift` maps a span of the first to one of the second.
+pub(super) fn build(source: &str, body: &str, shift: impl Fn(&Span) -> Span) -> Document {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS | Options::ENABLE_FOOTNOTES;
-    let shift = |span: &Span| span.start + body_start..span.end + body_start;
-    let mut events = Parser::new_ext(&source[body_start..], options).into_offset_iter();
+    let mut events = Parser::new_ext(body, options).into_offset_iter();
     let mut builder = DocumentBuilder { source, ..DocumentBuilder::default() };
     for (event, span) in events.by_ref() {
         builder.take(event, shift(&span));

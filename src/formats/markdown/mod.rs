@@ -1,9 +1,11 @@
 //! Markdown as a flat list of blocks, each knowing its heading and the block that introduces it.
 
 mod builder;
+mod unwrap;
 
 use std::sync::Mutex;
 
+use self::unwrap::Unwrapped;
 use super::{Span, span_of};
 use crate::base::limits;
 
@@ -79,12 +81,27 @@ pub struct Link {
 
 impl Document {
     pub fn parse(source: &str) -> Self {
+        Self::with_body(source, |start| {
+            builder::build(source, &source[start..], |span| span.start + start..span.end + start)
+        })
+    }
+
+    /// Also reads the Markdown inside JSX, HTML and admonitions, and knows MDX's comments.
+    pub fn parse_page(source: &str) -> Self {
+        Self::with_body(source, |start| {
+            let body = Unwrapped::of(source, start);
+            builder::build(source, &body.text, |span| body.span_in(source, span))
+        })
+    }
+
+    /// `build` is given the position after the front matter.
+    fn with_body(source: &str, build: impl FnOnce(usize) -> Self) -> Self {
         // The parser's tree can be a hundred times its source, so large ones are built one at a time.
         static LARGE_SOURCE: Mutex<()> = Mutex::new(());
         let _guard = if source.len() > limits::MARKDOWN_BYTES / 8 { Some(LARGE_SOURCE.lock()) } else { None };
         match split_front_matter(source) {
-            Some((yaml, body_start)) => Self { front_matter: Some(yaml), ..builder::build(source, body_start) },
-            None => builder::build(source, 0),
+            Some((yaml, body_start)) => Self { front_matter: Some(yaml), ..build(body_start) },
+            None => build(0),
         }
     }
 
@@ -98,19 +115,34 @@ impl Document {
         std::iter::successors(block.lead_in, |index| self.blocks[*index].lead_in).map(|index| &self.blocks[index])
     }
 
-    /// Every `<!-- … -->` outside code, delimiters included.
+    /// Every `<!-- … -->` and `{/* … */}` outside code, delimiters included.
     pub fn comments(&self, source: &str) -> Vec<Span> {
-        let mut comments = Vec::new();
-        for html in self.blocks.iter().flat_map(|block| block.inlines_of(InlineKind::Html)) {
-            let mut rest = &source[html.span.clone()];
-            while let Some(start) = rest.find("<!--") {
-                let end = rest[start..].find("-->").map_or(rest.len(), |end| start + end + 3);
-                comments.push(span_of(&rest[start..end], source));
-                rest = &rest[end..];
-            }
-        }
-        comments
+        let html = self.blocks.iter().flat_map(|block| block.inlines_of(InlineKind::Html));
+        html.flat_map(|html| comments_in(&source[html.span.clone()])).map(|comment| span_of(comment, source)).collect()
     }
+}
+
+const COMMENT_MARKS: [(&str, &str); 2] = [("<!--", "-->"), ("{/*", "*/}")];
+
+/// The comments in a piece of HTML or JSX, delimiters included.
+pub fn comments_in(mut html: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let opens_here = |(start, _)| {
+            let (_, close) = COMMENT_MARKS.into_iter().find(|(open, _)| html[start..].starts_with(open))?;
+            Some((start, close))
+        };
+        let (start, close) = html.match_indices(['<', '{']).find_map(opens_here)?;
+        let end = html[start..].find(close).map_or(html.len(), |length| start + length + close.len());
+        let comment = &html[start..end];
+        html = &html[end..];
+        Some(comment)
+    })
+}
+
+/// A comment without its delimiters.
+pub fn comment_text(comment: &str) -> &str {
+    let inside = |(open, close): (&str, &str)| Some(comment.strip_prefix(open)?.trim_end_matches(close));
+    COMMENT_MARKS.into_iter().find_map(inside).unwrap_or(comment)
 }
 
 impl Block {

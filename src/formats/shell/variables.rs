@@ -1,6 +1,6 @@
 //! The variables that a path may start with.
 
-/// The directories of the repository that Claude Code's variables stand for, where they are known.
+/// The directories of the repository that the agents' variables stand for, where they are known.
 #[derive(Debug, Default, Clone, Copy)]
 pub struct KnownDirectories<'a> {
     /// Also where the first command runs.
@@ -33,14 +33,17 @@ impl<'a> LeadingVariable<'a> {
 
 impl<'a> KnownDirectories<'a> {
     /// Splits a word that starts at the project or the plugin into that directory, if it is known, and the rest.
-    pub(super) fn split<'w>(self, word: &'w str) -> Option<(Option<&'a str>, &'w str)> {
+    pub fn split<'w>(self, word: &'w str) -> Option<(Option<&'a str>, &'w str)> {
         if let ("$(git rev-parse --show-toplevel)", rest) = split_first_segment(word) {
             return Some((self.project, rest.unwrap_or_default()));
         }
         let variable = LeadingVariable::of(word)?;
         let directory = match (variable.name, variable.default) {
-            ("CLAUDE_PROJECT_DIR", None | Some("." | "$PWD")) => self.project,
-            ("CLAUDE_PLUGIN_ROOT", None) => self.plugin,
+            (
+                "CLAUDE_PROJECT_DIR" | "CURSOR_PROJECT_DIR" | "GEMINI_PROJECT_DIR" | "workspaceFolder",
+                None | Some("." | "$PWD"),
+            ) => self.project,
+            ("CLAUDE_PLUGIN_ROOT" | "CURSOR_PLUGIN_ROOT" | "PLUGIN_ROOT", None) => self.plugin,
             _ => return None,
         };
         Some((directory, variable.rest.unwrap_or_default()))

@@ -126,3 +126,39 @@ fn hooks_in_front_matter_are_checked_where_they_are_run() {
     repo.commit("break").remove("tools/guard.sh");
     assert_eq!(found(&repo, &["--staged"]), ["high missing-hook-script .claude/agents/a.md:8 tools/guard.sh"]);
 }
+
+#[test]
+fn every_hosts_hooks_and_servers_follow_a_renamed_script() {
+    let files = [
+        (".mcp.json", r#"{"mcpServers": {"a": {"command": "python3", "args": ["tools/run.py"]}}}"#),
+        (
+            ".vscode/mcp.json",
+            "// Ours\n{\"servers\": {\"a\": {\"command\": \"node\", \"args\": [\"${workspaceFolder}/tools/run.py\"]}}}",
+        ),
+        (".cursor/hooks.json", r#"{"hooks": {"stop": [{"command": "python3 tools/run.py"}]}}"#),
+        (
+            ".github/hooks/lint.json",
+            r#"{"hooks": {"sessionEnd": [{"type": "command", "bash": "python3 run.py", "cwd": "tools"}]}}"#,
+        ),
+        (".gemini/settings.json", &settings(&[running("python3 $GEMINI_PROJECT_DIR/tools/run.py")])),
+        (".codex/config.toml", "[mcp_servers.a]\ncommand = \"python3\"\nargs = [\"tools/run.py\"]\n"),
+        ("opencode.json", r#"{"mcp": {"a": {"type": "local", "command": ["python3", "tools/run.py"]}}}"#),
+    ];
+    let repo = TestRepo::with(&[&files[..], &[("tools/run.py", "print(1)\n")]].concat());
+    assert_eq!(found(&repo, &[]), NONE);
+    repo.rename("tools/run.py", "tools/serve.py").stage_all();
+    repo.trueup(&["fix", "--staged"]).exits(0);
+    for (path, text) in files {
+        assert_eq!(repo.read(path), text.replace("run.py", "serve.py"));
+    }
+}
+
+#[test]
+fn a_server_that_is_off_or_comes_from_a_package_is_left_alone() {
+    let servers = json!({"mcpServers": {
+        "off": {"command": "node", "args": ["tools/gone.js"], "disabled": true},
+        "package": {"command": "npx", "args": ["-y", "@acme/server", "data/notes"]},
+        "remote": {"url": "https://example.com/mcp"},
+    }});
+    assert_eq!(found(&TestRepo::with(&[(".mcp.json", &servers.to_string())]), &[]), NONE);
+}

@@ -131,3 +131,13 @@ fn scripts_that_outlive_their_skill_stop_nothing_later() {
     repo.remove(".claude/skills/a/SKILL.md").commit("share the skill").commit("later");
     assert_eq!(found(&repo, &[]), ["medium missing-skill-file .claude/skills/a/run.sh:1 SKILL.md"]);
 }
+
+#[test]
+fn a_skill_under_any_hosts_root_may_have_its_publishers_prefix() {
+    let named = |name: &str| format!("---\nname: {name}\ndescription: Fires a kiln\n---\n");
+    let repo = TestRepo::with(&[
+        (".cursor/skills/fire/SKILL.md", &named("acme-fire")),
+        (".github/skills/glaze/SKILL.md", &named("acme-coat")),
+    ]);
+    assert_eq!(found(&repo, &[]), ["medium skill-name .github/skills/glaze/SKILL.md:2 acme-coat"]);
+}

@@ -5,7 +5,8 @@ use super::paths::unmatched::{PathsAndPast, UnmatchedPath};
 use super::{Affected, ClaimKind, Decision, MovedClaim, Resolution, ResolutionOf, Unresolved};
 use crate::audits::docs::Doc;
 use crate::audits::docs::references::{PathForm, Reference, References};
-use crate::audits::docs::resolver::{PathMatch, PathReferent};
+use crate::audits::docs::resolver::{PageLinks, PathMatch, PathReferent, Reading, is_a_route};
+use crate::audits::docs::sites::{self, Site};
 use crate::audits::docs::view::View;
 use crate::finding::{CitedTarget, Finding, Rule};
 use crate::formats::Span;
@@ -15,14 +16,15 @@ pub static DEAD_LINK: Rule = Rule {
     id: "docs/dead-link",
     summary: "A link or image points at a file that is not there.",
     explanation: "\
-Reads Markdown links, images and link definitions, and `href` and `src` in HTML. A link is relative to its file, or with a leading `/` \
-to the repository's root. URLs are not fetched.
+Reads Markdown links, images and link definitions, and `href`, `src`, `srcset` and `poster` in HTML and JSX. A link is relative to its \
+file, or with a leading `/` to the repository's root. In a page of a documentation site it is read as that site reads it, so it may be \
+a route. URLs are not fetched.
 
 The finding is high when the link has worked since it was written, when it has the wrong letter case, when its doc has moved and it \
-leads to another file, and for any dead link in an agent doc. Another dead link is medium in a doc that GitHub renders. In a doc \
-that a site generator may render it could be a route, and is left alone.
+leads to another file, and for any dead link in an agent doc. Another dead link is medium when it is known how the doc is rendered, \
+unless the site may make that page when it is built.
 
-The safe fix follows git's renames, mends letter case, and repoints the relative links of a doc that moved.",
+The safe fix follows git's renames, mends letter case, and repoints the relative links of a doc that moved. A route stays a route.",
     example: "See the [setup guide](docs/setup.md).    (after `git mv docs/setup.md docs/install.md`)",
     ..Rule::DEFAULTS
 };
@@ -42,8 +44,8 @@ impl<'a> ClaimKind<'a> for Links<'a> {
         Self(PathsAndPast::new(view))
     }
 
-    fn trigger(&mut self, _: &'a Base) -> Affected {
-        Affected::by_moved_files()
+    fn trigger(&mut self, base: &'a Base) -> Affected {
+        Affected::by_routes(&base.change)
     }
 
     fn extract(&self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<Reference> {
@@ -58,7 +60,8 @@ impl<'a> ClaimKind<'a> for Links<'a> {
     }
 
     fn resolve(&self, doc: &Doc, doc_path: &str, links: &[Reference]) -> Vec<ResolutionOf<'a, Self>> {
-        let resolve = |link| match self.0.view.paths.match_link(doc, doc_path, link) {
+        let page = PageLinks::new(&self.0.view.paths, doc, doc_path);
+        let resolve = |link| match page.follow(link) {
             PathMatch::Exact(reading) => Resolution::Holds(PathReferent::exactly(reading)),
             // Even one that leads out of the repository may do so only because its doc moved.
             found => Resolution::Fails(found),
@@ -71,10 +74,36 @@ impl<'a> ClaimKind<'a> for Links<'a> {
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
-        UnmatchedPath::new(&DEAD_LINK, &self.0, unresolved, unresolved.problem).decide()
+        let with_earlier_pages = self.with_earlier_pages(unresolved);
+        let found = with_earlier_pages.as_ref().unwrap_or(unresolved.problem);
+        UnmatchedPath::new(&DEAD_LINK, &self.0, unresolved, found).decide()
     }
 
     fn decide_after_move(&self, moved: &MovedClaim<'_, Reference, PathReferent>) -> Option<Finding> {
         retargeted::finding(&DEAD_LINK, &self.0.view, moved)
+    }
+}
+
+impl<'a> Links<'a> {
+    /// A route does not spell out its page's path, so history is asked which removed pages gave it.
+    fn with_earlier_pages(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Option<PathMatch> {
+        let Unresolved { doc, claim: link, problem: PathMatch::Missing { tried, other_case, is_claim }, .. } =
+            unresolved
+        else {
+            return None;
+        };
+        if doc.is_for_agents() || !is_a_route(&link.path) || unresolved.evidence.in_bases().next().is_some() {
+            return None;
+        }
+        let page = PageLinks::new(&self.0.view.paths, doc, &doc.path);
+        let mut tried = tried.clone();
+        for reading in page.readings(link) {
+            let route = Site::without_page_ending(&reading.route);
+            let namesakes =
+                self.0.removed_pages_named(sites::page_name(&format!("{route}.md")), unresolved.evidence.life);
+            let gave_it = namesakes.iter().filter(|path| page.site().routes_by_path(path).iter().any(|it| it == route));
+            tried.extend(gave_it.map(|path| Reading { base: reading.start.clone(), path: (*path).to_owned() }));
+        }
+        Some(PathMatch::Missing { tried, other_case: other_case.clone(), is_claim: *is_claim })
     }
 }

@@ -20,14 +20,18 @@ use serde::de::DeserializeOwned;
 pub use self::evidence::{EarlierReferents, Evidence};
 pub use self::resolution::Resolution;
 use super::Doc;
+use super::edits::{self, Versions};
 use super::mention::Mention;
+use super::sites::{self, route_declarations};
 use super::view::View;
 use crate::base::repo_path;
+use crate::base::text::Text;
 pub use crate::finding::Decision;
 use crate::finding::{CitedTarget, Finding, Reason, Rule};
 use crate::formats::Span;
+use crate::formats::markdown::is_markdown;
 use crate::git::{self, ObjectId};
-use crate::snapshot::Base;
+use crate::snapshot::{Base, Change, FileChange};
 
 /// What a step of a decision gives when the claim is not to be reported.
 pub type Silence = &'static Reason;
@@ -187,6 +191,35 @@ impl Affected {
         Self { by_moved_files: true, ..Self::default() }
     }
 
+    /// The same, and any doc that could link to a page whose route the change takes away.
+    pub fn by_routes(change: &Change) -> Self {
+        let mut affected = Self::by_moved_files();
+        for file in change.files() {
+            let is_in_a_router =
+                sites::is_a_page(&file.path) && (file.path.contains("pages/") || file.path.contains("/page."));
+            if !is_markdown(&file.path) && !is_in_a_router {
+                affected.every_doc |= sites::may_configure_a_site(&file.path);
+            } else if file.is_removal() {
+                affected.add_page_name(&file.path);
+                affected.every_doc |= sites::is_an_index(&file.path) || may_declare_a_route(change, file);
+            } else if edits::is_edit(file) {
+                let differ =
+                    |old: &Text, new: &Text| route_declarations(old.as_str()) != route_declarations(new.as_str());
+                affected.every_doc |= Versions::of(change, file).may_differ(differ);
+            }
+        }
+        affected
+    }
+
+    /// Adds the docs that could link to this page by its path or by its route.
+    pub fn add_page_name(&mut self, path: &str) {
+        self.add_file_name(path, "");
+        self.add_file_name(sites::page_name(path), "");
+        if sites::is_an_index(path) {
+            self.words.extend(["/#", ".#", "index"].map(str::to_owned));
+        }
+    }
+
     /// Adds the docs that hold this file's name, followed by `suffix`.
     pub fn add_file_name(&mut self, path: &str, suffix: &str) {
         let name = repo_path::file_name(path);
@@ -196,6 +229,12 @@ impl Affected {
             self.words.insert(format!("{name}{suffix}"));
         }
     }
+}
+
+/// Whether the old version of a page may have had a route that its name does not show.
+fn may_declare_a_route(change: &Change, file: &FileChange) -> bool {
+    let [old, _] = change.contents(file);
+    old.map_or(true, |old| !route_declarations(Text::decode(old).as_str()).is_empty())
 }
 
 /// How a message names the commit that did something. `None` is the change being checked.

@@ -16,13 +16,15 @@ pub use self::places::{
 };
 pub use self::published::{plugin_directory, skill_directory};
 use self::records::{RecordSign, RecordSigns};
-use self::sites::Sites;
+use self::sites::SiteSigns;
 use super::resolver::names::PathFinder;
 use super::{Doc, DocKind};
+use crate::audits::kit::hosts;
 use crate::base::repo_path;
 use crate::config::Config;
 use crate::finding::Reason;
 use crate::formats::markdown::is_markdown;
+use crate::formats::site_syntax::SiteSyntax;
 use crate::snapshot::Snapshot;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,7 +41,8 @@ static ARCHIVED: Reason = Reason::new("archived", "its folder is an archive");
 static SCAFFOLD: Reason = Reason::new("scaffold", "it describes a project that will be made from this template");
 static LOADED_BY_AGENTS: Reason = Reason::new("loaded-by-agents", "coding agents load a file of this name or place");
 static LINKED_FOR_AGENTS: Reason = Reason::new("linked-for-agents", "an agent doc is a symbolic link to it");
-static IMPORTED: Reason = Reason::new("imported", "an agent doc imports it, which outweighs its name");
+static IMPORTED: Reason = Reason::new("imported", "an agent doc imports it");
+static SKILL_REFERENCE: Reason = Reason::new("skill-reference", "it is one of a skill's references");
 static IN_NAVIGATION: Reason = Reason::new("in-navigation", "a site's navigation lists it, which outweighs its name");
 static ORDINARY: Reason = Reason::new("ordinary", "it is Markdown, and neither for agents nor a record");
 
@@ -50,7 +53,7 @@ pub struct Classifier<'a> {
     config: &'a Config,
     records: RecordSigns<'a>,
     imported: OnceLock<imports::Imported>,
-    sites: OnceLock<Sites>,
+    sites: OnceLock<SiteSigns>,
 }
 
 impl<'a> Classifier<'a> {
@@ -78,23 +81,28 @@ impl<'a> Classifier<'a> {
             _ if linked.contains(path) => checked_as(DocKind::Agent, &LINKED_FOR_AGENTS),
             classification => classification,
         };
-        markdown_files(snapshot).filter(|path| is_wanted(path)).map(|path| (path, classify(path))).collect()
+        doc_files(snapshot, self.config).filter(|path| is_wanted(path)).map(|path| (path, classify(path))).collect()
     }
 
     pub fn of_path(&self, path: &str) -> Classification {
         if let Some(classification) = by_name_and_place(path, self.config) {
             return classification;
         }
+        if self.imported().is_loaded(path) {
+            return checked_as(DocKind::Agent, &IMPORTED);
+        }
         if copies::is_in_a_borrowed_project(self.checked, path) {
             return left_out(&FOREIGN);
         }
         match self.records.sign_of(path) {
-            Some(_) if self.imported().is_loaded(path) => checked_as(DocKind::Other, &IMPORTED),
             Some(RecordSign::Weak(_)) if self.sites().navigation_lists(path) => {
                 checked_as(DocKind::Other, &IN_NAVIGATION)
             }
             Some(RecordSign::Weak(reason) | RecordSign::Strong(reason)) => left_out(reason),
             None if places::is_in_a_scaffold(path) && !places::is_readme(path) => left_out(&SCAFFOLD),
+            None if published::is_a_skills_reference(self.checked, path) => {
+                checked_as(DocKind::Agent, &SKILL_REFERENCE)
+            }
             None => checked_as(DocKind::Other, &ORDINARY),
         }
     }
@@ -104,8 +112,7 @@ impl<'a> Classifier<'a> {
         if doc.is_for_agents() || by_config(&doc.path, self.config).is_some() {
             return None;
         }
-        let reason = notice::in_doc(doc, || self.sites().may_render(&doc.path))?;
-        if self.imported().is_loaded(&doc.path) { None } else { Some(reason) }
+        notice::in_doc(doc, || self.sites().may_render(&doc.path))
     }
 
     /// Whether an agent loads the files that this doc names as `@path`.
@@ -131,33 +138,40 @@ impl<'a> Classifier<'a> {
             && !places::is_a_template(&doc.path)
             && skill_directory(self.checked, &doc.path).is_none_or(str::is_empty)
             && !self.sites().may_render(&doc.path)
+            && *doc.derived(|doc| SiteSyntax::of(&doc.markdown, doc.source())) == SiteSyntax::None
     }
 
     fn imported(&self) -> &imports::Imported {
         self.imported.get_or_init(|| imports::Imported::of(self.checked, &agent_docs(self.checked, self.config)))
     }
 
-    fn sites(&self) -> &Sites {
-        self.sites.get_or_init(|| Sites::of(self.checked))
+    fn sites(&self) -> &SiteSigns {
+        self.sites.get_or_init(|| SiteSigns::of(self.checked))
     }
 }
 
 /// In path order.
 pub fn agent_docs<'s>(snapshot: &'s Snapshot, config: &Config) -> Vec<&'s str> {
     let linked = linked_for_agents(snapshot, config);
-    markdown_files(snapshot).filter(|path| is_for_agents(path, config) || linked.contains(*path)).collect()
+    doc_files(snapshot, config).filter(|path| is_for_agents(path, config) || linked.contains(*path)).collect()
 }
 
 pub fn is_for_agents(path: &str, config: &Config) -> bool {
     by_name_and_place(path, config).is_some_and(|classification| classification.kind == Some(DocKind::Agent))
 }
 
-fn markdown_files(snapshot: &Snapshot) -> impl Iterator<Item = &str> {
-    snapshot.files_below("").filter(|(path, entry)| is_markdown(path) && entry.kind.is_file()).map(|(path, _)| path)
+/// Whether a file is read as Markdown, as an agent's files are whatever their names.
+pub fn is_a_doc(path: &str, config: &Config) -> bool {
+    is_markdown(path) || hosts::is_a_plain_rule_file(path) || config.docs.agent.names(path)
+}
+
+fn doc_files<'s>(snapshot: &'s Snapshot, config: &Config) -> impl Iterator<Item = &'s str> {
+    let docs = snapshot.files_below("").filter(|(path, entry)| is_a_doc(path, config) && entry.kind.is_file());
+    docs.map(|(path, _)| path)
 }
 
 fn linked_for_agents(snapshot: &Snapshot, config: &Config) -> BTreeSet<String> {
-    let links = snapshot.links().iter().filter(|path| is_markdown(path) && is_for_agents(path, config));
+    let links = snapshot.links().iter().filter(|path| is_a_doc(path, config) && is_for_agents(path, config));
     links.filter_map(|path| snapshot.file_at(path)).collect()
 }
 

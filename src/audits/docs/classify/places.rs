@@ -1,37 +1,27 @@
 //! What a file's path alone says of it.
 
 use crate::audits::docs::vocabulary::{self, WordList};
+use crate::audits::kit::hosts;
 use crate::base::repo_path;
-
-const MEMORY_FILES: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"];
-const AGENT_DIRECTORIES: [&str; 6] = [
-    ".claude/context/",
-    ".claude/rules/",
-    ".claude/agents/",
-    ".claude/commands/",
-    ".cursor/rules/",
-    ".github/instructions/",
-];
 
 /// Whether an agent loads this file without being asked.
 pub fn is_memory_file(path: &str) -> bool {
     // On macOS and Windows any letter case is loaded. Deeper down, `agents.md` is a page about agents.
-    let is_in_any_case = |name: &&str| path.trim_start_matches(".claude/").eq_ignore_ascii_case(name);
-    MEMORY_FILES.contains(&repo_path::file_name(path))
-        || MEMORY_FILES.iter().any(is_in_any_case)
-        || is_below(path, ".claude/rules/")
+    let is_in_any_case = |name: &str| path.trim_start_matches(".claude/").eq_ignore_ascii_case(name);
+    // `agent.md` is as likely to be a page about a product's agent.
+    let is_it = |name: &str| repo_path::ends_with(path, name) || (name != "AGENT.md" && is_in_any_case(name));
+    hosts::memory_files().any(is_it) || is_below(path, ".claude/rules/")
 }
 
 /// Claude Code and Gemini CLI expand `@path` in their own files. AGENTS.md has no such syntax.
 pub fn always_imports(path: &str) -> bool {
-    is_memory_file(path) && !repo_path::file_name(path).eq_ignore_ascii_case("AGENTS.md")
+    let name = repo_path::file_name(path).to_ascii_uppercase();
+    is_below(path, ".claude/rules/")
+        || (is_memory_file(path) && (name.starts_with("CLAUDE.") || name.starts_with("GEMINI.")))
 }
 
 pub fn is_agent_doc(path: &str) -> bool {
-    is_memory_file(path)
-        || repo_path::file_name(path) == "SKILL.md"
-        || path.ends_with(".github/copilot-instructions.md")
-        || AGENT_DIRECTORIES.iter().any(|directory| is_below(path, directory))
+    is_memory_file(path) || repo_path::file_name(path) == "SKILL.md" || hosts::is_in_an_agents_folder(path)
 }
 
 pub fn is_readme(path: &str) -> bool {

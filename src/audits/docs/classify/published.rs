@@ -16,6 +16,15 @@ pub fn skill_directory<'p>(snapshot: &Snapshot, doc_path: &'p str) -> Option<&'p
     repo_path::ancestors(doc_path).find(|above| snapshot.entry(&repo_path::child(above, "SKILL.md")).is_some())
 }
 
+/// Whether a doc lies in the `references` folder of a skill, which an agent reads as it does the skill itself.
+pub fn is_a_skills_reference(snapshot: &Snapshot, doc_path: &str) -> bool {
+    let is_in_its_references = |skill| {
+        let folder = repo_path::strip_directory(doc_path, skill).and_then(|below| below.split_once('/'));
+        matches!(folder, Some(("reference" | "references", _)))
+    };
+    doc_path.contains("reference") && skill_directory(snapshot, doc_path).is_some_and(is_in_its_references)
+}
+
 /// The root of the Claude Code plugin that a doc is part of. A marketplace may list a plugin that has no manifest.
 pub fn plugin_directory<'p>(snapshot: &Snapshot, doc_path: &'p str) -> Option<&'p str> {
     let has = |directory: &str, name| snapshot.entry(&repo_path::child(directory, name)).is_some();

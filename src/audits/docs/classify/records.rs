@@ -151,7 +151,12 @@ fn version_in(name: &str) -> Option<Vec<u32>> {
 fn sign_of_name(path: &str) -> Option<RecordSign> {
     let name = repo_path::file_name(path);
     if vocabulary::PAGES_NAMED_BY_THEIR_FOLDER.contains(name) {
-        return sign_of_title(repo_path::file_name(repo_path::parent(path)));
+        let folder = repo_path::file_name(repo_path::parent(path));
+        // The page of such a folder is no more of a record than the others in it.
+        if places::is_one_of(folder, &vocabulary::DOUBTFUL_RECORD_DIRECTORIES) {
+            return None;
+        }
+        return sign_of_title(folder);
     }
     // The first dot may start a language code, as in `CHANGELOG.zh-CN.md`.
     let stems = [name.rsplit_once('.'), name.split_once('.')].into_iter().flatten().map(|(stem, _)| stem);

@@ -1,33 +1,35 @@
-//! The documentation sites in a repository: which docs they may render, and which their navigation lists.
+//! The signs of any documentation site, whether or not its generator is known: which docs it may render, and lists.
 
 use super::places;
+use crate::audits::docs::sites::files_named;
 use crate::audits::docs::vocabulary;
 use crate::base::repo_path;
 use crate::snapshot::Snapshot;
 
 /// How the path of a generator's config ends, up to its extension.
 #[rustfmt::skip]
-const CONFIGS: [&str; 24] = [
+const CONFIGS: [&str; 27] = [
     ".gitbook.", ".readthedocs.", ".vitepress/config.", ".vuepress/config.", "_config.y", "_quarto.", "_sidebar.",
     "astro.config.", "book.toml", "conf.py", "docfx.", "docs.json", "docs.yml", "docusaurus.config.", "hugo.",
     "mint.json", "mix.exs", "mkdocs.", "nuxt.config.", "rspress.config.", "source.config.", "SUMMARY.md",
-    "theme.config.", "zensical.",
+    "theme.config.", "zensical.", "_toctree.", "_toc.yml", "myst.yml",
 ];
 /// The same, for the files that list a site's pages.
 #[rustfmt::skip]
-const NAVIGATIONS: [&str; 14] = [
+const NAVIGATIONS: [&str; 18] = [
     ".vitepress/config.", ".vuepress/config.", "_quarto.", "_sidebar.", "_toc.", "astro.config.", "docs.json",
-    "docs.yml", "mint.json", "mkdocs.", "sidebars.", "SUMMARY.md", "toc.yml", "zensical.",
+    "docs.yml", "mint.json", "mkdocs.", "sidebars.", "SUMMARY.md", "toc.yml", "zensical.", "_toctree.", "myst.yml",
+    "_meta.", ".nav.yml",
 ];
 
-pub struct Sites {
+pub struct SiteSigns {
     /// The directory of each config.
     roots: Vec<String>,
     /// The text of every navigation file.
     navigation: String,
 }
 
-impl Sites {
+impl SiteSigns {
     pub fn of(snapshot: &Snapshot) -> Self {
         let roots = CONFIGS.iter().flat_map(|name| files_named(snapshot, name)).map(|file| file.root.to_owned());
         let navigations = NAVIGATIONS.iter().flat_map(|name| files_named(snapshot, name));
@@ -59,24 +61,6 @@ impl Sites {
                 && !self.navigation[at + ending.len()..].starts_with(is_in_a_name)
         })
     }
-}
-
-struct SiteFile<'s> {
-    path: &'s str,
-    /// The directory that its name is relative to.
-    root: &'s str,
-}
-
-fn files_named<'s>(snapshot: &'s Snapshot, name: &'s str) -> impl Iterator<Item = SiteFile<'s>> {
-    snapshot.paths_containing(name).filter_map(move |path| {
-        let (above, extension) = path.rsplit_once(name)?;
-        let is_the_name = (above.is_empty() || above.ends_with('/')) && !extension.contains('/');
-        let is_a_page_or_workflow = extension.starts_with("md") || above.ends_with("workflows/");
-        if !is_the_name || is_a_page_or_workflow || places::is_foreign(path) {
-            return None;
-        }
-        Some(SiteFile { path, root: above.trim_end_matches('/') })
-    })
 }
 
 /// A file that the forge itself shows to visitors.

@@ -6,10 +6,11 @@ use std::sync::OnceLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use crate::audits::docs::claims::{Affected, is_written_as_is};
-use crate::audits::docs::classify::imports;
+use crate::audits::docs::classify::{self, imports};
 use crate::audits::docs::edits;
 use crate::base::repo_path;
-use crate::formats::markdown::{is_markdown, split_front_matter};
+use crate::config::Config;
+use crate::formats::markdown::split_front_matter;
 use crate::snapshot::{Change, EntryKind, FileChange, Snapshot};
 
 /// Past this many removed files, any glob is taken to be affected.
@@ -163,8 +164,8 @@ fn is_or_was_a_symlink(file: &FileChange) -> bool {
 }
 
 /// The docs that a change adds or edits, with those that they import.
-pub fn changed_docs(change: &Change, snapshot: &Snapshot) -> BTreeSet<String> {
-    let changed = change.files().iter().filter(|file| is_markdown(&file.path) && !file.is_removal());
+pub fn changed_docs(change: &Change, snapshot: &Snapshot, config: &Config) -> BTreeSet<String> {
+    let changed = change.files().iter().filter(|file| classify::is_a_doc(&file.path, config) && !file.is_removal());
     let mut docs: BTreeSet<_> = changed.map(|file| file.path.clone()).collect();
     docs.extend(imports::reached_from(snapshot, docs.iter().cloned().collect()));
     docs

@@ -133,7 +133,7 @@ impl<'a> Triggers<'a> {
             outcome.absorb(unread);
         }
         Self {
-            changed_docs: affected::changed_docs(&base.change, cx.snapshot),
+            changed_docs: affected::changed_docs(&base.change, cx.snapshot, cx.config),
             moved_files: MovedFiles::of(&base.change, cx.snapshot),
             filters,
         }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Moment;
 use super::text::TextSearch;
 use crate::audits::docs::memo::Memo;
+use crate::audits::kit::hosts;
 use crate::cache::{Cache, digest};
 use crate::formats::markdown::is_markdown;
 use crate::git::{History, ObjectId, PastCommit, Touch, TouchKind};
@@ -108,7 +109,8 @@ impl<'a> DocHistories<'a> {
             return false;
         }
         let start = if history.is_read() { None } else { Some(*touch.commit) };
-        let removals = || history.back_to(start).removals_below("").filter(|touch| is_markdown(touch.path));
+        let is_a_doc = |path| is_markdown(path) || hosts::is_a_plain_rule_file(path);
+        let removals = || history.back_to(start).removals_below("").filter(|touch| is_a_doc(touch.path));
         let commits = || removals().map(|touch| touch.commit.id).collect();
         self.commits_that_removed_a_doc.get(start, commits).contains(&touch.commit.id)
     }

@@ -4,7 +4,7 @@
 use super::{PathForm, ReferenceCollector};
 use crate::formats::glob;
 
-const KEYS: [&str; 3] = ["paths", "globs", "applyTo"];
+const KEYS: [&str; 4] = ["paths", "globs", "applyTo", "fileMatchPattern"];
 
 impl<'a> ReferenceCollector<'a> {
     pub(super) fn front_matter(&mut self) {

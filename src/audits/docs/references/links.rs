@@ -14,8 +14,16 @@ impl<'a> ReferenceCollector<'a> {
     }
 
     pub(super) fn html_links(&mut self, html: &Span) {
-        for value in anchors::attribute_values(self.doc.source(), html, &["href", "src"]) {
-            let written = self.doc.at(&value);
+        let doc = self.doc;
+        let values = |names| anchors::attribute_values(doc.source(), html, names).map(|value| doc.at(&value));
+        // Each image of a `srcset` may be followed by its width. A `data:` URL has commas of its own.
+        let sets = values(&["srcset"]).filter(|set| !set.contains("data:"));
+        let candidates = sets.flat_map(str::split_whitespace).flat_map(|word| {
+            word.split(move |character| character == ',' && !word.contains("//")).filter(|part| !is_a_size(part))
+        });
+        let properties = anchors::property_values(doc.source(), html, &["href", "link", "to"]);
+        let routes = values(&["to"]).chain(properties).filter(|route| route.starts_with(['/', '.']));
+        for written in values(&["href", "src", "poster"]).chain(candidates).chain(routes) {
             self.link(written, &written.replace("&amp;", "&"));
         }
     }
@@ -37,4 +45,9 @@ impl<'a> ReferenceCollector<'a> {
 
 fn without_suffix(destination: &str) -> &str {
     destination.split(['#', '?']).next().unwrap_or_default()
+}
+
+/// As `2x` and `480w` are.
+fn is_a_size(word: &str) -> bool {
+    word.trim_end_matches(['x', 'w']).parse::<f32>().is_ok()
 }

@@ -45,12 +45,14 @@ pub enum PathVariable {
     SkillDirectory,
     PluginRoot,
     ProjectDirectory,
+    /// Cursor's `mdc:`, which is the folder that holds `.cursor`.
+    CursorProject,
 }
 
 impl PathVariable {
     /// Whether it stands for the files that come with the doc, wherever that is installed.
     pub fn leads_into_own_folder(self) -> bool {
-        self != Self::ProjectDirectory
+        matches!(self, Self::SkillDirectory | Self::PluginRoot)
     }
 }
 
@@ -221,6 +223,9 @@ fn draws_branches(text: &str) -> bool {
 }
 
 fn split_variable(word: &str) -> (Option<PathVariable>, &str) {
+    if let Some(rest) = word.strip_prefix("mdc:") {
+        return (Some(PathVariable::CursorProject), rest);
+    }
     let Some(LeadingVariable { name, default: None, rest: Some(rest) }) = LeadingVariable::of(word) else {
         return (None, word);
     };

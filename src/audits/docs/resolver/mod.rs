@@ -4,15 +4,20 @@ mod globs;
 mod matches;
 pub mod names;
 mod nearby;
+mod page_links;
 mod plausibility;
 mod trees;
+
+use std::sync::OnceLock;
 
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::matches::{Closeness, PathMatch, PathReferent, Reading};
 use self::names::PathFinder;
 use self::nearby::{NamedDirectories, NearbyDirectories};
+pub use self::page_links::{PageLinks, is_a_route};
 use super::references::{PathForm, PathVariable, Reference, shape};
+use super::sites::Sites;
 use super::{Doc, classify, vocabulary};
 use crate::base::repo_path;
 use crate::finding::Reason;
@@ -26,11 +31,16 @@ static EMPTY_FOLDER: Reason =
 pub struct Resolver<'a> {
     pub snapshot: &'a Snapshot,
     names: PathFinder<'a>,
+    sites: OnceLock<Sites<'a>>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, names: PathFinder::new(snapshot) }
+        Self { snapshot, names: PathFinder::new(snapshot), sites: OnceLock::new() }
+    }
+
+    pub fn sites(&self) -> &Sites<'a> {
+        self.sites.get_or_init(|| Sites::of(self.snapshot))
     }
 
     pub fn names(&self) -> &PathFinder<'a> {
@@ -63,8 +73,8 @@ impl<'a> Resolver<'a> {
         matches
     }
 
-    /// A link means the same whatever stands around it.
-    pub fn match_link(&self, doc: &Doc, doc_path: &str, link: &Reference) -> PathMatch {
+    /// As the forge reads it. A link means the same whatever stands around it.
+    fn match_link_as_a_path(&self, doc: &Doc, doc_path: &str, link: &Reference) -> PathMatch {
         self.match_one(doc, doc_path, link, &NearbyDirectories::default())
     }
 
@@ -169,6 +179,10 @@ impl<'a> Resolver<'a> {
     fn bases(&self, doc_path: &str, reference: &Reference, nearby: &NearbyDirectories) -> Vec<String> {
         let mut bases = match reference.variable {
             Some(PathVariable::ProjectDirectory) => vec![String::new()],
+            Some(PathVariable::CursorProject) => {
+                let holds_cursor = |above: &&str| self.snapshot.contains(&repo_path::child(above, ".cursor"));
+                vec![repo_path::ancestors(doc_path).find(holds_cursor).unwrap_or_default().to_owned()]
+            }
             Some(PathVariable::SkillDirectory) => {
                 Vec::from_iter(classify::skill_directory(self.snapshot, doc_path).map(str::to_owned))
             }

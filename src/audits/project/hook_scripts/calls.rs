@@ -25,7 +25,8 @@ impl ScriptCall {
         }
         let has_variable = self.written != self.word.relative;
         // The shell would look a bare name up in `PATH`.
-        let would_be_bare = !has_variable && !relative.contains('/');
+        let is_an_argument = !self.needs_run_bit && !is_for_windows(path);
+        let would_be_bare = !is_an_argument && !has_variable && !relative.contains('/');
         let prefix = if self.word.relative.starts_with("./") || would_be_bare { "./" } else { "" };
         Some(format!("{prefix}{relative}"))
     }

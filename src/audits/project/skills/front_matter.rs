@@ -26,7 +26,7 @@ pub static NAME: Rule = Rule {
     severity: Severity::Medium,
     summary: "A skill's name is missing or does not fit its folder.",
     explanation: "Some agents know a skill by its `name` and others by its folder, so the two must be equal, apart from \
-        a `prefix:`. A missing name is low in `.claude/skills/`, where the folder's name stands in for it.",
+        a `prefix:` or a publisher's `prefix-`. A missing name is low in `.claude/skills/`, where the folder's name stands in for it.",
     example: "skills/release/SKILL.md has `name: deploy`",
     ..Rule::DEFAULTS
 };
@@ -100,7 +100,9 @@ impl Skill {
         let mut findings = Vec::new();
         let real_folder = file_name(repo_path::parent(&source.path));
         let mut folders = self.folder_names.iter().map(String::as_str).chain([real_folder]);
-        if !folders.any(|folder| [bare, name].iter().any(|name| name.nfkc().eq(folder.nfkc()))) {
+        // Skills from many places share one namespace, so a publisher may put its own name before each.
+        let without_publisher = bare.split_once('-').map_or(bare, |(_, rest)| rest);
+        if !folders.any(|folder| [bare, name, without_publisher].iter().any(|name| name.nfkc().eq(folder.nfkc()))) {
             let folder = self.folder_names.first().map_or(real_folder, String::as_str);
             let message = format!("the skill is named `{name}`, but its folder is `{folder}`");
             let renamed = quoted(&format!("{}{folder}", &name[..name.len() - bare.len()]));

@@ -10,8 +10,8 @@ use self::front_matter::{DESCRIPTION, FRONT_MATTER, LIMITS, NAME, Skill, quoted}
 use super::hook_scripts::SETTINGS;
 use super::inspection::Inspection;
 use super::part::Part;
-use crate::audits::kit::Presence;
 use crate::audits::kit::lookup::once_existed;
+use crate::audits::kit::{Presence, hosts};
 use crate::audits::wazir::MANIFEST;
 use crate::base::repo_path::{child, file_name, parent, strip_directory};
 use crate::finding::{Edit, Finding, Fix, Location, Rule, Safety, Severity};
@@ -23,7 +23,6 @@ const SKILL_FILE: &str = "SKILL.md";
 const CLAUDE_ROOT: &str = ".claude/skills";
 /// Any project may have a folder of this name.
 const PLAIN_ROOT: &str = "skills";
-const ROOTS: [&str; 3] = [CLAUDE_ROOT, ".agents/skills", PLAIN_ROOT];
 /// Folders that hold what several skills use.
 const SUPPORT_FOLDERS: [&str; 12] = [
     "assets",
@@ -61,14 +60,18 @@ pub(super) static PART: Part = Part {
         watch.changes_ignores
             || watch.change.touches(MANIFEST)
             || watch.touches(SETTINGS)
-            || ROOTS.iter().any(|root| watch.touches_tree(root))
+            || possible_roots().any(|root| watch.touches_tree(root))
     },
     check,
 };
 
+fn possible_roots() -> impl Iterator<Item = &'static str> {
+    hosts::skill_roots().chain([PLAIN_ROOT])
+}
+
 /// Each root that holds skills, with its real path.
 fn roots(snapshot: &Snapshot) -> impl Iterator<Item = (&'static str, String)> {
-    ROOTS.into_iter().filter_map(|root| {
+    possible_roots().filter_map(|root| {
         let Located::Directory(real) = snapshot.locate(root) else { return None };
         let has_any_skill = || folders(snapshot, &real).iter().any(|folder| !skills_in(snapshot, folder).is_empty());
         if root == PLAIN_ROOT && !snapshot.contains(MANIFEST) && !has_any_skill() {

@@ -131,6 +131,9 @@ impl UnmatchedPath<'_, '_> {
         is_claim: bool,
     ) -> Result<DeadPath, Silence> {
         let likeliest = tried.iter().rev().max_by_key(|reading| self.existing_depth(reading)).ok_or(&NOT_A_CLAIM)?;
+        if self.reference.form == PathForm::Link && !self.doc.is_for_agents() && self.view.is_of_a_base() {
+            return Ok(DeadPath::Unfounded { place: likeliest.clone(), other_case: None });
+        }
         let earlier_file = if self.may_name_an_earlier_file() { self.earlier_file(tried) } else { None };
         if !is_claim && earlier_file.is_none() {
             return Err(&NOT_A_CLAIM);
@@ -140,7 +143,9 @@ impl UnmatchedPath<'_, '_> {
             PathForm::Import => self.is_not_a_package()?,
             PathForm::Link if self.works_from_the_original() => return Err(&WORKS_FROM_THE_ORIGINAL),
             // One that names a file which was here is no route either.
-            PathForm::Link if earlier_file.is_some() || self.view.classifier.is_rendered_by_the_forge(self.doc) => {}
+            PathForm::Link if earlier_file.is_some() => {}
+            PathForm::Link if let Some(verdict) = self.is_dead_on_its_site() => verdict?,
+            PathForm::Link if self.view.classifier.is_rendered_by_the_forge(self.doc) => {}
             _ if !self.doc.is_for_agents() => return Err(&UNPROVEN),
             PathForm::Link => {}
             _ => {

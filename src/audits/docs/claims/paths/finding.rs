@@ -7,10 +7,11 @@ use super::unmatched::UnmatchedPath;
 use crate::audits::docs::claims::when;
 use crate::audits::docs::classify;
 use crate::audits::docs::references::{PathForm, shape};
-use crate::audits::docs::resolver::{Closeness, PathMatch, Reading, suffix_of};
+use crate::audits::docs::resolver::{Closeness, PageLinks, PathMatch, Reading, is_a_route, suffix_of};
 use crate::base::repo_path;
 use crate::base::wording::nearest;
 use crate::finding::{Finding, Fix, Safety, Severity};
+use crate::formats::markdown::is_markdown;
 use crate::git;
 
 pub enum DeadPath {
@@ -63,6 +64,11 @@ impl UnmatchedPath<'_, '_> {
         let is_written_in_full = suffix_of(shown) == then.path;
         let subject =
             if is_written_in_full { format!("`{shown}`") } else { format!("`{shown}` meant `{}`, which", then.path) };
+        let repoint = |target: &str, safety| {
+            let repointing =
+                Repointing { view: self.view, doc: self.doc, reference: self.reference, place: &place, target };
+            repointing.fix(then, &meaning.moment.doc_path, safety)
+        };
         match &meaning.fate {
             Fate::Renamed { to, by } => {
                 let safety = if self.is_sure_of(meaning, &place, to) { Safety::Safe } else { Safety::Unsafe };
@@ -72,7 +78,7 @@ impl UnmatchedPath<'_, '_> {
                     format!("{subject} was renamed to `{}`{commit}", to.path),
                     &format!("now `{}`", to.path),
                 )
-                .with_fix(self.repoint(&place, &to.path, safety))
+                .with_fix(repoint(&to.path, safety))
                 .with_severity(if self.is_only_out_of_date(meaning) { Severity::Note } else { self.rule.severity })
                 .caused_by(&to.path)
             }
@@ -80,11 +86,11 @@ impl UnmatchedPath<'_, '_> {
                 let (target, old_place) = (&then.path, &meaning.moment.doc_path);
                 let message =
                     format!("`{shown}` no longer leads to `{target}`, because this file moved from `{old_place}`");
-                self.new_finding(message, "relative to the old place").with_fix(self.repoint(
-                    &place,
-                    target,
-                    Safety::Safe,
-                ))
+                self.new_finding(message, "relative to the old place").with_fix(repoint(target, Safety::Safe))
+            }
+            Fate::Unmoved if self.reference.form == PathForm::Link => {
+                let message = format!("`{shown}` no longer leads to `{}`, whose route has changed", then.path);
+                self.new_finding(message, "the old route").with_fix(repoint(&then.path, Safety::Safe))
             }
             Fate::Deleted { by } if !self.reference.is_glob() => {
                 let removed = format!("removed {}", when(*by));
@@ -136,7 +142,10 @@ impl UnmatchedPath<'_, '_> {
 
     /// A link or an import can look right and still be read from another directory than its author thought.
     fn looked_up_from(&self, place: &Reading) -> String {
-        if self.has_exact_meaning() && !place.base.is_empty() {
+        let page = PageLinks::new(&self.view.paths, self.doc, &self.doc.path);
+        if self.reference.form == PathForm::Link && is_a_route(&self.reference.path) && page.site().is_known() {
+            format!(" on the {} site", page.site().name())
+        } else if self.has_exact_meaning() && !place.base.is_empty() && place.base != self.doc.path {
             format!(" from `{}/`", place.base)
         } else {
             String::new()
@@ -195,15 +204,20 @@ impl UnmatchedPath<'_, '_> {
         let (path, form) = (&self.reference.path, self.reference.form);
         let is_for_agents = self.doc.is_for_agents();
         match form {
-            // Broken as a link, but an agent that reads it from the root finds the file.
-            PathForm::Link if is_for_agents && !path.starts_with('.') && self.view.paths.exists(suffix_of(path)) => {
-                Severity::Note
-            }
+            PathForm::Link if is_for_agents && self.an_agent_would_find_it() => Severity::Note,
             _ if shape::is_placeholder(path) && form != PathForm::Scope => Severity::Note,
             PathForm::Import => Severity::High,
             PathForm::Link if is_for_agents => Severity::High,
             _ => Severity::Medium,
         }
+    }
+
+    /// It is broken as a link, but an agent that reads it from the root, or from its skill's folder, finds the file.
+    fn an_agent_would_find_it(&self) -> bool {
+        let (paths, path) = (&self.view.paths, &self.reference.path);
+        let skill = classify::skill_directory(paths.snapshot, &self.doc.path);
+        (!path.starts_with('.') && paths.exists(suffix_of(path)))
+            || skill.and_then(|folder| repo_path::join(folder, path)).is_some_and(|file| paths.exists(&file))
     }
 
     /// A tree entry is shown with the directories above it.
@@ -218,7 +232,8 @@ impl UnmatchedPath<'_, '_> {
             return None;
         }
         let (directory, name) = (repo_path::parent(&place.path), repo_path::file_name(&place.path));
-        if let Some(path) = self.only_path_ending_with(self.suffix()) {
+        let is_a_page = self.reference.form == PathForm::Link && is_a_route(&self.reference.path) && is_markdown(name);
+        if !is_a_page && let Some(path) = self.only_path_ending_with(self.suffix()) {
             return Some(path);
         }
         if !shape::is_common(name)
@@ -247,7 +262,8 @@ impl UnmatchedPath<'_, '_> {
     }
 
     fn repoint(&self, place: &Reading, target: &str, safety: Safety) -> Option<Fix> {
-        Repointing { view: self.view, doc: self.doc, reference: self.reference, place, target }.fix(safety)
+        let repointing = Repointing { view: self.view, doc: self.doc, reference: self.reference, place, target };
+        repointing.fix(place, &self.doc.path, safety)
     }
 
     fn new_finding(&self, message: String, label: &str) -> Finding {

@@ -8,12 +8,12 @@ use super::unmatched::UnmatchedPath;
 use crate::audits::docs::life::Moment;
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::references::{PathForm, shape};
-use crate::audits::docs::resolver::{Closeness, PathMatch, PathReferent, Reading};
+use crate::audits::docs::resolver::{Closeness, PageLinks, PathMatch, PathReferent, Reading};
 use crate::audits::docs::{classify, edits, vocabulary};
 use crate::base::repo_path;
 use crate::formats::glob::{self, Glob};
 use crate::git::{PastCommit, Period};
-use crate::snapshot::Past;
+use crate::snapshot::{Base, Past};
 
 /// At how many moments in history one reference is resolved, the birth aside.
 const MOST_MOMENTS: usize = 4;
@@ -42,7 +42,10 @@ pub struct RemovedPath {
 impl UnmatchedPath<'_, '_> {
     /// It reads no history, unless to follow a rename across several commits.
     pub(super) fn meaning_in_a_base(&self) -> Option<Meaning> {
-        let mut bases = self.evidence.life.bases().filter(|(base, _)| !base.change.files().iter().all(edits::is_edit));
+        // An edit can take away a route, but no path.
+        let is_a_link = self.reference.form == PathForm::Link;
+        let may_end_it = |base: &Base| is_a_link || !base.change.files().iter().all(edits::is_edit);
+        let mut bases = self.evidence.life.bases().filter(|(base, _)| may_end_it(base));
         bases.find_map(|(base, moment)| {
             let referent = self.lost_referent_at(&moment)?;
             let fate = removal::in_change(self.view, base, &referent.reading.path);
@@ -112,7 +115,11 @@ impl UnmatchedPath<'_, '_> {
         let doc_has_moved = moment.doc_path != self.doc.path;
         // Then only the text around it has changed, and what it means now is a guess.
         let nothing_moved = matches!(fate, Fate::Unmoved) && !doc_has_moved && !self.reference.is_glob();
-        if nothing_moved { None } else { Some(Meaning { referent, moment, fate }) }
+        let has_another_route = || {
+            let page = PageLinks::new(&self.view.paths, self.doc, &self.doc.path);
+            self.reference.form == PathForm::Link && page.site().is_known()
+        };
+        if nothing_moved && !has_another_route() { None } else { Some(Meaning { referent, moment, fate }) }
     }
 
     /// Its referent at a moment, unless that is what it matches now or could have been chance.

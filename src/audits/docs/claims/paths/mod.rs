@@ -4,9 +4,11 @@ mod audience;
 mod decision;
 mod finding;
 mod meaning;
-mod removal;
+mod on_a_site;
+pub mod removal;
 mod repoint;
 pub(super) mod retargeted;
+mod route_text;
 mod run_bit;
 pub(super) mod unmatched;
 

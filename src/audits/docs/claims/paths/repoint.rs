@@ -2,9 +2,10 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
+use super::route_text::RouteText;
 use crate::audits::docs::Doc;
 use crate::audits::docs::references::{PathForm, Reference, References, shape};
-use crate::audits::docs::resolver::{PathReferent, Reading, suffix_of};
+use crate::audits::docs::resolver::{PageLinks, PathReferent, Reading, suffix_of};
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
 use crate::finding::{Edit, Fix, Safety};
@@ -23,9 +24,18 @@ pub struct Repointing<'r, 'a> {
 }
 
 impl Repointing<'_, '_> {
-    /// `None` where the new path cannot be written in this form.
-    pub fn fix(&self, safety: Safety) -> Option<Fix> {
-        let path = if self.reference.is_glob() { self.new_glob()? } else { self.new_path()? };
+    /// `None` where the new path cannot be written in this form. `then` is how the reference was read while
+    /// its doc was at `old_doc_path`: a link that was a route stays one.
+    pub fn fix(&self, then: &Reading, old_doc_path: &str, safety: Safety) -> Option<Fix> {
+        let links = PageLinks::new(&self.view.paths, self.doc, &self.doc.path);
+        let route = RouteText { links: &links, link: self.reference, then, old_doc_path, doc_path: &self.doc.path };
+        let path = if self.reference.form == PathForm::Link && !self.doc.is_for_agents() && route.is_needed() {
+            route.leading_to(self.target)?
+        } else if self.reference.is_glob() {
+            self.new_glob()?
+        } else {
+            self.new_path()?
+        };
         let text = self.escaped(path)?;
         if text.is_empty() || text == self.written() {
             return None;

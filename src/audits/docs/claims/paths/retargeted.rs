@@ -16,11 +16,12 @@ pub fn finding(rule: &'static Rule, view: &View, moved: &MovedClaim<'_, Referenc
         return None;
     }
     let (base, moment, then) = moved.evidence.in_bases().find(|(_, moment, _)| moment.doc_path != doc.path)?;
-    if then.reading.path == now.reading.path {
+    // A link from a site's root leads to that site's page, as in a translation or another version.
+    if then.reading.path == now.reading.path || reference.path.starts_with('/') {
         return None;
     }
     let target = match removal::in_change(view, base, &then.reading.path) {
-        Fate::Unmoved => then.reading.path,
+        Fate::Unmoved => then.reading.path.clone(),
         Fate::Renamed { to, .. } if to.is_certain => to.path,
         // What it leads to now may be that same file, rewritten as it moved.
         Fate::Renamed { .. } | Fate::Deleted { .. } => return None,
@@ -40,7 +41,11 @@ pub fn finding(rule: &'static Rule, view: &View, moved: &MovedClaim<'_, Referenc
     }
     let (written, old_place) = (doc.at(&reference.written), &moment.doc_path);
     let message = format!("`{written}` meant `{target}`, but leads to {now} since this file moved from `{old_place}`");
-    let fix = Repointing { view, doc, reference, place: &now.reading, target: &target }.fix(Safety::Safe);
+    let fix = Repointing { view, doc, reference, place: &now.reading, target: &target }.fix(
+        &then.reading,
+        old_place,
+        Safety::Safe,
+    );
     let finding = Finding::new(rule, doc.location(&reference.subject), doc.at(&reference.subject), message);
     Some(finding.with_label("now another file").with_fix(fix).caused_by(target))
 }

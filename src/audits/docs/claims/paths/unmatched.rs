@@ -1,5 +1,7 @@
 //! A path or link that does not resolve exactly, with all that is known of it.
 
+use rustc_hash::FxHashMap;
+
 use crate::audits::docs::Doc;
 use crate::audits::docs::claims::{ClaimKind, Evidence, Unresolved};
 use crate::audits::docs::life::Life;
@@ -8,8 +10,10 @@ use crate::audits::docs::mention::Mention;
 use crate::audits::docs::references::Reference;
 use crate::audits::docs::resolver::names::SuffixIndex;
 use crate::audits::docs::resolver::{PathMatch, PathReferent, suffix_of};
+use crate::audits::docs::sites::page_name;
 use crate::audits::docs::view::View;
 use crate::finding::Rule;
+use crate::formats::markdown::is_markdown;
 use crate::git::PastCommit;
 
 /// How many removed paths with the same ending are looked at.
@@ -20,11 +24,27 @@ pub struct PathsAndPast<'a> {
     pub view: View<'a>,
     /// By the commit from which history was read for them.
     removed: Memo<Option<PastCommit>, SuffixIndex<'a>>,
+    /// The same for pages, by their [`page_name`] in lower case.
+    removed_pages: Memo<Option<PastCommit>, FxHashMap<String, Vec<&'a str>>>,
 }
 
 impl<'a> PathsAndPast<'a> {
     pub fn new(view: View<'a>) -> Self {
-        Self { view, removed: Memo::default() }
+        Self { view, removed: Memo::default(), removed_pages: Memo::default() }
+    }
+
+    /// It reads history.
+    pub fn removed_pages_named(&self, name: &str, life: Life) -> Vec<&'a str> {
+        let Some(history) = self.view.cx.past.history() else { return Vec::new() };
+        let start = life.history_start();
+        let by_name = self.removed_pages.get(start, || {
+            let mut pages = FxHashMap::<_, Vec<_>>::default();
+            for touch in history.back_to(start).removals_below("").filter(|touch| is_markdown(touch.path)) {
+                pages.entry(page_name(touch.path).to_lowercase()).or_default().push(touch.path);
+            }
+            pages
+        });
+        by_name.get(&name.to_lowercase()).cloned().unwrap_or_default()
     }
 
     /// The files that a commit within a claim's reach removed, and their directories. It reads history.

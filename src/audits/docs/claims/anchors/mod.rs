@@ -1,5 +1,7 @@
 //! `#fragment` links: whether the heading, id or line is there.
 
+mod fragments;
+
 use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
@@ -8,21 +10,25 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
+use self::fragments::{Fragments, line_number, may_have_lost_an_anchor};
 use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, UNPROVEN, Unresolved};
 use crate::audits::docs::Doc;
 use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::life::{Life, Moment};
 use crate::audits::docs::memo::Memo;
 use crate::audits::docs::references::{PathForm, Reference, References};
-use crate::audits::docs::resolver::PathMatch;
+use crate::audits::docs::resolver::{PageLinks, PathMatch, is_a_route};
+use crate::audits::docs::sites::route_declarations;
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::base::wording::{counted, nearest};
 use crate::finding::{CitedTarget, Finding, Fix, Reason, Rule, Safety, Severity};
-use crate::formats::markdown::{Document, is_markdown};
+use crate::formats::Span;
+use crate::formats::markdown::is_markdown;
 use crate::formats::parts::FilePart;
-use crate::formats::{Span, anchors};
+use crate::formats::site_syntax::SiteSyntax;
+use crate::formats::slugs::SlugStyle;
 use crate::git::{self, ObjectId, PastCommit, TouchKind};
 use crate::snapshot::{Base, Unreadable};
 
@@ -30,11 +36,11 @@ pub static DEAD_ANCHOR: Rule = Rule {
     id: "docs/dead-anchor",
     summary: "A link's `#fragment` names no heading, id or line of its file.",
     explanation: "\
-A fragment may be a heading's slug as GitHub makes it, a `{#id}`, an HTML `id` or `name`, or a line such as `#L10`.
+A fragment may be a heading's id, a `{#id}` or its kin, an HTML `id` or `name`, or a line such as `#L10`. A heading's id is the one \
+that the site's generator makes, and outside a site GitHub's. A page that includes other content may have any id.
 
-The finding is high when the fragment has led somewhere since the link was written, and for any dead fragment in an agent doc. It is \
-medium when it differs from a slug only in punctuation, and for another dead fragment in a doc that GitHub renders. A site generator \
-makes slugs of its own, so in its pages the rest are left alone.
+The finding is high when the fragment has led somewhere since the link was written, and for any dead fragment in an agent doc. Another \
+dead fragment is medium when it is known how the doc is rendered, and is otherwise left alone.
 
 Point the link at the heading's new name. The nearest one is offered as an unsafe fix.",
     example: "See [testing](CONTRIBUTING.md#tests).    (after that heading became \"Running the tests\")",
@@ -44,9 +50,12 @@ Point the link at the heading's new name. The nearest one is offered as an unsaf
 static NO_TARGET: Reason = Reason::new("no-target", "the link does not lead exactly to a file");
 static OTHER_SLUG: Reason =
     Reason::new("other-slug", "a heading has the same letters, and the site's generator may make this slug of it");
+static HAS_INCLUDES: Reason = Reason::new("has-includes", "its page includes other content, which may have any id");
 static NOT_A_HEADING: Reason =
     Reason::new("not-a-heading", "the fragment is a route or a search, or its file has no headings");
 
+/// How the ids start that sites give to footnotes, tabs, lines of code and parameters.
+const GENERATED_IDS: [&str; 5] = ["fn:", "fnref", "footnote-", "__", "param-"];
 /// For a link that did not work when it was written, how many of its file's latest versions are tried.
 const VERSIONS_SEARCHED: usize = 20;
 /// Headings compared with one doc's dead anchors. Past this, no nearest heading is offered.
@@ -54,10 +63,10 @@ const COMPARISONS_IN_A_DOC: usize = 200_000;
 
 pub struct Anchors<'a> {
     view: View<'a>,
-    now: Memo<String, Result<Fragments, Unreadable>>,
-    earlier: Memo<(ObjectId, String), Option<Fragments>>,
+    now: Memo<(String, SlugStyle), Result<Fragments, Unreadable>>,
+    earlier: Memo<(ObjectId, String, SlugStyle), Option<Fragments>>,
     /// For each target, the [`letters`] of its anchors.
-    spellings: Memo<String, BTreeSet<String>>,
+    spellings: Memo<(String, SlugStyle), BTreeSet<String>>,
     /// For each doc, the comparisons made so far.
     compared: Memo<String, AtomicUsize>,
 }
@@ -89,14 +98,12 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
     }
 
     fn trigger(&mut self, base: &'a Base) -> Affected {
-        let mut affected = Affected::by_moved_files();
+        let mut affected = Affected::by_routes(&base.change);
         for file in base.change.files().iter().filter(|file| edits::is_edit(file)) {
             let (path, versions) = (&file.path, Versions::of(&base.change, file));
-            let lost_anchors = |old: &Text, new: &Text| {
-                !Fragments::of(path, new).anchors.is_superset(&Fragments::of(path, old).anchors)
-            };
-            if is_markdown(path) && versions.may_differ(lost_anchors) {
-                affected.add_file_name(path, "");
+            if is_markdown(path) && versions.may_differ(may_have_lost_an_anchor) {
+                affected.add_page_name(path);
+                affected.every_doc |= versions.may_differ(|_, new| !route_declarations(new.as_str()).is_empty());
             } else if versions.may_differ(|old, new| new.as_str().lines().count() < old.as_str().lines().count()) {
                 affected.add_file_name(path, "#");
                 affected.add_file_name(path, "?");
@@ -117,7 +124,8 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
     }
 
     fn resolve(&self, doc: &Doc, doc_path: &str, links: &[Reference]) -> Vec<ResolutionOf<'a, Self>> {
-        links.iter().map(|link| self.resolve_one(doc, doc_path, link)).collect()
+        let page = PageLinks::new(&self.view.paths, doc, doc_path);
+        links.iter().map(|link| self.resolve_one(doc, &page, link)).collect()
     }
 
     fn target(_: &Reference, found: &FileFragment) -> Option<CitedTarget> {
@@ -126,17 +134,28 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
         let (doc, missing) = (unresolved.doc, unresolved.problem);
-        let fragments = self.fragments(&missing.target);
+        let page = PageLinks::new(&self.view.paths, doc, &doc.path);
+        let style = slug_style(&page, &missing.target);
+        let fragments = self.fragments(&missing.target, style);
         let fragments = match &*fragments {
             Ok(fragments) => fragments,
             Err(unreadable) => return Decision::Skip(unreadable.about(&missing.target)),
         };
-        let slugs_are_known = doc.is_for_agents() || self.view.classifier.is_rendered_by_the_forge(doc);
+        let is_forge_markdown = || {
+            let is_a_path = unresolved.claim.path.is_empty() || !is_a_route(&unresolved.claim.path);
+            is_a_path && fragments.syntax == SiteSyntax::None && self.view.classifier.is_rendered_by_the_forge(doc)
+        };
+        let site = page.site();
+        let is_on_its_site = site.is_known() && style != SlugStyle::GitHub;
+        let is_exact = doc.is_for_agents() || self.view.is_of_a_base() || (!site.is_known() && is_forge_markdown());
+        let slugs_are_known = is_exact || (is_on_its_site && style != SlugStyle::Unknown);
         if !slugs_are_known && self.is_nearly_there(missing, fragments) {
             return Decision::Silent(&OTHER_SLUG);
         }
-        let removal = self.describe_removal(unresolved.evidence.life, unresolved.claim, missing);
-        if removal.is_none() && !slugs_are_known {
+        let removal = self.describe_removal(unresolved.evidence.life, unresolved.claim, missing, style);
+        let has_only_its_own_ids =
+            fragments.syntax < SiteSyntax::Components && !site.has_global_labels() && !site.is_a_partial(&doc.path);
+        if removal.is_none() && !is_exact && !(is_on_its_site && has_only_its_own_ids) {
             return Decision::Silent(&UNPROVEN);
         }
         Decision::Report(Box::new(self.finding(doc, unresolved.claim, missing, fragments, removal)))
@@ -144,17 +163,23 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
 }
 
 impl<'a> Anchors<'a> {
-    fn resolve_one(&self, doc: &Doc, doc_path: &str, link: &Reference) -> ResolutionOf<'a, Self> {
-        let target = match self.view.paths.match_link(doc, doc_path, link) {
-            PathMatch::Exact(reading) if self.is_a_file(&reading.path) => reading.path,
-            _ => return Resolution::Unknown(&NO_TARGET),
-        };
+    fn resolve_one(&self, doc: &Doc, page: &PageLinks, link: &Reference) -> ResolutionOf<'a, Self> {
+        let PathMatch::Exact(reading) = page.follow(link) else { return Resolution::Unknown(&NO_TARGET) };
+        // The forge shows a folder's README below its files.
+        let mut targets = [repo_path::child(&reading.path, "README.md"), reading.path].into_iter();
+        let Some(target) = targets.find(|path| self.is_a_file(path)) else { return Resolution::Unknown(&NO_TARGET) };
         let fragment = percent_decode_str(written_fragment(doc, link)).decode_utf8_lossy().into_owned();
-        if fragment.contains(['/', '=', '~']) || (!is_markdown(&target) && line_number(&fragment).is_none()) {
+        let style = slug_style(page, &target);
+        let is_made_by_the_site = style != SlugStyle::GitHub && GENERATED_IDS.iter().any(|it| fragment.starts_with(it));
+        if fragment.contains(['/', '=', '~'])
+            || is_made_by_the_site
+            || (!is_markdown(&target) && line_number(&fragment).is_none())
+        {
             return Resolution::Unknown(&NOT_A_HEADING);
         }
-        match &*self.fragments(&target) {
+        match &*self.fragments(&target, style) {
             Ok(fragments) if fragments.has(&fragment) => Resolution::Holds(FileFragment { target, fragment }),
+            Ok(fragments) if fragments.syntax == SiteSyntax::Includes => Resolution::Unknown(&HAS_INCLUDES),
             Ok(_) => Resolution::Fails(FileFragment { target, fragment }),
             Err(unreadable) => Resolution::Unreadable(unreadable.about(&target)),
         }
@@ -164,25 +189,38 @@ impl<'a> Anchors<'a> {
         self.view.cx.snapshot.entry(path).is_some_and(|entry| entry.kind.is_file())
     }
 
-    fn fragments(&self, path: &str) -> Arc<Result<Fragments, Unreadable>> {
-        self.now.get(path.to_owned(), || Ok(Fragments::of(path, &self.view.cx.snapshot.text(path)?)))
+    fn fragments(&self, path: &str, style: SlugStyle) -> Arc<Result<Fragments, Unreadable>> {
+        self.now.get((path.to_owned(), style), || Ok(Fragments::of(path, &self.view.cx.snapshot.text(path)?, style)))
     }
 
-    /// Whether the link led to its fragment at that moment. A link has one meaning, so no other file need be listed.
-    fn worked_at(&self, moment: &Moment, link: &Reference, fragment: &str) -> bool {
-        let directory = if link.path.starts_with('/') { "" } else { repo_path::parent(&moment.doc_path) };
-        let target =
-            if link.path.is_empty() { Some(moment.doc_path.clone()) } else { repo_path::join(directory, &link.path) };
-        let Some(target) = target else { return false };
+    /// Whether the link led to its fragment at that moment. A path has one meaning, and a route is taken to have
+    /// led where it does now, so no other file need be listed.
+    fn worked_at(&self, moment: &Moment, link: &Reference, missing: &FileFragment, style: SlugStyle) -> bool {
         let past = self.view.cx.past;
+        let is_a_path = link.variable.is_none() && !link.path.starts_with('/') && !is_a_route(&link.path);
+        let target = if link.path.is_empty() {
+            Some(moment.doc_path.clone())
+        } else if is_a_path {
+            repo_path::join(repo_path::parent(&moment.doc_path), &link.path)
+        } else {
+            Some(missing.target.clone())
+        };
+        let Some(target) = target else { return false };
         let Ok(Some(blob)) = past.blob_at(moment.commit, &target) else { return false };
-        let read = || Some(Fragments::of(&target, &Text::decode(past.read_blob(&target, blob).ok()?)));
-        Option::as_ref(&self.earlier.get((blob, target.clone()), read)).is_some_and(|then| then.has(fragment))
+        let read = || Some(Fragments::of(&target, &Text::decode(past.read_blob(&target, blob).ok()?), style));
+        let then = self.earlier.get((blob, target.clone(), style), read);
+        Option::as_ref(&then).is_some_and(|then| then.has(&missing.fragment))
     }
 
     /// When the fragment went, if the link has worked since it was written.
-    fn describe_removal(&self, life: Life, link: &Reference, missing: &FileFragment) -> Option<String> {
-        if life.bases().any(|(_, moment)| self.worked_at(&moment, link, &missing.fragment)) {
+    fn describe_removal(
+        &self,
+        life: Life,
+        link: &Reference,
+        missing: &FileFragment,
+        style: SlugStyle,
+    ) -> Option<String> {
+        if life.bases().any(|(_, moment)| self.worked_at(&moment, link, missing, style)) {
             return Some("removed by this change".to_owned());
         }
         let birth = life.birth()?;
@@ -191,9 +229,9 @@ impl<'a> Anchors<'a> {
         let edits: Vec<_> =
             edits.map(|touch| *touch.commit).take_while(|commit| commit.is_after(&birth.commit)).collect();
         let ids: Vec<_> = edits.iter().map(|commit| commit.id).collect();
-        let question = ("fragment", birth.moment(), ids, &link.path, &missing.target, &missing.fragment);
+        let question = ("fragment", birth.moment(), ids, &link.path, &missing.target, &missing.fragment, style);
         self.view.histories.cache().get_or_insert(question, || {
-            let worked_at = |moment: &Moment| self.worked_at(moment, link, &missing.fragment);
+            let worked_at = |moment: &Moment| self.worked_at(moment, link, missing, style);
             let worked_before = |edit: &&PastCommit| life.moment_before(edit).is_some_and(|moment| worked_at(&moment));
             let worked_at_birth = worked_at(&birth.moment());
             // A search by halves, since each step parses a version of the file.
@@ -214,7 +252,9 @@ impl<'a> Anchors<'a> {
 
     /// Whether some anchor of the file has the same letters, as another renderer's slug would.
     fn is_nearly_there(&self, FileFragment { target, fragment }: &FileFragment, fragments: &Fragments) -> bool {
-        let spellings = self.spellings.get(target.clone(), || fragments.anchors.iter().map(|it| letters(it)).collect());
+        let spellings = self
+            .spellings
+            .get((target.clone(), fragments.style), || fragments.anchors.iter().map(|it| letters(it)).collect());
         spellings.contains(&letters(fragment))
     }
 
@@ -258,41 +298,13 @@ impl<'a> Anchors<'a> {
     }
 }
 
-/// What a fragment can name in one version of a file.
-struct Fragments {
-    lines: usize,
-    /// None in a file that is not Markdown.
-    anchors: BTreeSet<String>,
-}
-
-impl Fragments {
-    fn of(path: &str, text: &Text) -> Self {
-        let source = text.as_str();
-        let anchors = if is_markdown(path) { anchors::of(&Document::parse(source), source) } else { BTreeSet::new() };
-        Self { lines: source.lines().count(), anchors }
-    }
-
-    fn has(&self, fragment: &str) -> bool {
-        if let Some(line) = line_number(fragment) {
-            return line <= self.lines;
-        }
-        let name = fragment.to_lowercase();
-        matches!(name.as_str(), "top" | "readme")
-            || self.anchors.contains(name.strip_prefix("user-content-").unwrap_or(&name))
-    }
+/// A page's ids are its site's only for a link from that site.
+fn slug_style(page: &PageLinks, target: &str) -> SlugStyle {
+    if page.site().section_of(target).is_some() { page.site().slugs() } else { SlugStyle::GitHub }
 }
 
 fn written_fragment<'d>(doc: &'d Doc, link: &Reference) -> &'d str {
     doc.at(&link.subject).split_once('#').map_or("", |(_, fragment)| fragment)
-}
-
-/// The first line of `L10`, `L10-L20` or `L10C3`.
-fn line_number(fragment: &str) -> Option<usize> {
-    let numbers = fragment.strip_prefix('L')?;
-    if !numbers.chars().all(|character| character.is_ascii_digit() || "-LC".contains(character)) {
-        return None;
-    }
-    numbers.split(['-', 'C']).next()?.parse().ok()
 }
 
 /// Other renderers make other slugs of the same letters, and a reader finds the heading anyway.

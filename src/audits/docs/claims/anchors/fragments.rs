@@ -1,0 +1,52 @@
+//! What a fragment can name in one version of a file.
+
+use std::collections::BTreeSet;
+
+use crate::base::text::Text;
+use crate::formats::anchors;
+use crate::formats::markdown::{Document, is_markdown};
+use crate::formats::site_syntax::SiteSyntax;
+use crate::formats::slugs::SlugStyle;
+
+pub struct Fragments {
+    pub lines: usize,
+    /// None in a file that is not Markdown.
+    pub anchors: BTreeSet<String>,
+    pub style: SlugStyle,
+    pub syntax: SiteSyntax,
+}
+
+impl Fragments {
+    pub fn of(path: &str, text: &Text, style: SlugStyle) -> Self {
+        let source = text.as_str();
+        let document = if is_markdown(path) { Document::parse_page(source) } else { Document::default() };
+        let (anchors, syntax) = (anchors::of(&document, source, style), SiteSyntax::of(&document, source));
+        Self { lines: source.lines().count(), anchors, style, syntax }
+    }
+
+    pub fn has(&self, fragment: &str) -> bool {
+        if let Some(line) = line_number(fragment) {
+            return line <= self.lines;
+        }
+        let name = fragment.to_lowercase();
+        matches!(name.as_str(), "top" | "_top" | "readme")
+            || self.anchors.contains(name.strip_prefix("user-content-").unwrap_or(&name))
+    }
+}
+
+/// Under any renderer, since it is not yet known which docs link to this one.
+pub fn may_have_lost_an_anchor(old: &Text, new: &Text) -> bool {
+    let (old, new) = (old.as_str(), new.as_str());
+    let (before, after) = (Document::parse_page(old), Document::parse_page(new));
+    let lost_one = |style| !anchors::of(&after, new, style).is_superset(&anchors::of(&before, old, style));
+    SiteSyntax::of(&after, new) < SiteSyntax::of(&before, old) || SlugStyle::ALL.into_iter().any(lost_one)
+}
+
+/// The first line of `L10`, `L10-L20` or `L10C3`.
+pub fn line_number(fragment: &str) -> Option<usize> {
+    let numbers = fragment.strip_prefix('L')?;
+    if !numbers.chars().all(|character| character.is_ascii_digit() || "-LC".contains(character)) {
+        return None;
+    }
+    numbers.split(['-', 'C']).next()?.parse().ok()
+}

@@ -1,0 +1,218 @@
+//! One site in one snapshot: what it serves at a route, and the routes of a page.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::config_file::ConfigFile;
+use super::generator::{Generator, Layout, NavigationEntry, PageFolder, UrlStyle};
+use super::redirects;
+use super::routes::{SourcePage, is_a_page, route_declarations, without_extension};
+use crate::base::repo_path;
+use crate::formats::glob::Glob;
+use crate::formats::markdown::is_markdown;
+use crate::formats::slugs::SlugStyle;
+use crate::formats::yaml;
+use crate::snapshot::{Located, Snapshot};
+
+const PARTIAL_FOLDERS: [&str; 4] = ["snippets", "partials", "includes", "parts"];
+
+pub enum Served {
+    /// A page, or an asset.
+    File(String),
+    /// A redirect, or a page that the generator makes.
+    WithoutAFile,
+    Nothing,
+}
+
+pub struct Site<'a> {
+    snapshot: &'a Snapshot,
+    generator: &'static Generator,
+    /// `None` for an unknown generator.
+    config: Option<ConfigFile<'a>>,
+    layout: Layout,
+    excluded: Vec<Glob>,
+    /// The routes that paths alone would give. It is made without reading a page.
+    by_path: OnceLock<FxHashMap<String, Vec<&'a str>>>,
+    /// The real routes, once front matter is read too.
+    by_front_matter: OnceLock<FxHashMap<String, &'a str>>,
+    redirects: OnceLock<Vec<String>>,
+}
+
+impl<'a> Site<'a> {
+    pub(super) fn new(generator: &'static Generator, config: ConfigFile<'a>, layout: Layout) -> Self {
+        let excluded = layout.excluded.iter().filter_map(|pattern| Glob::new(pattern)).collect();
+        let site = Self::of_the_whole_repository(generator, config.snapshot);
+        Self { config: Some(config), layout, excluded, ..site }
+    }
+
+    pub(super) fn of_the_whole_repository(generator: &'static Generator, snapshot: &'a Snapshot) -> Self {
+        let layout = Layout { generates_pages: true, slugs: SlugStyle::GitHub, ..Layout::of_folder(String::new()) };
+        let (excluded, by_path, by_front_matter, redirects) = Default::default();
+        Self { snapshot, generator, config: None, layout, excluded, by_path, by_front_matter, redirects }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.generator.name
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.config.is_some()
+    }
+
+    pub fn urls(&self) -> UrlStyle {
+        self.layout.urls
+    }
+
+    pub fn slugs(&self) -> SlugStyle {
+        self.layout.slugs
+    }
+
+    pub fn generates_pages(&self) -> bool {
+        self.layout.generates_pages
+    }
+
+    pub fn has_global_labels(&self) -> bool {
+        self.layout.has_global_labels
+    }
+
+    pub fn falls_back_on_its_main_language(&self) -> bool {
+        self.config.as_ref().is_some_and(|config| config.mentions(&["i18n", "defaultLocale"]))
+    }
+
+    /// Whether a file is only included in pages, from where its links are then read.
+    pub fn is_a_partial(&self, path: &str) -> bool {
+        let below = self.section_of(path).and_then(|section| repo_path::strip_directory(path, &section.folder));
+        let is_for_parts =
+            |name: &str| (name.starts_with('_') && !name.starts_with("_index.")) || PARTIAL_FOLDERS.contains(&name);
+        below.is_some_and(|below| below.split('/').any(is_for_parts))
+    }
+
+    pub fn bases(&self) -> impl Iterator<Item = &str> {
+        self.layout.bases.iter().map(String::as_str).filter(|base| !base.is_empty())
+    }
+
+    pub fn navigation(&self) -> Vec<NavigationEntry> {
+        self.config.as_ref().map(|config| (self.generator.navigation)(config, &self.layout)).unwrap_or_default()
+    }
+
+    /// `None` for a file that this site does not render.
+    pub fn section_of(&self, path: &str) -> Option<&PageFolder> {
+        let sections = self.layout.sections.iter().filter(|section| repo_path::is_within(path, &section.folder));
+        let section = sections.max_by_key(|section| section.folder.len())?;
+        let below = repo_path::strip_directory(path, &section.folder)?;
+        let is_hidden = self.is_known() && below.split('/').any(|name| name.starts_with('.'));
+        let is_excluded = self.excluded.iter().any(|glob| glob.first_covered(std::iter::once(below)).is_some());
+        if is_hidden || is_excluded { None } else { Some(section) }
+    }
+
+    /// The routes of a page, the one that a fix should write first.
+    pub fn routes_of(&self, page: &str) -> Vec<String> {
+        if !self.generator.reads_front_matter || !is_markdown(page) || self.snapshot.entry(page).is_none() {
+            return self.routes_by_path(page);
+        }
+        let Ok(text) = self.snapshot.text(page) else { return self.routes_by_path(page) };
+        // Only these lines are parsed, since generators take front matter that is no valid YAML.
+        let declared = yaml::parse(&route_declarations(text.as_str()).join("\n")).ok();
+        self.routes_given(page, declared.as_ref())
+    }
+
+    /// The same for a page that need not exist.
+    pub fn routes_by_path(&self, page: &str) -> Vec<String> {
+        self.routes_given(page, None)
+    }
+
+    fn routes_given(&self, path: &str, front_matter: Option<&yaml::Node>) -> Vec<String> {
+        let Some(section) = self.section_of(path) else { return Vec::new() };
+        let stem = without_extension(repo_path::strip_directory(path, &section.folder).unwrap_or(path));
+        let routes = (self.generator.routes)(&SourcePage { stem, front_matter });
+        routes.iter().filter_map(|route| repo_path::join(&section.route, route)).collect()
+    }
+
+    /// The route at which a file is served as it is.
+    pub fn route_of_asset(&self, path: &str) -> Option<String> {
+        self.layout.assets.iter().find_map(|folder| repo_path::strip_directory(path, folder)).map(str::to_owned)
+    }
+
+    /// A page's path from the site's root, extension and all, as some generators take it in a link.
+    pub fn source_path_of(&self, page: &str) -> Option<String> {
+        let section = self.section_of(page)?;
+        repo_path::join(&section.route, repo_path::strip_directory(page, &section.folder)?)
+    }
+
+    pub fn serve(&self, route: &str) -> Served {
+        let is_there = |path: &String| matches!(self.snapshot.locate(path), Located::File(_) | Located::Elsewhere);
+        if let Some(file) = self.page_at(route).map(str::to_owned).or_else(|| self.files_at(route).find(is_there)) {
+            return Served::File(file);
+        }
+        let mut others = self.layout.other_routes.iter().chain(self.redirects());
+        let is_covered = |pattern: &String| {
+            redirects::covers(pattern, route)
+                || self.bases().any(|base| redirects::covers(pattern, &repo_path::child(base, route)))
+        };
+        if others.any(is_covered) { Served::WithoutAFile } else { Served::Nothing }
+    }
+
+    pub fn page_at(&self, route: &str) -> Option<&'a str> {
+        let route = Self::without_page_ending(route);
+        let mut candidates = self.by_path().get(route).into_iter().flatten().copied();
+        if !self.generator.reads_front_matter {
+            return candidates.next();
+        }
+        candidates.find(|page| self.routes_of(page).iter().any(|real| real == route)).or_else(|| {
+            let with_routes = |page: &'a str| self.routes_of(page).into_iter().map(move |route| (route, page));
+            self.by_front_matter.get_or_init(|| self.pages().flat_map(with_routes).collect()).get(route).copied()
+        })
+    }
+
+    /// `a.html`, `a/index.html` and `a/index` are the route `a`.
+    pub fn without_page_ending(route: &str) -> &str {
+        let route = route.strip_suffix(".html").unwrap_or(route);
+        if repo_path::file_name(route) == "index" { repo_path::parent(route) } else { route }
+    }
+
+    /// The files that would be served at this route as they are, if they existed.
+    pub fn files_at(&self, route: &str) -> impl Iterator<Item = String> {
+        let assets = self.layout.assets.iter().map(move |folder| repo_path::child(folder, route));
+        let assets = assets.flat_map(|path| [path.clone(), repo_path::child(&path, "index.html"), path + ".html"]);
+        self.in_sections(route).filter(move |_| is_markdown(route) && self.is_known()).chain(assets)
+    }
+
+    /// The path that this route would have in each section's folder.
+    pub fn in_sections(&self, route: &str) -> impl Iterator<Item = String> {
+        self.layout.sections.iter().filter_map(move |section| {
+            repo_path::join(&section.folder, repo_path::strip_directory(route, &section.route)?)
+        })
+    }
+
+    /// Every route that a page's path gives.
+    pub fn routes(&self) -> impl Iterator<Item = &str> {
+        self.by_path().keys().map(String::as_str)
+    }
+
+    fn by_path(&self) -> &FxHashMap<String, Vec<&'a str>> {
+        self.by_path.get_or_init(|| {
+            let mut pages = FxHashMap::<_, Vec<_>>::default();
+            for page in self.pages() {
+                for route in self.routes_by_path(page) {
+                    pages.entry(route).or_default().push(page);
+                }
+            }
+            pages
+        })
+    }
+
+    fn pages(&self) -> impl Iterator<Item = &'a str> {
+        let snapshot = self.snapshot;
+        let files = self.layout.sections.iter().flat_map(move |section| snapshot.files_below(&section.folder));
+        files.map(|(path, _)| path).filter(move |path| is_markdown(path) || (self.is_known() && is_a_page(path)))
+    }
+
+    fn redirects(&self) -> &[String] {
+        self.redirects.get_or_init(|| {
+            let Some(config) = &self.config else { return Vec::new() };
+            let folders = repo_path::with_ancestors(config.root).chain(self.layout.assets.iter().map(String::as_str));
+            redirects::in_folders(self.snapshot, folders)
+        })
+    }
+}
