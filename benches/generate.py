@@ -47,6 +47,8 @@ class Shape:
     """Citations of files that the second commit removed."""
     commits: int = 100
     tracks: int = 0
+    plans: int = 0
+    """Items in each of the six planning formats."""
 
     def name(self) -> str:
         return "-".join(f"{count}{part}" for part, count in vars(self).items() if count)
@@ -146,6 +148,29 @@ def track_files(number: int) -> Iterator[tuple[str, str]]:
     yield f".agent/kf/tracks/{track_id(number)}/track.yaml", f"id: {track_id(number)}\n{shared}{plan}"
 
 
+def plan_files(count: int) -> Iterator[tuple[str, str]]:
+    """Sound plans with `count` items in each format. The tasks make one long chain, and the lists one long file each."""
+    numbers = range(1, count + 1)
+    yield ".specify/memory/constitution.md", "# Principles\n"
+    yield "backlog/config.yml", "project_name: monorepo\n"
+    rows = "".join(f"| [{number}]({number:05}-step.md) | Accepted |\n" for number in numbers)
+    yield "docs/adr/README.md", f"| Record | Status |\n|---|---|\n{rows}"
+    entries = "".join(f"  {number}-1-step: done\n" for number in numbers)
+    yield "_bmad-output/sprint-status.yaml", f"development_status:\n{entries}"
+    yield ".planning/ROADMAP.md", "".join(f"- [ ] {number:02}-01-PLAN.md\n" for number in numbers)
+    blocks = [f"### Requirement: Step {number}\nIt SHALL work.\n#### Scenario: Once\n" for number in numbers]
+    yield "openspec/specs/steps/spec.md", "## Requirements\n" + "".join(blocks)
+    for number, block in zip(numbers, blocks, strict=True):
+        yield f"openspec/changes/step-{number}/specs/steps/spec.md", f"## MODIFIED Requirements\n{block}"
+        yield f"docs/adr/{number:05}-step.md", f"# {number}. Step\n\nStatus: Accepted\n"
+        earlier = f"task-{number - 1}" if number > 1 else ""
+        task = f"---\nid: task-{number}\nstatus: To Do\ndependencies: [{earlier}]\n---\n"
+        yield f"backlog/tasks/task-{number} - Step.md", task
+        yield f"_bmad-output/{number}-1-step.md", f"# Story {number}.1\n\nStatus: done\n"
+        yield f"specs/{number:03}-step/spec.md", f"# Step {number}\n\n- **FR-001**: It works\n"
+        yield f".planning/phases/{number:02}-step/{number:02}-01-PLAN.md", f"---\ndepends_on: []\n---\nStep {number}\n"
+
+
 def first_files(shape: Shape) -> Iterator[tuple[str, str]]:
     packages = -(-shape.files // FILES_PER_PACKAGE)
     scripts = {"build": "tsc --build", "lint": "eslint .", "test": "vitest run"}
@@ -170,6 +195,8 @@ def first_files(shape: Shape) -> Iterator[tuple[str, str]]:
         yield ".agent/kf/config.yaml", "project_name: monorepo\nprimary_branch: main\n"
     for number in range(shape.tracks):
         yield from track_files(number)
+    if shape.plans:
+        yield from plan_files(shape.plans)
 
 
 def write_history(shape: Shape, stream: IO[bytes]) -> None:

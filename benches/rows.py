@@ -88,12 +88,14 @@ class Rows:
             "findings": tuple(replace(with_findings, findings=shrunk(count)) for count in (1_000, 10_000)),
             "commits": tuple(replace(self.small, commits=shrunk(count)) for count in (1_000, 10_000)),
             "tracks": tuple(replace(self.small, tracks=shrunk(count)) for count in (1_000, 10_000)),
+            "plans": tuple(replace(self.small, plans=shrunk(count)) for count in (1_000, 10_000)),
         }
 
     def by_name(self) -> dict[str, Callable[[], Iterator[Result]]]:
         return {
             "edit-small": partial(self.edit, self.small, 3),
             "edit-large": partial(self.edit, self.large, 8),
+            "edit-beside-plans": self.edit_beside_plans,
             "rename": self.rename,
             "command-small": partial(self.command, self.small),
             "command-large": partial(self.command, self.large),
@@ -132,6 +134,18 @@ class Rows:
         yield faster(work, times, ["prek", "lefthook"], factor)
         if shape == self.large:
             yield within(work, times, GIT_DIFF, 2)
+
+    def edit_beside_plans(self) -> Iterator[Result]:
+        shape = self.tenfold["plans"][-1]
+        repository = self.with_hooks(shape)
+        stage_edit(repository)
+        self.require_passing(repository, "plans", "--staged")
+        without = "the same with `TRUEUP_SKIP=plans`"
+        hook = our_hook(repository)
+        # Both go through `env`, so that its start is in both times.
+        ours = replace(hook, command=["env", "TRUEUP_SKIP=", *HOOK])
+        times = self.time([ours, replace(hook, name=without, command=["env", "TRUEUP_SKIP=plans", *HOOK])])
+        yield within(f"pre-commit, one edited source file beside {shape.plans:,} items a format", times, without, 1.05)
 
     def rename(self) -> Iterator[Result]:
         repository = self.with_hooks(self.large)
@@ -196,10 +210,10 @@ class Rows:
         def contender(shape: Shape) -> Contender:
             check = self.check(self.workspace.generated(shape), cold=True)
             check = replace(check, name=f"{getattr(shape, part):,}", says=f"({shape.findings} high)")
-            if part != "tracks":
+            if part not in ("tracks", "plans"):
                 return check
-            flags = ["--select=tracks", f"--now={TRACK_DATE}"]
-            self.require_passing(check.repository, "tracks", *flags)
+            flags = [f"--select={part}", f"--now={TRACK_DATE}"]
+            self.require_passing(check.repository, part, *flags)
             return replace(check, command=[*check.command, *flags], codes=(0,), says="no findings")
 
         def result(what: str, values: list[float], show: Callable[[float], str]) -> Result:

@@ -4,6 +4,7 @@ pub mod config_paths;
 pub mod context;
 pub mod docs;
 pub mod kit;
+pub mod plans;
 pub mod project;
 pub mod stories;
 pub mod tracks;
@@ -15,13 +16,14 @@ use self::kit::conventions::Conventions;
 use crate::config::Config;
 use crate::snapshot::Snapshot;
 
-pub const ALL: [&dyn Audit; 7] = [
+pub const ALL: [&dyn Audit; 8] = [
     &docs::Docs,
     &config_paths::ConfigAudit,
     &context::ContextAudit,
     &tracks::TracksAudit,
     &workflows::WorkflowsAudit,
     &stories::StoriesAudit,
+    &plans::PlansAudit,
     &project::ProjectAudit,
 ];
 

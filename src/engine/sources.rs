@@ -55,6 +55,10 @@ impl RuleSource for &'static dyn Audit {
         let (snapshot, config, selection) = (&run.scope.snapshot, &run.policy.config, &run.options.selection);
         // What failed before now was not read for this audit.
         snapshot.read_log().take_reasons();
+        // A hook does not list the rules that passed, so it need not know whether they had anything to check.
+        if run.environment.is_in_hook && self.searches_for_its_files() && run.focus_for(*self, &rules).is_none() {
+            return Ok(SourceOutcome::default());
+        }
         if let Presence::Off(reason) = self.presence(snapshot, config) {
             rules.retain(|rule| selection.asks_for(rule));
             let mut outcome = Outcome::default();

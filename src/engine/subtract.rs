@@ -6,7 +6,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::Run;
-use crate::audits::kit::{Audit, Context, Focus, Presence};
+use crate::audits::kit::{Audit, Context, FindingRef, Focus, Presence};
 use crate::finding::{Finding, Outcome, RuleInput};
 use crate::snapshot::{Base, FileChange};
 
@@ -16,14 +16,16 @@ impl Run<'_> {
             return Ok(());
         }
         let moves = audit.moves_since(base, &self.context());
-        let path_in_base = |finding: &Finding| {
-            let path = &finding.location.path;
-            let moved = moves.get(&(finding.rule.id, path.clone())).map(String::as_str);
-            moved.or_else(|| base.change.renamed_from(path)).unwrap_or(path).to_owned()
+        let key_in_base = |finding: &Finding| {
+            let key = FindingRef::of(finding);
+            match moves.get(&key) {
+                Some(moved) => moved.clone(),
+                None => Some(FindingRef { path: base.change.path_before(&key.path).to_owned(), ..key }),
+            }
         };
         let mut subjects = BTreeMap::<String, BTreeSet<String>>::new();
-        for finding in outcome.findings.iter().filter(|finding| is_about_content(finding)) {
-            subjects.entry(path_in_base(finding)).or_default().insert(finding.subject.clone());
+        for key in outcome.findings.iter().filter(|finding| is_about_content(finding)).filter_map(key_in_base) {
+            subjects.entry(key.path).or_default().insert(key.subject);
         }
         if matches!(audit.presence(base.snapshot(), &self.policy.config), Presence::Off(_)) {
             return Ok(());
@@ -31,12 +33,12 @@ impl Run<'_> {
         let focus = if self.options.exhaustive { Focus::Everything } else { Focus::Subjects(&subjects) };
         let before = self.check_base(audit, base, &focus)?;
 
-        let identity =
-            |finding: &Finding, path: String| (finding.rule.id, path, finding.subject.clone(), finding.occurrence);
         let old: FxHashSet<_> =
-            before.findings.iter().map(|finding| identity(finding, finding.location.path.clone())).collect();
-        let is_old =
-            |finding: &Finding| is_about_content(finding) && old.contains(&identity(finding, path_in_base(finding)));
+            before.findings.iter().map(|finding| (FindingRef::of(finding), finding.occurrence)).collect();
+        let is_old = |finding: &Finding| {
+            is_about_content(finding)
+                && key_in_base(finding).is_some_and(|key| old.contains(&(key, finding.occurrence)))
+        };
         outcome.findings.retain(|finding| !is_old(finding));
         skip_uncompared(base, &before, outcome);
         Ok(())

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::entry::Entry;
 use super::known_trees::KnownTrees;
 
@@ -40,6 +42,29 @@ impl Listing {
         let mut copy = Self::with_capacity(self.len(), self.paths.len());
         self.rows(0..self.len()).for_each(|(path, entry)| copy.push(path, entry));
         Self { trees: self.trees, ..copy }
+    }
+
+    /// The wanted directories whose path ends with this text, apart from those inside another.
+    pub fn directories_ending(&self, ending: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<&str> {
+        let needle = format!("{ending}/");
+        let finder = memchr::memmem::Finder::new(&needle);
+        let (mut found, mut refused, mut from) = (Vec::new(), FxHashSet::default(), 0);
+        while let Some(at) = finder.find(&self.paths.as_bytes()[from..]).map(|distance| from + distance) {
+            from = at + 1;
+            let Some(row) = self.rows.get(self.rows.partition_point(|row| row.path.end as usize <= at)) else { break };
+            // A match can run from the end of one path into the next.
+            if at + needle.len() > row.path.end as usize {
+                continue;
+            }
+            let directory = &self.paths[row.path.start as usize..at + ending.len()];
+            if refused.contains(directory) || !is_wanted(directory) {
+                refused.insert(directory);
+                continue;
+            }
+            found.push(directory);
+            from = self.rows[self.below(directory).end - 1].path.end as usize;
+        }
+        found
     }
 
     /// The paths that contain this text. One search of the whole buffer is far quicker than one for each path.

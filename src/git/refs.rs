@@ -1,5 +1,6 @@
 //! Branches and worktrees: the state of the clone rather than of a commit.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -47,6 +48,20 @@ impl Repo {
             Some(Branch { name: name.to_owned(), remote, commit: commit.parse().ok()? })
         };
         Ok(listed.lines().filter_map(parse).collect())
+    }
+
+    /// The branch that work is merged into, as this clone last saw it on `origin`, or on its only remote.
+    pub fn default_remote_branch(&self) -> Option<Branch> {
+        let branches = self.branches().ok()?;
+        let remotes: BTreeSet<_> = branches.iter().filter_map(|branch| branch.remote.as_deref()).collect();
+        let remote = if remotes.len() == 1 { remotes.first()? } else { "origin" };
+        // Only a clone records where the remote's HEAD points. A remote that was added later has no such ref.
+        let prefix = format!("refs/remotes/{remote}/");
+        let head = self.git().args(["symbolic-ref", "--quiet", &format!("{prefix}HEAD")]).line().unwrap_or_default();
+        let named = |name: &str| {
+            branches.iter().find(|branch| branch.remote.as_deref() == Some(remote) && branch.name == name).cloned()
+        };
+        head.strip_prefix(&prefix).into_iter().chain(["main", "master", "trunk"]).find_map(named)
     }
 
     /// The main worktree first, then the linked ones. Our own temporary ones are left out.

@@ -7,6 +7,7 @@ pub mod json;
 pub mod markdown;
 pub mod palette;
 pub mod refs;
+pub mod rule_table;
 pub mod rules;
 pub mod sarif;
 mod summary;

@@ -45,7 +45,8 @@ impl MovingRepo for RepoInMemory {
             FixScope::Staged => self.repo.head(),
             FixScope::SinceTheFirstCommit => self.first_commit,
         };
-        let fixed = fix_in_memory(&self.repo.staged(), base.as_slice()).map_err(|error| format!("{error:#}"))?;
+        let fixed =
+            fix_in_memory(&self.repo.staged(), base.as_slice(), "docs").map_err(|error| format!("{error:#}"))?;
         for (path, _) in fixed.files_below("") {
             self.repo.write(path, fixed.read(path).unwrap());
         }

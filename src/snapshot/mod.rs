@@ -185,6 +185,11 @@ impl Snapshot {
         self.0.listing.containing(text)
     }
 
+    /// The wanted directories whose path ends with this text, apart from those inside another.
+    pub fn directories_ending(&self, ending: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<&str> {
+        self.0.listing.directories_ending(ending, is_wanted)
+    }
+
     /// The names directly in a directory, each with its entry, or `None` for a subdirectory.
     pub fn children(&self, directory: &str) -> Vec<(&str, Option<Entry>)> {
         let listing = &self.0.listing;

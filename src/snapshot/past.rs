@@ -37,6 +37,8 @@ pub struct Past {
     /// Its log takes every failure to read the past.
     checked: Snapshot,
     bases: Vec<Base>,
+    /// How many of `bases`, from the first, the run asked for.
+    requested_bases: usize,
     tips: Vec<ObjectId>,
     history_cache: Arc<HistoryCache>,
     history: OnceLock<Result<History, String>>,
@@ -50,7 +52,7 @@ pub struct Past {
 impl Past {
     pub fn new(checked: &Snapshot, bases: &[ObjectId]) -> Result<Self> {
         let repo = checked.repo().clone();
-        let mut commits = bases.to_vec();
+        let (mut commits, requested_bases) = (bases.to_vec(), bases.len());
         let tips = match checked.origin() {
             Origin::Commit(commit) => vec![commit],
             Origin::Index | Origin::WorkTree => {
@@ -65,6 +67,7 @@ impl Past {
             repo,
             checked: checked.clone(),
             bases,
+            requested_bases,
             tips,
             history_cache: Arc::default(),
             history: OnceLock::new(),
@@ -87,6 +90,11 @@ impl Past {
     /// The run's bases. For uncommitted work, the parents that its commit would have come after them.
     pub fn bases(&self) -> &[Base] {
         &self.bases
+    }
+
+    /// The bases that the run asked for or, if it asked for none, those that the uncommitted edits are made on.
+    pub fn compared_bases(&self) -> impl Iterator<Item = &Base> {
+        self.bases.iter().take(if self.requested_bases == 0 { self.bases.len() } else { self.requested_bases })
     }
 
     /// The bases that the uncommitted edits are made on.

@@ -14,6 +14,7 @@ mod hooks;
 mod incremental;
 mod manual;
 mod moves;
+mod plans;
 mod project;
 mod random;
 mod refs;

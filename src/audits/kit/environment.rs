@@ -25,6 +25,8 @@ pub struct Environment {
     pub is_in_hook: bool,
     /// Whether the run checks only commits that the user chose to build on or to push.
     pub vouches_for_commits: bool,
+    /// Whether the checked commit is being pushed, and so has yet to meet the default branch.
+    pub is_before_push: bool,
     trust_check: TrustCheck,
     pinned_date: Option<Date>,
     /// At most one value of each type; see [`Self::service`].
@@ -45,6 +47,7 @@ impl Environment {
             trust_all,
             is_in_hook: false,
             vouches_for_commits: false,
+            is_before_push: false,
             trust_check,
             pinned_date,
             services: Mutex::default(),

@@ -2,12 +2,14 @@
 
 pub mod conventions;
 pub mod cycles;
+pub mod dependencies;
 pub mod duplicates;
 pub mod environment;
 pub mod hosts;
 pub mod lookup;
 pub mod program;
 pub mod read;
+pub mod status;
 pub mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,7 +22,7 @@ use crate::base::limits;
 use crate::base::wording::counted;
 use crate::cache::ParseCache;
 use crate::config::Config;
-use crate::finding::{Outcome, Rule, Skip};
+use crate::finding::{Finding, Outcome, Rule, Skip};
 use crate::snapshot::{Base, Change, Past, Snapshot};
 
 pub trait Audit: Sync {
@@ -30,6 +32,11 @@ pub trait Audit: Sync {
 
     /// Whether its files are there.
     fn presence(&self, snapshot: &Snapshot, config: &Config) -> Presence;
+
+    /// Whether [`Self::presence`] searches every path. A hook then asks [`Self::is_affected_by`] first.
+    fn searches_for_its_files(&self) -> bool {
+        false
+    }
 
     /// In an audit that is on, the rules with nothing to check here. They do not count as passed,
     /// and are shown as skipped only to someone who asked for them.
@@ -71,8 +78,22 @@ pub trait Audit: Sync {
     }
 }
 
-/// For a rule's id and a finding's path, the path that the same finding had in a base.
-pub type Moves = BTreeMap<(&'static str, String), String>;
+/// For a finding, the same finding in a base. With `None` it is new, whatever the base has in its place.
+pub type Moves = BTreeMap<FindingRef, Option<FindingRef>>;
+
+/// What a finding is known again by, apart from its occurrence.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FindingRef {
+    pub rule: &'static str,
+    pub path: String,
+    pub subject: String,
+}
+
+impl FindingRef {
+    pub fn of(finding: &Finding) -> Self {
+        Self { rule: finding.rule.id, path: finding.location.path.clone(), subject: finding.subject.clone() }
+    }
+}
 
 /// Whether an audit is on, and why, in words for the user.
 pub enum Presence {

@@ -1,7 +1,7 @@
 //! Rules about where a story's directories lie.
 
 use super::layout::{Epic, Story, Unstaged};
-use crate::audits::kit::Moves;
+use crate::audits::kit::{FindingRef, Moves};
 use crate::base::repo_path;
 use crate::finding::{Finding, Location, Rule, Severity};
 
@@ -42,13 +42,16 @@ pub fn duplicate(story: &Story, epic: &Epic) -> Option<Finding> {
 }
 
 /// A story that has gained no copy is the same duplicate as before, whichever file stands for it now.
+/// One that has gained a copy is a new finding, even at the same file.
 pub fn moves(before: &Epic, after: &Epic) -> Moves {
     let moved = |story: &Story| {
         let earlier = &before.stories[before.stories.binary_search_by(|other| other.id.cmp(&story.id)).ok()?];
-        if story.stale.is_empty() || story.stale.len() > earlier.stale.len() {
+        if story.stale.is_empty() {
             return None;
         }
-        Some(((DUPLICATE.id, story.main_file.clone()), earlier.main_file.clone()))
+        let key = |of: &Story| FindingRef { rule: DUPLICATE.id, path: of.main_file.clone(), subject: of.id.clone() };
+        let has_gained_a_copy = story.stale.len() > earlier.stale.len();
+        Some((key(story), if has_gained_a_copy { None } else { Some(key(earlier)) }))
     };
     after.stories.iter().filter_map(moved).collect()
 }

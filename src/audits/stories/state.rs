@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::config::Stories;
-use super::knowledge_base::{Connection, NewStory, RecordField, StoryRecord, Write, Writes};
+use super::knowledge_base::{Connection, NewStory, RecordField, StoryRecord, Write, WriteEffect, Writes};
 use super::layout::{Epic, Story};
 use super::verdict;
 use super::verdict::ExpectedState;
@@ -62,7 +62,9 @@ pub struct StateComparison {
 
 pub fn compare(epic: &Epic, snapshot: &Snapshot, config: &Stories, connection: &Connection) -> Result<StateComparison> {
     let mut records = connection.stories_of(epic.name())?;
-    records.retain(|id, _| config.covers(id));
+    // A server that stores no epics lists every story, and only the disk says which of them are this epic's.
+    let is_on_disk = |id: &String| epic.stories.binary_search_by(|story| story.id.cmp(id)).is_ok();
+    records.retain(|id, record| config.covers(id) && (record.epic != RecordField::Absent || is_on_disk(id)));
     let mut mismatches = Vec::new();
     for story in &epic.stories {
         // A record's `epic` may hold a feature or an id prefix, so a story that the list lacks may still have one.
@@ -142,20 +144,10 @@ impl StateMismatch {
         let spellings = config.spellings_of(&self.expected.state);
         // Of two copies that are equally far along, neither is known to be the right directory.
         let directory = if self.story.is_tied() { None } else { Some(self.story.canonical.path.as_str()) };
-        let Some(record) = &self.record else {
-            let above_stage = repo_path::parent(repo_path::parent(epic.shorten(&self.story.canonical.path)));
-            return vec![connection.insertion(&NewStory {
-                id: &self.story.id,
-                title: &title(&self.story, snapshot),
-                epic: epic.name(),
-                feature: above_stage.split('/').next().filter(|name| !name.is_empty()),
-                spellings: &spellings,
-                directory,
-            })];
-        };
+        let Some(record) = &self.record else { return self.insertion(epic, snapshot, config, connection, directory) };
         let mut writes = Vec::new();
         if self.state_differs {
-            writes.push(connection.state_change(record, &spellings));
+            writes.push(connection.state_change(&record.story_id, &record.state, &spellings));
         }
         if self.directory_differs
             && let Some(directory) = directory
@@ -163,6 +155,36 @@ impl StateMismatch {
             writes.push(connection.directory_change(record, directory));
         }
         writes
+    }
+
+    /// The server checks a change of state, but not the state of a new record. So a story that is past its QA gate
+    /// is inserted in front of the gate, and then asks to pass.
+    fn insertion(
+        &self,
+        epic: &Epic,
+        snapshot: &Snapshot,
+        config: &Stories,
+        connection: &Connection,
+        directory: Option<&str>,
+    ) -> Vec<Result<Write, String>> {
+        let state = &self.expected.state;
+        let gate = config.stages().iter().find(|stage| stage.passed_state.as_ref() == Some(state));
+        let above_stage = repo_path::parent(repo_path::parent(epic.shorten(&self.story.canonical.path)));
+        let insertion = connection.insertion(&NewStory {
+            id: &self.story.id,
+            title: &title(&self.story, snapshot),
+            epic: epic.name(),
+            // Given none, the server would file the story under the feature `unknown`.
+            feature: above_stage.split('/').next().filter(|name| !name.is_empty()).unwrap_or(epic.name()),
+            spellings: &config.spellings_of(gate.map_or(state, |stage| &stage.state)),
+            directory,
+        });
+        let (Some(_), Ok(Write { effect: WriteEffect::Insert { state: inserted, .. }, .. })) = (gate, &insertion)
+        else {
+            return vec![insertion];
+        };
+        let inserted = RecordField::Text(inserted.clone());
+        vec![insertion, connection.state_change(&self.story.id, &inserted, &config.spellings_of(state))]
     }
 
     /// The record's state, for people.

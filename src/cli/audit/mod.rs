@@ -3,6 +3,7 @@
 mod context;
 mod flags;
 mod flow;
+mod plans;
 mod project;
 mod stories;
 mod tracks;
@@ -28,6 +29,8 @@ enum AuditName {
     Workflows(workflows::WorkflowsArgs),
     /// Reconcile story folders, worktrees and the knowledge base
     Stories(stories::StoriesArgs),
+    /// Check OpenSpec, ADR folders, Backlog.md, BMAD, Spec Kit and GSD
+    Plans(plans::PlansArgs),
     /// Check skills, hook scripts, schemas, the manifest, exports and input coverage
     Project(project::ProjectArgs),
 }
@@ -38,6 +41,7 @@ pub fn run(args: AuditArgs) -> Result<Exit> {
         AuditName::Tracks(args) => flow::run(&args),
         AuditName::Workflows(args) => flow::run(&args),
         AuditName::Stories(args) => flow::run(&args),
+        AuditName::Plans(args) => flow::run(&args),
         AuditName::Project(args) => flow::run(&args),
     }
 }

@@ -53,11 +53,11 @@ fn listed(lines: &[CaseLine]) -> String {
     lines.iter().map(|line| format!("\n    {}", [&line.key[..], &line.details].concat().join(" | "))).collect()
 }
 
-pub fn findings(repo: &MemoryRepo, bases: &[ObjectId], body: &str) -> Result<()> {
+pub fn findings(audit: &str, repo: &MemoryRepo, bases: &[ObjectId], body: &str) -> Result<()> {
     let snapshot = repo.staged();
     let expected = body.lines().filter(|line| !line.trim().is_empty()).map(CaseLine::parse);
     let (findings, explanations): (Vec<_>, Vec<_>) = expected.partition(CaseLine::is_finding);
-    let real: Vec<_> = check_in_memory(&snapshot, bases, "docs")?.findings.iter().map(CaseLine::of_finding).collect();
+    let real: Vec<_> = check_in_memory(&snapshot, bases, audit)?.findings.iter().map(CaseLine::of_finding).collect();
     ensure!(
         findings.len() == real.len() && findings.iter().zip(&real).all(|(expected, real)| expected.is_met_by(real)),
         "\n  expected:{}\n  found:{}",
@@ -70,8 +70,8 @@ pub fn findings(repo: &MemoryRepo, bases: &[ObjectId], body: &str) -> Result<()>
             bail!("\n  expected:{}\n  `why` says:{}", listed(&[expected]), listed(&real));
         }
     }
-    fix_in_memory(&snapshot, bases)?;
-    shortcuts_change_nothing(&snapshot, &Vec::from_iter(repo.head()))
+    fix_in_memory(&snapshot, bases, audit)?;
+    shortcuts_change_nothing(audit, &snapshot, &Vec::from_iter(repo.head()))
 }
 
 fn explain(snapshot: &Snapshot, path: &str) -> Result<Vec<CaseLine>> {
@@ -91,9 +91,9 @@ fn explain(snapshot: &Snapshot, path: &str) -> Result<Vec<CaseLine>> {
     Ok(lines)
 }
 
-fn shortcuts_change_nothing(snapshot: &Snapshot, bases: &[ObjectId]) -> Result<()> {
+fn shortcuts_change_nothing(audit: &str, snapshot: &Snapshot, bases: &[ObjectId]) -> Result<()> {
     let new_findings = |exhaustive| -> Result<Vec<CaseLine>> {
-        let options = Options { selection: Selection::only("docs"), exhaustive, ..Options::default() };
+        let options = Options { selection: Selection::only(audit), exhaustive, ..Options::default() };
         let report = with_run_in_memory(snapshot, bases, &options, |run| run.report())??;
         Ok(report.findings.iter().map(CaseLine::of_finding).collect())
     };
@@ -102,8 +102,8 @@ fn shortcuts_change_nothing(snapshot: &Snapshot, bases: &[ObjectId]) -> Result<(
     Ok(())
 }
 
-pub fn fixed(repo: &MemoryRepo, path: &str, expected: &str) -> Result<()> {
-    let text = fix_in_memory(&repo.staged(), &[])?.text(path)?;
+pub fn fixed(audit: &str, repo: &MemoryRepo, path: &str, expected: &str) -> Result<()> {
+    let text = fix_in_memory(&repo.staged(), &[], audit)?.text(path)?;
     let text = text.as_str();
     ensure!(text.trim_end() == expected.trim_end(), "\n  the safe fixes give:\n{text}");
     Ok(())

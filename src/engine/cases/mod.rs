@@ -56,17 +56,17 @@ fn parse(text: &str) -> Vec<Vec<CaseStep<'_>>> {
     cases
 }
 
-fn run_case(steps: &[CaseStep]) -> Result<()> {
+fn run_case(audit: &str, steps: &[CaseStep]) -> Result<()> {
     ensure!(steps.iter().any(|step| step.words.first() == Some(&"expect")), "it expects nothing");
     let mut repo = MemoryRepo::default();
     for step in &steps[1..] {
-        let result = catch_unwind(AssertUnwindSafe(|| run_step(&mut repo, step)));
+        let result = catch_unwind(AssertUnwindSafe(|| run_step(audit, &mut repo, step)));
         result.unwrap_or_else(|_| Err(anyhow!("it panicked"))).with_context(|| format!("at line {}", step.line))?;
     }
     Ok(())
 }
 
-fn run_step(repo: &mut MemoryRepo, CaseStep { words, body, .. }: &CaseStep) -> Result<()> {
+fn run_step(audit: &str, repo: &mut MemoryRepo, CaseStep { words, body, .. }: &CaseStep) -> Result<()> {
     match words[..] {
         ["file", path] => drop(repo.write(path, body)),
         ["executable", path] => drop(repo.write_executable(path, body)),
@@ -94,9 +94,9 @@ fn run_step(repo: &mut MemoryRepo, CaseStep { words, body, .. }: &CaseStep) -> R
             let author: Timestamp = format!("{date}T18:00Z").parse()?;
             repo.commit_dated(CommitDates { author, committer: repo.next_date() });
         }
-        ["expect"] => expect::findings(repo, &[], body)?,
-        ["expect", "new"] => expect::findings(repo, &Vec::from_iter(repo.head()), body)?,
-        ["expect", "fixed", path] => expect::fixed(repo, path, body)?,
+        ["expect"] => expect::findings(audit, repo, &[], body)?,
+        ["expect", "new"] => expect::findings(audit, repo, &Vec::from_iter(repo.head()), body)?,
+        ["expect", "fixed", path] => expect::fixed(audit, repo, path, body)?,
         _ => bail!("`@@ {}` is no step", words.join(" ")),
     }
     Ok(())
@@ -111,12 +111,15 @@ fn every_case_holds() {
         for steps in parse(text) {
             let name = format!("{}: {}", file.display(), steps[0].words[1..].join(" "));
             if name.contains(&wanted) {
-                cases.push((name, steps));
+                let audit = if file.starts_with("tests/cases/plans") { "plans" } else { "docs" };
+                cases.push((name, audit, steps));
             }
         }
     }
     assert!(!cases.is_empty(), "no case matches `{wanted}`");
-    let run = |(name, steps): &(String, Vec<CaseStep>)| Some(format!("{name}\n{:#}\n", run_case(steps).err()?));
+    let run = |(name, audit, steps): &(String, &str, Vec<CaseStep>)| {
+        Some(format!("{name}\n{:#}\n", run_case(audit, steps).err()?))
+    };
     let failures: Vec<_> = cases.par_iter().filter_map(run).collect();
     assert!(failures.is_empty(), "{} of {} cases failed:\n\n{}", failures.len(), cases.len(), failures.join("\n"));
 }

@@ -45,6 +45,7 @@ pub fn run(directory: &Path, input: &str) -> Result<HookAnswer> {
     let Some(mut call) = HookCall::start(directory, Trigger::PrePush)? else {
         return Ok(HookAnswer::default());
     };
+    call.environment.is_before_push = true;
     let mut updates = parse(input)?;
     if updates.is_empty() {
         // A runner's `run --to-ref` sets the same variables as a push, and may name a fetched commit.

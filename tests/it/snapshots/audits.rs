@@ -31,6 +31,13 @@ fn context() {
 }
 
 #[test]
+fn plans() {
+    let repo = TestRepo::with(&crate::plans::FIXABLE);
+    assert_reports("plans", &repo);
+    assert_fixes("plans", &repo);
+}
+
+#[test]
 fn project() {
     let repo = fixtures::project();
     assert_fixes("project", &repo);
@@ -60,7 +67,7 @@ fn workflows() {
 fn in_a_repository_without_their_files() {
     let repo = TestRepo::new();
     let mut transcript = Transcript::new(&repo);
-    for name in ["context", "project", "stories", "tracks", "workflows"] {
+    for name in ["context", "plans", "project", "stories", "tracks", "workflows"] {
         transcript.trueup(&format!("audit {name} --now {TODAY}"));
     }
     transcript.assert_matches("audit-nothing");

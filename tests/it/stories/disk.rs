@@ -203,7 +203,7 @@ fn the_root_the_ids_and_the_stages_can_be_configured() {
 }
 
 /// The law's oracle knows only git's renames, so a story with several copies is here never
-/// rearranged, only added to or tidied. Rearranging has a test of its own.
+/// rearranged, only added to or tidied, and never copied a third time. Those have tests of their own.
 #[test]
 fn an_incremental_run_equals_the_difference_of_two_full_ones() {
     incremental::holds_for("stories", 6, |repo: &TestRepo, random: &mut Random| {
@@ -226,8 +226,17 @@ fn an_incremental_run_equals_the_difference_of_two_full_ones() {
                 (1 | 2, [_, ..]) => {
                     _ = repo.write(format!("{}/DEFERRED-KB-WRITES.yaml", random.pick(&copies)), content)
                 }
+                (_, [_, _, ..]) if !copies.contains(&&target) => {}
                 _ => _ = repo.write(format!("{target}/{id}.md"), content),
             }
         }
     });
+}
+
+#[test]
+fn a_third_copy_is_stopped_even_if_it_is_the_least_far_along() {
+    let board = Board::new(1);
+    board.stories(&["ready-to-work/CART-1", "in-progress/CART-1"]).repo.commit("start");
+    let findings = board.stories(&["backlog/CART-1"]).repo.stage_all().findings(&STAGED);
+    assert_eq!(findings, [format!("high stories/duplicate {EPIC}/in-progress/CART-1/CART-1.md:1 CART-1")]);
 }

@@ -194,3 +194,21 @@ fn the_general_fix_command_makes_the_same_writes_and_closes_no_record() {
     assert_eq!(columns(&board.stored().stories.into(), &["state", "storyDir"]), [format!("in_qa {EPIC}/UAT/A-1")]);
     assert_eq!(writes_made(&board).len(), 2);
 }
+
+#[test]
+fn a_completed_story_is_inserted_in_front_of_the_qa_gate_and_under_its_epic_s_name() {
+    for (version, state, code) in [(3, "completed", 0), (4, "in_qa", 1)] {
+        let board = Board::new(version);
+        board.stories(&["completed/DONE-1"]).serve().audit(&["--fix"]).exits(code);
+        assert_eq!(columns(&board.calls_of("kb_create_story").into(), &["state", "feature"]), ["in_qa platform"]);
+        assert_eq!(board.stored_story("DONE-1")["state"], state);
+    }
+}
+
+#[test]
+fn the_stories_of_other_epics_are_not_counted_when_the_server_lists_them_all() {
+    let mut board = Board::new(4);
+    board.recorded("backlog/CART-1", "backlog");
+    board.record("backlog/BLOG-1", "backlog")["epic"] = "blog".into();
+    board.serve().audit(&[]).says("on disk | 1 in KB");
+}

@@ -18,7 +18,8 @@ fn each_version_is_read_to_its_last_page() {
         let report = board.serve().report(&[]);
         let found = columns(&report["mismatches"]["checked"], &["story", "action"]);
         assert_eq!(found, ["CART-229 UPDATE NEEDED", "NEW-1 INSERT NEEDED"], "version {version}");
-        assert_eq!(report["stories_in_kb"], 232);
+        // The last version stores no epics, so nothing says whose GONE-1 is.
+        assert_eq!(report["stories_in_kb"], if version == 4 { 231 } else { 232 });
         assert_eq!(columns(&board.calls_of("kb_list_stories").into(), &["offset"]), ["0", "100", "200"]);
         assert_eq!(board.calls_of("kb_get_story").len(), if version == 4 { 1 } else { 2 });
     }

@@ -32,6 +32,8 @@ pub struct StoryRecord {
     pub story_id: String,
     pub title: Option<String>,
     #[serde(default)]
+    pub epic: RecordField,
+    #[serde(default)]
     pub state: RecordField,
     #[serde(default)]
     pub story_dir: RecordField,

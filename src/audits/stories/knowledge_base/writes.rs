@@ -20,7 +20,7 @@ pub struct NewStory<'a> {
     pub id: &'a str,
     pub title: &'a str,
     pub epic: &'a str,
-    pub feature: Option<&'a str>,
+    pub feature: &'a str,
     /// Its state, in each spelling that a server may use.
     pub spellings: &'a [&'a str],
     pub directory: Option<&'a str>,
@@ -57,11 +57,11 @@ pub struct Writes(pub Vec<Write>);
 
 /// Each plans a write, or says why this server offers no way to make it.
 impl Connection {
-    pub fn state_change(&self, record: &StoryRecord, spellings: &[&str]) -> Result<Write, String> {
+    pub fn state_change(&self, story: &str, from: &RecordField, spellings: &[&str]) -> Result<Write, String> {
         let tool = self.first_to_declare("state", &STATE_TOOLS)?;
         let state = self.spelling_for(tool, spellings)?;
-        let effect = WriteEffect::State { from: record.state.clone(), to: state.clone() };
-        Ok(self.plan(&record.story_id, effect, tool, [("state", Some(&*state))]))
+        let effect = WriteEffect::State { from: from.clone(), to: state.clone() };
+        Ok(self.plan(story, effect, tool, [("state", Some(&*state))]))
     }
 
     pub fn directory_change(&self, record: &StoryRecord, directory: &str) -> Result<Write, String> {
@@ -81,7 +81,7 @@ impl Connection {
             ("state", Some(&*state)),
             ("story_dir", story.directory),
             ("epic", Some(story.epic)),
-            ("feature", story.feature),
+            ("feature", Some(story.feature)),
         ];
         let stores_directories = self.declared(CREATE, "story_dir").is_some();
         let directory = if stores_directories { story.directory.map(str::to_owned) } else { None };

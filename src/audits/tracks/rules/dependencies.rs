@@ -5,17 +5,13 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::{is_unused, note_if, unknown_id_help, unsorted};
-use crate::audits::kit::cycles;
-use crate::audits::kit::cycles::Cycle;
+use crate::audits::kit::dependencies::{ItemDependency, on_itself, on_unknown_item, report_cycles};
 use crate::audits::kit::duplicates::{Repeat, group_by_key, repeats};
 use crate::audits::tracks::model::links::{DepsEntry, TrackLink};
 use crate::audits::tracks::model::{RegistryLayout, TrackState, TracksModel};
 use crate::finding::{Finding, Outcome, Rule, Safety, Severity};
 use crate::formats::yaml::Node;
 use crate::formats::yaml_edit;
-
-/// How much of a cycle is spelled out.
-const SHOWN_STEPS: usize = 20;
 
 pub static UNKNOWN_DEPENDENCY: Rule = Rule {
     id: "tracks/unknown-dependency",
@@ -99,8 +95,11 @@ pub fn check(model: &TracksModel, outcome: &mut Outcome) {
         link.from != link.to && model.state(&link.from).is_active() && model.state(&link.to).is_active()
     };
     let open: Vec<_> = model.links.dependencies.iter().filter(between_active).collect();
-    let cycles = cycles::find(&open, |link| (&link.from, &link.to));
-    outcome.findings.extend(cycles.iter().filter_map(dependency_cycle));
+    let wait =
+        |link: &&TrackLink| ItemDependency { from: link.from.clone(), to: link.to.clone(), location: link.location() };
+    let waits: Vec<_> = open.iter().map(wait).collect();
+    let help = "remove one of these dependencies, or have `/kf-architect` restructure the tracks";
+    outcome.findings.extend(report_cycles(&DEPENDENCY_CYCLE, &waits, "track", help));
     if model.layout == RegistryLayout::PerTrack {
         report_ignored(model, &open, outcome);
     }
@@ -131,18 +130,16 @@ fn unmeetable(model: &TracksModel, link: &TrackLink) -> Option<Finding> {
     let TrackLink { from, to, source, .. } = link;
     let removal = |safety| source.removal(safety, "remove the dependency");
     if from == to {
-        let found = finding(&SELF_DEPENDENCY, link, format!("`{from}` depends on itself"));
+        let found = finding(&SELF_DEPENDENCY, link, on_itself(from));
         return Some(note_if(model.state(from).is_finished(), found.with_fix(removal(Safety::Safe))));
     }
     if !model.state(from).is_active() {
         return None;
     }
     let found = match model.state(to) {
-        TrackState::Unknown => {
-            finding(&UNKNOWN_DEPENDENCY, link, format!("`{from}` depends on `{to}`, which is not a track"))
-                .with_help(unknown_id_help(model, to))
-                .with_fix(removal(Safety::Unsafe))
-        }
+        TrackState::Unknown => finding(&UNKNOWN_DEPENDENCY, link, on_unknown_item(from, to, "track"))
+            .with_help(unknown_id_help(model, to))
+            .with_fix(removal(Safety::Unsafe)),
         TrackState::Compacted if model.compactions.proves_completed(to, model.snapshot) => {
             let message = format!("`{from}` is blocked by `{to}`, which was completed and then compacted");
             finding(&FINISHED_DEPENDENCY, link, message).with_fix(removal(Safety::Safe))
@@ -192,26 +189,6 @@ fn repeated_entry(Repeat { earlier, later }: Repeat<DepsEntry>) -> Option<Findin
 
 fn prerequisites(entry: &DepsEntry) -> BTreeSet<&str> {
     entry.source.node().into_iter().flat_map(Node::items).filter_map(Node::as_str).collect()
-}
-
-fn dependency_cycle(cycle: &Cycle<&TrackLink>) -> Option<Finding> {
-    let steps = &cycle.steps;
-    let (first, shown) = (steps.first()?, &steps[..steps.len().min(SHOWN_STEPS)]);
-    let mut path: Vec<_> = shown.iter().map(|step| step.from.clone()).collect();
-    if steps.len() > shown.len() {
-        path.push(format!("({} more)", steps.len() - shown.len()));
-    }
-    let mut message = format!("dependency cycle: {} -> {}", path.join(" -> "), first.from);
-    for step in shown {
-        let place = step.location();
-        message += &format!("\n{}:{}: depends on `{}`", place.path, place.start.line, step.to);
-    }
-    if cycle.group_size > steps.len() {
-        message += &format!("\n{} tracks in all wait on each other", cycle.group_size);
-    }
-    let finding = Finding::new(&DEPENDENCY_CYCLE, first.location(), &first.from, message)
-        .with_help("remove one of these dependencies, or have `/kf-architect` restructure the tracks");
-    Some(finding.caused_by_all(steps.iter().map(|step| &step.source.file().path)))
 }
 
 /// The dependencies that are in `deps.yaml` and not in the track's `meta.yaml`.

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::note_if;
 use super::registration::Registrar;
+use crate::audits::kit::status;
 use crate::audits::tracks::model::file::{StateFile, YamlMap};
 use crate::audits::tracks::model::registry::{CentralRegistry, TrackRecord};
 use crate::audits::tracks::model::{CENTRAL_FILE, RegistryLayout, TRACK_FILE, TrackState, TracksModel};
@@ -145,7 +146,7 @@ fn status_mismatch(record: &TrackRecord, track: &YamlMap) -> Option<Finding> {
             track.file.fix_scalar(safety, format!("write `{}` here", registered.name()), &node.span, registered.name())
         }
     };
-    let message = format!("`{}` is `{written}` here but `{}` in the registry", record.id, registered.name());
+    let message = status::two_statuses(&record.id, written, registered.name(), "the registry");
     Some(Finding::new(&STATUS_MISMATCH, track.file.at(&node.span), &record.id, message).with_fix(fix))
 }
 
