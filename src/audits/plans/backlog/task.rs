@@ -7,7 +7,7 @@ use crate::audits::kit::read::SourceFile;
 use crate::audits::plans::fields::{repeated_keys, syntax_finding};
 use crate::finding::{Finding, Location};
 use crate::formats::yaml::Node;
-use crate::formats::{markdown, span_of, yaml};
+use crate::formats::{Span, span_of, yaml};
 
 /// What the findings of a task that cannot be read are about.
 const FRONT_MATTER: &str = "the front matter";
@@ -37,7 +37,7 @@ impl BacklogTask {
             Box::new(finding.with_help("Backlog.md cannot open this task; a value that holds `: ` needs quotes"))
         };
         let source = file.text.as_str();
-        let (part, _) = markdown::split_front_matter(source).ok_or_else(|| lacks("this task has no front matter"))?;
+        let part = front_matter_of(source).ok_or_else(|| lacks("this task has no front matter"))?;
         let fields = yaml::parse_part(&without_people(&source[..part.end]), part).map_err(broken)?;
         if let Some(error) = repeated_keys(&fields).first() {
             let finding = syntax_finding(&rules::UNREADABLE_TASK, file, FRONT_MATTER, error);
@@ -55,6 +55,12 @@ impl BacklogTask {
             dependencies: fields.get("dependencies").into_iter().flat_map(Node::items).filter_map(field).collect(),
         })
     }
+}
+
+/// Backlog.md ends it at the next line that starts with `---`, whatever follows that, or else with the file.
+fn front_matter_of(source: &str) -> Option<Span> {
+    let opening = source.split_inclusive('\n').next().filter(|line| line.trim_end() == "---")?;
+    Some(opening.len()..source.find("\n---").map_or(source.len(), |line_end| line_end + 1))
 }
 
 /// Backlog.md quotes what follows `assignee:` and `reporter:` before it parses, so `@sam` is legal there.
