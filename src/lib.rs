@@ -15,6 +15,8 @@ mod finding;
 mod formats;
 mod git;
 mod hook;
+mod lsp;
+mod mcp;
 mod os;
 mod output;
 mod repair;

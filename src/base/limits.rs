@@ -34,6 +34,11 @@ pub const KNOWLEDGE_BASE_RECORDS: usize = 100_000;
 pub const QUOTED_LINE_BYTES: usize = 4096;
 /// How much of a doc's passage is quoted.
 pub const PASSAGE_BYTES: usize = 600;
+/// The items of one list in an answer of the MCP server, and their size as JSON. A diff has the same size.
+pub const TOOL_ITEMS: usize = 50;
+pub const TOOL_LIST_BYTES: usize = 20_000;
+/// One text in such an answer.
+pub const TOOL_TEXT_BYTES: usize = 1000;
 /// The output that is kept of one command.
 pub const COMMAND_OUTPUT_BYTES: usize = 32 << 20;
 /// The located results that are reported of one command.

@@ -12,6 +12,8 @@ use super::digest;
 const BUDGET_BYTES: usize = 16 << 20;
 /// Even an empty file takes room.
 const LEAST_COST_BYTES: usize = 256;
+/// An editor's every keystroke makes a text that is never seen again.
+const MOST_IDLE_RUNS: u32 = 32;
 
 /// The key is the text that was really read, and not a blob id, so an edit on disk or an unsaved buffer
 /// can never get an old value.
@@ -29,7 +31,8 @@ struct KeptValues {
 struct KeptValue {
     value: Arc<dyn Any + Send + Sync>,
     cost: usize,
-    is_used_by_this_run: bool,
+    /// How many runs have started since it was last used.
+    idle_runs: u32,
 }
 
 impl ParseCache {
@@ -52,17 +55,16 @@ impl ParseCache {
         value
     }
 
-    /// If the cache filled up, drops what the last run did not use.
+    /// Drops what has long been unused or, if the cache filled up, all that the last run did not use.
     ///
     /// Nothing is dropped during a run: with more docs than fit, each would be dropped just before its next use.
     pub fn start_run(&self) {
         let mut kept = self.kept();
-        if std::mem::take(&mut kept.is_full) {
-            kept.by_key.retain(|_, value| value.is_used_by_this_run);
-            kept.cost = kept.by_key.values().map(|value| value.cost).sum();
-        }
+        let most_idle_runs = if std::mem::take(&mut kept.is_full) { 0 } else { MOST_IDLE_RUNS };
+        kept.by_key.retain(|_, value| value.idle_runs <= most_idle_runs);
+        kept.cost = kept.by_key.values().map(|value| value.cost).sum();
         for value in kept.by_key.values_mut() {
-            value.is_used_by_this_run = false;
+            value.idle_runs += 1;
         }
     }
 
@@ -74,14 +76,14 @@ impl ParseCache {
 impl KeptValues {
     fn get<T: Send + Sync + 'static>(&mut self, key: u64) -> Option<Arc<T>> {
         let kept = self.by_key.get_mut(&key)?;
-        kept.is_used_by_this_run = true;
+        kept.idle_runs = 0;
         kept.value.clone().downcast().ok()
     }
 
     fn insert(&mut self, key: u64, value: Arc<dyn Any + Send + Sync>, cost: usize) {
         if self.cost + cost > BUDGET_BYTES {
             self.is_full = true;
-        } else if self.by_key.insert(key, KeptValue { value, cost, is_used_by_this_run: true }).is_none() {
+        } else if self.by_key.insert(key, KeptValue { value, cost, idle_runs: 0 }).is_none() {
             self.cost += cost;
         }
     }
@@ -106,6 +108,17 @@ mod tests {
         assert_eq!(*cache.get_or_insert("text", "a.md", || 3_u16), 3);
         assert_eq!(*cache.get_or_insert("other", "a.md", || 4_u8), 4);
         assert_eq!(*cache.get_or_insert("text", "b.md", || 5_u8), 5);
+    }
+
+    #[test]
+    fn what_no_run_uses_is_dropped_in_time() {
+        let cache = ParseCache::default();
+        assert!(!is_kept(&cache, "typed once"));
+        for _ in 0..MOST_IDLE_RUNS + 2 {
+            is_kept(&cache, "in every run");
+            cache.start_run();
+        }
+        assert_eq!(["in every run", "typed once"].map(|text| is_kept(&cache, text)), [true, false]);
     }
 
     #[test]

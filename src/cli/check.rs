@@ -82,7 +82,7 @@ pub(super) fn run(args: CheckArgs) -> Result<Exit> {
 fn check(workspace: &Workspace, args: &CheckArgs) -> Result<Report> {
     let repo = workspace.repo();
     let scope = args.target.change.scope(repo, args.rev.as_deref())?;
-    let (environment, options) = (args.target.environment.environment(workspace), args.options(repo, &scope)?);
+    let (environment, options) = (args.target.environment.environment(workspace), args.options(&scope)?);
     let policy = Policy::load(&scope.snapshot)?;
     let run = Run::new(repo, &scope, &policy, &environment, &options)?;
     let report = with_usable_fixes(run.report()?, &run)?;
@@ -113,7 +113,7 @@ fn check_in_ci(workspace: &Workspace, args: &CheckArgs) -> Result<Report> {
         step.finish(&nothing, &nothing, None, "")?;
         return Ok(nothing);
     };
-    let (environment, options) = (args.target.environment.environment(workspace), args.options(repo, &scope)?);
+    let (environment, options) = (args.target.environment.environment(workspace), args.options(&scope)?);
     let policy = Policy::load(&scope.snapshot)?;
     let run = Run::new(repo, &scope, &policy, &environment, &options)?;
     let needs_full_scan = !scope.bases.is_empty() && (args.sarif.is_some() || format.is_of_all_findings());
@@ -148,10 +148,10 @@ impl CheckFormat {
 }
 
 impl CheckArgs {
-    fn options(&self, repo: &Repo, scope: &Scope) -> Result<Options> {
+    fn options(&self, scope: &Scope) -> Result<Options> {
         Ok(Options {
             selection: self.target.selection(),
-            paths: self.target.paths(repo, scope)?,
+            paths: self.target.paths(scope)?,
             fail_on: self.target.fail_on,
             exhaustive: self.exhaustive,
             ..Options::default()

@@ -44,7 +44,7 @@ pub(super) fn run(args: FixCommandArgs) -> Result<Exit> {
     let request = RepairRequest {
         selection: target.selection(),
         filter: None,
-        paths: target.paths(repo, &scope)?,
+        paths: target.paths(&scope)?,
         fix_accepted: args.accepted,
         fail_on: target.fail_on,
         dry_run: args.dry_run,

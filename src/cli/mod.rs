@@ -76,6 +76,14 @@ enum CliCommand {
     Schema(schema::SchemaArgs),
     /// Print a shell's completion script
     Completions(completions::CompletionsArgs),
+    /// Serve check, refs, why and fix to a coding agent, over MCP on standard input and output
+    Mcp,
+    /// Serve an editor, over the Language Server Protocol on standard input and output
+    Lsp {
+        /// Changes nothing; some editors always pass it
+        #[arg(long)]
+        stdio: bool,
+    },
     /// What the installed hooks call
     Hook(hook::HookArgs),
 }
@@ -118,6 +126,8 @@ pub fn run() -> Result<Exit> {
         CliCommand::Explain(args) => explain::run(args, directory),
         CliCommand::Schema(args) => schema::run(args),
         CliCommand::Completions(args) => completions::run(args),
+        CliCommand::Mcp => crate::mcp::serve(directory).map(|()| Exit::Passed),
+        CliCommand::Lsp { .. } => Ok(Exit::of(crate::lsp::serve())),
         CliCommand::Hook(args) => hook::run(args, directory),
     }
 }

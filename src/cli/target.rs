@@ -1,16 +1,13 @@
 //! The flags that `check` and `fix` share, so that the advice of one can name the other with the same scope.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::common::{ChangeArgs, EnvironmentArgs, SelectionArgs};
-use crate::audits::kit::lookup::once_existed;
 use crate::base::repo_path;
 use crate::engine::{Scope, Selection};
 use crate::finding::Severity;
-use crate::git::Repo;
-use crate::snapshot::Past;
 
 #[derive(clap::Args)]
 pub(super) struct TargetArgs {
@@ -34,8 +31,8 @@ impl TargetArgs {
     }
 
     /// The paths, relative to the root.
-    pub fn paths(&self, repo: &Repo, scope: &Scope) -> Result<Vec<String>> {
-        self.paths.iter().map(|path| self.known_path(repo, scope, path)).collect()
+    pub fn paths(&self, scope: &Scope) -> Result<Vec<String>> {
+        self.paths.iter().map(|path| scope.known_path(path)).collect()
     }
 
     /// `trueup fix` with these flags, as it would be typed where this command was.
@@ -60,27 +57,5 @@ impl TargetArgs {
         words.extend(self.environment.as_typed());
         // Only a NUL cannot be quoted, and no argument holds one.
         shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
-    }
-
-    /// Refuses a path that never existed, which would select nothing and pass. A removed one can still cause findings.
-    fn known_path(&self, repo: &Repo, scope: &Scope, argument: &Path) -> Result<String> {
-        let path = repo.path_from_argument(argument)?;
-        // The disk may know it by another name: through a link, or in another letter case.
-        if !scope.snapshot.contains(&path)
-            && let Ok(real) = dunce::canonicalize(self.environment.resolve(argument))
-            && let Ok(real) = repo.path_from_argument(&real)
-            && scope.snapshot.contains(&real)
-        {
-            return Ok(real);
-        }
-        let past = || Past::new(&scope.snapshot, &scope.bases);
-        ensure!(
-            scope.snapshot.contains(&path)
-                || self.environment.resolve(argument).exists()
-                || once_existed(&past()?, &path),
-            "there is no `{}` in this repository",
-            repo_path::to_lossy(&path)
-        );
-        Ok(path)
     }
 }

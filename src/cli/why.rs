@@ -1,10 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::Exit;
 use super::common::{TextOrJson, snapshot};
-use crate::base::wording::counted;
 use crate::engine::{Options, Policy, Run, Scope, Workspace};
 use crate::git::Repo;
 use crate::os::console;
@@ -34,14 +33,7 @@ pub fn run(args: WhyArgs, directory: &Path) -> Result<Exit> {
 
     let policy = Policy::load(&scope.snapshot)?;
     let (environment, options) = (workspace.environment(None, false), Options::default());
-    let mut explanation = Run::new(repo, &scope, &policy, &environment, &options)?.explain_doc(path)?;
-    if let Some(line) = line {
-        if let Ok(text) = scope.snapshot.text(&explanation.path) {
-            let lines = text.as_str().lines().count();
-            ensure!((1..=lines).contains(&line), "`{path}` has no line {line}: it has {}", counted(lines, "line"));
-        }
-        explanation.claims.retain(|claim| (claim.location.start.line..=claim.location.end.line).contains(&line));
-    }
+    let explanation = Run::new(repo, &scope, &policy, &environment, &options)?.explain_line(path, line)?;
     console::print(&match args.format {
         TextOrJson::Text => why::text(&explanation, line),
         TextOrJson::Json => why::json(&explanation)?,

@@ -5,14 +5,15 @@ use crate::commands::config::CommandHook;
 use crate::commands::{CommandResult, CommandScope};
 
 impl Run<'_> {
-    /// What the commands need to know of this run. `None` after a merge: pulling must not run what was pulled.
+    /// What the commands need to know of this run. `None` after a merge and in an editor: neither pulling
+    /// nor opening a file may run anything.
     pub fn command_scope(&self) -> Option<CommandScope<'_>> {
         let hook = match self.options.trigger {
             Trigger::OnRequest => None,
             Trigger::PreCommit => Some(CommandHook::PreCommit),
             Trigger::PrePush => Some(CommandHook::PrePush),
             Trigger::AgentStop => Some(CommandHook::Agent),
-            Trigger::PostMerge => return None,
+            Trigger::PostMerge | Trigger::Editor => return None,
         };
         Some(CommandScope {
             repo: self.repo,

@@ -5,6 +5,7 @@ pub mod baseline;
 mod cases;
 mod command_scope;
 mod generated;
+pub mod ignore_comment;
 #[cfg(test)]
 pub mod in_memory;
 mod options;

@@ -45,6 +45,14 @@ impl RefsQuery {
 type Rank = (Specificity, usize);
 
 impl Run<'_> {
+    /// The citations that hold or touch one place in a doc.
+    pub fn citations_at(&self, doc: &str, offset: usize) -> Vec<DocCitation> {
+        let places = |_: &str, claim: &Span| (claim.start..=claim.end).contains(&offset);
+        let snapshot = &self.scope.snapshot;
+        let request = CitationRequest { docs: &|path| path == doc, places: &places, names: &|_| true, snapshot };
+        docs::citations(&self.context(), request)
+    }
+
     /// Searches the docs that `docs` accepts. The most specific passage comes first.
     pub fn refs(&self, query: &RefsQuery, docs: &(dyn Fn(&str) -> bool + Sync)) -> CitingPassages {
         let snapshot = &self.scope.snapshot;

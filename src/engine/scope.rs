@@ -1,10 +1,14 @@
 //! What a run checks, and why it was started.
 
-use anyhow::{Context, Result};
+use std::path::Path;
 
+use anyhow::{Context, Result, ensure};
+
+use crate::audits::kit::lookup::once_existed;
+use crate::base::repo_path;
 use crate::finding::RuleInput;
 use crate::git::{ObjectId, Repo};
-use crate::snapshot::{Origin, Snapshot};
+use crate::snapshot::{Origin, Past, Snapshot};
 
 /// What is checked, and what it is compared with.
 #[derive(Clone)]
@@ -28,6 +32,27 @@ impl Scope {
     /// The commit being prepared, against its parents.
     pub fn staged(repo: &Repo) -> Result<Self> {
         Ok(Self { snapshot: repo.index_snapshot()?, bases: repo.pending_parents()? })
+    }
+
+    /// Refuses a path that never existed, which would select nothing and pass. A removed one can still cause findings.
+    pub fn known_path(&self, argument: &Path) -> Result<String> {
+        let repo = self.snapshot.repo();
+        let (path, on_disk) = (repo.path_from_argument(argument)?, repo.start_directory().join(argument));
+        // The disk may know it by another name: through a link, or in another letter case.
+        if !self.snapshot.contains(&path)
+            && let Ok(real) = dunce::canonicalize(&on_disk)
+            && let Ok(real) = repo.path_from_argument(&real)
+            && self.snapshot.contains(&real)
+        {
+            return Ok(real);
+        }
+        let past = || Past::new(&self.snapshot, &self.bases);
+        ensure!(
+            self.snapshot.contains(&path) || on_disk.exists() || once_existed(&past()?, &path),
+            "there is no `{}` in this repository",
+            repo_path::to_lossy(&path)
+        );
+        Ok(path)
     }
 }
 
@@ -54,6 +79,8 @@ pub enum Trigger {
     PrePush,
     PostMerge,
     AgentStop,
+    /// The language server, which starts no program.
+    Editor,
 }
 
 impl Trigger {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::{Run, generated};
 use crate::audits::docs;
+use crate::base::wording::counted;
 use crate::finding::{Decision, DocExplanation, Outcome, Reason, ResolvedClaim};
 use crate::formats::Span;
 
@@ -17,6 +18,18 @@ impl Run<'_> {
     /// For each of some docs, what the claims that overlap these spans refer to.
     pub fn resolve_claims_at(&self, places: &BTreeMap<&str, Vec<Span>>) -> BTreeMap<String, Vec<ResolvedClaim>> {
         docs::resolve_claims_at(&self.context(), places)
+    }
+
+    /// With no line, the whole doc.
+    pub fn explain_line(&self, path: &str, line: Option<usize>) -> Result<DocExplanation> {
+        let mut explanation = self.explain_doc(path)?;
+        let Some(line) = line else { return Ok(explanation) };
+        if let Ok(text) = self.scope.snapshot.text(&explanation.path) {
+            let lines = text.as_str().lines().count();
+            ensure!((1..=lines).contains(&line), "`{path}` has no line {line}: it has {}", counted(lines, "line"));
+        }
+        explanation.claims.retain(|claim| (claim.location.start.line..=claim.location.end.line).contains(&line));
+        Ok(explanation)
     }
 
     pub fn explain_doc(&self, path: &str) -> Result<DocExplanation> {

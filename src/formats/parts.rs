@@ -52,6 +52,16 @@ impl FileParts {
         }
     }
 
+    /// The first place within `span` where `name` stands as a whole word.
+    pub fn find_name(&self, name: &str, span: Span) -> Option<Span> {
+        let source = self.text.as_str();
+        let is_in_a_name = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
+        let places = source.get(span.clone())?.match_indices(name).map(|(at, _)| span.start + at);
+        places.map(|start| start..start + name.len()).find(|found| {
+            !source[..found.start].ends_with(is_in_a_name) && !source[found.end..].starts_with(is_in_a_name)
+        })
+    }
+
     fn definitions_of(&self, name: &str, owner: Option<&str>) -> Vec<Span> {
         let all = self.definitions.get_or_init(|| placed_definitions(&self.path, self.text.as_str()));
         let is_named = |definition: &Definition| {

@@ -31,6 +31,7 @@ mod store;
 mod touched;
 mod trees;
 mod unreadable;
+mod unreferenced;
 mod work_tree;
 pub mod write;
 
@@ -86,6 +87,11 @@ impl Repo {
             Some(refusal) => bail!("nothing is written here: {refusal}"),
             None => Ok(()),
         }
+    }
+
+    /// Where a path that the user typed is read from.
+    pub fn start_directory(&self) -> &Path {
+        &self.0.start
     }
 
     pub fn git_dir(&self) -> &Path {

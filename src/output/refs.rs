@@ -29,7 +29,7 @@ pub fn text(found: &CitingPassages) -> String {
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
 pub struct JsonRefs {
     /// The format's version, 1.
     version: u32,
@@ -40,7 +40,7 @@ pub struct JsonRefs {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct JsonPassage {
+pub struct JsonPassage {
     path: String,
     line: usize,
     end_line: usize,
@@ -70,7 +70,7 @@ impl From<&CitingPassages> for JsonRefs {
     }
 }
 
-fn json_passage(passage: &CitingPassage) -> Option<JsonPassage> {
+pub fn json_passage(passage: &CitingPassage) -> Option<JsonPassage> {
     let first = passage.citations.first()?;
     Some(JsonPassage {
         path: to_lossy(&first.passage.path),

@@ -2,6 +2,7 @@
 
 use anstyle::Style;
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::json::JsonFinding;
@@ -68,14 +69,14 @@ struct JsonDocExplanation<'a> {
     unchecked: &'a [String],
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct JsonReason {
     id: &'static str,
     text: &'static str,
 }
 
-#[derive(Serialize)]
-struct JsonReference<'a> {
+#[derive(Serialize, JsonSchema)]
+pub struct JsonReference<'a> {
     kind: &'static str,
     line: usize,
     column: usize,
@@ -88,7 +89,7 @@ struct JsonReference<'a> {
     decision: JsonDecision<'a>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "status", rename_all = "lowercase")]
 enum JsonDecision<'a> {
     Holds { referent: &'a str },
@@ -112,7 +113,7 @@ fn json_reason(reason: &Reason) -> JsonReason {
     JsonReason { id: reason.id, text: reason.text }
 }
 
-fn json_reference(claim: &ClaimExplanation) -> JsonReference<'_> {
+pub fn json_reference(claim: &ClaimExplanation) -> JsonReference<'_> {
     let (start, end) = (claim.location.start, claim.location.end);
     JsonReference {
         kind: claim.kind,

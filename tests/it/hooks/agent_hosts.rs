@@ -103,6 +103,23 @@ fn claude_code() {
     assert_eq!(replies.map(shape), [context_reply(), json!({"decision": "block", "reason": "TEXT"})]);
 }
 
+#[test]
+fn the_plugin_has_both_hooks_and_starts_nothing_from_the_project() {
+    let read = |path: &str| std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
+    let read_json = |path: &str| serde_json::from_str::<Value>(&read(path)).unwrap();
+    let listed = read_json(".claude-plugin/marketplace.json")["plugins"][0].take();
+    let folder = listed["source"].as_str().unwrap();
+    assert_eq!(read_json(&format!("{folder}/.claude-plugin/plugin.json"))["name"], listed["name"]);
+
+    let [on_start, on_stop] = CLAUDE.commands_in(&read(&format!("{folder}/hooks/hooks.json")));
+    let repo = filled();
+    repo.symlink("node_modules/.bin/trueup", BINARY).remove("src/login.ts");
+    assert!(send(&repo, &on_stop, &json!({})).exits(0).json()["systemMessage"].is_string());
+    repo.symlink("../bin/trueup", BINARY);
+    assert_eq!(shape(send(&repo, &on_start, &json!({"hook_event_name": "SessionStart"})).json()), context_reply());
+    assert_eq!(send(&repo, &on_stop, &json!({"hook_event_name": "Stop"})).json()["decision"], "block");
+}
+
 fn fits_codex_schema(name: &str, value: &Value) -> bool {
     let file = format!("{}/tests/it/hooks/codex-schemas/{name}.schema.json", env!("CARGO_MANIFEST_DIR"));
     jsonschema::is_valid(&serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap(), value)
