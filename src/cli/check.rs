@@ -10,7 +10,7 @@ use super::common::write_output;
 use super::target::TargetArgs;
 use crate::engine::{Options, Policy, Run, Scope, Workspace};
 use crate::finding::{Report, Severity};
-use crate::git::{Repo, short};
+use crate::git::short;
 use crate::os::console;
 use crate::output::{github, gitlab, json, markdown, sarif, text};
 use crate::repair::protected;

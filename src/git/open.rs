@@ -67,7 +67,11 @@ fn open_gix(start: &Path) -> Result<ThreadSafeRepository> {
         Some(named) => {
             ThreadSafeRepository::open_opts(start.join(named), gix::open::Options::default().open_path_as_is(true))
         }
-        None => ThreadSafeRepository::discover_with_environment_overrides(start),
+        None => {
+            // Git passes over a `GIT_CEILING_DIRECTORIES` that is about other folders.
+            let search = gix::discover::upwards::Options { match_ceiling_dir_or_error: false, ..Default::default() };
+            ThreadSafeRepository::discover_with_environment_overrides_opts(start, search, |options, _| options)
+        }
     };
     opened.map_err(|error| {
         if start.ancestors().any(|directory| directory.join(".git").exists()) {
