@@ -57,7 +57,7 @@ pub(super) fn run(args: HookArgs, directory: &Path) -> Result<Exit> {
             let kind = if squashed.as_deref() == Some("1") { MergeKind::Squashed } else { MergeKind::Committed };
             merge::run(directory, kind).unwrap_or_else(|error| not_checked("the merge", &error))
         }
-        HookName::Agent => match input().and_then(|event| agent::run(directory, &event)) {
+        HookName::Agent => match answer_an_agent(directory) {
             Ok(decision) => {
                 console::print(&decision.map(|json| json + "\n").unwrap_or_default())?;
                 HookAnswer::default()
@@ -68,6 +68,12 @@ pub(super) fn run(args: HookArgs, directory: &Path) -> Result<Exit> {
     };
     console::print_error(&answer.text);
     Ok(Exit::of(!answer.blocks))
+}
+
+/// A panic becomes an error, so that it cannot end in the status that holds the agent.
+fn answer_an_agent(directory: &Path) -> Result<Option<String>> {
+    std::panic::catch_unwind(|| agent::run(directory, &input()?))
+        .unwrap_or_else(|_| Err(anyhow!("this is a bug in trueup; please report it with the message above")))
 }
 
 fn not_checked(what: &str, error: &anyhow::Error) -> HookAnswer {

@@ -5,7 +5,7 @@ use lsp_types::{CodeAction, CodeActionKind, CodeActionParams, TextEdit};
 
 use super::buffer::Buffer;
 use super::edits::{self, EditForm, FileEdits};
-use super::project::Project;
+use super::open_repo::OpenRepo;
 use crate::base::repo_path::to_lossy;
 use crate::engine::ignore_comment;
 use crate::finding::{Finding, Safety};
@@ -16,7 +16,7 @@ const MOST_IGNORE_ACTIONS: usize = 10;
 
 /// The actions for the findings on the requested lines: the fixes, then the ignores.
 pub(super) fn at(
-    project: &Project,
+    open_repo: &OpenRepo,
     buffer: &Buffer,
     params: &CodeActionParams,
     form: EditForm,
@@ -53,7 +53,7 @@ pub(super) fn at(
         let title = format!("{}: {}", if is_safe { "Fix" } else { "Guess" }, fix.summary);
         actions.push(CodeAction { is_preferred: Some(is_safe), ..action(finding, title, &replacements) });
     }
-    let snapshot = project.snapshot()?;
+    let snapshot = open_repo.snapshot()?;
     for finding in findings.into_iter().take(MOST_IGNORE_ACTIONS) {
         let title = format!("Ignore {} here", finding.rule.id);
         if !actions.iter().any(|other| other.title == title)

@@ -1,6 +1,6 @@
 //! The language server. One thread reads messages, and this one does all the work, a message at a time.
 //!
-//! `server` sends each message to its `project`, which is one repository with its open buffers. `actions`,
+//! `server` sends each message to its `open_repo`, which is one repository with its open buffers. `actions`,
 //! `navigation` and `rename` answer the requests.
 
 mod actions;
@@ -8,8 +8,8 @@ mod buffer;
 mod connection;
 mod edits;
 mod navigation;
+mod open_repo;
 mod positions;
-mod project;
 mod rename;
 mod server;
 mod uris;
@@ -24,7 +24,7 @@ use serde_json::Value;
 use self::connection::{Arrival, Inbox, RequestError};
 use self::server::Server;
 
-enum Stage {
+enum ServerStage {
     Starting,
     Running(Server),
     ShutDown,
@@ -32,9 +32,9 @@ enum Stage {
 
 /// Says whether the editor asked for a shutdown before it left.
 pub fn serve() -> bool {
-    let (mut inbox, mut stage) = (Inbox::of_standard_input(), Stage::Starting);
+    let (mut inbox, mut stage) = (Inbox::of_standard_input(), ServerStage::Starting);
     loop {
-        let deadline = if let Stage::Running(server) = &stage { server.next_work() } else { None };
+        let deadline = if let ServerStage::Running(server) = &stage { server.next_work() } else { None };
         let done = match (inbox.next(deadline), &mut stage) {
             (Arrival::Closed, _) => break,
             (Arrival::Message(Message::Notification(notification)), _) if notification.method == "exit" => break,
@@ -42,10 +42,10 @@ pub fn serve() -> bool {
                 connection::send(respond(request, &mut inbox, |request| stage.answer(request)));
                 Ok(())
             }
-            (Arrival::Message(Message::Notification(notification)), Stage::Running(server)) => {
+            (Arrival::Message(Message::Notification(notification)), ServerStage::Running(server)) => {
                 surviving_a_panic(|| server.take_note(notification))
             }
-            (Arrival::Nothing, Stage::Running(server)) => surviving_a_panic(|| {
+            (Arrival::Nothing, ServerStage::Running(server)) => surviving_a_panic(|| {
                 server.do_due_work();
                 Ok(())
             }),
@@ -55,10 +55,10 @@ pub fn serve() -> bool {
             connection::log(MessageType::WARNING, &format!("{error:#}"));
         }
     }
-    matches!(stage, Stage::ShutDown)
+    matches!(stage, ServerStage::ShutDown)
 }
 
-impl Stage {
+impl ServerStage {
     fn answer(&mut self, request: Request) -> Result<Value> {
         match (&mut *self, request.method.as_str()) {
             (Self::Starting, "initialize") => {

@@ -4,8 +4,8 @@ use anyhow::Result;
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
 use super::buffer::Buffer;
+use super::open_repo::OpenRepo;
 use super::positions::EditorText;
-use super::project::Project;
 use crate::base::{limits, repo_path};
 use crate::engine::{Scope, Selection};
 use crate::finding::{CitedTarget, DocCitation};
@@ -23,24 +23,24 @@ struct CitedPart {
 }
 
 pub(super) fn definition(
-    project: &Project,
+    open_repo: &OpenRepo,
     buffer: &Buffer,
     position: Position,
 ) -> Result<Option<lsp_types::Location>> {
-    let snapshot = project.snapshot()?;
-    let Some(target) = citation_at(project, &snapshot, buffer, position)?.and_then(|citation| citation.target) else {
+    let snapshot = open_repo.snapshot()?;
+    let Some(target) = citation_at(open_repo, &snapshot, buffer, position)?.and_then(|citation| citation.target) else {
         return Ok(None);
     };
     // Not every editor can open a folder.
     let readme = || snapshot.file_at(&repo_path::child(target.path(), "README.md"));
     let Some(path) = snapshot.file_at(target.path()).or_else(readme) else { return Ok(None) };
     let range = locate(&target, &snapshot).map(|part| EditorText::of_file(part.file.text).range(&part.name));
-    Ok(Some(lsp_types::Location::new(project.uri_of(&path)?, range.unwrap_or_default())))
+    Ok(Some(lsp_types::Location::new(open_repo.uri_of(&path)?, range.unwrap_or_default())))
 }
 
-pub(super) fn hover(project: &Project, buffer: &Buffer, position: Position) -> Result<Option<Hover>> {
-    let snapshot = project.snapshot()?;
-    let Some(citation) = citation_at(project, &snapshot, buffer, position)? else { return Ok(None) };
+pub(super) fn hover(open_repo: &OpenRepo, buffer: &Buffer, position: Position) -> Result<Option<Hover>> {
+    let snapshot = open_repo.snapshot()?;
+    let Some(citation) = citation_at(open_repo, &snapshot, buffer, position)? else { return Ok(None) };
     let mut value = format!("Refers to {}", repo_path::to_lossy(&citation.referent));
     if let Some(target) = &citation.target
         && let Some(part) = locate(target, &snapshot)
@@ -52,13 +52,14 @@ pub(super) fn hover(project: &Project, buffer: &Buffer, position: Position) -> R
 }
 
 fn citation_at(
-    project: &Project,
+    open_repo: &OpenRepo,
     snapshot: &Snapshot,
     buffer: &Buffer,
     position: Position,
 ) -> Result<Option<DocCitation>> {
     let (scope, offset) = (Scope::whole(snapshot.clone()), buffer.text.offset(position));
-    let citations = project.with_run(&scope, Selection::default(), |run| Ok(run.citations_at(&buffer.path, offset)))?;
+    let citations =
+        open_repo.with_run(&scope, Selection::default(), |run| Ok(run.citations_at(&buffer.path, offset)))?;
     // A link with a fragment is two claims, and the fragment leads further.
     Ok(citations.into_iter().min_by_key(|citation| citation.target.as_ref().and_then(CitedTarget::part).is_none()))
 }

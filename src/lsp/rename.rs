@@ -10,8 +10,8 @@ use anyhow::Result;
 use lsp_types::{RenameFilesParams, TextEdit};
 
 use super::edits::{self, FileEdits};
+use super::open_repo::OpenRepo;
 use super::positions::EditorText;
-use super::project::Project;
 use super::uris;
 use crate::base::repo_path;
 use crate::engine::{Scope, Selection};
@@ -24,28 +24,28 @@ use crate::snapshot::{Change, Snapshot};
 /// The new path of each file, by its old one.
 type NewPaths = BTreeMap<String, String>;
 
-/// `open` has the projects with an open buffer, by their roots.
-pub(super) fn edits(open: &BTreeMap<PathBuf, Project>, params: &RenameFilesParams) -> Result<Vec<FileEdits>> {
-    let mut renames_by_root = BTreeMap::<PathBuf, (Project, NewPaths)>::new();
+/// `open` has the repositories with an open buffer, by their roots.
+pub(super) fn edits(open: &BTreeMap<PathBuf, OpenRepo>, params: &RenameFilesParams) -> Result<Vec<FileEdits>> {
+    let mut renames_by_root = BTreeMap::<PathBuf, (OpenRepo, NewPaths)>::new();
     for rename in &params.files {
         let (Some(old), Some(new)) = (uris::to_file(&rename.old_uri), uris::to_file(&rename.new_uri)) else { continue };
-        let Some(project) = old.parent().and_then(|folder| Project::around(folder).ok()) else { continue };
+        let Some(open_repo) = old.parent().and_then(|folder| OpenRepo::around(folder).ok()) else { continue };
         // A link is renamed itself, so the last name is not followed.
-        let path_of = |file: PathBuf| project.path_of(&uris::real_path(file.parent()?).join(file.file_name()?));
+        let path_of = |file: PathBuf| open_repo.path_of(&uris::real_path(file.parent()?).join(file.file_name()?));
         let (Some(old), Some(new)) = (path_of(old), path_of(new)) else { continue };
-        renames_by_root.entry(project.root().to_owned()).or_insert((project, NewPaths::new())).1.insert(old, new);
+        renames_by_root.entry(open_repo.root().to_owned()).or_insert((open_repo, NewPaths::new())).1.insert(old, new);
     }
     let mut edits = Vec::new();
-    for (root, (project, renames)) in &renames_by_root {
-        edits.extend(edits_in(open.get(root).unwrap_or(project), renames)?);
+    for (root, (open_repo, renames)) in &renames_by_root {
+        edits.extend(edits_in(open.get(root).unwrap_or(open_repo), renames)?);
     }
     Ok(edits)
 }
 
 /// `renames` may name folders.
-fn edits_in(project: &Project, renames: &NewPaths) -> Result<Vec<FileEdits>> {
-    let repo = project.repo();
-    let now = project.with_unsaved_buffers(&repo.work_tree_snapshot()?);
+fn edits_in(open_repo: &OpenRepo, renames: &NewPaths) -> Result<Vec<FileEdits>> {
+    let repo = open_repo.repo();
+    let now = open_repo.with_unsaved_buffers(&repo.work_tree_snapshot()?);
     let moved = moved_files(&now, renames);
     if moved.is_empty() {
         return Ok(Vec::new());
@@ -55,7 +55,7 @@ fn edits_in(project: &Project, renames: &NewPaths) -> Result<Vec<FileEdits>> {
     moves.extend(moved.iter().map(|(old, new)| (new.as_str(), repo.entry_at(before, old).ok())));
     let after = repo.commit_snapshot(repo.commit_on_no_branch(Some(before), &moves)?)?;
     let scope = Scope { snapshot: after, bases: vec![before] };
-    let report = project.with_run(&scope, Selection::default(), |run| run.report())?;
+    let report = open_repo.with_run(&scope, Selection::default(), |run| run.report())?;
 
     let old_paths: BTreeMap<_, _> = moved.iter().map(|(old, new)| (new, old)).collect();
     let mut files = Vec::new();
@@ -67,14 +67,14 @@ fn edits_in(project: &Project, renames: &NewPaths) -> Result<Vec<FileEdits>> {
         if !checked.as_str().lines().eq(current.as_str().lines()) {
             continue;
         }
-        let buffer = project.buffer_of(old_path);
+        let buffer = open_repo.buffer_of(old_path);
         let checked = match buffer {
             Some(buffer) => buffer.text.with_content(checked),
             None => EditorText::of_file(checked),
         };
         let edits = replacements.into_iter().map(|(span, text)| TextEdit::new(checked.range(&span), text.to_owned()));
         let version = buffer.map(|buffer| buffer.version);
-        files.push(FileEdits { uri: project.uri_of(old_path)?, version, edits: edits.collect() });
+        files.push(FileEdits { uri: open_repo.uri_of(old_path)?, version, edits: edits.collect() });
     }
     Ok(files)
 }

@@ -18,12 +18,12 @@ use serde_json::{Value, json};
 use super::buffer::Buffer;
 use super::connection::{self, RequestError};
 use super::edits::EditForm;
-use super::project::Project;
+use super::open_repo::OpenRepo;
 use super::{actions, navigation, rename, uris};
 
 pub(super) struct Server {
     /// By the root of the work tree. Each has an open buffer.
-    projects: BTreeMap<PathBuf, Project>,
+    open_repos: BTreeMap<PathBuf, OpenRepo>,
     edit_form: EditForm,
     editor_can_watch_files: bool,
 }
@@ -52,18 +52,18 @@ impl Server {
         let editor = &initialize["capabilities"]["workspace"];
         let takes_versions = editor["workspaceEdit"]["documentChanges"] == true;
         Self {
-            projects: BTreeMap::new(),
+            open_repos: BTreeMap::new(),
             edit_form: if takes_versions { EditForm::Versioned } else { EditForm::Plain },
             editor_can_watch_files: editor["didChangeWatchedFiles"]["dynamicRegistration"] == true,
         }
     }
 
     pub fn next_work(&self) -> Option<Instant> {
-        self.projects.values().map(Project::next_work).min()
+        self.open_repos.values().map(OpenRepo::next_work).min()
     }
 
     pub fn do_due_work(&mut self) {
-        self.projects.values_mut().for_each(Project::do_due_work);
+        self.open_repos.values_mut().for_each(OpenRepo::do_due_work);
     }
 
     pub fn answer(&mut self, request: Request) -> Result<Value> {
@@ -72,21 +72,21 @@ impl Server {
         match request.method.as_str() {
             "textDocument/codeAction" => {
                 let params: CodeActionParams = parse(request.params)?;
-                let Some((project, buffer)) = self.buffer(&params.text_document.uri) else { return Ok(Value::Null) };
-                Ok(json!(actions::at(project, buffer, &params, self.edit_form)?))
+                let Some((open_repo, buffer)) = self.buffer(&params.text_document.uri) else { return Ok(Value::Null) };
+                Ok(json!(actions::at(open_repo, buffer, &params, self.edit_form)?))
             }
             "textDocument/definition" => {
                 let params: TextDocumentPositionParams = parse(request.params)?;
-                let Some((project, buffer)) = self.buffer(&params.text_document.uri) else { return Ok(Value::Null) };
-                Ok(json!(navigation::definition(project, buffer, params.position)?))
+                let Some((open_repo, buffer)) = self.buffer(&params.text_document.uri) else { return Ok(Value::Null) };
+                Ok(json!(navigation::definition(open_repo, buffer, params.position)?))
             }
             "textDocument/hover" => {
                 let params: TextDocumentPositionParams = parse(request.params)?;
-                let Some((project, buffer)) = self.buffer(&params.text_document.uri) else { return Ok(Value::Null) };
-                Ok(json!(navigation::hover(project, buffer, params.position)?))
+                let Some((open_repo, buffer)) = self.buffer(&params.text_document.uri) else { return Ok(Value::Null) };
+                Ok(json!(navigation::hover(open_repo, buffer, params.position)?))
             }
             "workspace/willRenameFiles" => {
-                let edits = rename::edits(&self.projects, &parse(request.params)?)?;
+                let edits = rename::edits(&self.open_repos, &parse(request.params)?)?;
                 Ok(if edits.is_empty() { Value::Null } else { json!(self.edit_form.workspace_edit(edits)) })
             }
             "initialize" => Err(RequestError::of(ErrorCode::InvalidRequest, "the server is running already")),
@@ -100,24 +100,24 @@ impl Server {
             "textDocument/didOpen" => self.open(parse(notification.params)?)?,
             "textDocument/didChange" => {
                 let params: DidChangeTextDocumentParams = parse(notification.params)?;
-                self.projects.values_mut().for_each(|project| project.edit(&params));
+                self.open_repos.values_mut().for_each(|open_repo| open_repo.edit(&params));
             }
             "textDocument/didSave" => {
                 let params: DidSaveTextDocumentParams = parse(notification.params)?;
-                self.projects.values_mut().for_each(|project| project.note_save(&params.text_document.uri));
+                self.open_repos.values_mut().for_each(|open_repo| open_repo.note_save(&params.text_document.uri));
             }
             "textDocument/didClose" => {
                 let params: DidCloseTextDocumentParams = parse(notification.params)?;
-                self.projects.values_mut().for_each(|project| project.close(&params.text_document.uri));
-                self.projects.retain(|_, project| project.has_buffers());
+                self.open_repos.values_mut().for_each(|open_repo| open_repo.close(&params.text_document.uri));
+                self.open_repos.retain(|_, open_repo| open_repo.has_buffers());
             }
             "workspace/didChangeWatchedFiles" => {
                 let params: DidChangeWatchedFilesParams = parse(notification.params)?;
                 for file in params.changes.iter().filter_map(|change| uris::to_file(change.uri.as_str())) {
-                    self.projects.values_mut().for_each(|project| project.note_change_on_disk(&file));
+                    self.open_repos.values_mut().for_each(|open_repo| open_repo.note_change_on_disk(&file));
                 }
             }
-            "workspace/didRenameFiles" => self.projects.values_mut().for_each(Project::refresh_at_once),
+            "workspace/didRenameFiles" => self.open_repos.values_mut().for_each(OpenRepo::refresh_at_once),
             _ => {}
         }
         Ok(())
@@ -125,16 +125,16 @@ impl Server {
 
     fn open(&mut self, params: DidOpenTextDocumentParams) -> Result<()> {
         let Some(file) = uris::to_file(params.text_document.uri.as_str()) else { return Ok(()) };
-        let found = Project::around(&file)?;
-        let project = match self.projects.entry(found.root().to_owned()) {
+        let found = OpenRepo::around(&file)?;
+        let open_repo = match self.open_repos.entry(found.root().to_owned()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(found),
         };
-        project.open(&file, params.text_document)
+        open_repo.open(&file, params.text_document)
     }
 
-    fn buffer(&self, uri: &Uri) -> Option<(&Project, &Buffer)> {
-        self.projects.values().find_map(|project| Some((project, project.buffer(uri)?)))
+    fn buffer(&self, uri: &Uri) -> Option<(&OpenRepo, &Buffer)> {
+        self.open_repos.values().find_map(|open_repo| Some((open_repo, open_repo.buffer(uri)?)))
     }
 }
 

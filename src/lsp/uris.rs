@@ -13,7 +13,8 @@ const ESCAPED: &AsciiSet =
 
 /// `None` for what is not a file, such as an untitled buffer or one side of a diff.
 pub(super) fn to_file(uri: &str) -> Option<PathBuf> {
-    let bytes: Vec<u8> = percent_decode_str(uri.strip_prefix("file://")?).collect();
+    let after_scheme = uri.strip_prefix("file:")?;
+    let bytes: Vec<u8> = percent_decode_str(after_scheme.strip_prefix("//").unwrap_or(after_scheme)).collect();
     let decoded = repo_path::from_bytes(&bytes);
     let path = decoded.strip_prefix("localhost").unwrap_or(&decoded);
     let path = match path.strip_prefix('/') {

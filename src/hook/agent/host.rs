@@ -69,7 +69,8 @@ impl AgentHost {
             Self::Claude | Self::Codex | Self::Gemini => format!(r#"echo "{{\"systemMessage\": \"{notice}\"}}""#),
             Self::Cursor | Self::Copilot => format!(r#"echo "{notice}" >&2"#),
         };
-        let from_npm = r#"if test -x "$trueup"; then "$trueup" hook agent"#;
+        // npm's launcher ends with 2 if it lacks its binary, and that status would hold the agent.
+        let from_npm = r#"if test -x "$trueup"; then "$trueup" hook agent || exit 1"#;
         let from_path = format!("elif command -v trueup >/dev/null; then {BARE_COMMAND}");
         let line = format!("{FIND_NPM_PROGRAM}; {from_npm}; {from_path}; else {say_so}; fi");
         // Codex uses the login shell, which may be fish.

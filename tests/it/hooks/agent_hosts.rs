@@ -198,6 +198,9 @@ fn a_teammate_without_trueup_carries_on_and_one_in_node_modules_is_found() {
             doctor.stdout.lines().any(|row| row.split_whitespace().eq([host.host, "live", host.path])),
             "{doctor:?}"
         );
+
+        std::fs::remove_file(repo.path("node_modules/.bin/trueup")).unwrap();
+        send(repo.write_executable("node_modules/.bin/trueup", "#!/bin/sh\nexit 2\n"), &on_stop, &json!({})).exits(1);
     }
 }
 

@@ -27,7 +27,7 @@ const SHORTEST_POLL: Duration = Duration::from_secs(2);
 /// The wait between two looks at the disk is at least this many times as long as a look.
 const WAIT_PER_LOOK: u32 = 30;
 
-pub(super) struct Project {
+pub(super) struct OpenRepo {
     workspace: Workspace,
     root: PathBuf,
     /// The root as the editor names it, which may be through a link.
@@ -60,7 +60,7 @@ enum RefreshCause {
     Disk,
 }
 
-impl Project {
+impl OpenRepo {
     /// The repository that holds a file, which need not exist.
     pub fn around(file: &Path) -> Result<Self> {
         let real = uris::real_path(file);
