@@ -30,7 +30,7 @@ fn candidates(finding: &Finding, text: &Text) -> Vec<IgnoreComment> {
         _ if is_markdown(path) || finding.rule.audit() == "docs" => format!("<!-- {directive} -->"),
         _ => return Vec::new(),
     };
-    let document = Document::parse(text.as_str());
+    let document = Document::parse_page(text.as_str());
     match &document.front_matter {
         Some(yaml) if yaml.contains(&offset) => return in_yaml(),
         // Nothing may come before the opening line.

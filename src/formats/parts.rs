@@ -104,7 +104,7 @@ impl FileParts {
     /// A heading, with all that stands under it.
     fn section(&self, fragment: &str) -> Option<Span> {
         let (source, fragment) = (self.text.as_str(), fragment.to_lowercase());
-        let document = Document::parse(source);
+        let document = Document::parse_page(source);
         let mut headings = document.blocks.iter().filter_map(|block| match &block.kind {
             BlockKind::Heading { level, title } => Some((*level, title, block.span.start)),
             _ => None,

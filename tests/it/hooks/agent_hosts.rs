@@ -1,4 +1,5 @@
-//! Each host's settings file, and its documented events sent to the command that is installed there.
+//! Each host's documented events, sent to the line of `sh` that is installed for it.
+#![cfg(unix)]
 
 use std::path::Path;
 
@@ -6,8 +7,6 @@ use serde_json::{Value, json};
 
 use super::filled;
 use crate::support::{BINARY, Ran, TestRepo};
-
-const CLAUDE_SETTINGS: &str = ".claude/settings.json";
 
 struct HostFile {
     host: &'static str,
@@ -17,7 +16,7 @@ struct HostFile {
 }
 
 const NESTED: [&str; 2] = ["/hooks/SessionStart/0/hooks/0/command", "/hooks/Stop/0/hooks/0/command"];
-const CLAUDE: HostFile = HostFile { host: "claude", path: CLAUDE_SETTINGS, commands: NESTED };
+const CLAUDE: HostFile = HostFile { host: "claude", path: ".claude/settings.json", commands: NESTED };
 const CODEX: HostFile = HostFile { host: "codex", path: ".codex/hooks.json", commands: NESTED };
 const GEMINI: HostFile = HostFile {
     host: "gemini",
@@ -202,65 +201,4 @@ fn a_teammate_without_trueup_carries_on_and_one_in_node_modules_is_found() {
         std::fs::remove_file(repo.path("node_modules/.bin/trueup")).unwrap();
         send(repo.write_executable("node_modules/.bin/trueup", "#!/bin/sh\nexit 2\n"), &on_stop, &json!({})).exits(1);
     }
-}
-
-#[test]
-fn uninstalling_gives_back_every_byte() {
-    let repo = filled();
-    for HostFile { host, path, .. } in ALL {
-        let commented = "{\n  // the theme\n  \"ui\": {\"theme\": \"dark\"} /* for now */\n}\n";
-        let originals = [
-            "\u{FEFF}{\r\n\t\"z\": 1.50,\r\n\t\"a\" :  [ \"\\u00e9\" ]\r\n}",
-            r#"{"version":1,"hooks":{"PreToolUse":[]},"model":"x"}"#,
-            r#"{"hooks":{"stop":[{"command":"say done"}]},"version":1}"#,
-            "{\n    \"hooks\": {\n        \"Stop\": [\n            {\"hooks\": [{\"command\": \"say done\"}]}\n        ]\n    }\n}\n",
-        ];
-        for original in originals.into_iter().chain(if host == "gemini" { Some(commented) } else { None }) {
-            repo.write(path, original).trueup(&["install", "--agent", host]).exits(0);
-            let once = repo.read(path);
-            assert_eq!(once.matches("elif command -v trueup").count(), 2);
-            assert!(!original.contains('\r') || !once.replace("\r\n", "").contains('\n'));
-            repo.trueup(&["install", "--agent", host]).exits(0).says("already");
-            assert_eq!(repo.read(path), once);
-            repo.trueup(&["uninstall", "--agent", host]).exits(0);
-            assert_eq!(repo.read(path), original);
-        }
-    }
-}
-
-#[test]
-fn the_settings_of_the_first_release_are_recognised() {
-    let released = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "trueup hook agent"}]}]}}"#;
-    let repo = filled();
-    repo.symlink("node_modules/.bin/trueup", BINARY).write(CLAUDE_SETTINGS, released);
-    repo.trueup(&["doctor"]).says("without the start hook");
-    repo.trueup(&["uninstall", "--agent", "claude"]).exits(0);
-    assert_eq!(repo.read(CLAUDE_SETTINGS), "{}");
-
-    let [on_start, on_stop] = CLAUDE.install(repo.write(CLAUDE_SETTINGS, released));
-    assert_eq!(on_start, on_stop);
-    assert_eq!(repo.read(CLAUDE_SETTINGS).matches("trueup hook agent").count(), 2);
-}
-
-#[test]
-fn settings_that_cannot_take_the_entries_are_left() {
-    let repo = filled();
-    for broken in ["{\"a\": ", "[]", r#"{"hooks": []}"#, r#"{"hooks": {"Stop": {}}}"#] {
-        repo.write(CLAUDE_SETTINGS, broken).trueup(&["install", "--agent", "claude"]).exits(2).says(CLAUDE_SETTINGS);
-        assert_eq!(repo.read(CLAUDE_SETTINGS), broken);
-    }
-}
-
-#[test]
-fn settings_are_written_through_a_link_only_inside_the_repository() {
-    for (link, target) in [(".claude", "../home"), (CLAUDE_SETTINGS, "../../home/settings.json")] {
-        let repo = filled();
-        repo.write("../home/settings.json", "{}").symlink(link, target);
-        repo.trueup(&["install", "--agent", "claude"]).exits(2).says("leaves the repository");
-        assert_eq!(repo.read("../home/settings.json"), "{}");
-    }
-    let repo = filled();
-    repo.write("shared.json", "{}").symlink(CLAUDE_SETTINGS, "../shared.json");
-    repo.trueup(&["install", "--agent", "claude"]).exits(0);
-    assert!(repo.path(CLAUDE_SETTINGS).is_symlink() && repo.read("shared.json").contains("trueup hook agent"));
 }

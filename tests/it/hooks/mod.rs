@@ -2,6 +2,7 @@
 
 mod agent;
 mod agent_hosts;
+mod agent_settings;
 mod commit;
 mod doctor;
 mod install;

@@ -88,21 +88,22 @@ fn a_quick_fix_edits_only_the_path() {
 #[test]
 fn the_ignore_action_silences_the_finding_and_keeps_the_layout() {
     let repo = project();
-    let (mut editor, doc) = (Editor::start(&repo), repo.path("AGENTS.md"));
-    editor.open(&doc, AGENTS);
+    let mut editor = Editor::start(&repo);
+    let fence = "1. Run:\r\n\r\n@   ```sh\r\n   npm run gone\r\n   ```\r\n";
+    // `@` marks where the comment must go.
     let cases = [
-        (1, "- One.\n- See [this](gone.md).@  \n  More.\n", " <!-- trueup: ignore docs/dead-link -->"),
-        (2, "| A |\n|---|\n| [this](gone.md)@ |\n", " <!-- trueup: ignore docs/dead-link -->"),
-        (
-            3,
-            "1. Run:\r\n\r\n@   ```sh\r\n   npm run gone\r\n   ```\r\n",
-            "   <!-- trueup: ignore docs/dead-command -->\r\n",
-        ),
-        (2, "See [this].\n\n@[this]: gone.md\n", "<!-- trueup: ignore docs/dead-link -->\n"),
+        ("AGENTS.md", 1, "- One.\n- See [this](gone.md).@  \n  More.\n", " <!-- trueup: ignore docs/dead-link -->"),
+        ("AGENTS.md", 2, "| A |\n|---|\n| [this](gone.md)@ |\n", " <!-- trueup: ignore docs/dead-link -->"),
+        ("AGENTS.md", 3, fence, "   <!-- trueup: ignore docs/dead-command -->\r\n"),
+        ("AGENTS.md", 2, "See [this].\n\n@[this]: gone.md\n", "<!-- trueup: ignore docs/dead-link -->\n"),
+        ("page.mdx", 0, "See [this](./src/other.ts).@\n", " {/* trueup: ignore docs/dead-link */}"),
+        (".claude/rules/a.md", 1, "---\n@paths: [src/other.ts]\n---\n", "# trueup: ignore docs/dead-path\n"),
     ];
-    for (line, marked, comment) in cases {
-        let text = marked.replace('@', "");
-        let actions = editor.change(&doc, json!({"text": text})).ask("codeAction", &doc, line, 0);
+    cases.iter().fold(&repo, |repo, (path, _, marked, _)| repo.write(path, marked.replace('@', "")));
+    repo.commit("docs").remove("src/other.ts");
+    for (path, line, marked, comment) in cases {
+        let (doc, text) = (repo.path(path), marked.replace('@', ""));
+        let actions = editor.open(&doc, &text).ask("codeAction", &doc, line, 0);
         let ignore = actions.as_array().unwrap().last().unwrap_or_else(|| panic!("no action in {text}"));
         let ignored = edited(&text, &ignore["edit"], &doc);
         assert_eq!(ignored, marked.replace('@', comment));
