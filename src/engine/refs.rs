@@ -12,10 +12,11 @@ use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::finding::{CitedTarget, CitingPassage, CitingPassages, DocCitation, Location, Specificity};
 use crate::formats::Span;
+use crate::formats::glob::Glob;
 use crate::formats::languages::is_code;
 use crate::formats::languages::words::{is_compound, words};
 use crate::formats::parts::{FilePart, FileParts};
-use crate::snapshot::{Base, Snapshot};
+use crate::snapshot::{Base, Change, Snapshot};
 
 pub enum RefsQuery {
     /// A file or directory, with all that is defined in it.
@@ -71,8 +72,8 @@ impl Run<'_> {
 
     fn citing_path(&self, given: &str, request: CitationRequest) -> Vec<(Rank, DocCitation)> {
         let snapshot = &self.scope.snapshot;
-        let below = snapshot.files_below(given).map(|(path, _)| path);
-        let code = CodeFiles::read(snapshot, below.chain([given]));
+        let files: Vec<_> = std::iter::once(given).chain(snapshot.files_below(given).map(|(path, _)| path)).collect();
+        let code = CodeFiles::read(snapshot, files.iter().copied());
         let names = code.words();
         let citations =
             docs::citations(&self.context(), CitationRequest { names: &|name| names.contains(name), ..request });
@@ -83,6 +84,10 @@ impl Run<'_> {
             }
             CitedTarget::Path(path) if repo_path::is_within(path, given) || repo_path::is_within(given, path) => {
                 rank_of_path(path, snapshot.is_directory(path))
+            }
+            CitedTarget::Glob { directory, pattern } => {
+                Glob::new(pattern)?.first_covered(files.iter().copied())?;
+                rank_of_path(directory, true)
             }
             CitedTarget::Path(_) | CitedTarget::Part { .. } | CitedTarget::Name { .. } => None,
         })
@@ -97,7 +102,7 @@ impl Run<'_> {
                 Some(CitedTarget::Path(path)) if repo_path::file_name(path) == given => {
                     return rank_of_path(path, self.scope.snapshot.is_directory(path));
                 }
-                Some(CitedTarget::Path(_)) => return None,
+                Some(CitedTarget::Path(_) | CitedTarget::Glob { .. }) => return None,
                 Some(CitedTarget::Part { part: FilePart::Definition { name, owner }, .. }) => match given_words[..] {
                     [.., given_owner, last] => last == name && owner.as_ref().is_none_or(|owner| owner == given_owner),
                     _ => given == name,
@@ -127,11 +132,10 @@ impl Run<'_> {
 
         rank_each(citations, |citation| match citation.target.as_ref()? {
             CitedTarget::Path(path) if change.get(path).is_some() => rank_of_path(path, false),
-            // An edit leaves what a directory holds as it was.
-            CitedTarget::Path(path)
-                if change.files_below(path).iter().any(|it| it.is_addition() || it.is_removal()) =>
-            {
-                rank_of_path(path, true)
+            CitedTarget::Path(path) if added_or_removed(change, path).next().is_some() => rank_of_path(path, true),
+            CitedTarget::Glob { directory, pattern } => {
+                Glob::new(pattern)?.first_covered(added_or_removed(change, directory))?;
+                rank_of_path(directory, true)
             }
             CitedTarget::Part { path, part } if change.get(path).is_some() => {
                 rank_of_edit(&mut versions, base, path, part)
@@ -177,6 +181,12 @@ impl<'a> CodeFiles<'a> {
         let file = self.files.entry(path.to_owned()).or_insert_with(read);
         file.locate(part).into_iter().flat_map(|span| file.text.as_str()[span].split_whitespace()).collect()
     }
+}
+
+/// An edit leaves what a directory holds as it was.
+fn added_or_removed<'c>(change: &'c Change, directory: &str) -> impl Iterator<Item = &'c str> + use<'c> {
+    let files = change.files_below(directory).iter();
+    files.filter(|file| file.is_addition() || file.is_removal()).map(|file| file.path.as_str())
 }
 
 /// `None` if the part is the same in both versions.

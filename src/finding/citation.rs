@@ -25,6 +25,11 @@ pub struct DocCitation {
 pub enum CitedTarget {
     /// A whole file or directory.
     Path(String),
+    /// The files below `directory` that match. The pattern starts at the root.
+    Glob {
+        directory: String,
+        pattern: String,
+    },
     Part {
         path: String,
         part: FilePart,
@@ -39,14 +44,17 @@ pub enum CitedTarget {
 impl CitedTarget {
     pub fn path(&self) -> &str {
         match self {
-            Self::Path(path) | Self::Part { path, .. } | Self::Name { used_in: path, .. } => path,
+            Self::Path(path)
+            | Self::Glob { directory: path, .. }
+            | Self::Part { path, .. }
+            | Self::Name { used_in: path, .. } => path,
         }
     }
 
     /// The part to look for in a file.
     pub fn part(&self) -> Option<FilePart> {
         match self {
-            Self::Path(_) => None,
+            Self::Path(_) | Self::Glob { .. } => None,
             Self::Part { part, .. } => Some(part.clone()),
             Self::Name { name, .. } => Some(FilePart::Definition { name: name.clone(), owner: None }),
         }

@@ -74,3 +74,13 @@ fn what_a_change_removed_is_found_too() {
         "{found:?}"
     );
 }
+
+#[test]
+fn a_glob_cites_only_the_files_that_it_matches() {
+    let files = [("AGENTS.md", "Each of `src/*.sql` is one table.\n"), ("src/a.sql", "a"), ("src/b.ts", "b")];
+    let repo = TestRepo::with(&files);
+    assert_eq!(refs(&repo, &["src/a.sql"]), ["AGENTS.md:1 directory"]);
+    assert_eq!(refs(&repo, &["src/b.ts"]), crate::support::NONE);
+    assert_eq!(refs(repo.write("src/c.ts", "c"), &["--since", "HEAD"]), crate::support::NONE);
+    assert_eq!(refs(repo.write("src/c.sql", "c"), &["--since", "HEAD"]), ["AGENTS.md:1 directory"]);
+}

@@ -11,6 +11,7 @@ const REASON_BYTES: usize = 10_000;
 const LAST_LINE_BYTES: usize = 100;
 /// Help is written for people. With one of these words it may name a setting or a comment that silences the rule.
 const WAYS_ROUND: [&str; 3] = ["trueup", "ignore", "baseline"];
+const GUESS: &str = "a guess at the remedy";
 const MOST_IN_A_BRIEFING: usize = 8;
 /// A line of a doc, or a finding in a briefing, is cut to this.
 const LINE_BYTES: usize = 300;
@@ -23,9 +24,15 @@ pub(super) fn briefing(findings: &[Finding]) -> Option<String> {
     let mut text = "trueup: these statements in your instructions are out of date. Go by what is said here.".to_owned();
     for finding in findings.iter().take(MOST_IN_A_BRIEFING) {
         let (location, headline) = (&finding.location, finding.message.lines().next().unwrap_or_default());
-        let guess = finding.fix.as_ref().filter(|fix| fix.safety == Safety::Unsafe);
-        let guess = guess.map(|fix| format!(" (a guess at the remedy: {})", fix.summary)).unwrap_or_default();
-        text += &format!("\n- {}", one_line(&format!("{}:{}: {headline}{guess}", location.path, location.start.line)));
+        let mut line = format!("{}:{}: {headline}", location.path, location.start.line);
+        // Half a path would mislead, so a guess is given whole or not at all.
+        if let Some(fix) = &finding.fix
+            && fix.safety == Safety::Unsafe
+            && line.len() + GUESS.len() + fix.summary.len() + "; : ".len() <= LINE_BYTES
+        {
+            line += &format!("; {GUESS}: {}", fix.summary);
+        }
+        text += &format!("\n- {}", one_line(&line));
     }
     if findings.len() > MOST_IN_A_BRIEFING {
         text += &format!("\n`trueup check` lists {} more.", findings.len() - MOST_IN_A_BRIEFING);
@@ -67,7 +74,7 @@ fn describe(finding: &Finding) -> String {
     let shows_a_way_round = WAYS_ROUND.iter().any(|word| help.to_lowercase().contains(word));
     match &finding.fix {
         Some(fix) if fix.safety == Safety::Safe => text += &format!("\n  the remedy: {}", one_line(&fix.summary)),
-        Some(fix) => text += &format!("\n  a guess at the remedy: {}", one_line(&fix.summary)),
+        Some(fix) => text += &format!("\n  {GUESS}: {}", one_line(&fix.summary)),
         None if help.is_empty() || shows_a_way_round => {}
         None => text += &format!("\n  {}", one_line(help)),
     }

@@ -20,8 +20,10 @@ use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::references::{PathForm, Reference, References};
 use crate::audits::docs::resolver::{PathMatch, PathReferent, Reading};
 use crate::audits::docs::view::View;
+use crate::base::repo_path;
 use crate::finding::{CitedTarget, Finding, Rule};
 use crate::formats::Span;
+use crate::formats::glob::Glob;
 use crate::snapshot::Base;
 
 pub static DEAD_PATH: Rule = Rule {
@@ -124,8 +126,13 @@ impl<'a> ClaimKind<'a> for Paths<'a> {
         }
     }
 
-    fn target(_: &Reference, referent: &PathReferent) -> Option<CitedTarget> {
-        Some(CitedTarget::Path(referent.reading.path.clone()))
+    fn target(reference: &Reference, referent: &PathReferent) -> Option<CitedTarget> {
+        let path = referent.reading.path.clone();
+        if !reference.is_glob() {
+            return Some(CitedTarget::Path(path));
+        }
+        let below = repo_path::strip_directory(&reference.path, Glob::new(&reference.path)?.prefix())?;
+        Some(CitedTarget::Glob { pattern: repo_path::child(&path, below), directory: path })
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
