@@ -123,12 +123,12 @@ fn a_source_too_large_to_parse_or_to_read_is_named_in_every_run() {
 #[test]
 fn a_rule_does_not_pass_for_a_language_that_it_cannot_read() {
     let repo = TestRepo::with(&[
-        ("AGENTS.md", "Use `User::find_all`.\n"),
-        ("app/user.rb", "class User\n  def find_all\n  end\nend\n"),
+        ("AGENTS.md", "Use `User::find`.\n"),
+        ("app/user.rb", "class User\n  def find\n  end\nend\n"),
     ]);
     assert_eq!(skips_of(&repo.check(&[]), "docs/dead-symbol"), ["definitions are not read in Ruby"]);
     repo.write("app/user.rb", "class User\nend\n").stage_all();
-    repo.trueup(&["hook", "pre-commit"]).exits(0).says("`app/user.rb` no longer has the cited `find_all`");
+    repo.trueup(&["hook", "pre-commit"]).exits(0).says("`app/user.rb` no longer has the cited `find`");
 }
 
 #[test]

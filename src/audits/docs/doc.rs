@@ -57,6 +57,11 @@ impl Doc {
         self.source().get(span.clone()).unwrap_or_default()
     }
 
+    /// All the lines of a code block. `None` if it has none.
+    pub fn code_of(&self, block: &Block) -> Option<&str> {
+        Some(self.at(&(block.inlines.first()?.span.start..block.inlines.last()?.span.end)))
+    }
+
     pub fn directory(&self) -> &str {
         repo_path::parent(&self.path)
     }

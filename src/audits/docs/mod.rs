@@ -16,6 +16,7 @@ mod renames;
 mod resolver;
 mod sentence;
 pub mod sites;
+mod source;
 mod survey;
 mod view;
 #[rustfmt::skip]
@@ -48,6 +49,8 @@ fn claim_kinds<'a>() -> Vec<KindEntry<'a>> {
         KindEntry::of::<claims::anchors::Anchors>(),
         KindEntry::of::<claims::tasks::Tasks>(),
         KindEntry::of::<claims::symbols::Symbols>(),
+        KindEntry::of::<claims::imports::Imports>(),
+        KindEntry::of::<claims::names::Names>(),
     ]
 }
 

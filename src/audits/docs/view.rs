@@ -6,6 +6,7 @@ use super::Doc;
 use super::classify::Classifier;
 use super::life::DocHistories;
 use super::resolver::Resolver;
+use super::source::memory::SourceMemory;
 use crate::audits::kit::Context;
 use crate::snapshot::Snapshot;
 
@@ -17,6 +18,7 @@ pub struct View<'a> {
     pub paths: Arc<Resolver<'a>>,
     pub classifier: Arc<Classifier<'a>>,
     pub histories: Arc<DocHistories<'a>>,
+    pub source: Arc<SourceMemory>,
 }
 
 impl<'a> View<'a> {
@@ -26,6 +28,7 @@ impl<'a> View<'a> {
             paths: Arc::new(Resolver::new(cx.snapshot)),
             classifier: Arc::new(Classifier::new(cx.past.checked(), cx.config)),
             histories: Arc::new(DocHistories::new(cx.past, cx.snapshot)),
+            source: Arc::default(),
         }
     }
 
@@ -49,6 +52,7 @@ impl<'a> View<'a> {
             paths: Arc::new(Resolver::new(snapshot)),
             classifier: self.classifier.clone(),
             histories: self.histories.clone(),
+            source: Arc::default(),
         }
     }
 }

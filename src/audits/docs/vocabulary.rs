@@ -313,3 +313,27 @@ pub static TEST_WORDS: WordList = WordList(&["conftest", "e2e", "mock", "mocks",
 pub static BUNDLE_WORDS: WordList = WordList(&["assets", "bundle", "dist", "min", "public", "static"]);
 /// A package in one of these is the site for the whole repository, and its pages are not about itself.
 pub static SITE_DIRECTORIES: WordList = WordList(&["docs", "site", "website", "www"]);
+
+// Names and defaults
+
+/// A data file whose name starts with one of these holds the product's own settings.
+pub static SETTINGS_STEMS: WordList = WordList(&[
+    "application", "appsettings", "config", "configuration", "default", "defaults", "settings", "values",
+]);
+/// An environment variable that starts with one of these is read by a platform, a tool or a vendor's library.
+pub static PLATFORM_PREFIXES: WordList = WordList(&[
+    "actions", "android", "anthropic", "aspnetcore", "aws", "azure", "cargo", "ci", "claude", "cloudflare", "cuda", "docker",
+    "dotnet", "force", "gcp", "gemini", "gh", "git", "github", "gitlab", "google", "gradle", "hf", "http", "https", "java",
+    "langchain", "langsmith", "ld", "next", "no", "node", "npm", "openai", "otel", "pip", "python", "rails", "runner", "rust",
+    "sentry", "ssh", "ssl", "uv", "vercel", "xdg",
+]);
+/// In this order, they may stand between "default" and its value.
+pub static BEFORE_A_DEFAULT: WordList = WordList(&["value", "is", "of", "to"]);
+/// As a default, they say that there is none.
+pub static NO_VALUE: WordList = WordList(&["-", "empty", "nil", "none", "null", "required", "undefined", "unset"]);
+/// A folder or a file whose name has one of these words tells how versions differ.
+pub static WORDS_OF_VERSION_NOTES: WordList = WordList(&[
+    "deprecations", "migrate", "migrating", "migration", "migrations", "notes", "upgrade", "upgrades", "upgrading",
+]);
+/// Opening a block, they label all that it lists.
+pub static LABELS_OF_THE_PAST: WordList = WordList(&["deleted", "dropped", "formerly", "gone", "previously", "removed", "renamed", "retired"]);

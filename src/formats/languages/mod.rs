@@ -3,8 +3,13 @@
 //! Each language is one file here and one row of [`LANGUAGES`]. The other modules serve them all.
 
 pub mod cited;
+pub mod command_line;
+pub mod declaring;
 pub mod hints;
+pub mod imports;
+pub mod literals;
 pub mod outline;
+pub mod place;
 pub mod signature;
 mod tokens;
 pub mod unparsed;

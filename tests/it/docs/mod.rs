@@ -3,6 +3,7 @@ mod commands;
 mod evidence;
 mod fixes;
 pub mod incremental;
+mod names;
 mod paths;
 
 use crate::support::TestRepo;

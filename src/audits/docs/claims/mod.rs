@@ -5,8 +5,11 @@
 
 pub mod anchors;
 mod evidence;
+pub mod imports;
 pub mod links;
+pub mod names;
 pub mod paths;
+mod renaming;
 mod resolution;
 pub mod symbols;
 pub mod tasks;

@@ -7,9 +7,9 @@ use crate::formats::markdown::{Block, starts_with_fence};
 use crate::formats::shell::{LastCd, Word};
 use crate::formats::{diagram, shell, span_of};
 
-const SHELLS: [&str; 9] =
+pub const SHELLS: [&str; 9] =
     ["bash", "sh", "shell", "zsh", "fish", "console", "terminal", "shellsession", "shell-session"];
-const PLAIN_TEXT: [&str; 7] = ["", "text", "txt", "plaintext", "plain", "tree", "ascii"];
+pub const PLAIN_TEXT: [&str; 7] = ["", "text", "txt", "plaintext", "plain", "tree", "ascii"];
 /// Programs whose arguments are made, destroyed or not paths at all.
 const UNINFORMATIVE_PROGRAMS: [&str; 20] = [
     "mkdir", "touch", "rm", "rmdir", "mv", "echo", "printf", "tee", "curl", "wget", "git", "gh", "export", "ln",

@@ -7,6 +7,7 @@ pub mod shape;
 mod trees;
 
 use self::code::CodeLine;
+pub use self::code::{PLAIN_TEXT, SHELLS};
 use super::claims::tasks::invocation::{self, Invocation};
 use super::{Doc, vocabulary};
 use crate::base::limits;

@@ -174,7 +174,15 @@ pub fn variables_in_line(line: &str) -> impl Iterator<Item = &str> {
     words(if is_destructured { pattern } else { pattern.split(':').next().unwrap_or(pattern) })
 }
 
-fn is_file_name(text: &str) -> bool {
+/// The words that attributes such as `#[usage(long, choices("a"))]` write like calls.
+pub fn words_of_attributes(code: &str) -> impl Iterator<Item = &str> {
+    let attributes =
+        code.split("#[").skip(1).filter_map(|rest| rest.split(']').next().filter(|inside| inside.len() < rest.len()));
+    let is_called = move |word: &&str| code[span_of(word, code).end..].starts_with('(');
+    attributes.flat_map(words).filter(is_called)
+}
+
+pub fn is_file_name(text: &str) -> bool {
     let Some((_, ending)) = text.rsplit_once('.') else { return false };
     is_code(text) || FILE_ENDINGS.contains(&ending) || Language::of_fence(ending).is_some()
 }

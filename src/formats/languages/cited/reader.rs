@@ -133,7 +133,7 @@ impl<'a> SnippetReader<'a> {
         let is_keyword = name == start
             && before != "."
             && any_language_lists(self.tokens.text(name), |language| language.snippets.keywords);
-        if is_being_declared || is_keyword {
+        if is_being_declared || is_keyword || self.is_in_an_attribute(start) {
             return Some(name + 1);
         }
         if name == start && matches!(before, "." | "?." | "::") {
@@ -148,6 +148,16 @@ impl<'a> SnippetReader<'a> {
         }
         self.found.push(citation);
         Some(name + 1)
+    }
+
+    /// In `#[serde(rename("a"))]`, the macro alone says what the words mean.
+    fn is_in_an_attribute(&self, at: usize) -> bool {
+        let tokens = &self.tokens;
+        let opens_one = |bracket: usize| {
+            let is_inner = tokens.before(bracket) == "!" && tokens.before(bracket - 1) == "#";
+            tokens.text(bracket) == "[" && (tokens.before(bracket) == "#" || is_inner)
+        };
+        std::iter::successors(tokens.inside(at), |bracket| tokens.inside(*bracket)).take(CLAUSE_TOKENS).any(opens_one)
     }
 
     /// Whether what follows `name(…)` belongs to it.

@@ -3,6 +3,7 @@
 use super::citations;
 use super::lookup::Suspect;
 use super::proof::Proof;
+use crate::audits::docs::Doc;
 use crate::audits::docs::claims::{READERS_OWN, Silence};
 use crate::audits::docs::classify::{self, Classifier};
 use crate::audits::docs::view::View;
@@ -10,9 +11,12 @@ use crate::base::repo_path;
 use crate::finding::Reason;
 use crate::formats::languages::manifest_names;
 use crate::formats::languages::outline::Definition;
+use crate::formats::languages::place::WordPlace;
 use crate::formats::languages::signature::{self, Fit};
-use crate::formats::languages::words::{count_parts, is_compound, words};
-use crate::formats::markdown::BlockKind;
+use crate::formats::languages::words::{count_parts, is_compound};
+use crate::formats::markdown::{BlockKind, InlineKind};
+use crate::git::ObjectId;
+use crate::snapshot::Located;
 
 static NAMES_ITS_SUCCESSOR: Reason =
     Reason::new("names-its-successor", "the same block has the new name or signature, so it tells of the change");
@@ -21,11 +25,15 @@ static PACKAGE_LEFT: Reason =
     Reason::new("package-left", "its whole package has gone, and may live on in another repository");
 
 /// Many projects have a `create_user`. Few share a name of this many words.
-const PARTS_OF_A_PARTICULAR_NAME: usize = 3;
+pub const PARTS_OF_A_PARTICULAR_NAME: usize = 3;
 
 /// The code in a published doc is the reader's, unless it meant a definition that comes with the doc, or
 /// one of this project's that no other would have.
-pub fn is_not_the_readers(classifier: &Classifier, suspect: &Suspect, proof: Option<&Proof>) -> Result<(), Silence> {
+pub(super) fn is_not_the_readers(
+    classifier: &Classifier,
+    suspect: &Suspect,
+    proof: Option<&Proof>,
+) -> Result<(), Silence> {
     let Some(folder) = classifier.published_folder(&suspect.doc.path) else { return Ok(()) };
     let Some(Proof { earlier, .. }) = proof else { return Err(&READERS_OWN) };
     let name = &earlier.definition.name;
@@ -36,27 +44,33 @@ pub fn is_not_the_readers(classifier: &Classifier, suspect: &Suspect, proof: Opt
 }
 
 /// A guide often goes on describing a package that has moved to a repository of its own.
-pub fn did_not_leave_with_its_package(view: &View, suspect: &Suspect, proof: &Proof) -> Result<(), Silence> {
-    let doc = suspect.doc;
+///
+/// `path` held the definition in `commit`.
+pub fn did_not_leave_with_its_package(view: &View, doc: &Doc, commit: ObjectId, path: &str) -> Result<(), Silence> {
+    if view.cx.snapshot.locate(path) == Located::Elsewhere {
+        return Err(&PACKAGE_LEFT);
+    }
     if doc.is_for_agents() || !classify::is_in_a_guide(&doc.path) || classify::is_for_contributors(&doc.path) {
         return Ok(());
     }
-    let mut gone = repo_path::ancestors(&proof.earlier.path).take_while(|above| !view.cx.snapshot.is_directory(above));
+    let mut gone = repo_path::ancestors(path).take_while(|above| !view.cx.snapshot.is_directory(above));
     let was_a_package = |directory: &str| {
-        manifest_names().any(|name| view.cx.past.had_path(proof.commit, &repo_path::child(directory, name)))
+        manifest_names().any(|name| view.cx.past.had_path(commit, &repo_path::child(directory, name)))
     };
     if gone.any(was_a_package) { Err(&PACKAGE_LEFT) } else { Ok(()) }
 }
 
-pub fn does_not_name_the_successor(suspect: &Suspect, new_name: &str) -> Result<(), Silence> {
-    let doc = suspect.doc;
-    let Some(block) = doc.block_at(suspect.claim.citation.span.start) else { return Ok(()) };
-    let names_it = block.inlines.iter().any(|inline| words(doc.at(&inline.span)).any(|word| word == new_name));
+/// `offset` is where the doc has the old name.
+pub fn does_not_name_the_successor(doc: &Doc, offset: usize, new_name: &str) -> Result<(), Silence> {
+    let Some(block) = doc.block_at(offset) else { return Ok(()) };
+    // In running text, a name of one word is only English.
+    let mut inlines = block.inlines.iter().filter(|inline| inline.kind == InlineKind::Code || is_compound(new_name));
+    let names_it = inlines.any(|inline| WordPlace::find_all(doc.at(&inline.span), new_name).next().is_some());
     if names_it { Err(&NAMES_ITS_SUCCESSOR) } else { Ok(()) }
 }
 
 /// Sample code may well call a function twice, so only prose tells a history in this way.
-pub fn does_not_give_the_live_signature(suspect: &Suspect, live: &Definition) -> Result<(), Silence> {
+pub(super) fn does_not_give_the_live_signature(suspect: &Suspect, live: &Definition) -> Result<(), Silence> {
     let Some(block) = suspect.doc.block_at(suspect.claim.citation.span.start) else { return Ok(()) };
     if matches!(block.kind, BlockKind::Code { .. }) {
         return Ok(());
@@ -65,4 +79,9 @@ pub fn does_not_give_the_live_signature(suspect: &Suspect, live: &Definition) ->
     let mut with_a_list = others.iter().map(|other| &other.symbol).filter(|other| other.list.is_some());
     let gives_it = with_a_list.any(|other| other.name == live.name && signature::fit(other, live) == Fit::Everything);
     if gives_it { Err(&NAMES_ITS_SUCCESSOR) } else { Ok(()) }
+}
+
+/// Guides and design notes simplify the code, or describe its next or last version, too often for that.
+pub fn may_block(doc: &Doc) -> bool {
+    doc.is_for_agents() || classify::is_readme(&doc.path) || classify::is_for_contributors(&doc.path)
 }

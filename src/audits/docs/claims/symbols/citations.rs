@@ -22,6 +22,9 @@ pub static DEFINED_BY_SAMPLE: Reason = Reason::new("defined-by-sample", "the doc
 pub static UNKNOWN_RECEIVER: Reason =
     Reason::new("unknown-receiver", "it is a one-word method of a value whose type the doc does not give");
 
+static WORD_OF_AN_ATTRIBUTE: Reason =
+    Reason::new("word-of-an-attribute", "the doc shows it inside an attribute, where a macro gives it its meaning");
+
 /// Fences with these labels are as often diagrams as code.
 const PLAIN_FENCES: [&str; 3] = ["", "text", "txt"];
 /// How much text on each side of a span is read for a cue or a label.
@@ -96,8 +99,15 @@ pub fn of(doc: &Doc) -> Vec<SymbolClaim> {
     }
     let citations: Vec<_> = claims.iter().map(|claim| &claim.citation).collect();
     let samples = SampleNames::new(&citations, variables(doc));
+    let attribute_words: FxHashSet<_> = cited::words_of_attributes(doc.source()).collect();
     for claim in &mut claims {
-        claim.vagueness = vagueness(doc, claim, &samples);
+        let symbol = &claim.citation.symbol;
+        let is_a_bare_call = symbol.form == CitedAs::Call && symbol.qualifier == Qualifier::None;
+        claim.vagueness = if is_a_bare_call && attribute_words.contains(symbol.name.as_str()) {
+            Some(&WORD_OF_AN_ATTRIBUTE)
+        } else {
+            vagueness(doc, claim, &samples)
+        };
     }
     claims
 }

@@ -11,11 +11,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::citations::CitedIn;
-use super::earlier_files::{self, EarlierFile};
 use super::lookup::{Suspect, SymbolProblem};
-use super::name_search::{NameHints, NameSearch};
 use super::namesakes::{could_be_meant, is_meant, is_own_code, is_test};
 use super::sources::{is_too_large_to_parse, too_large_to_parse};
+use crate::audits::docs::source::earlier_files::{self, EarlierFile};
+use crate::audits::docs::source::name_search::{NameHints, NameSearch};
 use crate::audits::kit::Context;
 use crate::base::repo_path;
 use crate::base::text::Text;
@@ -193,7 +193,7 @@ fn search(
         versions.iter().filter(is_wanted).flat_map(|file| answers_in(cx, file, &names, &by_name, asked)).collect()
     };
     // The versions of one file are stored as differences from each other, so one thread reads them all.
-    let files = earlier_files::in_commits(cx, commits);
+    let files = earlier_files::in_commits(cx, commits, |path| Language::of_file(path).is_some());
     let answers: Vec<Vec<_>> = files.par_chunk_by(|a, b| a.path == b.path).map(answers_in_versions).collect();
     let rank = |answer: &DefinitionInCommit| (Reverse(answer.position), answer.earlier.fit);
     let mut best = vec![None; asked.len()];

@@ -7,8 +7,8 @@ use super::lookup::{ClosestDefinition, Suspect, SymbolProblem};
 use super::proof::Proof;
 use super::rules::{DEAD_SYMBOL, SIGNATURE};
 use super::successor::DefinitionFate;
+use crate::audits::docs::claims::{self, renaming};
 use crate::audits::docs::view::View;
-use crate::audits::docs::{Doc, claims, classify};
 use crate::finding::Reason;
 use crate::finding::{Edit, Finding, Fix, Safety, Severity};
 use crate::formats::languages::cited::CitedAs;
@@ -40,19 +40,14 @@ pub fn proven(
     } else if fate.may_reexport {
         return Err(&WILDCARD_REEXPORT);
     } else if let Some(new_name) = &fate.new_name {
-        audience::does_not_name_the_successor(suspect, new_name)?;
+        audience::does_not_name_the_successor(suspect.doc, suspect.claim.citation.span.start, new_name)?;
         renamed(suspect, &no_longer_defined(fate), new_name)
     } else {
-        audience::did_not_leave_with_its_package(view, suspect, proof)?;
+        audience::did_not_leave_with_its_package(view, suspect.doc, proof.commit, &proof.earlier.path)?;
         missing(suspect, &no_longer_defined(fate)).with_help("update the doc, or say there that it was removed")
     };
-    let finding = if may_block(suspect.doc) { finding } else { finding.with_severity(Severity::Medium) };
+    let finding = if audience::may_block(suspect.doc) { finding } else { finding.with_severity(Severity::Medium) };
     Ok(finding.caused_by(&proof.earlier.path).caused_by(&fate.path_now))
-}
-
-/// Guides and design notes simplify the code, or describe its next or last version, too often for that.
-fn may_block(doc: &Doc) -> bool {
-    doc.is_for_agents() || classify::is_readme(&doc.path) || classify::is_for_contributors(&doc.path)
 }
 
 /// For a declaration that never fitted.
@@ -95,7 +90,12 @@ fn renamed(suspect: &Suspect, what_happened: &str, new_name: &str) -> Finding {
         Some(qualifier) if *suspect.problem == SymbolProblem::TypeMissing => qualifier.clone(),
         Some(_) | None => citation.name.clone(),
     };
-    let fix = Fix::replace(Safety::Unsafe, format!("rename it to `{new_name}`"), &suspect.doc.path, span, new_name);
+    // A name that some other type still has may mean that type's member elsewhere in the doc.
+    let fix = if *suspect.problem == SymbolProblem::NotOnType {
+        renaming::here(suspect.doc, span, new_name)
+    } else {
+        renaming::throughout(suspect.doc, span, new_name)
+    };
     missing(suspect, &format!("{what_happened}, and seems to be `{new_name}` now")).with_fix(fix)
 }
 

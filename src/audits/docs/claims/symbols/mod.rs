@@ -7,19 +7,18 @@
 //! | resolve | `index` asks `lookup`, which reads `sources`. None of them reads history |
 //! | decide | `proof` finds a moment of its life at which it fitted better, `decision` and `audience` weigh that, `successor` finds the commit that ended it, and `finding` words it |
 
-mod audience;
+pub mod audience;
 mod citations;
 mod decision;
 mod earlier_code;
-mod earlier_files;
 mod edited_docs;
 mod finding;
 mod index;
 mod lookup;
-mod name_search;
 mod namesakes;
 mod proof;
 mod reach;
+pub mod remit;
 mod rules;
 mod samples;
 mod sources;

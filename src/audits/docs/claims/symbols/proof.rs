@@ -16,6 +16,7 @@ use super::sources::outline_of;
 use crate::audits::docs::Doc;
 use crate::audits::docs::life::{Birth, Life, Lives, Moment};
 use crate::audits::docs::memo::Memo;
+use crate::audits::docs::source::proof::LATEST_COMMITS;
 use crate::audits::docs::view::View;
 use crate::base::text::Text;
 use crate::cache::Cache;
@@ -23,8 +24,6 @@ use crate::formats::languages::cited::CitedSymbol;
 use crate::formats::languages::signature;
 use crate::git::{History, ObjectId, PastCommit};
 
-/// Before each of this many commits a citation is tried, so that what a hook found is still found once committed.
-const LATEST_COMMITS: usize = 32;
 /// A doc may be written before its code, so a citation is also tried when the period after that of its
 /// birth ends. Many citations share that commit.
 const PERIOD_SECONDS: i64 = 30 * 24 * 60 * 60;

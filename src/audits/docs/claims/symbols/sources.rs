@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::name_search::{NameHints, NameSearch};
+use crate::audits::docs::source::name_search::{NameHints, NameSearch};
 use crate::base::limits;
 use crate::base::text::Text;
 use crate::formats::languages::outline::Outline;

@@ -9,10 +9,11 @@ use super::citations::{self, Firmness, SymbolClaim};
 use super::edited_docs;
 use super::index::CodeIndex;
 use super::lookup::{SearchDepth, SymbolProblem, SymbolStatus};
-use super::name_search::NameSearch;
 use super::sources::{is_source, is_too_large_to_parse};
 use crate::audits::docs::classify::Classifier;
 use crate::audits::docs::memo::Memo;
+use crate::audits::docs::source::name_search::NameSearch;
+use crate::audits::docs::source::proof::hides_some_history;
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, DocKind};
 use crate::audits::kit::Context;
@@ -21,7 +22,6 @@ use crate::base::text::Text;
 use crate::cache::Cache;
 use crate::formats::languages::cited::CitedSymbol;
 use crate::formats::languages::outline::Outline;
-use crate::git::ObjectId;
 use crate::snapshot::{Base, Change, Entry, FileChange, Unreadable};
 
 const CITED_NAMES_CACHE: &str = "cited-names.cache";
@@ -33,8 +33,6 @@ const MANY_FILES: usize = 500;
 pub struct SymbolTrigger<'a> {
     pub base: &'a Base,
     names: ChangedNames,
-    /// Over several commits a name can be defined, cited and removed again, and a rebase can put a citation
-    /// after the removal of its name. The change shows neither.
     hides_some_history: bool,
     /// By the path of an edited doc.
     reworded_subjects: Memo<String, FxHashSet<String>>,
@@ -55,11 +53,7 @@ impl<'a> SymbolTrigger<'a> {
     /// Also gives the docs that cite a changed name.
     pub fn with_docs(cx: &Context, base: &'a Base, code: &mut CodeIndex) -> (Self, BTreeSet<String>) {
         let (names, docs) = changed_names_and_docs(cx, &base.change, code);
-        let is_one_step_away = |tip: &ObjectId| {
-            *tip == base.commit
-                || (cx.past.first_parent(*tip) == Some(base.commit) && cx.past.rebase_of(*tip).is_none())
-        };
-        let hides_some_history = cx.past.bases().len() != 1 || !cx.past.tips().iter().all(is_one_step_away);
+        let hides_some_history = hides_some_history(cx, base);
         (Self { base, names, hides_some_history, reworded_subjects: Memo::default() }, docs)
     }
 

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::lookup::{Suspect, SymbolProblem};
-use super::name_search::NameSearch;
 use super::namesakes::{is_own_code, is_test};
+use crate::audits::docs::source::name_search::NameSearch;
 use crate::audits::kit::Context;
 use crate::base::text::Text;
 use crate::formats::languages::unparsed;
+use crate::formats::languages::words::is_distinctive;
 use crate::snapshot::Base;
 
 /// A sentence that names the unparsed languages of the repository's own code, if it has any.
@@ -31,11 +32,13 @@ pub fn languages_in_use(cx: &Context) -> Option<String> {
 
 /// Logs each unparsed file from which the change took a cited name that no code has now.
 pub fn note_lost_names<'c>(cx: &Context, base: &Base, unproven: impl Iterator<Item = &'c Suspect<'c>>) {
-    let lost = NameSearch::new(unproven.filter_map(|suspect| match suspect.problem {
+    let missing = unproven.filter_map(|suspect| match suspect.problem {
         SymbolProblem::NameMissing => Some(suspect.symbol().name.as_str()),
         SymbolProblem::TypeMissing => suspect.missing_type(),
         SymbolProblem::Misfit(_) | SymbolProblem::NotOnType => None,
-    }));
+    });
+    // The rule on names judges the distinctive ones, in any language.
+    let lost = NameSearch::new(missing.filter(|name| !is_distinctive(name)));
     if lost.names.is_empty() {
         return;
     }

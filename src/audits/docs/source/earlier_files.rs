@@ -8,8 +8,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::files::SourceVersion;
 use crate::audits::kit::Context;
-use crate::formats::languages::Language;
 use crate::git::{Entry, FileChange, ObjectId};
 use crate::snapshot::Change;
 
@@ -30,19 +30,28 @@ impl EarlierFile {
         let mut overlaps = self.runs.iter().map(|run| run.start.max(positions.start)..run.end.min(positions.end));
         overlaps.find(|overlap| !overlap.is_empty()).map(|overlap| overlap.start)
     }
+
+    pub fn is_in(&self, position: usize) -> bool {
+        self.runs.iter().any(|run| run.contains(&position))
+    }
+
+    /// `None` if it could not be read, which is logged.
+    pub fn read(&self, cx: &Context) -> Option<SourceVersion> {
+        Some(SourceVersion::new(&self.path, cx.past.read_blob(&self.path, self.blob).ok()?))
+    }
 }
 
 /// Sorted by path. A commit whose files this clone lacks is logged, and has none.
-pub fn in_commits(cx: &Context, commits: &[ObjectId]) -> Vec<EarlierFile> {
+pub fn in_commits(cx: &Context, commits: &[ObjectId], is_wanted: fn(&str) -> bool) -> Vec<EarlierFile> {
     let mut versions = FileVersions::default();
     let mut newer = None;
     for (start, some) in (0..).step_by(COMPARISONS_AT_ONCE).zip(commits.chunks(COMPARISONS_AT_ONCE)) {
         let previous = |position: usize| position.checked_sub(1).map(|before| commits[before]);
-        let compare = |(offset, commit): (usize, &ObjectId)| changes(cx, *commit, previous(start + offset));
+        let compare = |(offset, commit): (usize, &ObjectId)| changes(cx, *commit, previous(start + offset), is_wanted);
         let lists: Vec<_> = some.par_iter().enumerate().map(compare).collect();
         for (position, list) in (start..).zip(lists) {
             let follows_a_gap = newer != previous(position);
-            let list = if follows_a_gap { changes(cx, commits[position], None) } else { list };
+            let list = if follows_a_gap { changes(cx, commits[position], None, is_wanted) } else { list };
             let Some(list) = list else {
                 let reason = "history was not available: this clone lacks the files of an earlier commit";
                 cx.snapshot.read_log().note_reason(cx.past.history_gap().unwrap_or_else(|| reason.to_owned()));
@@ -62,7 +71,12 @@ pub fn in_commits(cx: &Context, commits: &[ObjectId]) -> Vec<EarlierFile> {
 }
 
 /// The source files that differ between a commit and another, or else the checked snapshot.
-fn changes(cx: &Context, commit: ObjectId, other: Option<ObjectId>) -> Option<Vec<FileChange>> {
+fn changes(
+    cx: &Context,
+    commit: ObjectId,
+    other: Option<ObjectId>,
+    is_wanted: fn(&str) -> bool,
+) -> Option<Vec<FileChange>> {
     let repo = cx.snapshot.repo();
     let mut files = Vec::new();
     match other {
@@ -72,7 +86,7 @@ fn changes(cx: &Context, commit: ObjectId, other: Option<ObjectId>) -> Option<Ve
         }
         None => files = Change::between(Some(commit), cx.snapshot).ok()?.files().to_vec(),
     }
-    files.retain(|file| Language::of_file(&file.path).is_some());
+    files.retain(|file| is_wanted(&file.path));
     Some(files)
 }
 

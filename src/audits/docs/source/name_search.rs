@@ -36,23 +36,34 @@ impl<'n> NameSearch<'n> {
         Self { names, sieve }
     }
 
-    /// Those that the source holds.
+    /// Those that the source holds, each once.
+    pub fn held_by(&self, source: &str) -> FxHashSet<&'n str> {
+        let mut held = FxHashSet::default();
+        self.each_in(source, |name, _| _ = held.insert(name));
+        held
+    }
+
+    /// The same, with what their lines suggest.
     pub fn found_in(&self, path: &str, source: &str) -> FxHashMap<&'n str, NameHints> {
-        let (bytes, mut found) = (source.as_bytes(), FxHashMap::<&str, NameHints>::default());
+        let (language, mut found) = (Language::of_file(path), FxHashMap::<&str, NameHints>::default());
+        self.each_in(source, |name, word| found.entry(name).or_default().add(source, word, language));
+        found
+    }
+
+    fn each_in(&self, source: &str, mut visit: impl FnMut(&'n str, Span)) {
+        let bytes = source.as_bytes();
         if self.names.len() <= FEW_NAMES
             && !self.names.iter().any(|name| memchr::memmem::find(bytes, name.as_bytes()).is_some())
         {
-            return found;
+            return;
         }
-        let language = Language::of_file(path);
         each_word(bytes, |word| {
             let bit = sieve_bit(&bytes[word.clone()]);
             let passes_sieve = self.sieve[bit / 64] >> (bit % 64) & 1 == 1;
             if passes_sieve && let Some(name) = self.names.get(&source[word.clone()]) {
-                found.entry(name).or_default().add(source, word, language);
+                visit(name, word);
             }
         });
-        found
     }
 }
 

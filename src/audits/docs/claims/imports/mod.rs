@@ -1,0 +1,190 @@
+//! Imports of the repository's own packages, in fences. `resolver` follows them, with a file for each language.
+
+mod claim;
+mod lookup;
+mod python;
+mod resolver;
+mod rust;
+mod script;
+mod trigger;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use self::claim::ImportClaim;
+use self::lookup::ImportTarget;
+use self::resolver::ImportResolver;
+use self::trigger::TouchedWords;
+use super::names::past_tense;
+use super::names::rules::DEAD_NAME;
+use super::symbols::audience;
+use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, Silence, Unresolved, renaming};
+
+use crate::audits::docs::source::departure::Departure;
+use crate::audits::docs::source::files::SourceVersion;
+use crate::audits::docs::view::View;
+use crate::audits::docs::{Doc, vocabulary};
+use crate::finding::{Finding, Reason, Rule, Severity};
+use crate::formats::languages::imports::ImportSyntax;
+use crate::formats::languages::words::{names, parts};
+use crate::git::ObjectId;
+use crate::snapshot::Base;
+
+static UNLISTED_EXPORTS: Reason =
+    Reason::new("unlisted-exports", "the package may generate it, compute it or take it from another package");
+static IN_A_MISSING_MODULE: Reason =
+    Reason::new("in-a-missing-module", "its module is missing, which is judged as a whole");
+static NEVER_IMPORTABLE: Reason = Reason::new(
+    "never-importable",
+    "it is not known ever to have resolved, and may be the reader's own or a library's",
+);
+
+pub struct Imports<'a> {
+    view: View<'a>,
+    resolver: ImportResolver<'a>,
+    /// Set in a check of a change.
+    trigger: Option<(&'a Base, TouchedWords)>,
+}
+
+/// The file or folder that an import leads to.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ImportReferent(String);
+
+impl fmt::Display for ImportReferent {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "`{}`", self.0)
+    }
+}
+
+/// What an import led to in some commit of its life.
+struct EarlierImport {
+    commit: ObjectId,
+    path: String,
+}
+
+impl<'a> ClaimKind<'a> for Imports<'a> {
+    const NAME: &'static str = "import";
+    const RULES: &'static [&'static Rule] = &[&DEAD_NAME];
+
+    type At<'b> = Imports<'b>;
+    type Claim = ImportClaim;
+    type Referent = ImportReferent;
+    /// The module or package that lacks it.
+    type Problem = String;
+
+    fn new(view: View<'a>) -> Self {
+        Self { resolver: ImportResolver::new(view.cx.snapshot), view, trigger: None }
+    }
+
+    fn trigger(&mut self, base: &'a Base) -> Affected {
+        let touched = TouchedWords::of(&self.view, base);
+        let affected = touched.docs(&self.view);
+        self.trigger = Some((base, touched));
+        affected
+    }
+
+    fn is_affected(&self, doc: &Doc, claim: &ImportClaim) -> bool {
+        self.trigger.as_ref().is_none_or(|(base, touched)| {
+            base.change.touches(&doc.path) || touched.reach(&claim.module) || touched.reach(doc.at(&claim.span))
+        })
+    }
+
+    fn extract(&self, doc: &Doc, _: &mut Vec<String>) -> Vec<ImportClaim> {
+        let mut claims = claim::of(doc);
+        claims.retain(|claim| self.resolver.module(claim.syntax, &claim.module) != ImportTarget::NotOurs);
+        claims
+    }
+
+    fn resolve(&self, _: &Doc, _: &str, claims: &[ImportClaim]) -> Vec<ResolutionOf<'a, Self>> {
+        let resolve_one = |ImportClaim { syntax, module, name, .. }: &ImportClaim| {
+            let target = match (self.resolver.module(*syntax, module), name) {
+                (ImportTarget::Found(path), Some(name)) => self.resolver.name(*syntax, &path, name),
+                (ImportTarget::Missing(_), Some(_)) => return Resolution::Unknown(&IN_A_MISSING_MODULE),
+                (target, _) => target,
+            };
+            match target {
+                ImportTarget::Found(path) => Resolution::Holds(ImportReferent(path)),
+                ImportTarget::Missing(path) => Resolution::Fails(path),
+                ImportTarget::Unlisted | ImportTarget::NotOurs => Resolution::Unknown(&UNLISTED_EXPORTS),
+            }
+        };
+        claims.iter().map(resolve_one).collect()
+    }
+
+    fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
+        self.finding(unresolved).into()
+    }
+}
+
+impl<'a> Imports<'a> {
+    fn finding(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Result<Finding, Silence> {
+        let Unresolved { doc, claim, problem: place, evidence, .. } = unresolved;
+        past_tense::is_of_the_present(doc, &claim.span)?;
+        let in_a_base = evidence.in_bases().next().map(|(_, moment, referent)| (moment, referent));
+        let at_birth = || {
+            let moment = evidence.life.birth()?.moment();
+            evidence.referent_at(&moment).map(|referent| (moment, referent))
+        };
+        let earlier = in_a_base
+            .or_else(at_birth)
+            .map(|(moment, referent)| EarlierImport { commit: moment.commit, path: referent.0 });
+        let (written, module) = (doc.at(&claim.span), &claim.module);
+        let message = match claim.name {
+            Some(_) => format!("`{written}` cannot be imported from `{module}`: `{place}` does not have it"),
+            None => format!("`{written}` cannot be imported: there is no such module in `{place}`"),
+        };
+        let finding = |message: String| {
+            Finding::new(&DEAD_NAME, doc.location(&claim.span), written, message)
+                .with_label("does not resolve")
+                .caused_by(*place)
+        };
+        let Some(earlier) = earlier else {
+            is_surely_ours(claim)?;
+            return Ok(finding(message).with_severity(Severity::Medium).with_help("correct the import"));
+        };
+        let message = format!("{message}; it was in `{}`", earlier.path);
+        let finding = match self.successor(claim, &earlier) {
+            Some(new) => {
+                audience::does_not_name_the_successor(doc, claim.span.start, &new)?;
+                let fix = renaming::throughout(doc, claim.span.clone(), &new);
+                finding(format!("{message}, and seems to be `{new}` now")).with_fix(fix)
+            }
+            None => {
+                audience::did_not_leave_with_its_package(&self.view, doc, earlier.commit, &earlier.path)?;
+                finding(message).with_help("update the import")
+            }
+        };
+        let severity = if audience::may_block(doc) { Severity::High } else { Severity::Medium };
+        Ok(finding.with_severity(severity).caused_by(earlier.path))
+    }
+
+    fn successor(&self, claim: &ImportClaim, earlier: &EarlierImport) -> Option<String> {
+        let (cx, syntax) = (&self.view.cx, claim.syntax);
+        let Some(name) = &claim.name else {
+            let new_path = cx.past.bases().iter().find_map(|base| base.change.renamed_to(&earlier.path))?;
+            let module = python::name_of_module(self.resolver.python_packages(), new_path)?;
+            return matches!(self.resolver.module(syntax, &module), ImportTarget::Found(_)).then_some(module);
+        };
+        let before = SourceVersion::in_commit(cx.past, earlier.commit, &earlier.path);
+        let after = SourceVersion::new(&earlier.path, cx.snapshot.read_unlogged(&earlier.path).ok()?);
+        Departure { commit: None, before, after }.successor_of(name).map(str::to_owned)
+    }
+}
+
+/// An import that never resolved may be of a package that any project has, or of a name that is made up.
+fn is_surely_ours(claim: &ImportClaim) -> Result<(), Silence> {
+    let package = names(&claim.module).next().unwrap_or_default();
+    let is_stock = vocabulary::COMMON_STEMS.contains(package) || vocabulary::STOCK_TASK_WORDS.contains(package);
+    let words = parts(&format!("{} {}", claim.module, claim.name.as_deref().unwrap_or_default()));
+    let is_made_up = |word: &String| {
+        vocabulary::MADE_UP_WORDS.contains(word)
+            || vocabulary::PLACEHOLDER_WORDS.contains(word)
+            || word.starts_with("my")
+    };
+    if claim.syntax == ImportSyntax::Java || is_stock || words.iter().any(is_made_up) {
+        Err(&NEVER_IMPORTABLE)
+    } else {
+        Ok(())
+    }
+}

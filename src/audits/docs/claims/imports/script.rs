@@ -1,0 +1,99 @@
+//! Where a JavaScript or TypeScript import of a package leads.
+
+use serde_json::Value;
+
+use super::lookup::{ImportTarget, ModuleAnswer, ModuleFiles};
+use crate::audits::docs::source::files::SourceVersion;
+use crate::base::repo_path;
+use crate::formats::json;
+use crate::formats::languages::place::QUOTES;
+
+const SOURCE_ENDINGS: [&str; 9] =
+    [".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", "/index.ts", "/index.tsx", "/index.js"];
+const BUILT_ENDINGS: [&str; 9] = [".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"];
+/// A build writes into these, from `src` or from the package's own folder.
+const BUILD_FOLDERS: [&str; 7] = ["build", "cjs", "dist", "esm", "lib", "out", "types"];
+/// The fields of a `package.json` that decide where an import leads.
+pub const ENTRY_FIELDS: [&str; 5] = ["name", "exports", "types", "module", "main"];
+
+/// The `@acme/kiln` of `@acme/kiln/heat`.
+pub fn package_of(specifier: &str) -> &str {
+    let slashes = usize::from(specifier.starts_with('@'));
+    specifier.match_indices('/').nth(slashes).map_or(specifier, |(at, _)| &specifier[..at])
+}
+
+/// `manifest` is the `package.json` of the specifier's package. Where the entry's source is not known, it is the target.
+pub fn module(files: &ModuleFiles, manifest: &str, specifier: &str) -> ImportTarget {
+    let file = files.read(manifest);
+    let Some(root) = (*file).as_ref().and_then(|file| json::value(file.source()).ok()) else {
+        return ImportTarget::Unlisted;
+    };
+    let subpath = format!(".{}", &specifier[package_of(specifier).len()..]);
+    let entries = match root.get("exports") {
+        Some(Value::Object(exports)) if exports.keys().any(|key| key.starts_with('.')) => match exports.get(&subpath) {
+            Some(entry) => vec![entry],
+            None if exports.keys().any(|key| matches_a_pattern(key, &subpath)) => return ImportTarget::Unlisted,
+            None => return ImportTarget::Missing(manifest.to_owned()),
+        },
+        _ if subpath != "." => return ImportTarget::Unlisted,
+        Some(entry) => vec![entry],
+        None => ENTRY_FIELDS[2..].iter().filter_map(|field| root.get(field)).collect(),
+    };
+    let mut targets = entries.into_iter().flat_map(targets_in);
+    let source = targets.find_map(|target| source_of(files, repo_path::parent(manifest), target));
+    ImportTarget::Found(source.unwrap_or_else(|| manifest.to_owned()))
+}
+
+fn matches_a_pattern(key: &str, subpath: &str) -> bool {
+    key.split_once('*').map_or(key.ends_with('/') && subpath.starts_with(key), |(start, _)| subpath.starts_with(start))
+}
+
+/// The paths of an entry, under whatever conditions.
+fn targets_in(entry: &Value) -> Vec<&str> {
+    match entry {
+        Value::String(target) => vec![target],
+        Value::Object(conditions) => conditions.values().flat_map(targets_in).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// The `src/heat/index.ts` from which `./dist/heat/index.js` is built.
+fn source_of(files: &ModuleFiles, package: &str, target: &str) -> Option<String> {
+    let stem = without_ending(target.trim_start_matches("./"));
+    let inside = Vec::from_iter(stem.split('/').skip_while(|folder| BUILD_FOLDERS.contains(folder))).join("/");
+    let stems = [stem.to_owned(), format!("src/{inside}"), inside];
+    stems.iter().find_map(|stem| file_of(files, &repo_path::child(package, stem)))
+}
+
+fn without_ending(path: &str) -> &str {
+    BUILT_ENDINGS.iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(path)
+}
+
+fn file_of(files: &ModuleFiles, stem: &str) -> Option<String> {
+    files.first_file(SOURCE_ENDINGS.iter().map(|ending| format!("{stem}{ending}")))
+}
+
+/// `entry_of` gives the entry of another of the repository's packages.
+pub fn name(files: &ModuleFiles, path: &str, name: &str, entry_of: impl Fn(&str) -> ImportTarget) -> ImportTarget {
+    let starred_file = |file: &SourceVersion, written: &str| {
+        if written.starts_with('.') {
+            return file_of(files, without_ending(&repo_path::join(repo_path::parent(&file.path), written)?));
+        }
+        if let ImportTarget::Found(entry) = entry_of(written) { Some(entry) } else { None }
+    };
+    files.follow(path, |file| {
+        let source = file.source();
+        let has_plain_exports = source.starts_with("export ") || source.contains("\nexport ");
+        if file.path.ends_with(".json") || !has_plain_exports || source.contains("export =") {
+            return ModuleAnswer::Unlisted;
+        }
+        if file.has(name) {
+            return ModuleAnswer::Has;
+        }
+        let starred = source.lines().filter_map(|line| {
+            let rest = line.strip_prefix("export ")?.trim_start_matches("type ").strip_prefix("* from")?;
+            rest.split(QUOTES).nth(1)
+        });
+        ModuleAnswer::passed_on(starred.map(|written| starred_file(file, written)))
+    })
+}

@@ -1,0 +1,68 @@
+//! Docs that name what is gone on purpose. A dead name is far more often told of than a dead path is.
+
+use crate::audits::docs::claims::{NEGATED, Silence};
+use crate::audits::docs::mention::Mention;
+use crate::audits::docs::sentence::{Words, head};
+use crate::audits::docs::view::View;
+use crate::audits::docs::{Doc, vocabulary};
+use crate::base::repo_path;
+use crate::base::text::Text;
+use crate::finding::Reason;
+use crate::formats::languages::place::WordPlace;
+use crate::formats::languages::words::names;
+use crate::formats::{Span, span_of};
+use crate::git::ObjectId;
+
+static VERSION_NOTES: Reason =
+    Reason::new("version-notes", "its folder is for notes on versions or for upgrading, which name what is gone");
+static REWORDED_WITH_THE_REMOVAL: Reason = Reason::new(
+    "reworded-with-the-removal",
+    "the change that removed it also rewrote the words around it, so they are taken to tell of that",
+);
+
+/// How many words on each side of a name are compared between two versions of its doc.
+const WORDS_COMPARED: usize = 3;
+/// They lie within this many bytes.
+const NEARBY_BYTES: usize = 200;
+
+/// What the text alone shows. It is asked before any history is read.
+pub fn is_of_the_present(doc: &Doc, span: &Span) -> Result<(), Silence> {
+    let mut folder_words = repo_path::parent(&doc.path).split(['/', '-', '_']);
+    if !doc.is_for_agents() && folder_words.any(|word| vocabulary::WORDS_OF_VERSION_NOTES.contains(word)) {
+        return Err(&VERSION_NOTES);
+    }
+    let opening = doc.block_at(span.start).map_or("", |block| head(doc.at(&(block.span.start..span.start))));
+    let label = opening.split_once(':').map_or("", |(label, _)| label);
+    let is_labelled_so = !label.contains('`') && Words::new(label).first(1).has(&vocabulary::LABELS_OF_THE_PAST);
+    if is_labelled_so || Mention::of(doc, span) == Mention::Negated { Err(&NEGATED) } else { Ok(()) }
+}
+
+/// Whoever removes a name and rewrites its sentence at once, keeping the name, has not overlooked it.
+///
+/// `removal` is `None` for the change being checked.
+pub fn was_not_reworded_with(view: &View, doc: &Doc, span: &Span, removal: Option<ObjectId>) -> Result<(), Silence> {
+    let past = view.cx.past;
+    let version = |commit: Option<ObjectId>| Some(Text::decode(past.read_at(commit?, &doc.path).ok()?));
+    let before = match removal {
+        Some(commit) => version(past.first_parent(commit)),
+        None => version(past.bases().first().map(|base| base.commit)),
+    };
+    let (Some(before), name) = (before, doc.at(span)) else { return Ok(()) };
+    let (now, after) = (words_around(doc.source(), span), version(removal));
+    let has_these_words = |text: &str| {
+        WordPlace::find_all(text, name).map(|place| words_around(text, &span_of(place.word, text))).any(|then| {
+            // A line that is added above or below changes only one side.
+            then[0] == now[0] || then[1] == now[1]
+        })
+    };
+    let was_reworded = !has_these_words(before.as_str()) && after.is_none_or(|after| has_these_words(after.as_str()));
+    if was_reworded { Err(&REWORDED_WITH_THE_REMOVAL) } else { Ok(()) }
+}
+
+/// Those before, and those after.
+fn words_around<'t>(text: &'t str, span: &Span) -> [Vec<&'t str>; 2] {
+    let before = &text[text.ceil_char_boundary(span.start.saturating_sub(NEARBY_BYTES))..span.start];
+    let after = &text[span.end..text.floor_char_boundary(span.end + NEARBY_BYTES)];
+    let mut before: Vec<_> = names(before).collect();
+    [before.split_off(before.len().saturating_sub(WORDS_COMPARED)), names(after).take(WORDS_COMPARED).collect()]
+}
