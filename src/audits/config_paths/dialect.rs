@@ -134,8 +134,10 @@ impl PathPattern {
         if !file.contains(name) || !repo_path::is_within(file, &self.base) {
             return None;
         }
-        let is_it = |path: &str| {
-            path == wanted || sites::without_number_prefixes(path) == sites::without_number_prefixes(wanted)
+        let below_base = |path| repo_path::strip_directory(path, &self.base);
+        let is_it = |path: &'f str| {
+            let without_numbers = repo_path::strip_directory(path, &self.base).map(sites::without_number_prefixes);
+            path == wanted || (without_numbers.is_some() && without_numbers.as_deref() == below_base(wanted))
         };
         if file == self.text || (sites::is_a_page(file) && is_it(sites::without_extension(file))) {
             return Some(file);

@@ -108,8 +108,23 @@ impl DeadEntry<'_, '_> {
         let needs_quotes =
             span == self.entry.span && pattern.dialect() == PathDialect::Page && !self.entry.file.contains(".y");
         let text = if needs_quotes { format!("\"{text}\"") } else { text };
-        let safety = if successor.is_certain && is_exact { Safety::Safe } else { Safety::Unsafe };
+        let safety = if successor.is_certain && is_exact && !self.may_have_another_name(new) {
+            Safety::Safe
+        } else {
+            Safety::Unsafe
+        };
         Some(Fix::replace(safety, format!("make it `{text}`"), &self.entry.file, span, text))
+    }
+
+    /// A site may know a page by its front matter, or by its path in lower case.
+    fn may_have_another_name(&self, page: &str) -> bool {
+        if self.entry.pattern.dialect() != PathDialect::Page || sites::is_a_page(&self.entry.written) {
+            return false;
+        }
+        let below = repo_path::strip_directory(page, self.entry.pattern.base()).unwrap_or(page);
+        let declares_one = |text: Text| !sites::route_declarations(text.as_str()).is_empty();
+        below.contains(char::is_uppercase)
+            || (sites::is_a_page(page) && self.cx.snapshot.text(page).is_ok_and(declares_one))
     }
 
     fn new_pattern(&self, old: &str, new: &str) -> Option<String> {
@@ -145,7 +160,8 @@ impl DeadEntry<'_, '_> {
             ending = "/";
         }
         let left_off_numbers = !old.starts_with(pattern.fixed().trim_end_matches(".html"));
-        let strips_numbers = left_off_numbers || repo_path::file_name(file).starts_with("sidebars.");
+        let strips_numbers =
+            left_off_numbers || (sites::is_a_page(old) && repo_path::file_name(file).starts_with("sidebars."));
         let page = if strips_numbers { sites::without_number_prefixes(page) } else { page.to_owned() };
         let start = &written[..written.len() - written.trim_start_matches("./").trim_start_matches('/').len()];
         Some(format!("{start}{page}{ending}{fragment}"))

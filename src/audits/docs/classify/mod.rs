@@ -115,6 +115,11 @@ impl<'a> Classifier<'a> {
         notice::in_doc(doc, || self.sites().may_render(&doc.path))
     }
 
+    /// A skill's references are often pages of some product's manual, with the links that they had there.
+    pub fn may_be_a_copy(&self, doc: &Doc) -> bool {
+        self.of_path(&doc.path).reason == &SKILL_REFERENCE
+    }
+
     /// Whether an agent loads the files that this doc names as `@path`.
     pub fn has_imports(&self, doc_path: &str) -> bool {
         places::always_imports(doc_path) || self.imported().goes_on_importing(doc_path)

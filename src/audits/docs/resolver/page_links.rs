@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::{IGNORED, PathMatch, Reading, Resolver};
 use crate::audits::docs::Doc;
 use crate::audits::docs::references::{PathForm, Reference, References, shape};
-use crate::audits::docs::sites::{Served, Site, UrlStyle, is_an_index, without_number_prefixes};
+use crate::audits::docs::sites::{Served, Site, UrlStyle, is_a_language_code, is_an_index, without_number_prefixes};
 use crate::base::repo_path;
 use crate::finding::Reason;
 use crate::formats::markdown::is_markdown;
@@ -72,6 +72,14 @@ impl<'r, 'a> PageLinks<'r, 'a> {
         let site = self.site();
         if !site.is_known() && !is_from_the_root && matches!(as_a_path, PathMatch::Exact(_)) {
             return as_a_path;
+        }
+        if is_markdown(&link.path)
+            && !link.path.starts_with('.')
+            && let Some(reading) =
+                site.second_start_for(self.doc_path).and_then(|start| Reading::new(start, &link.path))
+            && self.resolver.exists(&reading.path)
+        {
+            return PathMatch::Exact(reading);
         }
         let readings = self.readings(link);
         let mut is_served = false;
@@ -176,9 +184,9 @@ impl<'r, 'a> PageLinks<'r, 'a> {
         let mut routes = readings.iter().map(|reading| reading.route.as_str()).chain(as_a_file.as_deref());
         routes.any(|route| {
             let (language, rest) = route.split_once('/').unwrap_or((route, ""));
-            let is_a_language = language.split(['-', '_']).next().is_some_and(|code| code.len() == 2);
             let originals = [rest.to_owned(), repo_path::child("en", rest)];
-            is_a_language && originals.iter().any(|original| matches!(site.serve(original), Served::File(_)))
+            is_a_language_code(language)
+                && originals.iter().any(|original| matches!(site.serve(original), Served::File(_)))
         })
     }
 
@@ -186,6 +194,9 @@ impl<'r, 'a> PageLinks<'r, 'a> {
     fn not_served(&self, link: &Reference, readings: &[RouteReading], as_a_path: PathMatch) -> PathMatch {
         let site = self.site();
         let is_from_the_root = link.path.starts_with('/');
+        // With no sign of a site, `[text](url)` is no more of a claim for being a possible route.
+        let is_claim =
+            site.is_known() || self.has_learnt_root() || matches!(as_a_path, PathMatch::Missing { is_claim: true, .. });
         let (mut tried, other_case) = match as_a_path {
             PathMatch::Missing { tried, other_case, .. } if !is_from_the_root => (tried, other_case),
             PathMatch::Unknown(_) | PathMatch::Approximate { .. } if !site.is_known() => return as_a_path,
@@ -213,7 +224,7 @@ impl<'r, 'a> PageLinks<'r, 'a> {
         if tried.is_empty() {
             return PathMatch::Unknown(&SERVED);
         }
-        PathMatch::Missing { tried, other_case, is_claim: true }
+        PathMatch::Missing { tried, other_case, is_claim }
     }
 
     /// The folder above the page under which most of its links from the root lead to a page.

@@ -37,6 +37,10 @@ pub struct Layout {
     pub generates_pages: bool,
     /// Whether a link may name a label in any page, as `[a](label)` or `[a](#label)`.
     pub has_global_labels: bool,
+    /// Whether every link from the root is one of its own routes, and never another site's on the same domain.
+    pub owns_its_root: bool,
+    /// Whether `guide/setup.md` is also looked for from the folder of the pages.
+    pub finds_files_from_its_folder: bool,
 }
 
 impl Layout {
@@ -52,6 +56,8 @@ impl Layout {
             slugs: SlugStyle::GitHubOnASite,
             generates_pages: false,
             has_global_labels: false,
+            owns_its_root: false,
+            finds_files_from_its_folder: false,
         }
     }
 

@@ -14,7 +14,8 @@ pub use self::config_file::files_named;
 pub use self::generator::{NavigationEntry, UrlStyle};
 use self::generators::{GENERATORS, UNKNOWN};
 pub use self::routes::{
-    is_a_page, is_an_index, page_name, route_declarations, without_extension, without_number_prefixes,
+    is_a_language_code, is_a_page, is_an_index, page_name, route_declarations, without_extension,
+    without_number_prefixes,
 };
 pub use self::site::{Served, Site};
 use crate::base::repo_path;

@@ -63,6 +63,12 @@ pub fn without_number_prefix(name: &str) -> &str {
     if is_a_prefix && !is_a_date_or_version && !rest.is_empty() { rest } else { name }
 }
 
+/// Such as `de`, `zh-CN` and `pt_BR`.
+pub fn is_a_language_code(name: &str) -> bool {
+    let (language, region) = name.split_once(['-', '_']).unwrap_or((name, ""));
+    language.len() == 2 && language.bytes().all(|byte| byte.is_ascii_lowercase()) && region.len() <= 4
+}
+
 pub fn map_segments(route: &str, map: impl Fn(&str) -> String) -> String {
     route.split('/').map(map).filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join("/")
 }

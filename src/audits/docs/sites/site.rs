@@ -76,6 +76,15 @@ impl<'a> Site<'a> {
         self.layout.has_global_labels
     }
 
+    pub fn owns_its_root(&self) -> bool {
+        self.layout.owns_its_root
+    }
+
+    /// The folder besides its own from which a page's link to a source file is read.
+    pub fn second_start_for(&self, page: &str) -> Option<&str> {
+        if self.layout.finds_files_from_its_folder { Some(&self.section_of(page)?.folder) } else { None }
+    }
+
     pub fn falls_back_on_its_main_language(&self) -> bool {
         self.config.as_ref().is_some_and(|config| config.mentions(&["i18n", "defaultLocale"]))
     }

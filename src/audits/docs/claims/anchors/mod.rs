@@ -147,7 +147,10 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
         };
         let site = page.site();
         let is_on_its_site = site.is_known() && style != SlugStyle::GitHub;
-        let is_exact = doc.is_for_agents() || self.view.is_of_a_base() || (!site.is_known() && is_forge_markdown());
+        let is_from_a_site = || fragments.syntax != SiteSyntax::None && self.view.classifier.may_be_a_copy(doc);
+        let is_exact = (doc.is_for_agents() && !is_from_a_site())
+            || self.view.is_of_a_base()
+            || (!site.is_known() && is_forge_markdown());
         let slugs_are_known = is_exact || (is_on_its_site && style != SlugStyle::Unknown);
         if !slugs_are_known && self.is_nearly_there(missing, fragments) {
             return Decision::Silent(&OTHER_SLUG);
@@ -271,7 +274,11 @@ impl<'a> Anchors<'a> {
         let finding = |message| {
             Finding::new(&DEAD_ANCHOR, doc.location(&link.subject), doc.at(&link.subject), message).caused_by(target)
         };
-        let severity = if removal.is_some() || doc.is_for_agents() { DEAD_ANCHOR.severity } else { Severity::Medium };
+        let severity = if removal.is_some() || (doc.is_for_agents() && !self.view.classifier.may_be_a_copy(doc)) {
+            DEAD_ANCHOR.severity
+        } else {
+            Severity::Medium
+        };
         if line_number(fragment).is_some() {
             let lines = counted(fragments.lines, "line");
             let finding = finding(format!("`#{fragment}` is past the end of {file}, which has {lines}"));

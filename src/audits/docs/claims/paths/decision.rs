@@ -6,8 +6,8 @@ use super::removal::{self, Fate};
 use super::unmatched::UnmatchedPath;
 use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, Decision, NEGATED, READERS_OWN, Silence, UNPROVEN};
 use crate::audits::docs::mention::Mention;
-use crate::audits::docs::references::{PathForm, shape};
-use crate::audits::docs::resolver::{Closeness, PathMatch, Reading};
+use crate::audits::docs::references::{PathForm, PathVariable, shape};
+use crate::audits::docs::resolver::{Closeness, PathMatch, Reading, is_a_route};
 use crate::audits::docs::{classify, vocabulary};
 use crate::base::repo_path;
 use crate::finding::Reason;
@@ -45,7 +45,9 @@ impl UnmatchedPath<'_, '_> {
 
     /// `Ok(None)` if it may be a claim, but nothing proves it false.
     fn proof(&self) -> Result<Option<DeadPath>, Silence> {
-        if self.mention == Mention::Negated {
+        // A reader can click a link whatever is said of it.
+        let is_shown_as_a_link = self.reference.form == PathForm::Link && !self.doc.is_for_agents();
+        if self.mention == Mention::Negated && !is_shown_as_a_link {
             return Err(&NEGATED);
         }
         if matches!(self.found, PathMatch::Approximate { closeness: Closeness::WithoutExtension, .. }) {
@@ -135,7 +137,7 @@ impl UnmatchedPath<'_, '_> {
             return Ok(DeadPath::Unfounded { place: likeliest.clone(), other_case: None });
         }
         let earlier_file = if self.may_name_an_earlier_file() { self.earlier_file(tried) } else { None };
-        if !is_claim && earlier_file.is_none() {
+        if !is_claim && earlier_file.is_none() && !self.names_a_file_from_the_root() {
             return Err(&NOT_A_CLAIM);
         }
         self.is_asserted()?;
@@ -147,6 +149,7 @@ impl UnmatchedPath<'_, '_> {
             PathForm::Link if let Some(verdict) = self.is_dead_on_its_site() => verdict?,
             PathForm::Link if self.view.classifier.is_rendered_by_the_forge(self.doc) => {}
             _ if !self.doc.is_for_agents() => return Err(&UNPROVEN),
+            _ if self.is_from_another_manual() => return Err(&UNPROVEN),
             PathForm::Link => {}
             _ => {
                 self.is_part_of_a_published_doc(likeliest)?;
@@ -165,10 +168,26 @@ impl UnmatchedPath<'_, '_> {
         Ok(DeadPath::GoneBeforeWritten { place, fate })
     }
 
+    /// In the docs at the top of a repository, `/` is unlikely to be any site's root.
+    fn names_a_file_from_the_root(&self) -> bool {
+        self.reference.form == PathForm::Link
+            && self.reference.path.starts_with('/')
+            && !is_a_route(&self.reference.path)
+            && !self.doc.is_for_agents()
+            && self.doc.path.matches('/').count() <= usize::from(self.doc.path.starts_with(".github/"))
+    }
+
+    fn is_from_another_manual(&self) -> bool {
+        let path = &self.reference.path;
+        let is_for_a_site = self.reference.form == PathForm::Link && (path.starts_with('/') || is_a_route(path));
+        (is_for_a_site || self.reference.is_glob()) && self.view.classifier.may_be_a_copy(self.doc)
+    }
+
     fn is_asserted(&self) -> Result<(), Silence> {
         let is_read_by_a_program = self.has_exact_meaning() || self.reference.form == PathForm::Scope;
         match self.mention {
             Mention::Asserted => Ok(()),
+            Mention::Example if self.reference.variable == Some(PathVariable::CursorProject) => Err(&AN_EXAMPLE),
             _ if is_read_by_a_program && !shape::is_made_up(&self.reference.path) => Ok(()),
             Mention::Example => Err(&AN_EXAMPLE),
             Mention::Output => Err(&AN_OUTPUT),

@@ -8,7 +8,9 @@ use crate::audits::docs::claims::when;
 use crate::audits::docs::classify;
 use crate::audits::docs::references::{PathForm, shape};
 use crate::audits::docs::resolver::{Closeness, PageLinks, PathMatch, Reading, is_a_route, suffix_of};
+use crate::audits::docs::sites::route_declarations;
 use crate::base::repo_path;
+use crate::base::text::Text;
 use crate::base::wording::nearest;
 use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::formats::markdown::is_markdown;
@@ -90,7 +92,12 @@ impl UnmatchedPath<'_, '_> {
             }
             Fate::Unmoved if self.reference.form == PathForm::Link => {
                 let message = format!("`{shown}` no longer leads to `{}`, whose route has changed", then.path);
-                self.new_finding(message, "the old route").with_fix(repoint(&then.path, Safety::Safe))
+                let finding = self.new_finding(message, "the old route");
+                if self.has_declared_another_route(meaning) {
+                    return finding.with_fix(repoint(&then.path, Safety::Safe));
+                }
+                // The site's config has changed, and may now do something that we cannot read.
+                finding.with_fix(repoint(&then.path, Safety::Unsafe)).with_severity(Severity::Medium)
             }
             Fate::Deleted { by } if !self.reference.is_glob() => {
                 let removed = format!("removed {}", when(*by));
@@ -107,6 +114,14 @@ impl UnmatchedPath<'_, '_> {
                 self.new_finding(format!("`{shown}` no longer matches any file"), "matches nothing")
                     .with_severity(if may_be_a_convention { Severity::Medium } else { self.rule.severity })
             }
+        }
+    }
+
+    fn has_declared_another_route(&self, meaning: &Meaning) -> bool {
+        let (cx, page) = (&self.view.cx, &meaning.referent.reading.path);
+        match (cx.past.read_at(meaning.moment.commit, page), cx.snapshot.text(page)) {
+            (Ok(old), Ok(new)) => route_declarations(Text::decode(old).as_str()) != route_declarations(new.as_str()),
+            _ => false,
         }
     }
 
@@ -207,7 +222,7 @@ impl UnmatchedPath<'_, '_> {
             PathForm::Link if is_for_agents && self.an_agent_would_find_it() => Severity::Note,
             _ if shape::is_placeholder(path) && form != PathForm::Scope => Severity::Note,
             PathForm::Import => Severity::High,
-            PathForm::Link if is_for_agents => Severity::High,
+            PathForm::Link if is_for_agents && !self.view.classifier.may_be_a_copy(self.doc) => Severity::High,
             _ => Severity::Medium,
         }
     }

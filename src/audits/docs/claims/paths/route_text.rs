@@ -30,6 +30,14 @@ impl RouteText<'_, '_> {
     /// `None` if the site does not serve the target.
     pub fn leading_to(&self, target: &str) -> Option<String> {
         let written = self.link.path.as_str();
+        let is_a_path_from_its_start = repo_path::join(&self.then.base, written).is_some_and(|it| it == self.then.path);
+        if is_markdown(written)
+            && is_a_path_from_its_start
+            && let Some(below) = repo_path::strip_directory(target, &self.then.base)
+            && self.links.site().second_start_for(self.doc_path) == Some(&self.then.base)
+        {
+            return Some(if written.starts_with('/') { format!("/{below}") } else { below.to_owned() });
+        }
         let mut text =
             if written.starts_with('/') { format!("/{}", self.absolute(target)?) } else { self.relative(target)? };
         if !is_a_route(written) {

@@ -12,7 +12,7 @@ use crate::formats::yaml::Node;
 pub static GENERATOR: Generator = Generator {
     name: "Docusaurus",
     configs: &["docusaurus.config."],
-    other_files: &["sidebars.", "_category_."],
+    other_files: &["sidebars.", "_category_.", "versions.json"],
     layout,
     routes,
     reads_front_matter: true,
@@ -24,6 +24,10 @@ fn layout(config: &ConfigFile) -> Option<Layout> {
     let mut other_routes = redirects::sources_in(&config.tree);
     other_routes.extend(["blog/*", "search"].map(str::to_owned));
     for section in &sections {
+        // A route then leads to the latest release's copy of a page.
+        if config.snapshot.contains(&config.path_to("versions.json")) {
+            other_routes.push(repo_path::child(&section.route, "*"));
+        }
         let categories = config.others_below(&section.folder, "_category_.");
         let files = categories.into_iter().chain(config.others_below(config.root, "sidebars."));
         let slugs = files.flat_map(|file| file.routes("slug")).chain(["category/*", "tags/*"].map(str::to_owned));
@@ -31,7 +35,6 @@ fn layout(config: &ConfigFile) -> Option<Layout> {
     }
     sections.push(PageFolder { folder: config.path_to("src/pages"), route: String::new() });
     let folders = config.values("staticDirectories").chain(["static"]);
-    let has_versions = config.snapshot.contains(&config.path_to("versions.json"));
     Some(Layout {
         sections,
         assets: folders.map(|folder| config.path_to(folder)).collect(),
@@ -42,7 +45,9 @@ fn layout(config: &ConfigFile) -> Option<Layout> {
         } else {
             UrlStyle::Either
         },
-        generates_pages: has_versions || config.tree.find_all("plugins").next().is_some(),
+        owns_its_root: true,
+        finds_files_from_its_folder: true,
+        generates_pages: config.tree.find_all("plugins").next().is_some(),
         ..Layout::of_folder(String::new())
     })
 }

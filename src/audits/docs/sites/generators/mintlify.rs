@@ -21,8 +21,7 @@ fn layout(config: &ConfigFile) -> Option<Layout> {
     let mut other_routes = config.tree.get("redirects").map(redirects::sources_in).unwrap_or_default();
     // The root leads to the first page.
     other_routes.extend(["", "mcp", "llms.txt", "llms-full.txt"].map(str::to_owned));
-    let has_an_api = config.mentions(&["\"openapi\"", "\"asyncapi\""]);
-    if has_an_api {
+    if config.mentions(&["\"openapi\"", "\"asyncapi\"", "\"$ref\""]) {
         let folders = config.routes("directory").into_iter().chain(["api-reference".to_owned()]);
         other_routes.extend(folders.map(|folder| folder + "/*"));
     }
@@ -39,7 +38,8 @@ fn layout(config: &ConfigFile) -> Option<Layout> {
         excluded,
         // Its slugs have changed from one release to the next, and a site is always on the latest.
         slugs: SlugStyle::Unknown,
-        generates_pages: has_an_api || config.mentions(&["\"$ref\""]),
+        generates_pages: config.mentions(&["\"$ref\""]),
+        owns_its_root: true,
         ..Layout::of_folder(config.root.to_owned())
     })
 }
