@@ -9,7 +9,7 @@ mod sources;
 use anyhow::Result;
 
 use self::entry::ConfigEntry;
-use self::loss::Loss;
+use self::loss::LossFinder;
 use self::sources::SOURCES;
 use super::docs::{PathFates, sites};
 use super::kit::{Audit, Context, Focus, Presence};
@@ -91,9 +91,10 @@ impl Audit for ConfigAudit {
         let renames = PathFates::new(cx);
         for source in &SOURCES {
             let entries = (source.entries)(cx.snapshot, &mut outcome);
+            let mut losses = LossFinder::new(cx, source);
             for entry in entries.iter().filter(|entry| cx.wants(entry.rule) && is_in_focus(entry, focus)) {
                 if !entry.holds_in(cx.snapshot)
-                    && let Some(loss) = Loss::of(cx, source, entry)
+                    && let Some(loss) = losses.loss_of(entry)
                     && let Ok(text) = cx.snapshot.text(&entry.file)
                 {
                     outcome.report(finding::DeadEntry { cx, entry, others: &entries, loss, text }.finding(&renames));

@@ -8,7 +8,7 @@ use crate::audits::docs::references::{PathForm, Reference, References};
 use crate::audits::docs::resolver::{PageLinks, PathMatch, PathReferent, Reading, is_a_route};
 use crate::audits::docs::sites::{self, Site};
 use crate::audits::docs::view::View;
-use crate::finding::{CitedTarget, Finding, Rule};
+use crate::finding::{CitedTarget, Finding, Reason, Rule};
 use crate::formats::Span;
 use crate::snapshot::Base;
 
@@ -28,6 +28,11 @@ The safe fix follows git's renames, mends letter case, and repoints the relative
     example: "See the [setup guide](docs/setup.md).    (after `git mv docs/setup.md docs/install.md`)",
     ..Rule::DEFAULTS
 };
+
+static SITE_NOT_UNDERSTOOD: Reason = Reason::new(
+    "site-not-understood",
+    "most of the site's routes lead nowhere, so its config must do more than it shows",
+);
 
 pub struct Links<'a>(PathsAndPast<'a>);
 
@@ -74,6 +79,9 @@ impl<'a> ClaimKind<'a> for Links<'a> {
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
+        if self.may_be_misread(unresolved) {
+            return Decision::Silent(&SITE_NOT_UNDERSTOOD);
+        }
         let with_earlier_pages = self.with_earlier_pages(unresolved);
         let found = with_earlier_pages.as_ref().unwrap_or(unresolved.problem);
         UnmatchedPath::new(&DEAD_LINK, &self.0, unresolved, found).decide()
@@ -85,6 +93,16 @@ impl<'a> ClaimKind<'a> for Links<'a> {
 }
 
 impl<'a> Links<'a> {
+    /// A link that the change itself breaks was read rightly before it, whatever is true of the others.
+    fn may_be_misread(&self, unresolved: &Unresolved<'_, 'a, Self>) -> bool {
+        let (view, doc, path) = (&self.0.view, unresolved.doc, &unresolved.claim.path);
+        if view.is_of_a_base() || !(path.starts_with('/') || is_a_route(path)) {
+            return false;
+        }
+        let site = PageLinks::new(&view.paths, doc, &doc.path).site();
+        site.is_known() && unresolved.evidence.in_bases().next().is_none() && !site.is_understood()
+    }
+
     /// A route does not spell out its page's path, so history is asked which removed pages gave it.
     fn with_earlier_pages(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Option<PathMatch> {
         let Unresolved { doc, claim: link, problem: PathMatch::Missing { tried, other_case, is_claim }, .. } =

@@ -115,7 +115,7 @@ impl<'a> Classifier<'a> {
         notice::in_doc(doc, || self.sites().may_render(&doc.path))
     }
 
-    /// A skill's references are often pages of some product's manual, with the links that they had there.
+    /// A skill's references are often pages of some product's manual, about that product and with its links.
     pub fn may_be_a_copy(&self, doc: &Doc) -> bool {
         self.of_path(&doc.path).reason == &SKILL_REFERENCE
     }

@@ -1,10 +1,11 @@
 //! One site in one snapshot: what it serves at a route, and the routes of a page.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::config_file::ConfigFile;
+use super::config_file::{ConfigFile, as_route};
 use super::generator::{Generator, Layout, NavigationEntry, PageFolder, UrlStyle};
 use super::redirects;
 use super::routes::{SourcePage, is_a_page, route_declarations, without_extension};
@@ -15,6 +16,9 @@ use crate::formats::slugs::SlugStyle;
 use crate::formats::yaml;
 use crate::snapshot::{Located, Snapshot};
 
+const PAGES_SAMPLED: usize = 40;
+/// Fewer than this may well be dead.
+const DEAD_LINKS_OF_A_MISREADING: usize = 6;
 const PARTIAL_FOLDERS: [&str; 4] = ["snippets", "partials", "includes", "parts"];
 
 pub enum Served {
@@ -37,6 +41,7 @@ pub struct Site<'a> {
     /// The real routes, once front matter is read too.
     by_front_matter: OnceLock<FxHashMap<String, &'a str>>,
     redirects: OnceLock<Vec<String>>,
+    is_understood: OnceLock<bool>,
 }
 
 impl<'a> Site<'a> {
@@ -48,8 +53,8 @@ impl<'a> Site<'a> {
 
     pub(super) fn of_the_whole_repository(generator: &'static Generator, snapshot: &'a Snapshot) -> Self {
         let layout = Layout { generates_pages: true, slugs: SlugStyle::GitHub, ..Layout::of_folder(String::new()) };
-        let (excluded, by_path, by_front_matter, redirects) = Default::default();
-        Self { snapshot, generator, config: None, layout, excluded, by_path, by_front_matter, redirects }
+        let (excluded, by_path, by_front_matter, redirects, is_understood) = Default::default();
+        Self { snapshot, generator, config: None, layout, excluded, by_path, by_front_matter, redirects, is_understood }
     }
 
     pub fn name(&self) -> &'static str {
@@ -191,6 +196,28 @@ impl<'a> Site<'a> {
     pub fn in_sections(&self, route: &str) -> impl Iterator<Item = String> {
         self.layout.sections.iter().filter_map(move |section| {
             repo_path::join(&section.folder, repo_path::strip_directory(route, &section.route)?)
+        })
+    }
+
+    /// Whether most links from the root lead somewhere, in a sample of its pages. If they do not, the config
+    /// does something that we cannot read, as by computing a setting or importing it.
+    pub fn is_understood(&self) -> bool {
+        *self.is_understood.get_or_init(|| {
+            let pages: Vec<_> =
+                self.pages().filter(|page| is_markdown(page) && self.section_of(page).is_some()).collect();
+            let sample = pages.iter().step_by(pages.len() / PAGES_SAMPLED + 1);
+            let mut routes = BTreeSet::new();
+            for text in sample.filter_map(|page| self.snapshot.text(page).ok()) {
+                let links = text.as_str().split("](/").skip(1);
+                routes.extend(links.filter_map(|rest| rest.split([')', ' ']).next()).map(as_route));
+            }
+            let is_served = |route: &str| !matches!(self.serve(route), Served::Nothing);
+            let is_live = |route: &&String| {
+                let without_base = self.bases().filter_map(|base| repo_path::strip_directory(route, base));
+                without_base.chain([route.as_str()]).any(is_served) || self.snapshot.entry(route).is_some()
+            };
+            let live = routes.iter().filter(is_live).count();
+            routes.len() - live < DEAD_LINKS_OF_A_MISREADING || live > routes.len() / 2
         })
     }
 

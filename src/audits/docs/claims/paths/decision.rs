@@ -179,8 +179,8 @@ impl UnmatchedPath<'_, '_> {
 
     fn is_from_another_manual(&self) -> bool {
         let path = &self.reference.path;
-        let is_for_a_site = self.reference.form == PathForm::Link && (path.starts_with('/') || is_a_route(path));
-        (is_for_a_site || self.reference.is_glob()) && self.view.classifier.may_be_a_copy(self.doc)
+        let is_a_link_to_a_file = self.reference.form == PathForm::Link && !path.starts_with('/') && !is_a_route(path);
+        !is_a_link_to_a_file && self.view.classifier.may_be_a_copy(self.doc)
     }
 
     fn is_asserted(&self) -> Result<(), Silence> {

@@ -63,7 +63,9 @@ impl RouteText<'_, '_> {
         let site = self.links.site();
         let written = Site::without_page_ending(self.link.path.trim_matches('/'));
         if site.is_known() {
-            let base = site.bases().find(|base| repo_path::is_within(written, base)).unwrap_or_default();
+            // A base path may have the name of a folder of pages.
+            let had_a_base = self.routes_of(&self.then.path).iter().all(|route| route != written);
+            let base = site.bases().find(|base| had_a_base && repo_path::is_within(written, base)).unwrap_or_default();
             return repo_path::join(base, self.routes_of(target).first()?);
         }
         // The spelling of the old page's route that the link had is the one to use for the new page.

@@ -131,7 +131,7 @@ impl FailedTask<'_, '_> {
         if has_stock_prefix || vocabulary::PLACEHOLDER_TASKS.contains(name) {
             return Err(&PLACEHOLDER_TASK);
         }
-        if !self.doc.is_for_agents() {
+        if !self.doc.is_for_agents() || self.view.classifier.may_be_a_copy(self.doc) {
             return Err(&UNPROVEN);
         }
         if self.view.classifier.published_folder(&self.doc.path).is_some() {
