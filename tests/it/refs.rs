@@ -84,3 +84,16 @@ fn a_glob_cites_only_the_files_that_it_matches() {
     assert_eq!(refs(repo.write("src/c.ts", "c"), &["--since", "HEAD"]), crate::support::NONE);
     assert_eq!(refs(repo.write("src/c.sql", "c"), &["--since", "HEAD"]), ["AGENTS.md:1 directory"]);
 }
+
+#[test]
+fn an_import_in_an_example_cites_its_module_and_its_name() {
+    let repo = TestRepo::with(&[
+        ("README.md", "```python\nfrom shop.tax import tax_rate\n```\n"),
+        ("pyproject.toml", "[project]\nname = 'shop'\n"),
+        ("shop/__init__.py", ""),
+        ("shop/tax.py", "def tax_rate():\n    return 7\n"),
+    ]);
+    assert_eq!(refs(&repo, &["shop/tax.py"]), ["README.md:2 definition"]);
+    repo.write("shop/tax.py", "# Rates.\ndef tax_rate():\n    return 7\n");
+    assert_eq!(refs(&repo, &["--since", "HEAD"]), ["README.md:2 file"]);
+}

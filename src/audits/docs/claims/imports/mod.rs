@@ -25,7 +25,7 @@ use crate::audits::docs::source::departure::Departure;
 use crate::audits::docs::source::files::SourceVersion;
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, vocabulary};
-use crate::finding::{Finding, Reason, Rule, Severity};
+use crate::finding::{CitedTarget, Finding, Reason, Rule, Severity};
 use crate::formats::languages::imports::ImportSyntax;
 use crate::formats::languages::words::{names, parts};
 use crate::git::ObjectId;
@@ -110,6 +110,14 @@ impl<'a> ClaimKind<'a> for Imports<'a> {
             }
         };
         claims.iter().map(resolve_one).collect()
+    }
+
+    fn target(claim: &ImportClaim, ImportReferent(path): &ImportReferent) -> Option<CitedTarget> {
+        Some(match &claim.name {
+            // The module may only pass on what another file defines.
+            Some(name) => CitedTarget::Name { name: name.clone(), used_in: path.clone() },
+            None => CitedTarget::Path(path.clone()),
+        })
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
