@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::audits::kit::lookup::once_existed;
 use crate::base::repo_path;
@@ -45,6 +46,11 @@ impl Scope {
             && self.snapshot.contains(&real)
         {
             return Ok(real);
+        }
+        // A shell on macOS may complete a name with its accents apart, where git has them composed.
+        let composed: String = path.nfc().collect();
+        if !self.snapshot.contains(&path) && self.snapshot.contains(&composed) {
+            return Ok(composed);
         }
         let past = || Past::new(&self.snapshot, &self.bases);
         ensure!(

@@ -107,6 +107,12 @@ fn a_path_may_be_given_by_another_name_that_the_disk_knows() {
 }
 
 #[test]
+fn a_path_may_be_typed_with_its_accents_apart() {
+    let repo = TestRepo::with(&[("caf\u{E9}/AGENTS.md", "[a](gone.md)\n")]);
+    assert_eq!(repo.findings(&["cafe\u{301}"]).len(), 1);
+}
+
+#[test]
 fn what_the_baseline_accepts_is_fixed_on_request() {
     let repo = neglected();
     repo.trueup(&["baseline"]).exits(0);
