@@ -41,6 +41,16 @@ fn one_rename_is_one_entry_that_starts_in_the_agent_doc() {
 }
 
 #[test]
+fn the_names_that_one_commit_removed_from_one_file_are_one_cause() {
+    let repo = TestRepo::with(&[
+        ("AGENTS.md", "Call `open_cart()`.\n\nThen `close_cart()`.\n"),
+        ("cart.py", "def open_cart(): pass\ndef close_cart(): pass\n"),
+    ]);
+    let checked = repo.write("cart.py", "").commit("empty it").trueup(&["check"]);
+    checked.says("AGENTS.md:3 (`close_cart").says("(2 high) from 1 cause");
+}
+
+#[test]
 fn the_same_words_about_different_files_are_different_causes() {
     let page = "# Title\n\nSee [below](#nowhere).\n";
     let repo = TestRepo::with(&[("a/AGENTS.md", page), ("b/AGENTS.md", page)]);

@@ -44,7 +44,9 @@ pub fn proven(
         renamed(suspect, &no_longer_defined(fate), new_name)
     } else {
         audience::did_not_leave_with_its_package(view, suspect.doc, proof.commit, &proof.earlier.path)?;
-        missing(suspect, &no_longer_defined(fate)).with_help("update the doc, or say there that it was removed")
+        // All that one commit took out of one file is one cause.
+        let removal = no_longer_defined(fate);
+        missing(suspect, &removal).with_event(removal).with_help("update the doc, or say there that it was removed")
     };
     let finding = if audience::may_block(suspect.doc) { finding } else { finding.with_severity(Severity::Medium) };
     Ok(finding.caused_by(&proof.earlier.path).caused_by(&fate.path_now))
