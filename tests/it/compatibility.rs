@@ -84,7 +84,6 @@ fn a_trust_record_older_than_the_config_keeps_the_default_hooks() {
     repo.trueup(&["hook", "pre-commit"]).exits(0).never_says("not trusted");
 }
 
-#[cfg(unix)]
 #[test]
 fn the_installed_shim_still_stops_a_commit_and_can_be_replaced_or_removed() {
     let shim =

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use crate::support::{BINARY, Ran, TestRepo};
+use crate::support::{Ran, TestRepo, path_with_trueup};
 
 fn project_file(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -110,7 +110,6 @@ fn every_documented_subcommand_and_flag_exists() {
 }
 
 /// Plays the README's terminal session, and compares what it prints.
-#[cfg(unix)]
 #[test]
 fn the_readme_shows_a_real_blocked_commit() {
     let repo = TestRepo::with(&[
@@ -119,7 +118,7 @@ fn the_readme_shows_a_real_blocked_commit() {
     ]);
     repo.trueup(&["install"]).exits(0);
     let session = fences(&std::fs::read_to_string(project_file("README.md")).unwrap(), "console").remove(0);
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path = path_with_trueup();
     let mut played = String::new();
     for command in session.lines().filter_map(|line| line.strip_prefix("$ ")) {
         played +=

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, Parser};
 use serde_json::{Value, json};
 
 use crate::support::{Ran, TestRepo};
@@ -134,6 +134,8 @@ fn no_report_holds_a_command_for_the_runner() {
 #[cfg(unix)]
 #[test]
 fn an_odd_file_name_stays_text_in_every_format() {
+    use pulldown_cmark::{Options, Tag};
+
     let repo = with_a_cited_file_renamed("a, b: 5% é\n::error::<b>`[x](y)/AGENTS.md", CITING);
 
     let run = valid_run(&repo.trueup(&["check", "--format=sarif"]).exits(1).stdout);
@@ -149,7 +151,6 @@ fn an_odd_file_name_stays_text_in_every_format() {
     assert!(!Parser::new_ext(&page, Options::all()).any(|event| is_markup(&event)), "{page}");
 }
 
-#[cfg(unix)]
 #[test]
 fn a_command_s_output_stays_text_in_every_format() {
     let config = "[[command]]\nname = \"lint\"\nrun = [\"sh\", \"-c\", \"cat said; exit 1\"]\n";

@@ -80,7 +80,6 @@ fn a_changed_pointer_that_no_rule_needs_is_not_mentioned() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_filtered_file_is_read_on_disk_and_skipped_as_git_stores_it() {
     let repo = with_a_vault(&[("AGENTS.md", "[a](vault/keys.md#renewal)\n"), ("vault/keys.md", "# Renewal\n")]);
     repo.trueup(&["check"]).exits(0).never_says("skipped");
@@ -91,7 +90,6 @@ fn a_filtered_file_is_read_on_disk_and_skipped_as_git_stores_it() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_hook_says_that_it_could_not_read_a_filtered_manifest() {
     let repo = with_a_vault(&[
         ("AGENTS.md", "Run `npm run rotate --prefix vault`.\n"),

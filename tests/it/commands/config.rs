@@ -2,12 +2,12 @@ use super::{command, repo_with};
 use crate::hooks::{LINT, commit, handed};
 use crate::support::{NONE, TestRepo};
 
-#[cfg(unix)]
 #[test]
 fn a_command_runs_only_when_a_matching_path_changed() {
     let repo = repo_with(&format!("exclude = ['vendor']\n{LINT}"));
-    commit(repo.write("other.rs", "BAD").write("vendor/c.txt", "BAD").symlink("link.txt", "other.rs").stage_all(), &[])
-        .exits(0);
+    #[cfg(unix)]
+    repo.symlink("link.txt", "other.rs");
+    commit(repo.write("other.rs", "BAD").write("vendor/c.txt", "BAD").stage_all(), &[]).exits(0);
     commit(repo.remove("b.txt"), &[]).exits(0);
     assert_eq!(handed(&repo), NONE);
     repo.write("deep/c.txt", "c").trueup(&["check"]).exits(0);

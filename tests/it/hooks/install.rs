@@ -21,6 +21,16 @@ fn stops_a_bad_commit(repo: &TestRepo) -> Ran {
     ran
 }
 
+#[test]
+fn an_earlier_pre_push_hook_and_ours_both_get_the_refs() {
+    let repo = filled();
+    publish(&repo);
+    repo.write_executable(".git/hooks/pre-push", "#!/bin/sh\ngrep refs/heads/main\n").trueup(&["install"]).exits(0);
+    repo.write("a.txt", "BAD\n").commit("bad");
+    repo.try_git(&["push", "origin", "main"]).exits(1).says(&format!("refs/heads/main {}", repo.head()));
+    assert_eq!(handed(&repo), ["a.txt"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn earlier_hooks_keep_running_with_their_arguments_and_input() {
@@ -107,7 +117,6 @@ fn the_recorded_path_is_tried_then_path_and_then_the_commit_fails() {
     from_an_editor().exits(1).says("trueup: not found");
 }
 
-#[cfg(unix)]
 #[test]
 fn a_hooks_path_of_this_clones_own_is_used() {
     let repo = installed();
@@ -117,8 +126,10 @@ fn a_hooks_path_of_this_clones_own_is_used() {
     repo.trueup(&["uninstall"]).exits(0);
     assert!(files_in(&repo.path("private/hooks")).is_empty() && files_in(&repo.path(".git/hooks")).is_empty());
 
-    repo.git(&["config", "core.hooksPath", "/dev/null"]);
-    repo.trueup(&["install"]).exits(2).says("git runs no hooks");
+    if cfg!(unix) {
+        repo.git(&["config", "core.hooksPath", "/dev/null"]);
+        repo.trueup(&["install"]).exits(2).says("git runs no hooks");
+    }
 }
 
 #[test]

@@ -46,7 +46,6 @@ fn subjects_are_unchecked_until_asked_for_and_the_types_can_be_chosen() {
     );
 }
 
-#[cfg(unix)]
 #[test]
 fn a_bad_subject_stops_the_push_but_no_commit() {
     let repo = TestRepo::with(&[("trueup.toml", COMMITS)]).clone_to("clone", &[]);

@@ -188,7 +188,6 @@ fn a_checkout_with_crlf_is_not_stale() {
     assert_eq!(found(&clone, &[]), NONE);
 }
 
-#[cfg(unix)]
 #[test]
 fn only_the_trusted_export_command_mends_a_stale_export() {
     let repo = kit();

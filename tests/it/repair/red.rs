@@ -1,6 +1,7 @@
 //! Each way of going red leaves the work tree, index, refs and worktrees as they were.
 
 use super::*;
+#[cfg(unix)]
 use crate::support::{BINARY, Ran};
 
 /// Both scopes must refuse, for this reason.
