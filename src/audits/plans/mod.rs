@@ -23,7 +23,7 @@ use super::kit::{Audit, Context, Focus, Moves, Presence};
 use crate::base::repo_path;
 use crate::config::Config;
 use crate::finding::{Outcome, Rule, Skip};
-use crate::snapshot::{Base, Change, Snapshot};
+use crate::snapshot::{Base, Change, Entry, FileChange, Snapshot};
 
 const FORMATS: [&dyn PlanFormat; 6] =
     [&openspec::OpenSpec, &adr::AdrFolders, &backlog::Backlog, &bmad::Bmad, &speckit::SpecKit, &gsd::Gsd];
@@ -121,7 +121,10 @@ fn concerns(change: &Change, format: &dyn PlanFormat, cx: &Context) -> bool {
     let may_read = |path: &str| {
         format.may_read(path, snapshot) || configured.as_ref().is_some_and(|folder| repo_path::is_within(path, folder))
     };
-    if change.files().iter().any(|file| may_read(&file.path)) {
+    // Once a link or a submodule comes or goes, any path may lead elsewhere.
+    let is_a_link = |entry: Option<Entry>| entry.is_some_and(|entry| !entry.kind.is_file());
+    let changes_a_link = |file: &FileChange| is_a_link(file.old) != is_a_link(file.new);
+    if change.files().iter().any(|file| may_read(&file.path) || changes_a_link(file)) {
         return true;
     }
     let mut links = snapshot.links().iter().filter(|link| may_read(link)).peekable();

@@ -70,7 +70,8 @@ pub struct StoryFiles<'a> {
     /// By the name in lower case.
     paths: BTreeMap<String, &'a str>,
     numbers: BTreeSet<String>,
-    are_ignored: bool,
+    /// Whether git ignores them, or they lie behind a link or in a submodule.
+    may_be_unlisted: bool,
 }
 
 impl<'a> StoryFiles<'a> {
@@ -88,15 +89,17 @@ impl<'a> StoryFiles<'a> {
             }
         }
         let is_ignored = |folder: &String| snapshot.is_ignored(&repo_path::child(folder, "1-1-a.md"), PathKind::File);
-        let are_ignored = story_folders(&tracker.path, tracker.text.as_str()).iter().any(is_ignored);
-        Self { tracker, paths, numbers, are_ignored }
+        let is_linked = |folder: &String| repo_path::with_ancestors(folder).any(|path| snapshot.is_link(path));
+        let folders = story_folders(&tracker.path, tracker.text.as_str());
+        let may_be_unlisted = folders.iter().any(|folder| is_ignored(folder) || is_linked(folder));
+        Self { tracker, paths, numbers, may_be_unlisted }
     }
 
     pub fn check(&self, story: &TrackerEntry, survey: &mut Survey) {
         let Some(tracked) = story.status else { return };
         let Some(path) = self.paths.get(&story.key.to_lowercase()) else {
             let needs_a_file = !matches!(tracked, SprintStatus::Backlog | SprintStatus::Done);
-            if needs_a_file && !self.are_ignored && !self.numbers.contains(&canonical(&story.number)) {
+            if needs_a_file && !self.may_be_unlisted && !self.numbers.contains(&canonical(&story.number)) {
                 let message = format!("`{}` is {}, but no story file has its number", story.key, story.written);
                 let location = self.tracker.at(story.key_span.clone());
                 let finding = Finding::new(&rules::MISSING_STORY, location, &story.key, message);
