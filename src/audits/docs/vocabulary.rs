@@ -327,6 +327,8 @@ pub static PLATFORM_PREFIXES: WordList = WordList(&[
     "langchain", "langsmith", "ld", "next", "no", "node", "npm", "openai", "otel", "pip", "python", "rails", "runner", "rust",
     "sentry", "ssh", "ssl", "uv", "vercel", "xdg",
 ]);
+/// In sample code, a name that starts with one of these is the reader's to define.
+pub static OPENINGS_OF_SAMPLE_NAMES: WordList = WordList(&["example", "fake", "foo", "mock", "my", "some", "test", "your"]);
 /// In this order, they may stand between "default" and its value.
 pub static BEFORE_A_DEFAULT: WordList = WordList(&["value", "is", "of", "to"]);
 /// As a default, they say that there is none.

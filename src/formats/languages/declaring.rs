@@ -63,6 +63,7 @@ pub fn binds(place: &WordPlace) -> bool {
     is_assigned
         || VARIABLE_KEYWORDS.contains(&previous)
         || matches!(previous, "as" | "for")
+        || (place.after.starts_with(':') && words(place.before).any(|word| DECLARING_KEYWORDS.contains(&word)))
         || (is_capitalised(previous) && place.before.ends_with(' ') && place.after.starts_with([' ', ',', ')', ';']))
         || matches!(declaration_at(place), Some(Declaration::Definition | Declaration::Field))
 }
@@ -81,13 +82,20 @@ fn reads_the_environment(place: &WordPlace) -> bool {
         return false;
     }
     if !place.is_a_whole_string() {
-        return place.before.ends_with("env.") && !place.after.starts_with(" = ");
+        let has_a_fallback = place.before.ends_with("${") && place.after.starts_with(":-");
+        return has_a_fallback || (place.before.ends_with("env.") && !place.after.starts_with(" = "));
     }
     if place.after[1..].starts_with(':') {
         return false;
     }
     let call = if place.lead().is_empty() { place.lines_above().next().unwrap_or_default() } else { place.lead() };
     let call = call.to_lowercase();
+    // As in clap's `env = "PORT"`, and in a constant that holds the variable's name.
+    if call.ends_with(['=', ':']) {
+        return (call.contains("env") && !call.contains(['[', '.']))
+            || call.ends_with("env =")
+            || call.ends_with("envvar=");
+    }
     let is_written = call.contains("set_") || call.contains("setenv") || place.after.contains("] = ");
     let callee = call.strip_suffix(['(', '[']).and_then(|rest| rest.rsplit([' ', '(']).next()).unwrap_or_default();
     // Rust's `Command::env` hands a variable to some other program.
@@ -117,9 +125,12 @@ fn is_from_elsewhere(place: &WordPlace) -> bool {
 fn follows_a_keyword(place: &WordPlace) -> bool {
     let is_in_a_list = place.before.contains(['(', '=', '{', ',']) && !place.before.contains("pub(");
     let is_an_imported_type = previous_word(place) == "type" && place.after.trim_end().ends_with(',');
+    let is_kotlins_extension = words(place.before).any(|word| word == "fun")
+        && place.before.ends_with(['.', ' '])
+        && !place.before.contains(['(', '=', '{']);
     let is_gos_method = place.before.starts_with("func (") && place.before.ends_with(") ");
     (DECLARING_KEYWORDS.contains(&previous_word(place)) && !is_in_a_list && !is_an_imported_type)
-        || (is_gos_method && place.after.starts_with('('))
+        || ((is_gos_method || is_kotlins_extension) && place.after.starts_with('('))
 }
 
 fn is_a_constant(place: &WordPlace) -> bool {
@@ -134,7 +145,7 @@ fn is_a_constant(place: &WordPlace) -> bool {
     }
     // A shell's `NAME=value` sets a variable for some other program.
     let is_assigned = place.after.starts_with(" = ") || (after.starts_with(':') && after.contains(" = "));
-    place.starts_its_line() && is_upper_snake(place.word) && is_assigned && !after.contains(',')
+    place.starts_its_line() && is_upper_snake(place.word) && is_assigned && !after.trim_end().ends_with(',')
 }
 
 /// A method that no keyword introduces: `public void run()`, `int run(void)` at the margin, or `run(a: A) {`.
@@ -169,6 +180,9 @@ fn is_a_field(place: &WordPlace) -> bool {
         let is_a_member = place.indentation() <= MEMBER_INDENTATION || MODIFIERS.contains(&first_word(place));
         return is_a_member && (previous_word(place) == "val" || place.after.starts_with(':'));
     }
+    if has_its_type_first(place) || is_a_field_of_go(place) {
+        return true;
+    }
     if place.indentation() > 2 * MEMBER_INDENTATION || !words(place.before).all(is_a_modifier_of_fields) {
         return false;
     }
@@ -180,6 +194,20 @@ fn is_a_field(place: &WordPlace) -> bool {
     // Before a comma, a bare name is as likely the value in an entry of a literal.
     let is_an_entry = given_type.trim_end().strip_suffix(',') == Some(type_name) && first_word(place) != "pub";
     PLAIN_TYPES.contains(&type_name) || (is_capitalised(type_name) && is_a_type_name(type_name) && !is_an_entry)
+}
+
+/// As in `private int pageSize;` and `public ?int $pageSize = 5;`.
+fn has_its_type_first(place: &WordPlace) -> bool {
+    matches!(first_word(place), "private" | "protected" | "public")
+        && place.before.ends_with([' ', '$'])
+        && (place.after.starts_with([';', ',']) || place.after.starts_with(" = "))
+}
+
+fn is_a_field_of_go(place: &WordPlace) -> bool {
+    let given_type = place.after.trim_start().trim_start_matches(['*', '[', ']']);
+    place.before == "\t"
+        && place.after.starts_with(' ')
+        && PLAIN_TYPES.contains(&given_type.split_whitespace().next().unwrap_or_default())
 }
 
 fn is_a_modifier_of_fields(word: &str) -> bool {
@@ -216,6 +244,12 @@ mod tests {
             (Some(Field), "  attr_reader :b, :It_A"),
             (Some(Field), "        It_A: int = 3,"),
             (Some(Field), "  It_A?: string;"),
+            (Some(Field), "    private int It_A;"),
+            (Some(Field), "\tIt_A  []string"),
+            (Some(Definition), "fun <T> List<T>.It_A(a: T) {"),
+            (Some(Definition), "  IT_A = %w[a, b].freeze"),
+            (Some(Variable), "#[arg(long, env = \"IT_A\")]"),
+            (Some(Variable), "a=\"${IT_A:-1}\""),
             (None, "  It_A: Store,"),
             (None, "command.env(\"IT_A\", a)"),
             (Some(Field), "\tA int `json:\"It_A\"`"),

@@ -43,7 +43,7 @@ pub fn name(files: &ModuleFiles, path: &str, name: &str) -> ImportTarget {
 fn makes_items(line: &str) -> bool {
     let calls_a_macro =
         line.split(['(', '{', ' ']).next().is_some_and(|first| first.ends_with('!') && first != "macro_rules!");
-    calls_a_macro || (line.starts_with("#[derive") && line.contains("Builder"))
+    calls_a_macro || line.starts_with("#[derive(Builder")
 }
 
 fn starred_file(files: &ModuleFiles, from: &SourceVersion, tree: &str) -> Option<String> {

@@ -20,9 +20,9 @@ use crate::snapshot::Base;
 
 /// A line with one of these may give a module names that it does not spell out, or take them away.
 #[rustfmt::skip]
-const WILDCARD_MARKS: [&str; 14] = [
+const WILDCARD_MARKS: [&str; 13] = [
     "import *", "* from", "::*", "export =", "__getattr__", "__all__", "AttributeError", "sys.modules", "globals()",
-    "__path__", "meta_path", "lazy_loader", "Builder", "pub use",
+    "__path__", "meta_path", "lazy_loader", "#[derive(Builder",
 ];
 
 /// The words by which a change reaches an import.

@@ -3,14 +3,14 @@
 use rustc_hash::FxHashSet;
 
 use super::claim::{NameClaim, Setting};
-use super::question::NameQuestion;
-use crate::audits::docs::Doc;
+use super::question::{ATTRIBUTE_ENDING, NameQuestion};
 use crate::audits::docs::claims::renaming::is_part_of_a_path;
+use crate::audits::docs::{Doc, vocabulary};
 use crate::formats::languages::cited::{is_file_name, variables_in_line};
 use crate::formats::languages::declaring::binds;
 use crate::formats::languages::imports::ImportSyntax;
 use crate::formats::languages::place::{WordPlace, comment_marker};
-use crate::formats::languages::words::{is_distinctive, is_name_character, is_upper_snake, names};
+use crate::formats::languages::words::{is_distinctive, is_name_character, is_upper_snake, names, parts};
 use crate::formats::markdown::{Block, BlockKind, InlineKind};
 use crate::formats::{Span, span_of};
 
@@ -108,12 +108,21 @@ fn in_fence<'d>(doc: &'d Doc, block: &Block, label: &str, samples_own: &mut FxHa
             samples_own.extend(statement.names.into_iter().chain(names(statement.module)));
         }
         let (bound, used): (Vec<_>, Vec<_>) = places.partition(binds);
-        samples_own.extend(bound.iter().map(|place| place.word));
+        samples_own.extend(bound.iter().flat_map(|place| [place.word, place.word.trim_end_matches(ATTRIBUTE_ENDING)]));
         used.into_iter().filter(is_a_use).collect()
     } else {
         Vec::new()
     };
-    cited.iter().map(|place| claim_of(doc, place.word, Setting::SampleCode)).collect()
+    cited
+        .iter()
+        .filter(|place| !is_made_up(place.word))
+        .map(|place| claim_of(doc, place.word, Setting::SampleCode))
+        .collect()
+}
+
+/// As `MyService` and `TestDatabase` are, which a sample leaves to the reader.
+fn is_made_up(name: &str) -> bool {
+    parts(name).first().is_some_and(|first| vocabulary::OPENINGS_OF_SAMPLE_NAMES.contains(first))
 }
 
 fn is_a_key(place: &WordPlace) -> bool {

@@ -17,6 +17,7 @@ use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, vocabulary};
 use crate::base::repo_path;
 use crate::finding::{Finding, Fix, Reason, Rule, Safety, Severity};
+use crate::formats::languages::command_line::{PASSING_ON, STRICT_PARSERS};
 use crate::formats::languages::declaring::Declaration;
 use crate::formats::languages::literals::{GivenLiteral, LiteralForm, number};
 use crate::formats::languages::words::{count_parts, is_capitalised, is_upper_snake, parts, spellings};
@@ -53,8 +54,10 @@ pub struct FailedName<'c, 'a> {
 /// Whether a doc could be describing what this file said.
 pub fn is_meant(doc: &Doc, claim: &NameClaim, seen: &Sighting<NameAnswer>) -> bool {
     let is_a_definition = seen.answer == NameAnswer::Declared(Declaration::Definition);
+    // A project such as `Kiln.TestProject` may be part of the product, so it keeps names alive and proves none.
+    let is_for_testing = parts(repo_path::parent(&seen.path)).iter().any(|part| part == "test");
     match FileRole::of(&seen.path) {
-        FileRole::Product => true,
+        FileRole::Product => !is_for_testing || doc.is_for_agents(),
         FileRole::Test if doc.is_for_agents() && claim.setting == Setting::Prose && is_a_definition => true,
         // Otherwise a test or a sample is described only by a doc in its own folder.
         role => repo_path::is_within(&seen.path, doc.directory()) && FileRole::of(&doc.path) == role,
@@ -85,7 +88,7 @@ impl FailedName<'_, '_> {
             (NameQuestion::Default { key, value }, _) => self.stale_default(key, value),
             (NameQuestion::Name(name), Some(proof)) => self.dead_name(name, proof, own),
             (NameQuestion::Flag(name) | NameQuestion::Subcommand(name), Some(proof)) => self.dead_flag(name, proof),
-            (NameQuestion::Flag(_), None) => self.never_registered(),
+            (NameQuestion::Flag(name), None) => self.never_registered(name),
             _ => Err(&NEVER_IN_THE_SOURCE),
         }
     }
@@ -134,7 +137,8 @@ impl FailedName<'_, '_> {
     fn is_not_derived(&self, name: &str, declaration: Declaration) -> Result<(), Silence> {
         let is_there = |question: &NameQuestion| self.search.is_settled(question);
         // Libraries derive the name of a setting from that of a field. Nothing derives that of a class.
-        let is_a_setting = declaration != Declaration::Definition;
+        // Sample code may call a binding that is generated from a schema.
+        let is_a_setting = declaration != Declaration::Definition || self.claim.setting == Setting::SampleCode;
         let is_derived = (is_a_setting && is_there(&NameQuestion::spelled(name)))
             || NameQuestion::without_a_verb(name).is_some_and(|property| is_there(&property))
             || NameQuestion::splits(name).iter().any(|pieces| pieces.iter().all(is_there));
@@ -158,12 +162,15 @@ impl FailedName<'_, '_> {
         Ok(self.blocking_if(is_certain, finding.with_label("not on the command line")))
     }
 
-    /// A word that is no subcommand may be an argument, but no program takes a flag whose name its source lacks.
-    fn never_registered(&self) -> Result<Finding, Silence> {
-        let is_written_somehow = self.claim.question.follow_ups().iter().any(|it| self.search.is_settled(it));
-        let (Some(program), false) = (self.claim.program(), is_written_somehow) else {
+    /// A word that is no subcommand may be an argument, but a strict parser takes no flag whose name the source lacks.
+    fn never_registered(&self, name: &str) -> Result<Finding, Silence> {
+        let program = self.claim.program().ok_or(&NEVER_IN_THE_SOURCE)?;
+        let has_any =
+            |marks: &[&str]| marks.iter().any(|it| self.search.is_settled(&NameQuestion::Name((*it).to_owned())));
+        let is_written_somehow = self.search.is_settled(&NameQuestion::spelled(name.trim_start_matches("no-")));
+        if is_written_somehow || !has_any(&STRICT_PARSERS) || has_any(&PASSING_ON) {
             return Err(&NEVER_IN_THE_SOURCE);
-        };
+        }
         let (doc, span) = (self.doc, &self.claim.span);
         let message = format!("`{program}` does not take `{}`: the source has no such name", doc.at(span));
         let finding = Finding::new(&DEAD_FLAG, doc.location(span), doc.at(span), message);
@@ -253,9 +260,14 @@ fn are_comparable(stated: &str, live: &str) -> bool {
 
 fn is_a_platforms<'o>(name: &str, own: impl Fn() -> &'o OwnNames) -> bool {
     let words = parts(name);
-    let is_named_for = |package: &String| words.starts_with(&parts(package));
-    words.first().is_some_and(|first| vocabulary::PLATFORM_PREFIXES.contains(first))
-        && !own().packages.iter().any(is_named_for)
+    let Some(first) = words.first() else { return false };
+    let own_names = || own().packages.iter().chain(&own().programs).map(|name| parts(name));
+    if vocabulary::PLATFORM_PREFIXES.contains(first) {
+        return !own_names().any(|own_name| words.starts_with(&own_name));
+    }
+    // A credential that is named for someone else is read by their tool too.
+    let is_a_credential = name.ends_with("_API_KEY") || (name.ends_with("_TOKEN") && words.len() == 2);
+    is_a_credential && own_names().next().is_some() && !own_names().any(|own_name| own_name.contains(first))
 }
 
 fn belongs_to(parent: &str, file: &SourceVersion) -> Result<(), Silence> {

@@ -2,7 +2,7 @@
 
 use crate::audits::docs::claims::{NEGATED, Silence};
 use crate::audits::docs::mention::Mention;
-use crate::audits::docs::sentence::{Words, head};
+use crate::audits::docs::sentence::{Words, first_sentence, head, last_sentence, tail};
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, vocabulary};
 use crate::base::repo_path;
@@ -10,6 +10,7 @@ use crate::base::text::Text;
 use crate::finding::Reason;
 use crate::formats::languages::place::WordPlace;
 use crate::formats::languages::words::names;
+use crate::formats::markdown::BlockKind;
 use crate::formats::{Span, span_of};
 use crate::git::ObjectId;
 
@@ -34,7 +35,28 @@ pub fn is_of_the_present(doc: &Doc, span: &Span) -> Result<(), Silence> {
     let opening = doc.block_at(span.start).map_or("", |block| head(doc.at(&(block.span.start..span.start))));
     let label = opening.split_once(':').map_or("", |(label, _)| label);
     let is_labelled_so = !label.contains('`') && Words::new(label).first(1).has(&vocabulary::LABELS_OF_THE_PAST);
-    if is_labelled_so || Mention::of(doc, span) == Mention::Negated { Err(&NEGATED) } else { Ok(()) }
+    if is_labelled_so || is_a_work_item(doc, span) || Mention::of(doc, span) == Mention::Negated {
+        Err(&NEGATED)
+    } else {
+        Ok(())
+    }
+}
+
+/// A line of a checklist, or a sentence that cites a ticket such as `#123`, tells of one piece of work.
+fn is_a_work_item(doc: &Doc, span: &Span) -> bool {
+    let Some(block) = doc.block_at(span.start).filter(|block| !matches!(block.kind, BlockKind::Code { .. })) else {
+        return false;
+    };
+    let source = doc.source();
+    let line_start = source[..block.span.start].rfind('\n').map_or(0, |at| at + 1);
+    let is_ticked = head(&source[line_start..]).trim_start_matches(['-', '*', ' ']).starts_with("[x]");
+    let before = last_sentence(tail(doc.at(&(block.span.start..span.start))));
+    let after = first_sentence(head(doc.at(&(span.end..block.span.end))));
+    let is_a_ticket = |word: &str| {
+        let number = word.strip_prefix('#').unwrap_or_default().trim_end_matches(['.', ',', ':', ';']);
+        number.len() > 1 && number.parse::<u32>().is_ok()
+    };
+    is_ticked || [before, after].iter().flat_map(|text| text.split([' ', '\r', '\n', '(', ')'])).any(is_a_ticket)
 }
 
 /// Whoever removes a name and rewrites its sentence at once, keeping the name, has not overlooked it.

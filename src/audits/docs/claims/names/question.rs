@@ -6,7 +6,7 @@ use crate::audits::docs::source::files::{FileRole, SourceVersion, is_source};
 use crate::audits::docs::source::question::SourceQuestion;
 use crate::audits::docs::vocabulary;
 use crate::base::repo_path;
-use crate::formats::languages::command_line::{self, CommandLineUse, SUBCOMMAND_ENDINGS};
+use crate::formats::languages::command_line::{self, CommandLineUse, PASSING_ON, STRICT_PARSERS, SUBCOMMAND_ENDINGS};
 use crate::formats::languages::declaring::{Declaration, declaration_at};
 use crate::formats::languages::is_code;
 use crate::formats::languages::literals::{GivenLiteral, literal_for};
@@ -62,7 +62,10 @@ impl NameQuestion {
                 let others = [Self::spelled(name)].into_iter().chain(Self::without_a_verb(name));
                 others.chain(Self::splits(name).into_iter().flatten()).collect()
             }
-            Self::Flag(name) => vec![Self::spelled(name.trim_start_matches("no-"))],
+            Self::Flag(name) => {
+                let marks = STRICT_PARSERS.iter().chain(&PASSING_ON).map(|mark| Self::Name((*mark).to_owned()));
+                marks.chain([Self::spelled(name.trim_start_matches("no-"))]).collect()
+            }
             Self::Subcommand(_) | Self::Default { .. } | Self::Spelled(_) | Self::Prefix(_) => Vec::new(),
         }
     }
@@ -88,7 +91,11 @@ impl NameQuestion {
             let rest = name[at + 1..].rsplit("__").next().unwrap_or_default();
             [Self::Prefix(name[..at].to_owned()), Self::spelled(rest)]
         };
-        name.match_indices(separator).take(3).map(split).collect()
+        // As in `"KILN_#{model}_TIMEOUT"`, whose middle is filled in.
+        let ends = name.find('_').zip(name.rfind('_')).filter(|(first, last)| first < last);
+        let around_a_gap =
+            ends.map(|(first, last)| [Self::Prefix(name[..first].to_owned()), Self::Name(name[last..].to_owned())]);
+        name.match_indices(separator).take(3).map(split).chain(around_a_gap).collect()
     }
 
     /// The words, in `snake_case`, by which an edit can reach the answer.
