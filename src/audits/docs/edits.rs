@@ -1,6 +1,7 @@
 //! Comparing the two versions of an edited file, for a kind of claim's trigger.
 
 use crate::base::text::Text;
+use crate::formats::manifests::{Manifest, ManifestFormat};
 use crate::snapshot::{Change, FileChange};
 
 /// Past this many changed files, searching the docs is quicker than comparing the files.
@@ -28,4 +29,10 @@ impl Versions {
     pub fn may_differ(&self, differ: impl FnOnce(&Text, &Text) -> bool) -> bool {
         self.0.as_ref().is_none_or(|[old, new]| differ(old, new))
     }
+}
+
+/// A manifest before and after the change. Where the file is not there or cannot be read, it declares nothing.
+pub fn manifests(change: &Change, file: &FileChange, format: &ManifestFormat) -> [Manifest; 2] {
+    let parse = |bytes| format.parse(&file.path, Text::decode(bytes).as_str()).unwrap_or_default();
+    change.contents(file).map(|content| content.map(parse).unwrap_or_default())
 }

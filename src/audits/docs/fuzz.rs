@@ -16,7 +16,7 @@ const PIECES: &[&str] = &[
     "'", "\\", "*", "**", "~~", "{", "}", ",", "#", ":", "=", ":=", "&&", ";", "$", "$(", "${CLAUDE_SKILL_DIR}/",
     "@", "%", "%2", "├── ", "└── ", "│   ", "📁", "é", "İ", "src/", "a.ts", "./", "../", "/", ".", "npm run ",
     "pnpm --filter ", "--bin=", "-p", "make ", "cargo run ", "cd ", "<<EOF", "2>", "paths:", "include ", "define ",
-    "alias ", "tasks:", "&a ", "*a", "never ", "e.g. ", "x", "{/*", "*/}", "<Note>", "</Note>", "!!! ", "<pre>", " srcset=",
+    "alias ", "tasks:", "&a ", "*a", "never ", "e.g. ", "x", "python -m ", "pytest ", "a.py::", "tox -e ", "./gradlew :", "{/*", "*/}", "<Note>", "</Note>", "!!! ", "<pre>", " srcset=",
 ];
 
 fn text() -> impl Strategy<Value = String> {

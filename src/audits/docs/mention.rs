@@ -130,7 +130,7 @@ fn is_negated(before: &Words, reach: usize) -> bool {
 /// `lead_in` is the paragraph or list item that introduces the reference's list, table or code.
 fn after_introduction(doc: &Doc, lead_in: &Block) -> Mention {
     let text = tail(doc.at(&lead_in.span)).trim_end().trim_end_matches(['*', '_']);
-    let words = Words::new(last_sentence(text.trim_end_matches('.')));
+    let words = Words::leading_up_to(last_sentence(text.trim_end_matches('.')));
     let introduces = text.ends_with(':') || words.plain_count() <= 4;
     if !introduces {
         return Mention::Asserted;
@@ -235,7 +235,7 @@ fn surroundings(doc: &Doc, block: &Block, span: &Span) -> (Words, Words) {
         Some(InlineKind::Text | InlineKind::Html) => (before, after),
         None => (before.rsplit_once('[').map_or(before, |(prose, _)| prose), after),
     };
-    (Words::new(last_sentence(before)), Words::new(first_sentence(after)))
+    (Words::leading_up_to(last_sentence(before)), Words::new(first_sentence(after)))
 }
 
 #[cfg(test)]
@@ -255,6 +255,8 @@ mod tests {
             (Mention::Asserted, "```sh\nbun a/b.ts 2>/dev/null\n```"),
             (Mention::Asserted, "```sh\n[ -f x/y.ts ] && cat a/b.ts\n```"),
             (Mention::Example, "One file a route, e.g. `a/b.ts`."),
+            (Mention::Example, "- `<files>` - what to check (e.g., `a/b.ts`)"),
+            (Mention::Output, "Hooks are installed to `~/x/` or the project's `a/b.ts`."),
             (Mention::Example, "Config (`a/b.ts`):\n```ts\nlet x\n```"),
             (Mention::Output, "The daemon writes `a/b.ts`."),
             (Mention::Output, "In a project without an `a/b.ts`, it asks."),

@@ -67,6 +67,12 @@ impl Words {
         Self(words)
     }
 
+    /// For the text before a reference, which may start inside a code span: a list item's span does, and so may a cut.
+    pub fn leading_up_to(text: &str) -> Self {
+        let starts_in_code = text.matches('`').count() % 2 == 1;
+        if starts_in_code { Self::new(&format!("`{text}")) } else { Self::new(text) }
+    }
+
     pub fn has(&self, phrases: &WordList) -> bool {
         self.ends_of(phrases).next().is_some()
     }

@@ -69,7 +69,8 @@ pub static OPTIONAL_BEFORE: WordList = WordList(&["optional", "optionally", "pla
 pub static CREATION_BEFORE: WordList = WordList(&[
     "create", "creates", "created", "creating", "generate", "generates", "generated", "write", "writes", "written",
     "save", "saves", "saved", "output", "outputs", "produces", "emits", "scaffolds", "stored", "persisted", "new file",
-    "new directory", "add a", "add an", "your", "their", "user's", "mkdir", "touch",
+    "new directory", "add a", "add an", "your", "their", "user's", "mkdir", "touch", "installed to", "installed into",
+    "installs to", "installs into", "copied to", "copied into",
 ]);
 pub static CREATION_AFTER: WordList = WordList(&["generated", "created", "auto-generated", "runtime"]);
 pub static INDEFINITE_ARTICLES: WordList = WordList(&["a", "an", "any", "each", "every"]);
@@ -118,6 +119,12 @@ pub static OUT_OF_DATE: WordList = WordList(&[
     "is outdated", "are outdated", "be outdated", "out of date", "is deprecated", "are deprecated", "is obsolete",
     "is archived", "been archived", "superseded", "historical", "no longer", "older version", "old version",
     "previous version", "earlier version", "a snapshot",
+]);
+/// They say that the same text is kept in several repositories.
+pub static SHARED_TEXT: WordList = WordList(&[
+    "identical across", "same across repos", "same across repositories", "shared across repos",
+    "shared across repositories", "shared across projects", "synced across", "synced from",
+    "all our repos", "all our repositories", "every repository",
 ]);
 pub static VERBS_OF_DESCRIBING: WordList = WordList(&["documents", "describes", "covers", "is for", "are for", "applies to"]);
 /// A plan or a report on one piece of work has sections such as these, and a manual has one at most.
@@ -339,3 +346,54 @@ pub static WORDS_OF_VERSION_NOTES: WordList = WordList(&[
 ]);
 /// Opening a block, they label all that it lists.
 pub static LABELS_OF_THE_PAST: WordList = WordList(&["deleted", "dropped", "formerly", "gone", "previously", "removed", "renamed", "retired"]);
+
+// Versions, libraries and lists
+
+pub static MINIMUM_BEFORE: WordList = WordList(&["at least", "minimum", "min", "msrv"]);
+pub static MINIMUM_AFTER: WordList = WordList(&["later", "newer", "higher", "above", "greater", "up", "minimum"]);
+/// Before a version, they make the sentence one about that version.
+pub static VERSION_AS_A_DATE_BEFORE: WordList = WordList(&[
+    "after", "as of", "before", "below", "for", "from", "if", "in", "on", "prior to", "since", "starting with", "than",
+    "under", "unlike", "until", "when", "tested with",
+]);
+pub static VERSION_AS_A_DATE_AFTER: WordList = WordList(&[
+    "added", "adds", "below", "brings", "changed", "deprecated", "dropped", "earlier", "feature", "features",
+    "introduced", "introduces", "lower", "older", "only", "removed", "syntax", "users",
+]);
+pub static REQUIREMENT_WORDS: WordList = WordList(&[
+    "installed", "minimum", "msrv", "need", "needs", "prerequisite", "prerequisites", "require", "required",
+    "requirement", "requirements", "requires", "supports",
+]);
+/// Right before a name, they say that the project is made with it.
+pub static IN_USE_BEFORE: WordList = WordList(&[
+    "based on", "built on", "built with", "built using", "depends on", "powered by", "project uses", "relies on", "runs on",
+    "we use", "written in",
+]);
+/// In an agent doc, these do too.
+pub static USING_BEFORE: WordList = WordList(&["use", "uses", "using", "via", "with"]);
+pub static LIBRARY_NOUNS: WordList = WordList(&["crate", "framework", "gem", "library"]);
+/// They head a list of what the project is made with.
+pub static STACK_TITLES: WordList = WordList(&[
+    "built with", "dependencies", "frameworks", "libraries", "stack", "technologies", "technology", "tooling",
+]);
+/// Packages have these names, and so do formats, standard modules and everyday things.
+pub static ORDINARY_PACKAGE_NAMES: WordList = WordList(&[
+    "argparse", "assert", "async", "asyncio", "base64", "buffer", "build", "bytes", "cache", "child", "cli", "client",
+    "color", "colors", "common", "config", "console", "context", "core", "coverage", "cron", "crypto", "csv", "dataclasses",
+    "datetime", "debug", "diff", "docs", "errors", "events", "fetch", "git", "glob", "html", "http", "https", "image",
+    "install", "json", "jsonrpc", "jwt", "log", "logger", "logging", "markdown", "mcp", "mock", "oauth", "oauth2", "open",
+    "path", "pathlib", "process", "regex", "request", "semver", "serve", "server", "shared", "stream", "sync", "test",
+    "testing", "text", "time", "toml", "tools", "types", "typing", "url", "util", "utils", "uuid", "version", "web",
+    "websocket", "xml", "yaml", "zip",
+]);
+/// They introduce a list that is not the whole.
+pub static SELECTION_WORDS: WordList = WordList(&[
+    "e.g", "essential", "for example", "for instance", "highlights", "important", "including", "key", "like", "main",
+    "further reading", "major", "next steps", "notable", "popular", "related", "relevant", "see also", "selected", "some", "such as",
+]);
+pub static SELECTION_ENDINGS: WordList = WordList(&["etc", "more", "others", "so on"]);
+/// A file or folder of such a name serves the entries beside it, and is not one of them.
+pub static SUPPORTING_STEMS: WordList = WordList(&[
+    "base", "common", "constants", "doc", "errors", "helpers", "index", "internal", "lib", "main", "mod", "shared", "types",
+    "util", "utils",
+]);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{BareVersion, Manifest, ManifestFormat, SyntaxError, texts_at, versions_at};
+use super::{BareVersion, Manifest, ManifestFormat, SyntaxError, entries_at, texts_at, versions_at};
 use crate::base::repo_path;
 use crate::formats::json;
 
@@ -12,8 +12,11 @@ pub static FORMAT: ManifestFormat =
 fn read(_file_name: &str, source: &str) -> Result<Manifest, SyntaxError> {
     let root = json::value(source)?;
     let sources = root["bin"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let mut tasks = texts_at(&root, &["/scripts"]);
+    let aliases = entries_at(&root, &["/scripts-aliases"]).filter_map(|(_, aliases)| aliases.as_array()).flatten();
+    tasks.extend(aliases.filter_map(Value::as_str).map(|alias| (alias.to_owned(), String::new())));
     Ok(Manifest {
-        tasks: texts_at(&root, &["/scripts"]),
+        tasks,
         programs: sources.map(|source| (repo_path::file_name(source).to_owned(), source.to_owned())).collect(),
         ..Manifest::with_dependencies(versions_at(&root, &["/require", "/require-dev"], BareVersion::Prefix))
     })

@@ -8,6 +8,7 @@ pub static FORMAT: ManifestFormat = ManifestFormat {
     is_named: |name| name.strip_prefix('.').unwrap_or(name).eq_ignore_ascii_case("justfile"),
     includes: Some(IncludeRules {
         is_named: |name| repo_path::extension(name) == Some("just"),
+        may_be_given: |name| name.contains("ustfile"),
         base: IncludeBase::IncludingFile,
     }),
     read: |_, source| Ok(read(source)),

@@ -12,6 +12,7 @@ pub static FORMAT: ManifestFormat = ManifestFormat {
         is_named: |name| {
             name.starts_with("Makefile.") || matches!(repo_path::extension(name), Some("mk" | "make" | "mak"))
         },
+        may_be_given: |name| name.contains("akefile"),
         base: IncludeBase::FirstManifest,
     }),
     read: |_, source| Ok(read(source)),

@@ -3,20 +3,24 @@
 //! Each format has a file here with one [`ManifestFormat`], and every format is read into the same [`Manifest`].
 
 pub mod cargo_toml;
+pub mod compose_file;
 pub mod composer_json;
 mod gemfile;
 mod global_json;
 pub mod go_mod;
+pub mod gradle_settings;
 mod gradle_wrapper;
 pub mod justfile;
 pub mod makefile;
 pub mod mise_toml;
+pub mod noxfile;
 pub mod package_json;
 pub mod package_names;
 mod package_swift;
 mod pnpm_workspace;
 mod pom_xml;
 pub mod pyproject_toml;
+pub mod rakefile;
 pub mod requirement;
 mod requirements_txt;
 mod rust_toolchain;
@@ -24,6 +28,7 @@ pub mod taskfile;
 #[cfg(test)]
 mod tests;
 mod tool_versions;
+pub mod tox_ini;
 mod version_catalog;
 mod version_file;
 
@@ -74,6 +79,8 @@ pub struct ManifestFormat {
 pub struct IncludeRules {
     /// Whether a file of this name is a part for a manifest to include, such as `lint.mk`.
     is_named: fn(file_name: &str) -> bool,
+    /// Whether a file of this name, though it is no such part, may be given with a flag such as `-f`.
+    may_be_given: fn(file_name: &str) -> bool,
     pub base: IncludeBase,
 }
 
@@ -95,6 +102,11 @@ impl ManifestFormat {
     pub fn can_read(&self, path: &str) -> bool {
         let file_name = repo_path::file_name(path);
         (self.is_named)(file_name) || self.includes.as_ref().is_some_and(|includes| (includes.is_named)(file_name))
+    }
+
+    /// Whether it can be read when a command names it.
+    pub fn can_be_given(&self, path: &str) -> bool {
+        self.can_read(path) || self.includes.as_ref().is_some_and(|it| (it.may_be_given)(repo_path::file_name(path)))
     }
 
     pub fn parse(&self, path: &str, source: &str) -> Result<Manifest, SyntaxError> {
@@ -174,6 +186,11 @@ impl Manifest {
         let dependencies = versions.iter().map(|version| version.name.clone()).collect();
         versions.retain(|version| !version.written.is_empty());
         Self { versions, dependencies, ..Self::default() }
+    }
+
+    /// For tasks whose bodies are not read.
+    fn with_task_names<'n>(names: impl IntoIterator<Item = &'n str>) -> Self {
+        Self { tasks: names.into_iter().map(|name| (name.to_owned(), String::new())).collect(), ..Self::default() }
     }
 }
 

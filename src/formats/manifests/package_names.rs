@@ -32,8 +32,14 @@ const SERVICES: &[&str] = &[
     "terraform",
     "valkey",
 ];
+/// What a project asks its users to have, as opposed to a library that it brings along.
+const RUNTIMES: [&str; 13] =
+    ["bun", "dotnet", "go", "ios", "java", "macos", "node", "npm", "php", "python", "ruby", "rust", "swift"];
 /// A technology's usual name, and its package's, both as [`package_key`] first spells them.
-const ALIASES: [(&str, &str); 8] = [
+const ALIASES: [(&str, &str); 11] = [
+    ("exposdk", "expo"),
+    ("sdk", "expo"),
+    ("openjdk", "java"),
     ("jdk", "java"),
     ("net", "dotnet"),
     ("netsdk", "dotnet"),
@@ -55,4 +61,23 @@ pub fn package_key(name: &str) -> String {
 
 pub fn is_a_service(name: &str) -> bool {
     SERVICES.contains(&package_key(name).as_str())
+}
+
+pub fn is_a_runtime(key: &str) -> bool {
+    RUNTIMES.contains(&key)
+}
+
+/// Words of which a doc that names this package has at least one, in some letter case.
+pub fn words_for(name: &str) -> Vec<String> {
+    let key = package_key(name);
+    let mut words = vec![name.to_owned(), format!("{key}js")];
+    // The `Multiplatform` of `composeMultiplatform`, and the `native` of `react-native`.
+    let last_capital = name.rfind(char::is_uppercase).unwrap_or_default();
+    let parts = name[last_capital..].split(|character: char| !character.is_ascii_alphanumeric());
+    words.extend(parts.max_by_key(|part| part.len()).map(str::to_owned));
+    let usual_names = ALIASES.iter().filter(|(_, package)| *package == key);
+    words.extend(usual_names.map(|(usual, _)| (*usual).to_owned()));
+    words.push(key);
+    words.retain(|word| !word.is_empty());
+    words
 }

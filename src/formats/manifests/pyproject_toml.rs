@@ -27,10 +27,12 @@ fn read(_file_name: &str, source: &str) -> Result<Manifest, SyntaxError> {
     let ungrouped = ["/project/dependencies", "/tool/uv/dev-dependencies"].map(|pointer| root.pointer(pointer));
     let lists = ungrouped.into_iter().flatten().chain(groups).filter_map(Value::as_array);
     versions.extend(lists.flatten().filter_map(Value::as_str).filter_map(parse_requirement));
+    let poe_groups = entries_at(&root, &["/tool/poe/groups"]).map(|(_, group)| group);
+    let poe_includes = root.pointer("/tool/poe/include").or(root.pointer("/tool/poe/include_script"));
     Ok(Manifest {
         package: text_at(&root, "/project/name").or(text_at(&root, "/tool/poetry/name")).map(str::to_owned),
-        tasks: texts_at(&root, &["/tool/poe/tasks"]),
-        task_patterns: Vec::from_iter(root.pointer("/tool/poe/include").map(|_| NamePattern::ANY)),
+        tasks: poe_groups.chain(root.pointer("/tool/poe")).flat_map(|group| texts_at(group, &["/tasks"])).collect(),
+        task_patterns: Vec::from_iter(poe_includes.map(|_| NamePattern::ANY)),
         programs: texts_at(&root, &PROGRAM_TABLES),
         ..Manifest::with_dependencies(versions)
     })

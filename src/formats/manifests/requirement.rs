@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::BareVersion;
 
 pub type VersionNumber = [u64; 3];
@@ -13,7 +15,7 @@ const UNBOUNDED: VersionNumber = [u64::MAX; 3];
 const OPERATOR: [char; 7] = ['^', '~', '>', '<', '=', '≥', '!'];
 
 /// The versions that some text allows.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Requirement(Vec<Range<VersionNumber>>);
 
 impl Requirement {
@@ -26,6 +28,11 @@ impl Requirement {
 
     pub fn overlaps(&self, other: &Self) -> bool {
         self.0.iter().any(|one| other.0.iter().any(|another| one.start.max(another.start) < one.end.min(another.end)))
+    }
+
+    /// Whether it gives only a minimum, as `>=20` does.
+    pub fn is_open_ended(&self) -> bool {
+        self.0.iter().any(|range| range.end == UNBOUNDED)
     }
 
     pub fn lowest(&self) -> VersionNumber {

@@ -8,6 +8,7 @@ pub static FORMAT: ManifestFormat = ManifestFormat {
     is_named,
     includes: Some(IncludeRules {
         is_named: |name| name.starts_with("Taskfile") && (name.ends_with(".yml") || name.ends_with(".yaml")),
+        may_be_given: |name| name.ends_with(".yml") || name.ends_with(".yaml"),
         base: IncludeBase::IncludingFile,
     }),
     read,

@@ -2,8 +2,17 @@ use proptest::prelude::*;
 
 use super::*;
 
-static FORMATS_WITH_TASKS: [&ManifestFormat; 4] =
-    [&package_json::FORMAT, &makefile::FORMAT, &justfile::FORMAT, &taskfile::FORMAT];
+static FORMATS_WITH_TASKS: [&ManifestFormat; 9] = [
+    &package_json::FORMAT,
+    &makefile::FORMAT,
+    &justfile::FORMAT,
+    &taskfile::FORMAT,
+    &rakefile::FORMAT,
+    &gradle_settings::FORMAT,
+    &compose_file::FORMAT,
+    &tox_ini::FORMAT,
+    &noxfile::FORMAT,
+];
 
 fn parse(path: &str, source: &str) -> Manifest {
     let mut formats = FORMATS_WITH_TASKS.iter().chain(FORMATS_WITH_VERSIONS);
@@ -15,6 +24,21 @@ fn each_format_gives_its_tasks_and_patterns() {
     let cases = [
         ("package.json", r#"{"name": "a", "scripts": {"b:c": "x", "d": "y"}}"#, "b:c d"),
         ("package.json", "{ broken", "*"),
+        (
+            "a.rake",
+            "namespace :a do\n  task b: :environment do\n  end\nend\ntask 'c'\nRake::TestTask.new(:d)\n",
+            "a:b c d",
+        ),
+        ("settings.gradle", "include ':a:b',\n  'c'\n// include 'd'\nincludeBuild('tools/e')\n", "a a:b c e e:*"),
+        ("settings.gradle.kts", "names.forEach { include(it) }\n", "*"),
+        ("compose.test.yml", "services:\n  a: {image: b}\n", "a"),
+        ("tox.ini", "[tox]\nenvlist = a, b\n[testenv:c]\n[testenv:{d,e}]\n", "a b c d e"),
+        (
+            "noxfile.py",
+            "@nox.session\ndef a(s): pass\n@nox.session(name='b-c')\ndef d(s): pass\ndef e(): pass\n",
+            "a b-c",
+        ),
+        ("mise.toml", "[tasks.a]\nalias = 'b'\n", "a b"),
         (
             "Makefile",
             "X := a:b\nALL = c d\n.PHONY: ghost\nb $(ALL): e ## help\n\techo f: g\nrun-%:\n$(OUT)/x:\nh \\\n i::\n",

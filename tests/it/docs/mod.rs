@@ -1,6 +1,7 @@
 mod anchors;
 mod commands;
 mod evidence;
+mod facts;
 mod fixes;
 pub mod incremental;
 mod names;

@@ -4,15 +4,22 @@
 //! are, which changes could affect one, what one refers to, and what to do about one that fails.
 
 pub mod anchors;
+mod declarations;
+pub mod dependencies;
 mod evidence;
 pub mod imports;
+mod last_held;
+pub mod lines;
 pub mod links;
+pub mod lists;
 pub mod names;
 pub mod paths;
 mod renaming;
 mod resolution;
 pub mod symbols;
+pub mod targets;
 pub mod tasks;
+pub mod versions;
 
 use std::collections::BTreeSet;
 use std::fmt::Display;

@@ -1,6 +1,7 @@
 //! The paths and commands in code spans and code blocks.
 
 use super::{PathForm, ReferenceCollector, shape};
+use crate::audits::docs::claims::targets::target::{slash_command_in, targets_in};
 use crate::audits::docs::claims::tasks::invocation::invocations_in;
 use crate::formats::diagram::DiagramEntry;
 use crate::formats::markdown::{Block, starts_with_fence};
@@ -16,6 +17,8 @@ const UNINFORMATIVE_PROGRAMS: [&str; 20] = [
     "test", "[", "[[", "if", "for", "sed",
 ];
 
+const FILE_FLAGS: [&str; 8] = ["-c", "-f", "-t", "--env-file", "--file", "--justfile", "--makefile", "--taskfile"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum CodeLine {
     Shell,
@@ -26,6 +29,7 @@ pub(super) enum CodeLine {
 impl<'a> ReferenceCollector<'a> {
     pub(super) fn code_span(&mut self, text: &'a str) {
         let text = text.trim_matches(['"', '\'']);
+        self.found.targets.extend(slash_command_in(text, span_of(text, self.doc.source()).start));
         match (text.split_once(char::is_whitespace), text.strip_prefix('@')) {
             (None, Some(path)) if shape::has_known_extension(path) => self.add(PathForm::CodeSpan, text, path),
             (None, _) => self.add(PathForm::CodeSpan, text, text),
@@ -77,6 +81,7 @@ impl<'a> ReferenceCollector<'a> {
         let offset = span_of(line, self.doc.source()).start;
         for command in self.shell.line(line) {
             let (program, arguments, last_cd) = (&command.program, &command.arguments[..], command.last_cd.as_ref());
+            self.found.targets.extend(targets_in(&command, offset));
             if command.changes_directory() {
                 self.arguments(line, arguments.get(..1).unwrap_or_default(), last_cd);
             } else if program.text.contains('/') {
@@ -84,11 +89,15 @@ impl<'a> ReferenceCollector<'a> {
                     (kind == CodeLine::Shell || program.text.starts_with("./")) && !program.text.ends_with('/');
                 self.word(if is_run { PathForm::Program } else { PathForm::Argument }, line, program, last_cd);
                 self.arguments(line, arguments, last_cd);
+                self.found.invocations.extend(invocations_in(&command, offset));
             } else if !UNINFORMATIVE_PROGRAMS.contains(&program.as_str()) {
                 let invocations = invocations_in(&command, offset);
-                // The words up to the last task's name are the runner's, and name no file.
+                // The words up to the last task's name are the runner's, and name no file but after such a flag.
                 let tasks_end = invocations.last().map_or(0, |invocation| invocation.subject.end);
                 let first_free = arguments.partition_point(|word| offset + word.span.end <= tasks_end);
+                for pair in arguments[..first_free].windows(2).filter(|pair| FILE_FLAGS.contains(&pair[0].as_str())) {
+                    self.word(PathForm::Argument, line, &pair[1], last_cd);
+                }
                 self.arguments(line, &arguments[first_free..], last_cd);
                 self.found.invocations.extend(invocations);
             }

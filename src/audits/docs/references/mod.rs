@@ -8,6 +8,7 @@ mod trees;
 
 use self::code::CodeLine;
 pub use self::code::{PLAIN_TEXT, SHELLS};
+use super::claims::targets::target::Target;
 use super::claims::tasks::invocation::{self, Invocation};
 use super::{Doc, vocabulary};
 use crate::base::limits;
@@ -97,6 +98,7 @@ pub struct References {
     /// In the order of the doc, the links last.
     pub paths: Vec<Reference>,
     pub invocations: Vec<Invocation>,
+    pub targets: Vec<Target>,
     /// Why something was left out.
     pub limits_met: Vec<String>,
 }
@@ -138,7 +140,7 @@ struct ReferenceCollector<'a> {
 
 impl<'a> ReferenceCollector<'a> {
     fn is_full(&self) -> bool {
-        self.found.paths.len() + self.found.invocations.len() > limits::REFERENCES_IN_A_DOC
+        self.found.paths.len() + self.found.invocations.len() + self.found.targets.len() > limits::REFERENCES_IN_A_DOC
     }
 
     fn inline(&mut self, inline: &Inline) {

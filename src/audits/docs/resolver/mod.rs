@@ -204,14 +204,18 @@ impl<'a> Resolver<'a> {
     }
 
     fn near_match(&self, doc_path: &str, reference: &Reference, tried: &[Reading]) -> Option<PathReferent> {
-        if let Some(reading) = tried.iter().find_map(|reading| self.with_implied_extension(reading)) {
+        // Only in a link can `setup/` be the page `setup.md`.
+        let is_a_directory = reference.path.ends_with('/') && reference.form != PathForm::Link;
+        if !is_a_directory && let Some(reading) = tried.iter().find_map(|reading| self.with_implied_extension(reading))
+        {
             return Some(PathReferent { reading, closeness: Closeness::WithoutExtension });
         }
         // A link that starts with a slash may start at a website's root, which could be any directory.
         if reference.form.is_relative_to_its_file() && !reference.path.starts_with('/') {
             return None;
         }
-        self.by_suffix(suffix_of(&reference.path), doc_path)
+        let found = self.by_suffix(suffix_of(&reference.path), doc_path)?;
+        if is_a_directory && found.closeness == Closeness::WithoutExtension { None } else { Some(found) }
     }
 
     fn with_implied_extension(&self, reading: &Reading) -> Option<Reading> {

@@ -9,6 +9,7 @@ use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, READERS_OWN, Silence};
 use crate::audits::docs::mention::{self, Mention};
 use crate::audits::docs::references::{PathForm, Reference, shape};
 use crate::audits::docs::resolver::suffix_of;
+use crate::audits::docs::sentence::Words;
 use crate::audits::docs::{classify, vocabulary};
 use crate::base::repo_path;
 use crate::finding::Reason;
@@ -31,6 +32,13 @@ static ONE_OF_SEVERAL_NAMES: Reason = Reason::new(
     "it is listed among names that this repository never had, as in a search order",
 );
 
+static IN_ANY_PROJECT: Reason = Reason::new(
+    "in-any-project",
+    "the doc gives the same path under the home folder, or says that its text is shared with other repositories",
+);
+
+/// How much of a doc, or of a section, is its opening.
+const OPENING_BYTES: usize = 800;
 /// How many references to each side can belong to the same enumeration.
 const ENUMERATION_REACH: usize = 12;
 
@@ -171,6 +179,22 @@ impl UnmatchedPath<'_, '_> {
             return Err(&COMES_AND_GOES);
         }
         Ok(())
+    }
+
+    /// A tool's folder is named beside its twin in `~`, and shared text names files that only some repositories have.
+    pub(super) fn is_not_in_any_project(&self) -> Result<(), Silence> {
+        let Some(block) = self.doc.block_at(self.reference.subject.start) else { return Ok(()) };
+        let has_a_twin_at_home = self.doc.at(&block.span).contains(&format!("~/{}", self.suffix()));
+        let section = self.doc.markdown.headings_above(block).next().map_or(0, |heading| heading.span.start);
+        let says_it_is_shared = |start: usize| {
+            let rest = &self.doc.source()[start..];
+            Words::new(&rest[..rest.floor_char_boundary(OPENING_BYTES)]).has(&vocabulary::SHARED_TEXT)
+        };
+        if has_a_twin_at_home || says_it_is_shared(0) || says_it_is_shared(section) {
+            Err(&IN_ANY_PROJECT)
+        } else {
+            Ok(())
+        }
     }
 
     /// As for `vendor/` among `node_modules/`, `.venv/` and `Pods/`, where only `vendor/` happened to be here.

@@ -154,6 +154,7 @@ impl UnmatchedPath<'_, '_> {
             _ => {
                 self.is_part_of_a_published_doc(likeliest)?;
                 self.does_not_come_and_go()?;
+                self.is_not_in_any_project()?;
                 self.has_no_template(&likeliest.path)?;
             }
         }

@@ -3,12 +3,19 @@
 use super::runner::{NamedTask, TaskKind, TaskScope};
 use crate::audits::docs::vocabulary;
 use crate::formats::shell::{Word, is_assignment};
+use crate::formats::span_of;
 
 /// Whether a word could be a task's name, and not a file, a placeholder or the like.
 pub(super) fn is_task_name(word: &str) -> bool {
     word.starts_with(|first: char| first.is_ascii_lowercase() || first == '_')
         && word.ends_with(char::is_alphanumeric)
         && word.chars().all(|character| character.is_ascii_alphanumeric() || "-_:".contains(character))
+}
+
+/// Whether any project could have a task or a package of this name, such as `test:unit` or `apps/web`.
+pub(super) fn is_stock(name: &str) -> bool {
+    let mut words = name.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.all(|word| vocabulary::COMMON_TASKS.contains(word) || vocabulary::STOCK_TASK_WORDS.contains(word))
 }
 
 /// The words that the runner reads itself. Those after `--` go to the task.
@@ -28,20 +35,46 @@ pub(super) fn flag_value<'a>(flag: &Word, rest: &mut impl Iterator<Item = &'a Wo
     Some(Word { text: value.to_owned(), span: start..flag.span.end })
 }
 
+/// A slice of a word's text, as a word of its own.
+pub(super) fn part_of(word: &Word, part: &str) -> Word {
+    // A quote at each end is all that sets the written word apart from its text.
+    let start = word.span.start + word.span.len().saturating_sub(word.text.len()).min(1);
+    if !word.text.is_ascii() {
+        return word.clone();
+    }
+    let within = span_of(part, &word.text);
+    Word {
+        text: part.to_owned(),
+        span: (start + within.start).min(word.span.end)..(start + within.end).min(word.span.end),
+    }
+}
+
+/// The names in a list such as `a,b` or `"a b"`.
+pub(super) fn parts_of(list: &Word) -> Vec<Word> {
+    list.text.split([',', ' ']).map(|name| part_of(list, name)).collect()
+}
+
+/// The flags that a runner is known to have.
+pub(super) struct Flags {
+    pub directory: &'static [&'static str],
+    /// Their value is the manifest to read.
+    pub file: &'static [&'static str],
+    /// With one of these, there is no telling what the command reads.
+    pub unreadable: &'static [&'static str],
+    /// The other flags that take a value.
+    pub with_a_value: &'static [&'static str],
+    /// The flags that take none.
+    pub switches: &'static [&'static str],
+}
+
 /// A command line like make's: flags, `NAME=value`, and the names of tasks.
 pub(super) struct MakeLikeSyntax {
     pub kind: &'static dyn TaskKind,
-    pub directory_flags: &'static [&'static str],
-    /// With one of these, the command may read a file other than the usual one.
-    pub other_file_flags: &'static [&'static str],
-    /// The other flags that take a value.
-    pub value_flags: &'static [&'static str],
-    /// The flags that are known to take none.
-    pub switches: &'static [&'static str],
+    pub flags: Flags,
     pub after_first_task: LaterWords,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum LaterWords {
     AreTasks,
     /// Flags too are the task's, and no longer the runner's.
@@ -49,9 +82,9 @@ pub(super) enum LaterWords {
 }
 
 impl MakeLikeSyntax {
-    /// Gives no task for a line that is English, or that may read another file.
+    /// Gives no task for a line that is English, or whose manifest is not known.
     pub fn read(&self, arguments: &[Word], scope: &mut TaskScope) -> Vec<NamedTask> {
-        let Some(operands) = self.read_flags(arguments, scope) else { return Vec::new() };
+        let Some(operands) = self.flags.read(arguments, scope, self.after_first_task) else { return Vec::new() };
         let mut tasks: Vec<NamedTask> = Vec::new();
         for word in operands {
             let may_be_an_argument = self.after_first_task == LaterWords::MayBeItsArguments && !tasks.is_empty();
@@ -75,9 +108,21 @@ impl MakeLikeSyntax {
         }
         tasks
     }
+}
+
+impl Flags {
+    pub const NONE: Self = Self { directory: &[], file: &[], unreadable: &[], with_a_value: &[], switches: &[] };
+
+    /// As [`Self::read`], without settings such as `NAME=value`. `None` too for a line that is English.
+    pub fn operands<'w>(&self, arguments: &'w [Word], scope: &mut TaskScope) -> Option<Vec<&'w Word>> {
+        let mut operands = self.read(arguments, scope, LaterWords::AreTasks)?;
+        operands.retain(|word| !is_assignment(&word.text));
+        let is_english = operands.first().is_some_and(|word| vocabulary::ENGLISH_AFTER_A_RUNNER.contains(&word.text));
+        if is_english { None } else { Some(operands) }
+    }
 
     /// Applies the flags to `scope`, and gives the other words, up to a flag that may have one for its value.
-    fn read_flags<'w>(&self, arguments: &'w [Word], scope: &mut TaskScope) -> Option<Vec<&'w Word>> {
+    fn read<'w>(&self, arguments: &'w [Word], scope: &mut TaskScope, later: LaterWords) -> Option<Vec<&'w Word>> {
         let (mut operands, mut is_in_doubt) = (Vec::new(), false);
         let mut words = own_arguments(arguments);
         while let Some(word) = words.next() {
@@ -87,16 +132,21 @@ impl MakeLikeSyntax {
                 }
                 continue;
             }
-            if self.after_first_task == LaterWords::MayBeItsArguments && !operands.is_empty() {
+            if later == LaterWords::MayBeItsArguments && !operands.is_empty() {
                 break;
             }
             let Some((flag, attached)) = self.past_switches(&word.text) else { continue };
             let mut value = || attached.or_else(|| words.next().map(Word::as_str));
-            if self.other_file_flags.contains(&flag.as_str()) {
+            if self.unreadable.contains(&flag.as_str()) {
                 return None;
-            } else if self.directory_flags.contains(&flag.as_str()) {
+            } else if self.file.contains(&flag.as_str()) {
+                // Several files are merged, and any of them may define the task.
+                if scope.file.replace(value()?.to_owned()).is_some() {
+                    return None;
+                }
+            } else if self.directory.contains(&flag.as_str()) {
                 scope.directory.enter(value()?);
-            } else if self.value_flags.contains(&flag.as_str()) {
+            } else if self.with_a_value.contains(&flag.as_str()) {
                 value()?;
             } else if attached.is_none() {
                 is_in_doubt = true;

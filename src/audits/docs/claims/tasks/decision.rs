@@ -2,23 +2,31 @@
 //!
 //! Each step passes, or gives the reason for silence.
 
+use super::arguments::is_stock;
 use super::failed::FailedTask;
 use super::fate::TaskFate;
 use super::finding::DeadTask;
 use super::invocation::Invocation;
 use super::meaning::TaskMeaning;
-use super::runner::{MAY_BE_A_PROGRAM, TaskCloseness, TaskDefinition, TaskProblem, WorkspaceChoice};
+use super::runner::{MAY_BE_A_PROGRAM, TaskCloseness, TaskDefinition, TaskEvidence, TaskProblem, WorkspaceChoice};
 use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, Decision, NEGATED, READERS_OWN, Silence, UNPROVEN};
 use crate::audits::docs::mention::Mention;
-use crate::audits::docs::vocabulary;
+use crate::audits::docs::{classify, vocabulary};
 use crate::base::repo_path;
 use crate::finding::Reason;
+use crate::formats::markdown::{Block, BlockKind};
 
 static COMMON_TASK: Reason = Reason::new(
     "common-task",
     "most projects have a task of this name, and the doc is not for contributors, so it may be the reader's own",
 );
 static PLACEHOLDER_TASK: Reason = Reason::new("placeholder-task", "the name is of the kind that examples make up");
+static MAY_BE_MADE_BY_CODE: Reason = Reason::new(
+    "task-may-come-from-code",
+    "it has not been listed since it was written, and code, a plugin or the reader's settings may define it",
+);
+static SAMPLES_OWN_TASK: Reason =
+    Reason::new("samples-own-task", "the doc shows a manifest that defines it, for the reader to save");
 static NAMES_THE_NEW_TASK: Reason =
     Reason::new("names-the-new-task", "the same block gives the task's new name too, so it tells of the rename");
 
@@ -42,6 +50,7 @@ impl FailedTask<'_, '_> {
         let Some(meaning) = self.meaning() else { return Ok(None) };
         self.is_not_the_readers(&meaning.definition)?;
         self.does_not_name_the_successor(&meaning.fate)?;
+        self.is_not_defined_by_the_doc(&meaning.definition)?;
         let then = self.manifest_at(meaning.moment.commit, &meaning.definition.manifest);
         if !matches!(self.problem, TaskProblem::NoSuchWorkspace(_)) && self.kind().may_run_without(self.name(), &then) {
             return Err(&MAY_BE_A_PROGRAM);
@@ -93,6 +102,17 @@ impl FailedTask<'_, '_> {
         }
     }
 
+    fn is_not_defined_by_the_doc(&self, definition: &TaskDefinition) -> Result<(), Silence> {
+        let defines_it = |block: &Block| {
+            let (BlockKind::Code { .. }, [first, .., last]) = (&block.kind, &block.inlines[..]) else { return false };
+            let sample = self.doc.at(&(first.span.start..last.span.end));
+            let parse = || self.kind().format().parse_or_unknown(&definition.manifest, sample);
+            sample.contains(self.name()) && self.kind().names_in(&parse()).contains(&self.name())
+        };
+        let is_a_guide = !self.doc.is_for_agents() && !classify::is_for_contributors(&self.doc.path);
+        if is_a_guide && self.doc.markdown.blocks.iter().any(defines_it) { Err(&SAMPLES_OWN_TASK) } else { Ok(()) }
+    }
+
     fn does_not_name_the_successor(&self, fate: &TaskFate) -> Result<(), Silence> {
         let Some(block) = self.doc.block_at(self.invocation.subject.start) else { return Ok(()) };
         for name in &fate.later_names {
@@ -106,6 +126,9 @@ impl FailedTask<'_, '_> {
 
     /// It has had no referent since it was written, so it can only be inferred false.
     fn without_proof(&self) -> Result<DeadTask, Silence> {
+        if self.kind().evidence() == TaskEvidence::OnlyProof {
+            return Err(&MAY_BE_MADE_BY_CODE);
+        }
         let doubt = match self.problem {
             TaskProblem::Undefined { doubt, .. } => *doubt,
             TaskProblem::DefinedElsewhere(_) | TaskProblem::NoSuchWorkspace(_) => None,
@@ -131,7 +154,9 @@ impl FailedTask<'_, '_> {
         if has_stock_prefix || vocabulary::PLACEHOLDER_TASKS.contains(name) {
             return Err(&PLACEHOLDER_TASK);
         }
-        if !self.doc.is_for_agents() || self.view.classifier.may_be_a_copy(self.doc) {
+        let has_relatives = matches!(self.problem, TaskProblem::Undefined { has_relatives: true, .. });
+        let is_plainly_ours = has_relatives && self.is_for_contributors() && self.mention == Mention::Asserted;
+        if !(self.doc.is_for_agents() || is_plainly_ours) || self.view.classifier.may_be_a_copy(self.doc) {
             return Err(&UNPROVEN);
         }
         if self.view.classifier.published_folder(&self.doc.path).is_some() {
@@ -160,10 +185,4 @@ impl FailedTask<'_, '_> {
         }
         Some(TaskDefinition::new(self.name(), file, file))
     }
-}
-
-/// Whether any project could have a task or a package of this name, such as `test:unit` or `apps/web`.
-fn is_stock(name: &str) -> bool {
-    let mut words = name.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.all(|word| vocabulary::COMMON_TASKS.contains(word) || vocabulary::STOCK_TASK_WORDS.contains(word))
 }

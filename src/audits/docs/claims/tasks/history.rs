@@ -40,8 +40,8 @@ struct VersionNames {
 pub(super) struct TaskHistory<'a> {
     past: &'a Past,
     docs: Arc<DocHistories<'a>>,
-    /// By the noun of the kind of task, and the file.
-    losses: Memo<(&'static str, String), ManifestLosses>,
+    /// By the id of the format, the noun of the kind of task, and the file.
+    losses: Memo<(&'static str, &'static str, String), ManifestLosses>,
     /// By the id of the format.
     files: Memo<&'static str, Vec<&'a str>>,
     removals: OnceLock<Vec<Touch<'a>>>,
@@ -89,10 +89,11 @@ impl<'a> TaskHistory<'a> {
     }
 
     pub fn losses(&self, kind: &dyn TaskKind, file: &str) -> Arc<ManifestLosses> {
-        self.losses.get((kind.noun(), file.to_owned()), || {
+        self.losses.get((kind.format().id, kind.noun(), file.to_owned()), || {
             let touches = self.touches(file);
             let commits: Vec<_> = touches.iter().map(|touch| touch.commit.id).collect();
-            let question = ("manifest losses", kind.noun(), file, commits, self.past.history_gap().is_some());
+            let question =
+                ("manifest losses", kind.format().id, kind.noun(), file, commits, self.past.history_gap().is_some());
             self.docs.cache().get_or_insert(question, || self.read_losses(kind, file, &touches))
         })
     }

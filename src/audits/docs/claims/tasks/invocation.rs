@@ -6,7 +6,7 @@ use super::nearby::NearbyText;
 use super::runner::{
     NamedTask, TaskCloseness, TaskDirectory, TaskKind, TaskProblem, TaskRequest, TaskResolution, TaskScope,
 };
-use super::runners::RUNNERS;
+use super::runners::{RUNNERS, entry_points};
 use crate::audits::docs::Doc;
 use crate::audits::docs::claims::Resolution;
 use crate::base::repo_path;
@@ -57,16 +57,16 @@ pub fn commands_in_prose(text: &str) -> impl Iterator<Item = &str> {
 pub fn invocations_in(command: &ShellCommand, offset: usize) -> Vec<Invocation> {
     let words = [std::slice::from_ref(&command.program), &command.arguments[..]].concat();
     let [program, arguments @ ..] = launched_by(&words).unwrap_or(&words) else { return Vec::new() };
-    let Some(runner) = RUNNERS.iter().find(|runner| runner.programs.contains(&program.as_str())) else {
-        return Vec::new();
-    };
     let directory = match command.last_cd.clone() {
         None => TaskDirectory::Unstated,
         Some(LastCd { written, is_on_this_line: true }) => TaskDirectory::Certain(written),
         Some(LastCd { written, is_on_this_line: false }) => TaskDirectory::Likely(written),
     };
-    let mut scope = TaskScope { directory, workspaces: None };
-    let tasks = (runner.read_arguments)(program.as_str(), arguments, &mut scope);
+    let mut scope = TaskScope { directory, workspaces: None, file: None };
+    let tasks = match RUNNERS.iter().find(|runner| runner.programs.contains(&program.as_str())) {
+        Some(runner) => (runner.read_arguments)(program.as_str(), arguments, &mut scope),
+        None => Vec::from_iter(entry_points::read(&command.program, program)),
+    };
     let invocation_of = |NamedTask { kind, name, words_before, needs_run }| Invocation {
         kind,
         needs_run,
@@ -95,7 +95,8 @@ mod tests {
             Some(WorkspaceChoice::All) => " of all".to_owned(),
             Some(WorkspaceChoice::Filters(filters)) => format!(" of {}", filters.join(" and ")),
         };
-        format!("{} {}{directory}{workspaces}", kind.noun(), request.name)
+        let file = request.scope.file.map(|file| format!(" from {file}")).unwrap_or_default();
+        format!("{} {}{directory}{workspaces}{file}", kind.noun(), request.name)
     }
 
     #[test]
@@ -127,11 +128,12 @@ mod tests {
             ("yarn setup; bun deploy; pnpm setup; pnpm deploy out", "script setup, script deploy"),
             ("node --no-warnings --run gen; node --run=lint; node cli.js --run other", "script gen, script lint"),
             ("cd api && make -sC docs -I inc -j $(nproc) html", "target html in api/docs"),
-            ("make -fother.mk all; make -sf other.mk all; make all out/x --file=other.mk", ""),
+            ("make -fa.mk all; make all out/x --file=b.mk", "target all from a.mk, target all from b.mk"),
+            ("make -f a.mk -f b.mk all", ""),
             ("task -o group gen lint", "task gen, task lint"),
-            ("task lint -t other.yml; task -g lint", ""),
+            ("task lint -t other.yml; task -g lint", "task lint from other.yml"),
             ("just --color never gen -f", "recipe gen"),
-            ("just -f other.just gen", ""),
+            ("just -f other.just gen", "recipe gen from other.just"),
             ("pnpm add zod", ""),
             ("npm install", ""),
             ("bun test", ""),
@@ -140,8 +142,24 @@ mod tests {
             ("pnpm --filter <package> build", ""),
             ("npm run lint --if-present", ""),
             ("make sure it works", ""),
-            ("make -f other.mk all", ""),
-            ("make all -f other.mk", ""),
+            (
+                "cargo run --example demo -F 'a b/c' --features=d,e",
+                "example demo of all, feature a of all, feature d of all, feature e of all",
+            ),
+            ("composer -d api run-script lint; composer stan; composer install", "script lint in api, script stan"),
+            ("mise run db:seed; mise gen x; mise install", "task db:seed, task gen"),
+            ("bundle exec rake a:b[1] X=1 c; bin/rails server; bin/rails d:e", "task a:b, task c, task d:e"),
+            ("./gradlew :a:b:test --tests X :check", "module a:b"),
+            ("docker compose -f a.yml logs -f --tail 9 db web", "service db from a.yml, service web from a.yml"),
+            ("docker-compose run --rm app sh; docker run app", "service app"),
+            (
+                "uv run poe gen x; tox r -e lint,docs; nox -s a b -- c",
+                "task gen, environment lint, environment docs, session a, session b",
+            ),
+            (
+                "uv run --frozen kiln stop; kiln-admin x; kiln x; uvx a-b; uv run python",
+                "entry point kiln, entry point kiln-admin",
+            ),
             ("cargo update -p serde", ""),
         ];
         for (lines, expected) in cases {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::audits::docs::classify;
 use crate::audits::docs::memo::Memo;
+use crate::audits::docs::{classify, vocabulary};
 use crate::base::repo_path;
 use crate::formats::glob::Glob;
 use crate::formats::manifests::{IncludeBase, Manifest, ManifestFormat};
@@ -17,13 +17,21 @@ pub struct ManifestSet<'a> {
     pub(super) snapshot: &'a Snapshot,
     /// By the id of the format.
     listed: Memo<&'static str, Vec<&'a str>>,
+    /// By a text in their paths.
+    found: Memo<&'static str, Vec<&'a str>>,
     parsed: Memo<(&'static str, String), Manifest>,
     unread: Mutex<BTreeSet<String>>,
 }
 
 impl<'a> ManifestSet<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, listed: Memo::default(), parsed: Memo::default(), unread: Mutex::default() }
+        Self {
+            snapshot,
+            listed: Memo::default(),
+            found: Memo::default(),
+            parsed: Memo::default(),
+            unread: Mutex::default(),
+        }
     }
 
     /// Every manifest in this format, without the files that they include.
@@ -33,6 +41,11 @@ impl<'a> ManifestSet<'a> {
         })
     }
 
+    /// The files whose path holds this text.
+    pub(super) fn paths_containing(&self, text: &'static str) -> Arc<Vec<&'a str>> {
+        self.found.get(text, || self.snapshot.paths_containing(text).collect())
+    }
+
     pub(super) fn in_directory(&self, format: &ManifestFormat, directory: &str) -> Vec<&'a str> {
         self.paths(format).iter().copied().filter(|path| repo_path::parent(path) == directory).collect()
     }
@@ -40,7 +53,7 @@ impl<'a> ManifestSet<'a> {
     /// A file that cannot be read, or is not there, gives [`Manifest::unknown`]: the build may make an included file.
     pub(super) fn parsed(&self, format: &ManifestFormat, path: &str) -> Arc<Manifest> {
         self.parsed.get((format.id, path.to_owned()), || {
-            if !format.can_read(path) || !self.snapshot.contains(path) {
+            if !format.can_be_given(path) || !self.snapshot.contains(path) {
                 return Manifest::unknown();
             }
             self.read(format, path).unwrap_or_else(|cause| {
@@ -101,6 +114,12 @@ impl<'a> ManifestSet<'a> {
 }
 
 /// Fixtures, vendored code and templates hold manifests that no command reads, and that need not parse.
-pub(super) fn is_in_use(manifest: &str) -> bool {
+pub fn is_in_use(manifest: &str) -> bool {
     !classify::is_foreign(manifest) && !manifest.contains("template")
+}
+
+/// Whether it belongs to an example or a test, and not to the project itself.
+pub fn is_a_sample(manifest: &str) -> bool {
+    let mut folders = repo_path::parent(manifest).split('/');
+    folders.any(|name| vocabulary::SAMPLE_WORDS.contains(name) || vocabulary::TEST_WORDS.contains(name))
 }

@@ -6,7 +6,7 @@
 use super::failed::FailedTask;
 use super::fate::TaskFate;
 use super::manifest_set;
-use super::runner::{TaskCloseness, TaskDefinition, TaskDirectory, TaskProblem};
+use super::runner::{TaskCloseness, TaskDefinition, TaskDirectory, TaskEvidence, TaskProblem};
 use crate::audits::docs::life::{Birth, Moment};
 use crate::audits::docs::vocabulary;
 use crate::base::{limits, repo_path};
@@ -39,13 +39,16 @@ impl<'a> FailedTask<'_, 'a> {
 
     fn meaning_in_history(&self) -> Option<TaskMeaning> {
         let life = self.evidence.life;
-        if self.history.files_ever(self.kind().format()).is_empty() {
-            return None;
-        }
-        let mut files = self.files_to_trace();
+        let mut files = match self.invocation.request.scope.file {
+            Some(_) => self.searched().iter().take(MOST_MANIFESTS_TRACED).map(String::as_str).collect(),
+            None => self.files_to_trace(),
+        };
         let removals = self.removals(&files);
         files.retain(|file| self.history.losses(self.kind(), file).names.contains_key(self.name()));
-        let may_be_anywhere = self.may_have_meant_any_manifest();
+        // Most such commands were never listed, and to try the birth of each would be slow.
+        let may_be_anywhere = self.may_have_meant_any_manifest()
+            && self.kind().evidence() == TaskEvidence::ListIsComplete
+            && !self.history.files_ever(self.kind().format()).is_empty();
         if files.is_empty() && removals.is_empty() && !may_be_anywhere {
             return None;
         }
@@ -125,9 +128,12 @@ impl<'a> FailedTask<'_, 'a> {
 
     /// The files that the command may have read: the likely ones, and all others if their history is short.
     fn files_to_trace(&self) -> Vec<&'a str> {
+        let mut files = self.history.files_ever(self.kind().format()).to_vec();
+        if files.is_empty() {
+            return files;
+        }
         let life = self.evidence.life;
         let birth = if life.doc_may_have_moved() { life.birth() } else { None };
-        let mut files = self.history.files_ever(self.kind().format()).to_vec();
         files.retain(|file| self.namesakes().iter().all(|namesake| namesake.file != *file));
         let (mut likely, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| self.is_likely(file, birth));
         // Parts that the command no longer includes come last.

@@ -10,7 +10,8 @@ mod fate;
 mod finding;
 mod history;
 pub mod invocation;
-mod manifest_set;
+mod listed;
+pub(super) mod manifest_set;
 mod meaning;
 mod nearby;
 mod runner;
@@ -22,7 +23,7 @@ use self::history::TaskHistory;
 use self::invocation::Invocation;
 use self::manifest_set::ManifestSet;
 use self::runner::{Runner, TaskDefinition, TaskProblem, TaskResolution};
-use self::runners::RUNNERS;
+use self::runners::{RUNNERS, entry_points};
 use super::{Affected, Claim, ClaimKind, Decision, Unresolved};
 use crate::audits::docs::Doc;
 use crate::audits::docs::edits::{self, Versions};
@@ -38,10 +39,13 @@ pub static DEAD_COMMAND: Rule = Rule {
     summary: "A documented command asks for a script, target, recipe or crate that is not there.",
     explanation: "\
 Reads npm, pnpm, yarn, bun and `node --run` scripts (with workspaces and `cd`), make targets (with includes and pattern rules), just and Task \
-recipes, `cargo -p` and `--bin`, and scripts run by their path, which must exist and be executable. No command is ever run.
+recipes, cargo's crates, binaries, examples and features, and the tasks of Composer, mise, Rake, poe, tox and nox. It also reads Gradle \
+modules, Compose services, Python entry points, `python -m`, pytest node ids, Go package patterns, an agent's slash commands, and scripts run \
+by their path, which must exist and be executable. No command is ever run.
 
 The finding is high when the command has run a task since it was written and that task has gone, even if another package has one of the \
-same name. It is medium, and only in agent docs, when the command has not resolved since it was written, or gives a stock task as an example.
+same name. It is medium when a command in an agent doc has not resolved since it was written, or gives a stock task as an example. \
+Where code or a plugin can define any task, only one that was there and went is reported.
 
 Correct the command or restore the task. The safe fix follows a task that was renamed with its body unchanged, and sets a missing run bit.",
     example: "Run `npm run test:unit` before you push.    (after package.json renamed it to `test:fast`)",
@@ -75,6 +79,7 @@ impl<'a> ClaimKind<'a> for Tasks<'a> {
                 affected.words.extend(runner.programs.iter().map(|program| (*program).to_owned()));
             }
         }
+        affected.words.extend(entry_points::lost_by(&base.change));
         affected
     }
 
@@ -143,7 +148,7 @@ fn may_change_tasks(runner: &Runner, change: &Change, file: &FileChange) -> bool
     if !edits::is_edit(file) {
         return format.can_read(path) || (runner.is_task_file)(path);
     }
-    format.can_read(path)
+    format.can_be_given(path)
         && Versions::of(change, file).may_differ(|old, new| {
             let (old, new) = (format.parse_or_unknown(path, old.as_str()), format.parse_or_unknown(path, new.as_str()));
             !old.has_same_names_as(&new)

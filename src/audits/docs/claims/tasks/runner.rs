@@ -52,6 +52,10 @@ pub(super) trait TaskKind: Sync {
 
     fn format(&self) -> &'static ManifestFormat;
 
+    fn evidence(&self) -> TaskEvidence {
+        TaskEvidence::ListIsComplete
+    }
+
     /// What the request refers to in the snapshot of `manifests`, which may be an earlier one.
     fn resolve(&self, request: &TaskRequest, doc_path: &str, manifests: &ManifestSet) -> TaskResolution;
 
@@ -74,6 +78,15 @@ pub(super) trait TaskKind: Sync {
     fn may_run_without(&self, _name: &str, _then: &Manifest) -> bool {
         false
     }
+}
+
+/// What it takes to report a task that no manifest lists.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum TaskEvidence {
+    /// The runner has no others, so it can be inferred to be missing.
+    ListIsComplete,
+    /// Code, plugins or the reader's own settings can define any task. Only one that was there and went is reported.
+    OnlyProof,
 }
 
 /// The one new key that has the value which `name` had.
@@ -106,6 +119,8 @@ pub(super) struct TaskRequest {
 pub(super) struct TaskScope {
     pub directory: TaskDirectory,
     pub workspaces: Option<WorkspaceChoice>,
+    /// The manifest that a flag such as `-f` gives, as it is written.
+    pub file: Option<String>,
 }
 
 /// Where a command runs, as it is written.
@@ -207,7 +222,15 @@ pub enum TaskProblem {
         searched: Vec<String>,
         /// Why it is reported only if it can be shown to have been removed.
         doubt: Option<&'static Reason>,
+        /// Whether one of those files has another task that starts with the same word, and not a stock one.
+        has_relatives: bool,
     },
     /// With the filters, which select nothing.
     NoSuchWorkspace(String),
+}
+
+impl TaskProblem {
+    pub(super) fn undefined(searched: Vec<String>, doubt: Option<&'static Reason>) -> Self {
+        Self::Undefined { searched, doubt, has_relatives: false }
+    }
 }

@@ -1,5 +1,8 @@
 //! Looking for a task as most runners do: in the manifest of the directory that the command runs in, or one above.
 
+use std::cmp::Reverse;
+
+use super::arguments::is_stock;
 use super::manifest_set::ManifestSet;
 use super::runner::{TaskCloseness, TaskDefinition, TaskDirectory, TaskProblem, TaskRequest, TaskResolution};
 use crate::audits::docs::claims::Resolution;
@@ -14,6 +17,10 @@ pub(super) static MAY_BE_DEFINED: Reason = Reason::new(
     "task-may-be-defined",
     "a pattern, or a manifest or included file that could not be read, may define it",
 );
+pub(super) static INSTALLED_PROGRAM: Reason =
+    Reason::new("installed-program", "a dependency provides a program of this name");
+static UNKNOWN_FILE: Reason =
+    Reason::new("task-in-unknown-file", "the command is given a manifest that the repository does not have");
 static UNKNOWN_DIRECTORY: Reason =
     Reason::new("task-in-unknown-directory", "the command runs in a directory that the repository does not have");
 
@@ -48,6 +55,9 @@ impl<'a> TaskSearch<'_, 'a> {
     }
 
     pub fn manifests_of_working_directory(&self) -> Result<ManifestsRead<'a>, &'static Reason> {
+        if let Some(written) = &self.request.scope.file {
+            return Ok(ManifestsRead::Exactly(vec![self.given_file(written).ok_or(&UNKNOWN_FILE)?]));
+        }
         let in_directory = |directory: &str| self.manifests.in_directory(self.format, directory);
         let above_the_doc = || repo_path::ancestors(self.doc_path).flat_map(in_directory).collect::<Vec<_>>();
         let find = |written| find_directory(self.manifests.snapshot, self.doc_path, written);
@@ -63,6 +73,14 @@ impl<'a> TaskSearch<'_, 'a> {
                 ManifestsRead::Exactly(nearest.unwrap_or_default())
             }
         })
+    }
+
+    fn given_file(&self, written: &str) -> Option<&'a str> {
+        let snapshot = self.manifests.snapshot;
+        let mut directories = self.directories();
+        directories.sort_by_key(|directory| Reverse(directory.len()));
+        let path = directories.iter().find_map(|directory| snapshot.file_at(&repo_path::join(directory, written)?))?;
+        snapshot.files_below(repo_path::parent(&path)).map(|(file, _)| file).find(|file| *file == path)
     }
 
     /// The directories in which the command may run, and those above them.
@@ -104,8 +122,16 @@ impl<'a> TaskSearch<'_, 'a> {
         if !namesakes.is_empty() {
             return Resolution::Fails(TaskProblem::DefinedElsewhere(namesakes));
         }
-        let doubt = if all.is_empty() { Some(&NO_MANIFEST) } else { None };
-        Resolution::Fails(TaskProblem::Undefined { searched, doubt })
+        let doubt = if all.is_empty() && searched.is_empty() { Some(&NO_MANIFEST) } else { None };
+        let has_relatives = searched.iter().any(|file| self.has_relatives_in(file));
+        Resolution::Fails(TaskProblem::Undefined { searched, doubt, has_relatives })
+    }
+
+    /// As `snapshots-fix` is of `snapshots-update`.
+    fn has_relatives_in(&self, file: &str) -> bool {
+        let Some(family) = self.request.name.split_inclusive(['-', ':', '_']).next() else { return false };
+        let manifest = self.manifests.parsed(self.format, file);
+        family != self.request.name && !is_stock(family) && manifest.tasks.keys().any(|task| task.starts_with(family))
     }
 
     /// In a manifest, or a file that it includes.

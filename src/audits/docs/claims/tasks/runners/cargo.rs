@@ -1,11 +1,13 @@
-//! Cargo: `cargo test -p CRATE` and `cargo run --bin BINARY`. Any `Cargo.toml` in the repository may define either.
+//! Cargo: `-p CRATE`, `--bin BINARY`, `--example EXAMPLE` and `--features FEATURE,…`. Any `Cargo.toml` may define them.
+
+use std::collections::BTreeMap;
 
 use crate::audits::docs::claims::Resolution;
-use crate::audits::docs::claims::tasks::arguments::{flag_value, own_arguments, without_value};
+use crate::audits::docs::claims::tasks::arguments::{flag_value, own_arguments, parts_of, without_value};
 use crate::audits::docs::claims::tasks::manifest_set::{self, ManifestSet};
 use crate::audits::docs::claims::tasks::runner::{
-    NamedTask, Runner, TaskDefinition, TaskKind, TaskProblem, TaskRequest, TaskResolution, TaskScope, WorkspaceChoice,
-    renamed_key,
+    NamedTask, Runner, TaskDefinition, TaskEvidence, TaskKind, TaskProblem, TaskRequest, TaskResolution, TaskScope,
+    WorkspaceChoice, renamed_key,
 };
 use crate::audits::docs::claims::tasks::search::{MAY_BE_DEFINED, NO_MANIFEST};
 use crate::base::repo_path;
@@ -46,15 +48,20 @@ fn read_arguments(arguments: &[Word], scope: &mut TaskScope) -> Vec<NamedTask> {
     let (mut tasks, mut crates) = (Vec::new(), Vec::new());
     while let Some(word) = words.next() {
         let flag = without_value(word);
-        if !matches!(flag, "-p" | "--package" | "--bin") {
+        if !matches!(flag, "-p" | "--package" | "--bin" | "--example" | "-F" | "--features") {
             continue;
         }
         let Some(name) = flag_value(word, &mut words) else { return Vec::new() };
-        if flag == "--bin" {
-            tasks.push(NamedTask::new(&CargoBinary, name));
-        } else {
-            crates.push(name.text.clone());
-            tasks.push(NamedTask::new(&CargoCrate, name));
+        match flag {
+            "--bin" => tasks.push(NamedTask::new(&CratePart::Binary, name)),
+            "--example" => tasks.push(NamedTask::new(&CratePart::Example, name)),
+            "-F" | "--features" => {
+                tasks.extend(parts_of(&name).into_iter().map(|it| NamedTask::new(&CratePart::Feature, it)))
+            }
+            _ => {
+                crates.push(name.text.clone());
+                tasks.push(NamedTask::new(&CargoCrate, name));
+            }
         }
     }
     scope.workspaces = Some(if crates.is_empty() { WorkspaceChoice::All } else { WorkspaceChoice::Filters(crates) });
@@ -91,11 +98,27 @@ impl TaskKind for CargoCrate {
     }
 }
 
-struct CargoBinary;
+enum CratePart {
+    Binary,
+    Example,
+    Feature,
+}
 
-impl TaskKind for CargoBinary {
+impl TaskKind for CratePart {
     fn noun(&self) -> &'static str {
-        "binary"
+        match self {
+            Self::Binary => "binary",
+            Self::Example => "example",
+            Self::Feature => "feature",
+        }
+    }
+
+    /// A doc on how to depend on the crate, or on how to write an example, makes up these names freely.
+    fn evidence(&self) -> TaskEvidence {
+        match self {
+            Self::Binary => TaskEvidence::ListIsComplete,
+            Self::Example | Self::Feature => TaskEvidence::OnlyProof,
+        }
     }
 
     fn format(&self) -> &'static ManifestFormat {
@@ -108,7 +131,7 @@ impl TaskKind for CargoBinary {
         let is_chosen = |path: &&str| {
             manifests.parsed(self.format(), path).package.as_ref().is_some_and(|package| crates.contains(package))
         };
-        // A binary in a crate other than the one that `-p` names is only a namesake.
+        // One in a crate other than the one that `-p` names is only a namesake.
         let chosen: Vec<_> = all.iter().copied().filter(is_chosen).collect();
         let paths = if chosen.len() < crates.len().max(1) { &all[..] } else { &chosen[..] };
         match paths.iter().find_map(|path| self.definition_in(path, &request.name, manifests)) {
@@ -118,22 +141,41 @@ impl TaskKind for CargoBinary {
     }
 
     fn names_in<'m>(&self, manifest: &'m Manifest) -> Vec<&'m str> {
-        manifest.programs.keys().chain(&manifest.package).map(String::as_str).collect()
+        let package = manifest.package.iter().filter(|_| matches!(self, Self::Binary));
+        self.declared_in(manifest).keys().chain(package).map(String::as_str).collect()
     }
 
     fn new_name<'m>(&self, name: &str, before: &Manifest, after: &'m Manifest) -> Option<&'m str> {
-        renamed_key(name, &before.programs, &after.programs)
+        // Features that turn on nothing else are all alike.
+        if self.declared_in(before).get(name)? == "[]" {
+            return None;
+        }
+        renamed_key(name, self.declared_in(before), self.declared_in(after))
     }
 
     fn implied_sources(&self, name: &str) -> Vec<String> {
-        vec![format!("src/bin/{name}.rs"), format!("src/bin/{name}/main.rs"), MAIN_SOURCE.to_owned()]
+        match self {
+            Self::Binary => {
+                vec![format!("src/bin/{name}.rs"), format!("src/bin/{name}/main.rs"), MAIN_SOURCE.to_owned()]
+            }
+            Self::Example => vec![format!("examples/{name}.rs"), format!("examples/{name}/main.rs")],
+            Self::Feature => Vec::new(),
+        }
     }
 }
 
-impl CargoBinary {
+impl CratePart {
+    fn declared_in<'m>(&self, manifest: &'m Manifest) -> &'m BTreeMap<String, String> {
+        match self {
+            Self::Binary => &manifest.programs,
+            Self::Example => &manifest.examples,
+            Self::Feature => &manifest.features,
+        }
+    }
+
     fn definition_in(&self, path: &str, name: &str, manifests: &ManifestSet) -> Option<TaskDefinition> {
         let manifest = manifests.parsed(self.format(), path);
-        if manifest.programs.contains_key(name) {
+        if self.declared_in(&manifest).contains_key(name) {
             return Some(TaskDefinition::new(name, path, path));
         }
         let main_has_another_name = manifest.programs.values().any(|source| source.ends_with(MAIN_SOURCE));
@@ -156,5 +198,5 @@ fn undefined_in(paths: &[&str], name: &str, manifests: &ManifestSet) -> TaskReso
     }
     let searched = paths.iter().map(|path| (*path).to_owned()).collect();
     let doubt = if paths.is_empty() { Some(&NO_MANIFEST) } else { None };
-    Resolution::Fails(TaskProblem::Undefined { searched, doubt })
+    Resolution::Fails(TaskProblem::undefined(searched, doubt))
 }

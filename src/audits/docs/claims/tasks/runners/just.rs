@@ -1,7 +1,7 @@
 //! just: `just RECIPE ARGUMENT… RECIPE…`.
 
 use crate::audits::docs::claims::Resolution;
-use crate::audits::docs::claims::tasks::arguments::{LaterWords, MakeLikeSyntax};
+use crate::audits::docs::claims::tasks::arguments::{Flags, LaterWords, MakeLikeSyntax};
 use crate::audits::docs::claims::tasks::manifest_set::ManifestSet;
 use crate::audits::docs::claims::tasks::runner::{Runner, TaskDefinition, TaskKind, TaskRequest, TaskResolution};
 use crate::audits::docs::claims::tasks::search::TaskSearch;
@@ -18,11 +18,12 @@ pub(super) static RUNNER: Runner = Runner {
 
 static RECIPE_ARGUMENT: Reason = Reason::new("recipe-argument", "it may be an argument of the recipe before it");
 
-static SYNTAX: MakeLikeSyntax = MakeLikeSyntax {
-    kind: &JustRecipe,
-    directory_flags: &[],
-    other_file_flags: &["-f", "--justfile", "-g", "--global-justfile", "-c", "--command"],
-    value_flags: &["-d", "--working-directory", "--color", "-E", "--dotenv-path", "--dotenv-filename", "--shell"],
+#[rustfmt::skip]
+const FLAGS: Flags = Flags {
+    directory: &[],
+    file: &["-f", "--justfile"],
+    unreadable: &["-g", "--global-justfile", "-c", "--command"],
+    with_a_value: &["-d", "--working-directory", "--color", "-E", "--dotenv-path", "--dotenv-filename", "--shell"],
     switches: &[
         "-n",
         "--dry-run",
@@ -35,8 +36,10 @@ static SYNTAX: MakeLikeSyntax = MakeLikeSyntax {
         "--unstable",
         "--yes",
     ],
-    after_first_task: LaterWords::MayBeItsArguments,
 };
+
+static SYNTAX: MakeLikeSyntax =
+    MakeLikeSyntax { kind: &JustRecipe, flags: FLAGS, after_first_task: LaterWords::MayBeItsArguments };
 
 struct JustRecipe;
 

@@ -1,7 +1,7 @@
 //! make: `make TARGET…`.
 
 use crate::audits::docs::claims::Resolution;
-use crate::audits::docs::claims::tasks::arguments::{LaterWords, MakeLikeSyntax};
+use crate::audits::docs::claims::tasks::arguments::{Flags, LaterWords, MakeLikeSyntax};
 use crate::audits::docs::claims::tasks::manifest_set::ManifestSet;
 use crate::audits::docs::claims::tasks::runner::{
     Runner, TaskCloseness, TaskDefinition, TaskKind, TaskRequest, TaskResolution,
@@ -34,17 +34,19 @@ const TEMPLATES: [&str; 3] = ["Makefile.am", "Makefile.in", "GNUmakefile.in"];
 const GENERATORS: [&str; 4] = ["CMakeLists.txt", "Makefile.PL", "configure", "configure.ac"];
 
 #[rustfmt::skip]
-static SYNTAX: MakeLikeSyntax = MakeLikeSyntax {
-    kind: &MakeTarget,
-    directory_flags: &["-C", "--directory"],
-    other_file_flags: &["-f", "--file", "--makefile", "-E", "--eval"],
-    value_flags: &["-I", "--include-dir", "-o", "--old-file", "--assume-old", "-W", "--what-if", "--new-file"],
+const FLAGS: Flags = Flags {
+    directory: &["-C", "--directory"],
+    file: &["-f", "--file", "--makefile"],
+    unreadable: &["-E", "--eval"],
+    with_a_value: &["-I", "--include-dir", "-o", "--old-file", "--assume-old", "-W", "--what-if", "--new-file"],
     switches: &[
         "-B", "-d", "-e", "-i", "-j", "-k", "-l", "-n", "-r", "-R", "-s", "-S", "-v", "-w", "--always-make", "--dry-run",
         "--ignore-errors", "--jobs", "--keep-going", "--no-print-directory", "--quiet", "--silent", "--trace",
     ],
-    after_first_task: LaterWords::AreTasks,
 };
+
+static SYNTAX: MakeLikeSyntax =
+    MakeLikeSyntax { kind: &MakeTarget, flags: FLAGS, after_first_task: LaterWords::AreTasks };
 
 struct MakeTarget;
 

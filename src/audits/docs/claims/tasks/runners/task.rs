@@ -1,6 +1,6 @@
 //! Task: `task NAME…`.
 
-use crate::audits::docs::claims::tasks::arguments::{LaterWords, MakeLikeSyntax};
+use crate::audits::docs::claims::tasks::arguments::{Flags, LaterWords, MakeLikeSyntax};
 use crate::audits::docs::claims::tasks::manifest_set::ManifestSet;
 use crate::audits::docs::claims::tasks::runner::{Runner, TaskKind, TaskRequest, TaskResolution};
 use crate::audits::docs::claims::tasks::search::TaskSearch;
@@ -15,17 +15,19 @@ pub(super) static RUNNER: Runner = Runner {
 };
 
 #[rustfmt::skip]
-static SYNTAX: MakeLikeSyntax = MakeLikeSyntax {
-    kind: &TaskfileTask,
-    directory_flags: &["-d", "--dir"],
-    other_file_flags: &["-t", "--taskfile", "-g", "--global", "-i", "--init"],
-    value_flags: &["-C", "--concurrency", "-I", "--interval", "-o", "--output", "--sort", "--timeout"],
+const FLAGS: Flags = Flags {
+    directory: &["-d", "--dir"],
+    file: &["-t", "--taskfile"],
+    unreadable: &["-g", "--global", "-i", "--init"],
+    with_a_value: &["-C", "--concurrency", "-I", "--interval", "-o", "--output", "--sort", "--timeout"],
     switches: &[
         "-f", "-n", "-p", "-s", "-v", "-w", "-x", "-y", "--dry", "--force", "--silent", "--summary", "--verbose",
         "--watch", "--yes", "--parallel", "--status",
     ],
-    after_first_task: LaterWords::AreTasks,
 };
+
+static SYNTAX: MakeLikeSyntax =
+    MakeLikeSyntax { kind: &TaskfileTask, flags: FLAGS, after_first_task: LaterWords::AreTasks };
 
 struct TaskfileTask;
 

@@ -72,7 +72,7 @@ fn read_flags<'w>(tool: &ScriptRunnerSyntax, arguments: &'w [Word], scope: &mut 
                 scope.workspaces.get_or_insert(WorkspaceChoice::All);
             }
             flag if tool.root_flags.contains(&flag) => {
-                *scope = TaskScope { directory: TaskDirectory::WorkspaceRoot, workspaces: None };
+                *scope = TaskScope { directory: TaskDirectory::WorkspaceRoot, workspaces: None, file: None };
             }
             flag if tool.value_flags.contains(&flag) => {
                 flag_value(word, &mut words)?;

@@ -6,14 +6,13 @@ use crate::audits::docs::claims::tasks::manifest_set::ManifestSet;
 use crate::audits::docs::claims::tasks::runner::{
     MAY_BE_A_PROGRAM, TaskCloseness, TaskDefinition, TaskKind, TaskProblem, TaskRequest, TaskResolution,
 };
-use crate::audits::docs::claims::tasks::search::{ManifestsRead, TaskSearch};
+use crate::audits::docs::claims::tasks::search::{INSTALLED_PROGRAM, ManifestsRead, TaskSearch};
 use crate::audits::docs::vocabulary;
 use crate::base::repo_path;
 use crate::finding::Reason;
 use crate::formats::manifests::{Manifest, ManifestFormat, package_json};
 use crate::formats::shell::Interpreter;
 
-static INSTALLED_PROGRAM: Reason = Reason::new("installed-program", "a dependency provides a program of this name");
 static RUNS_A_FILE: Reason = Reason::new("runs-a-file", "without a script of this name, bun runs the file that has it");
 
 /// What `start` runs in a package that has no such script.
@@ -80,8 +79,8 @@ impl TaskKind for NodeTask {
         match (self.fallback(&search, &read), problem) {
             (Some(_), TaskProblem::DefinedElsewhere(mut namesakes)) => Resolution::Holds(namesakes.remove(0)),
             (Some(fallback), _) => fallback,
-            (None, TaskProblem::Undefined { searched, doubt: None }) if self.may_be_a_program() => {
-                Resolution::Fails(TaskProblem::Undefined { searched, doubt: Some(&MAY_BE_A_PROGRAM) })
+            (None, TaskProblem::Undefined { searched, doubt: None, .. }) if self.may_be_a_program() => {
+                Resolution::Fails(TaskProblem::undefined(searched, Some(&MAY_BE_A_PROGRAM)))
             }
             (None, problem) => Resolution::Fails(problem),
         }
