@@ -70,6 +70,7 @@ fn vitepress(title: &str) -> String {
     let plain: String = title.nfkd().filter(|it| !matches!(it, '\u{300}'..='\u{36f}') && !it.is_control()).collect();
     let parts_words = |it: char| it.is_whitespace() || it.is_ascii_punctuation() || "“”‘’".contains(it);
     let words: Vec<_> = plain.split(parts_words).filter(|word| !word.is_empty()).collect();
-    let slug = words.join("-").to_lowercase();
+    // Its ids keep Hangul and kana taken apart. Nobody types them so, and the two look the same.
+    let slug: String = words.join("-").to_lowercase().nfc().collect();
     if slug.starts_with(|first: char| first.is_ascii_digit()) { format!("_{slug}") } else { slug }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::base::text::Text;
 use crate::formats::anchors;
 use crate::formats::markdown::{Document, is_markdown};
@@ -30,6 +32,7 @@ impl Fragments {
         }
         let name = fragment.to_lowercase();
         matches!(name.as_str(), "top" | "_top" | "readme")
+            || self.anchors.contains(&name.nfc().collect::<String>())
             || self.anchors.contains(name.strip_prefix("user-content-").unwrap_or(&name))
     }
 }
