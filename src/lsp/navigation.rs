@@ -60,8 +60,12 @@ fn citation_at(
     let (scope, offset) = (Scope::whole(snapshot.clone()), buffer.text.offset(position));
     let citations =
         open_repo.with_run(&scope, Selection::default(), |run| Ok(run.citations_at(&buffer.path, offset)))?;
-    // A link with a fragment is two claims, and the fragment leads further.
-    Ok(citations.into_iter().min_by_key(|citation| citation.target.as_ref().and_then(CitedTarget::part).is_none()))
+    // Claims may overlap, as a link does with its fragment, or a list of files with each of them.
+    let vagueness = |citation: &DocCitation| {
+        let target = citation.target.as_ref();
+        (target.and_then(CitedTarget::part).is_none(), target.is_none(), citation.location.span.len())
+    };
+    Ok(citations.into_iter().min_by_key(vagueness))
 }
 
 /// `None` for a whole file.

@@ -134,6 +134,14 @@ fn a_path_a_task_a_symbol_and_a_section_lead_to_their_place() {
     assert_eq!(editor.ask("hover", &doc, 0, 1), Value::Null);
 }
 
+#[test]
+fn a_line_number_leads_to_its_line() {
+    let repo = project();
+    let (mut editor, doc) = (Editor::start(&repo), repo.path("AGENTS.md"));
+    let place = editor.open(&doc, "The user is returned at `src/login.ts:3`.\n").ask("definition", &doc, 0, 38);
+    assert_eq!((&place["uri"], &place["range"]["start"]["line"]), (&json!(uri(&repo.path("src/login.ts"))), &json!(2)));
+}
+
 fn will_rename(editor: &mut Editor, repo: &TestRepo, old: &str, new: &str) -> Value {
     let files = [json!({"oldUri": uri(&repo.path(old)), "newUri": uri(&repo.path(new))})];
     let response = editor.request("workspace/willRenameFiles", json!({"files": files}));

@@ -21,10 +21,11 @@ use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, classify, vocabulary};
 use crate::base::repo_path;
-use crate::finding::{Finding, Fix, Reason, Rule, Safety, Severity};
+use crate::finding::{CitedTarget, Finding, Fix, Reason, Rule, Safety, Severity};
 use crate::formats::Span;
 use crate::formats::manifests::package_names::{package_key, words_for};
 use crate::formats::manifests::{self, Manifest};
+use crate::formats::parts::FilePart;
 use crate::snapshot::{Base, Snapshot};
 
 pub static DROPPED_DEPENDENCY: Rule = Rule {
@@ -113,6 +114,10 @@ impl<'a> ClaimKind<'a> for Dependencies<'a> {
             None => Resolution::Fails(()),
         };
         claims.iter().map(resolve).collect()
+    }
+
+    fn target(_: &NamedLibrary, found: &Dependency) -> Option<CitedTarget> {
+        Some(CitedTarget::Part { path: found.file.clone(), part: FilePart::Entry(found.name.clone()) })
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {

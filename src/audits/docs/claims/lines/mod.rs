@@ -28,8 +28,9 @@ use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::base::wording::counted;
 use crate::cache::{Cache, digest};
-use crate::finding::{Edit, Finding, Fix, Reason, Rule, Safety, Severity};
+use crate::finding::{CitedTarget, Edit, Finding, Fix, Reason, Rule, Safety, Severity};
 use crate::formats::Span;
+use crate::formats::parts::FilePart;
 use crate::git;
 use crate::snapshot::{Base, Entry, Unreadable};
 
@@ -140,6 +141,10 @@ impl<'a> ClaimKind<'a> for LineNumbers<'a> {
             Resolution::Holds(line) | Resolution::Fails(line) => Some(line.clone()),
             Resolution::Unknown(_) | Resolution::Unreadable(_) => None,
         }
+    }
+
+    fn target(_: &LineCitation, line: &CitedLine) -> Option<CitedTarget> {
+        Some(CitedTarget::Part { path: line.file.clone(), part: FilePart::Fragment(format!("L{}", line.number)) })
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {

@@ -23,7 +23,7 @@ use crate::audits::docs::life::Moment;
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
-use crate::finding::{Finding, Fix, Reason, Rule, Safety, Severity};
+use crate::finding::{CitedTarget, Finding, Fix, Reason, Rule, Safety, Severity};
 use crate::formats::Span;
 use crate::git::TouchKind;
 use crate::snapshot::{Base, Change};
@@ -122,6 +122,10 @@ impl<'a> ClaimKind<'a> for FolderLists<'a> {
     /// Entries are mostly added at the end, so the first one has the life of the list.
     fn life_span(_doc: &Doc, listing: &FolderListing) -> Span {
         listing.first()
+    }
+
+    fn target(_: &FolderListing, ListedFolders(folders): &ListedFolders) -> Option<CitedTarget> {
+        folders.first().cloned().map(CitedTarget::Path)
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {

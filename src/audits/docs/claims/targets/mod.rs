@@ -28,7 +28,7 @@ use crate::audits::docs::{Doc, classify, vocabulary};
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::base::wording::nearest;
-use crate::finding::{Finding, Fix, Reason, Rule, Safety, Severity};
+use crate::finding::{CitedTarget, Finding, Fix, Reason, Rule, Safety, Severity};
 use crate::formats::Span;
 use crate::snapshot::Base;
 
@@ -104,6 +104,10 @@ impl<'a> ClaimKind<'a> for Targets<'a> {
 
     fn resolve(&self, _doc: &Doc, doc_path: &str, targets: &[Target]) -> Vec<ResolutionOf<'a, Self>> {
         targets.iter().map(|target| self.resolve_one(doc_path, target)).collect()
+    }
+
+    fn target(_: &Target, TargetFile(path): &TargetFile) -> Option<CitedTarget> {
+        Some(CitedTarget::Path(path.clone()))
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {

@@ -20,7 +20,7 @@ use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, classify};
 use crate::base::repo_path;
-use crate::finding::{Finding, Fix, Reason, Rule, Safety, Severity};
+use crate::finding::{CitedTarget, Finding, Fix, Reason, Rule, Safety, Severity};
 use crate::formats::Span;
 use crate::formats::manifests::package_names::{is_a_runtime, package_key, words_for};
 use crate::formats::manifests::requirement::Requirement;
@@ -106,6 +106,10 @@ impl<'a> ClaimKind<'a> for ManifestVersions<'a> {
 
     fn resolve(&self, _doc: &Doc, doc_path: &str, claims: &[StatedVersion]) -> Vec<ResolutionOf<'a, Self>> {
         claims.iter().map(|stated| self.resolve_one(stated, doc_path)).collect()
+    }
+
+    fn target(_: &StatedVersion, found: &VersionInFile) -> Option<CitedTarget> {
+        Some(CitedTarget::Path(found.file.clone()))
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
