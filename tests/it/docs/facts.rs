@@ -28,7 +28,7 @@ fn some(random: &mut Random, names: &[&str], line: impl Fn(&str, &mut Random) ->
 fn edit(repo: &TestRepo, random: &mut Random) {
     let is_first = !repo.path("go.mod").exists();
     if is_first {
-        NAMES[..3].iter().for_each(|name| _ = repo.write(&format!("hooks/{name}.py"), format!("{name} = 1\n")));
+        NAMES[..3].iter().for_each(|name| _ = repo.write(format!("hooks/{name}.py"), format!("{name} = 1\n")));
     }
     for step in 0..if is_first { 6 } else { 3 } {
         match if is_first { step } else { random.below(8) } {
@@ -55,9 +55,9 @@ fn edit(repo: &TestRepo, random: &mut Random) {
             }
             6 => {
                 let name = random.pick(&["zap", "dry", "soak"]);
-                repo.write(&format!("hooks/{name}.py"), format!("{name} = 1\n"));
+                repo.write(format!("hooks/{name}.py"), format!("{name} = 1\n"));
             }
-            _ => _ = std::fs::remove_file(repo.path(&format!("hooks/{}.py", random.pick(&NAMES)))),
+            _ => _ = std::fs::remove_file(repo.path(format!("hooks/{}.py", random.pick(&NAMES)))),
         }
     }
 }
@@ -77,7 +77,7 @@ fn the_unsafe_fixes_write_the_version_the_library_and_the_entry() {
         )
     };
     let repo = TestRepo::new();
-    NAMES[..3].iter().for_each(|name| _ = repo.write(&format!("hooks/{name}.py"), format!("{name} = 1\n")));
+    NAMES[..3].iter().for_each(|name| _ = repo.write(format!("hooks/{name}.py"), format!("{name} = 1\n")));
     repo.write("AGENTS.md", doc("1.21", "zod", "")).write("go.mod", "go 1.21\n");
     repo.write("package.json", r#"{"dependencies": {"zod": "3"}}"#).commit("start");
     repo.write("go.mod", "go 1.24\n").write("hooks/soak.py", "soak = 1\n");
