@@ -4,9 +4,9 @@ use super::markdown::{BlockKind, Document};
 
 /// How a line starts that stands for other content: another file, or a reference made from source code.
 #[rustfmt::skip]
-const INCLUDES: [&str; 14] = [
+const INCLUDES: [&str; 15] = [
     "--8<--", "{!", "{{#include", "{{#rustdoc_include", "<!--@include", "<!-- @include", "{% include", "{%include",
-    "{%- include", "[[autodoc]]", "<include", "<Snippet", "{{< include", "{{% include",
+    "{%- include", "[[autodoc]]", "<include", "<Snippet", "{{< include", "{{% include", "::include",
 ];
 /// The same, as the language of a MyST fence.
 const INCLUDING_FENCES: [&str; 5] = ["{include}", "{eval-rst}", "{auto", "{glossary}", "{py:"];

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::entry::{ConfigEntry, is_ignored};
 use super::sources::ConfigSource;
 use crate::audits::kit::Context;
+use crate::audits::kit::made_files::MadeFiles;
 use crate::base::limits;
 use crate::finding::Outcome;
 use crate::git::{ObjectId, PastCommit, Touch, TouchKind};
@@ -26,16 +27,19 @@ pub struct LossFinder<'f, 'a> {
     cx: &'f Context<'a>,
     source: &'f ConfigSource,
     earlier: FxHashMap<ObjectId, Vec<ConfigEntry>>,
+    made_files: MadeFiles<'a>,
 }
 
 impl<'f, 'a> LossFinder<'f, 'a> {
     pub fn new(cx: &'f Context<'a>, source: &'f ConfigSource) -> Self {
-        Self { cx, source, earlier: FxHashMap::default() }
+        Self { cx, source, earlier: FxHashMap::default(), made_files: MadeFiles::new(cx.past.checked()) }
     }
 
     pub fn loss_of(&mut self, entry: &ConfigEntry) -> Option<Loss<'a>> {
         let loss = self.in_a_change(entry).or_else(|| self.in_history(entry))?;
-        let may_come_back = |file: &String| is_ignored(self.cx.snapshot, file) || comes_and_goes(self.cx, file);
+        let may_come_back = |file: &String| {
+            is_ignored(self.cx.snapshot, file) || self.made_files.contains(file) || comes_and_goes(self.cx, file)
+        };
         if loss.files.iter().all(may_come_back) { None } else { Some(loss) }
     }
 

@@ -8,6 +8,7 @@ use super::life::DocHistories;
 use super::resolver::Resolver;
 use super::source::memory::SourceMemory;
 use crate::audits::kit::Context;
+use crate::audits::kit::made_files::MadeFiles;
 use crate::snapshot::Snapshot;
 
 /// Cheap to clone.
@@ -19,6 +20,8 @@ pub struct View<'a> {
     pub classifier: Arc<Classifier<'a>>,
     pub histories: Arc<DocHistories<'a>>,
     pub source: Arc<SourceMemory>,
+    /// As the new side of the change has them.
+    pub made_files: Arc<MadeFiles<'a>>,
 }
 
 impl<'a> View<'a> {
@@ -29,6 +32,7 @@ impl<'a> View<'a> {
             classifier: Arc::new(Classifier::new(cx.past.checked(), cx.config)),
             histories: Arc::new(DocHistories::new(cx.past, cx.snapshot)),
             source: Arc::default(),
+            made_files: Arc::new(MadeFiles::new(cx.past.checked())),
         }
     }
 
@@ -52,6 +56,7 @@ impl<'a> View<'a> {
             paths: Arc::new(Resolver::new(snapshot)),
             classifier: self.classifier.clone(),
             histories: self.histories.clone(),
+            made_files: self.made_files.clone(),
             source: Arc::default(),
         }
     }

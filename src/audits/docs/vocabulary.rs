@@ -144,7 +144,7 @@ pub static WORK_STATUSES: WordList = WordList(&[
 
 pub static NEGATING_HEADINGS: WordList = WordList(&[
     "removed", "deleted", "deprecated", "changelog", "change log", "recent changes", "version history",
-    "breaking changes", "planned", "future", "roadmap", "todo", "proposed", "anti-patterns", "don't", "don'ts",
+    "breaking changes", "planned", "future", "roadmap", "spike", "todo", "proposed", "anti-patterns", "don't", "don'ts",
     "migration from", "migrating from", "migration guide", "before",
 ]);
 /// Alone it heads an old state, and in "Before you commit" it does not.
@@ -293,7 +293,7 @@ pub static KINDS_OF_PAPER: WordList = WordList(&["adr", "postmortem", "prd", "pr
 pub static PLAN_STEMS: WordList = WordList(&["plan", "prd", "proposal", "retrospective", "tasklist", "tasks"]);
 pub static PAPER_STEMS: WordList = WordList(&["design", "requirements", "research", "spec", "summary"]);
 /// After another word, as in "query plan", these may name a feature.
-pub static DOUBTFUL_RECORD_WORDS: WordList = WordList(&["audit", "findings", "history", "news", "plan", "report", "review", "todo"]);
+pub static DOUBTFUL_RECORD_WORDS: WordList = WordList(&["audit", "findings", "history", "news", "plan", "report", "review", "spike", "todo"]);
 /// They leave a title's meaning to its other words.
 pub static TITLE_FILLERS: WordList = WordList(&[
     "guide", "guides", "notes", "log", "list", "doc", "draft", "final", "old", "en", "zh", "cn", "ja", "ko",

@@ -7,6 +7,7 @@ pub mod duplicates;
 pub mod environment;
 pub mod hosts;
 pub mod lookup;
+pub mod made_files;
 pub mod program;
 pub mod read;
 pub mod status;

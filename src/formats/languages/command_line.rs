@@ -31,17 +31,6 @@ const BEFORE_A_SUBCOMMAND: [&str; 17] = [
     "Use:", "commandName:", "command:", "setName(", "Command(name:", "alias(", "alias =", "aliases=[", "aliases: [",
     "Aliases: []string{",
 ];
-/// Code with one of these declares its flags, so that it refuses any other.
-#[rustfmt::skip]
-pub const STRICT_PARSERS: [&str; 9] = [
-    "ArgumentParser", "InputOption", "OptionParser", "argparse", "clap", "cobra", "commander", "typer", "yargs",
-];
-/// With one of these, such a parser passes on what it does not know.
-#[rustfmt::skip]
-pub const PASSING_ON: [&str; 11] = [
-    "DisableFlagParsing", "REMAINDER", "SetInterspersed", "UnknownFlags", "allowUnknownOption", "allow_hyphen_values",
-    "captureForPassthrough", "ignore_unknown_options", "parse_known_args", "passThroughOptions", "trailing_var_arg",
-];
 /// The name of a function or a type may end in one of these, which the subcommand then lacks.
 pub const SUBCOMMAND_ENDINGS: [&str; 3] = ["cmd", "command", "group"];
 /// An attribute with its arguments is seldom longer.

@@ -12,7 +12,8 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 pub use self::places::{
-    holds_work_items, is_archived, is_for_contributors, is_foreign, is_in_a_guide, is_readme, is_template_for,
+    holds_work_items, is_a_procedure, is_archived, is_for_contributors, is_foreign, is_in_a_guide, is_memory_file,
+    is_readme, is_template_for,
 };
 pub use self::published::{plugin_directory, skill_directory};
 use self::records::{RecordSign, RecordSigns};
@@ -141,7 +142,7 @@ impl<'a> Classifier<'a> {
         repo_path::extension(&doc.path) == Some("md")
             && doc.markdown.front_matter.is_none()
             && !places::is_a_template(&doc.path)
-            && skill_directory(self.checked, &doc.path).is_none_or(str::is_empty)
+            && skill_directory(self.checked, &doc.path).is_none_or(|skill| skill.is_empty() || skill == doc.directory())
             && !self.sites().may_render(&doc.path)
             && *doc.derived(|doc| SiteSyntax::of(&doc.markdown, doc.source())) == SiteSyntax::None
     }

@@ -24,6 +24,13 @@ pub fn is_agent_doc(path: &str) -> bool {
     is_memory_file(path) || repo_path::file_name(path) == "SKILL.md" || hosts::is_in_an_agents_folder(path)
 }
 
+/// A skill, a command or a subagent: it gives the steps of one job, and does not describe the repository.
+pub fn is_a_procedure(path: &str) -> bool {
+    let is_for_procedures = |folder: &str| matches!(folder, "agents" | "commands" | "prompts" | "skills" | "workflows");
+    repo_path::file_name(path) == "SKILL.md"
+        || (hosts::is_in_an_agents_folder(path) && repo_path::parent(path).split('/').any(is_for_procedures))
+}
+
 pub fn is_readme(path: &str) -> bool {
     repo_path::file_name(path).get(..6).is_some_and(|start| start.eq_ignore_ascii_case("readme"))
 }

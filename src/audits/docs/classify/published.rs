@@ -3,6 +3,7 @@
 use super::places;
 use crate::audits::docs::vocabulary;
 use crate::base::repo_path;
+use crate::formats::languages::manifest_names;
 use crate::snapshot::Snapshot;
 
 /// What agents load from a plugin.
@@ -38,6 +39,9 @@ pub fn plugin_directory<'p>(snapshot: &Snapshot, doc_path: &'p str) -> Option<&'
 
 /// The folder that travels with a doc of such a kind.
 pub fn folder_of<'p>(snapshot: &Snapshot, doc_path: &'p str) -> Option<&'p str> {
+    if is_a_rule_file_out_of_place(snapshot, doc_path) {
+        return Some(repo_path::parent(doc_path));
+    }
     if is_in_a_tool_folder(doc_path) {
         return None;
     }
@@ -59,6 +63,13 @@ pub fn folder_of<'p>(snapshot: &Snapshot, doc_path: &'p str) -> Option<&'p str> 
         places::is_in(doc_path, &vocabulary::PROMPT_DIRECTORIES) && !places::is_memory_file(doc_path);
     let is_a_prompt = is_named_as_a_prompt || is_among_prompts;
     if is_a_prompt || places::is_in_a_scaffold(doc_path) { Some(repo_path::parent(doc_path)) } else { None }
+}
+
+/// An editor reads `.cursorrules` and its kin only at the root of the project that it has open.
+fn is_a_rule_file_out_of_place(snapshot: &Snapshot, doc_path: &str) -> bool {
+    let folder = repo_path::parent(doc_path);
+    let is_a_project = || manifest_names().any(|name| snapshot.entry(&repo_path::child(folder, name)).is_some());
+    doc_path.ends_with("rules") && !folder.is_empty() && !is_a_project()
 }
 
 /// Below `.claude/`, `.agents/` and the like. A hidden folder inside `skills/` only sorts them.

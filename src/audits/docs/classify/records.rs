@@ -196,7 +196,11 @@ pub fn sign_of_title(title: &str) -> Option<RecordSign> {
     let is_a_numbered_proposal = matches!(written[..], [kind, number, _, ..] if is_in_capitals(kind) && kind.ends_with('P') && is_a_number(number));
     let is_a_report = has_pair(|pair| pair[1] == "summary")
         || matches!(&lower[..], [_, .., last] if vocabulary::REPORT_ENDINGS.contains(last));
-    let is_a_step_of_work = has_pair(|pair| vocabulary::NUMBERED_WORK.contains(&pair[0]) && is_a_number(&pair[1]));
+    let is_a_step_of_work = has_pair(|pair| vocabulary::NUMBERED_WORK.contains(&pair[0]) && is_a_number(&pair[1]))
+        || lower.iter().any(|word| {
+            vocabulary::NUMBERED_WORK.contains(word.trim_end_matches(char::is_numeric))
+                && word.ends_with(char::is_numeric)
+        });
     if is_a_numbered_proposal || is_a_step_of_work || is_a_report {
         return Some(RecordSign::Weak(&RECORD_NAME));
     }

@@ -43,6 +43,7 @@ pub fn path_in(word: &str) -> Option<&str> {
 /// It stands for a name that the reader is to supply.
 pub fn is_placeholder(path: &str) -> bool {
     path.contains("path/to")
+        || path.contains("X.Y")
         || path.contains(['{', '}'])
         || words(path).iter().any(|word| vocabulary::PLACEHOLDER_WORDS.contains(word))
 }

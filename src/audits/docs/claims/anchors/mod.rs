@@ -51,6 +51,8 @@ static NO_TARGET: Reason = Reason::new("no-target", "the link does not lead exac
 static OTHER_SLUG: Reason =
     Reason::new("other-slug", "a heading has the same letters, and the site's generator may make this slug of it");
 static HAS_INCLUDES: Reason = Reason::new("has-includes", "its page includes other content, which may have any id");
+static AROUND_A_PICTURE: Reason =
+    Reason::new("around-a-picture", "it has never led anywhere, and only keeps a click on a picture on the page");
 static NOT_A_HEADING: Reason =
     Reason::new("not-a-heading", "the fragment is a route or a search, or its file has no headings");
 
@@ -156,6 +158,9 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
             return Decision::Silent(&OTHER_SLUG);
         }
         let removal = self.describe_removal(unresolved.evidence.life, unresolved.claim, missing, style);
+        if removal.is_none() && is_around_a_picture(doc, unresolved.claim) {
+            return Decision::Silent(&AROUND_A_PICTURE);
+        }
         let has_only_its_own_ids =
             fragments.syntax < SiteSyntax::Components && !site.has_global_labels() && !site.is_a_partial(&doc.path);
         if removal.is_none() && !is_exact && !(is_on_its_site && has_only_its_own_ids) {
@@ -317,4 +322,11 @@ fn written_fragment<'d>(doc: &'d Doc, link: &Reference) -> &'d str {
 /// Other renderers make other slugs of the same letters, and a reader finds the heading anyway.
 fn letters(name: &str) -> String {
     name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// As in `<a href="#badge"><img …></a>` and `[![…](…)](#badge)`, with no file before the fragment.
+fn is_around_a_picture(doc: &Doc, link: &Reference) -> bool {
+    let (before, after) = (&doc.source()[..link.subject.start], &doc.source()[link.subject.end..]);
+    let after_the_tag = after.strip_prefix("\">").unwrap_or_default().trim_start();
+    link.path.is_empty() && (before.ends_with(")](") || after_the_tag.starts_with("<img"))
 }

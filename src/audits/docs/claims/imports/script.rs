@@ -8,8 +8,9 @@ use crate::base::repo_path;
 use crate::formats::json;
 use crate::formats::languages::place::QUOTES;
 
-const SOURCE_ENDINGS: [&str; 9] =
-    [".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", "/index.ts", "/index.tsx", "/index.js"];
+/// A declaration file comes before the script beside it, since only it has the types.
+const SOURCE_ENDINGS: [&str; 10] =
+    [".ts", ".tsx", ".mts", ".d.ts", ".js", ".jsx", ".mjs", "/index.ts", "/index.tsx", "/index.js"];
 const BUILT_ENDINGS: [&str; 9] = [".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"];
 /// A build writes into these, from `src` or from the package's own folder.
 const BUILD_FOLDERS: [&str; 7] = ["build", "cjs", "dist", "esm", "lib", "out", "types"];

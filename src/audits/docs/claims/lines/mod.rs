@@ -30,6 +30,7 @@ use crate::base::wording::counted;
 use crate::cache::{Cache, digest};
 use crate::finding::{CitedTarget, Edit, Finding, Fix, Reason, Rule, Safety, Severity};
 use crate::formats::Span;
+use crate::formats::languages::words::names;
 use crate::formats::parts::FilePart;
 use crate::git;
 use crate::snapshot::{Base, Entry, Unreadable};
@@ -42,7 +43,8 @@ pub static STALE_LINE: Rule = Rule {
 Reads `file:12`, `file:12-20` and links that end in `#L12`, and follows the line that the number meant when it was written. A line that \
 was edited where it stands still holds.
 
-Write the new number, or cite a name, which does not move. The fix is safe when the line's text occurs once in the file, then and now.",
+Write the new number, or cite a name, which does not move. The fix is safe when the line's text occurs once in the file, then and now, \
+and the doc names what the line defines.",
     example: "The limit is at `src/a.py:2`.    (after thirty lines were added above it)",
     ..Rule::DEFAULTS
 };
@@ -58,6 +60,8 @@ static DEAD_FRAGMENT: Reason =
 const CITED_FILES_CACHE: &str = "cited-files.cache";
 /// How much of a line a message quotes.
 const QUOTED_BYTES: usize = 60;
+/// A shorter one is as likely to be a keyword, or plain English.
+const SHORTEST_TELLING_NAME: usize = 4;
 
 pub struct LineNumbers<'a> {
     view: View<'a>,
@@ -220,7 +224,9 @@ impl<'a> LineNumbers<'a> {
         };
         let new_first = (now + first).saturating_sub(line).max(1);
         is_not_renumbered_already(unresolved, new_first)?;
-        let is_certain = matches!(fate, LineFate::Unique(_)) && !self.was_cited_before(citation.subject(doc), &written);
+        let is_certain = matches!(fate, LineFate::Unique(_))
+            && names_the_line(doc, citation, &versions.old, line)
+            && !self.was_cited_before(citation.subject(doc), &written);
         let fix = renumber(doc, citation, &versions, new_first, if is_certain { Safety::Safe } else { Safety::Unsafe });
         let finding = finding(format!("{meant}, which is now line {}", now + 1)).with_label(format!("now {new_first}"));
         let successor = CitedLine { number: new_first, ..unresolved.problem.clone() };
@@ -262,6 +268,18 @@ impl<'a> LineNumbers<'a> {
         let file = if was_there { file.clone() } else { unresolved.evidence.referent_at(moment)?.file };
         past.read_at(moment.commit, &file).ok().map(Text::decode)
     }
+}
+
+/// Numbers are often off as they are written, and moving one would then keep it wrong. This is the sign that it was
+/// right: the doc's line has a name that the cited line is the first in its file to have, as a definition is.
+fn names_the_line(doc: &Doc, citation: &LineCitation, lines: &[&str], cited: usize) -> bool {
+    let (around, subject) = (LineNumbers::life_span(doc, citation), &citation.reference.subject);
+    let wording = [around.start..subject.start, subject.end..around.end].map(|part| doc.at(&part));
+    let has = |text: &str, name: &str| names(text).any(|word| word.eq_ignore_ascii_case(name));
+    let is_code = |line: &&&str| !line.trim_start().starts_with(['/', '#', '*']);
+    let is_new_there = |name: &&str| !lines[..cited].iter().filter(is_code).any(|line| has(line, name));
+    let mut in_line = names(lines[cited]).filter(|name| name.len() >= SHORTEST_TELLING_NAME);
+    is_code(&&lines[cited]) && in_line.any(|name| wording.iter().any(|text| has(text, name)) && is_new_there(&name))
 }
 
 /// A heading such as "Examples" may well introduce real places, and "e.g." in the sentence does not.

@@ -18,10 +18,10 @@ use super::last_held::{HeldUntil, LastHeld};
 use super::{
     Affected, Claim, ClaimKind, Decision, NEGATED, READERS_OWN, Resolution, ResolutionOf, Silence, UNPROVEN, Unresolved,
 };
-use crate::audits::docs::Doc;
 use crate::audits::docs::life::Moment;
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
+use crate::audits::docs::{Doc, classify};
 use crate::base::repo_path;
 use crate::finding::{CitedTarget, Finding, Fix, Reason, Rule, Safety, Severity};
 use crate::formats::Span;
@@ -220,6 +220,11 @@ impl<'a> FolderLists<'a> {
         }
         let published = self.view.classifier.published_folder(&doc.path);
         if published.is_some_and(|own| !unlisted.folders.0.iter().all(|folder| repo_path::is_within(folder, own))) {
+            return Err(&READERS_OWN);
+        }
+        // A project often has the hidden folder that its tool keeps in every user's project.
+        let is_a_tools_folder = unlisted.folders.0.iter().any(|folder| folder.starts_with('.'));
+        if is_a_tools_folder && !classify::is_memory_file(&doc.path) && !classify::is_readme(&doc.path) {
             return Err(&READERS_OWN);
         }
         let held = self.last_held(unresolved).ok_or(&NEVER_COMPLETE)?;

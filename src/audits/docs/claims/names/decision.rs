@@ -17,7 +17,6 @@ use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, vocabulary};
 use crate::base::repo_path;
 use crate::finding::{Finding, Fix, Reason, Rule, Safety, Severity};
-use crate::formats::languages::command_line::{PASSING_ON, STRICT_PARSERS};
 use crate::formats::languages::declaring::Declaration;
 use crate::formats::languages::literals::{GivenLiteral, LiteralForm, number};
 use crate::formats::languages::words::{count_parts, is_capitalised, is_upper_snake, parts, spellings};
@@ -88,7 +87,6 @@ impl FailedName<'_, '_> {
             (NameQuestion::Default { key, value }, _) => self.stale_default(key, value),
             (NameQuestion::Name(name), Some(proof)) => self.dead_name(name, proof, own),
             (NameQuestion::Flag(name) | NameQuestion::Subcommand(name), Some(proof)) => self.dead_flag(name, proof),
-            (NameQuestion::Flag(name), None) => self.never_registered(name),
             _ => Err(&NEVER_IN_THE_SOURCE),
         }
     }
@@ -160,24 +158,6 @@ impl FailedName<'_, '_> {
         let finding = self.gone(&DEAD_FLAG, "is no longer registered", name, proof, &departure)?;
         let is_certain = proof.time == ProofTime::InItsLife && self.claim.program().is_some();
         Ok(self.blocking_if(is_certain, finding.with_label("not on the command line")))
-    }
-
-    /// A word that is no subcommand may be an argument, but a strict parser takes no flag whose name the source lacks.
-    fn never_registered(&self, name: &str) -> Result<Finding, Silence> {
-        let program = self.claim.program().ok_or(&NEVER_IN_THE_SOURCE)?;
-        let has_any =
-            |marks: &[&str]| marks.iter().any(|it| self.search.is_settled(&NameQuestion::Name((*it).to_owned())));
-        let is_written_somehow = self.search.is_settled(&NameQuestion::spelled(name.trim_start_matches("no-")));
-        if is_written_somehow || !has_any(&STRICT_PARSERS) || has_any(&PASSING_ON) {
-            return Err(&NEVER_IN_THE_SOURCE);
-        }
-        let (doc, span) = (self.doc, &self.claim.span);
-        let message = format!("`{program}` does not take `{}`: the source has no such name", doc.at(span));
-        let finding = Finding::new(&DEAD_FLAG, doc.location(span), doc.at(span), message);
-        Ok(finding
-            .with_severity(Severity::Medium)
-            .with_label("not on the command line")
-            .with_help("correct the command"))
     }
 
     /// `name` is the end of the claim's text.

@@ -121,7 +121,7 @@ impl<'a> ClaimKind<'a> for Names<'a> {
         find_proofs(&self.view.cx, self.cache(), &mut inquiries);
         let mut follow_ups = Vec::new();
         for (one, SourceInquiry { question, proof, .. }) in unresolved.iter().zip(inquiries) {
-            if proof.is_some() || one.claim.program().is_some() {
+            if proof.is_some() {
                 follow_ups.extend(question.follow_ups());
             }
             self.proofs.extend(proof.map(|proof| ((one.doc.path.clone(), one.index), proof)));

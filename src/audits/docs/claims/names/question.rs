@@ -6,7 +6,7 @@ use crate::audits::docs::source::files::{FileRole, SourceVersion, is_source};
 use crate::audits::docs::source::question::SourceQuestion;
 use crate::audits::docs::vocabulary;
 use crate::base::repo_path;
-use crate::formats::languages::command_line::{self, CommandLineUse, PASSING_ON, STRICT_PARSERS, SUBCOMMAND_ENDINGS};
+use crate::formats::languages::command_line::{self, CommandLineUse, SUBCOMMAND_ENDINGS};
 use crate::formats::languages::declaring::{Declaration, declaration_at};
 use crate::formats::languages::is_code;
 use crate::formats::languages::literals::{GivenLiteral, literal_for};
@@ -62,11 +62,9 @@ impl NameQuestion {
                 let others = [Self::spelled(name)].into_iter().chain(Self::without_a_verb(name));
                 others.chain(Self::splits(name).into_iter().flatten()).collect()
             }
-            Self::Flag(name) => {
-                let marks = STRICT_PARSERS.iter().chain(&PASSING_ON).map(|mark| Self::Name((*mark).to_owned()));
-                marks.chain([Self::spelled(name.trim_start_matches("no-"))]).collect()
+            Self::Flag(_) | Self::Subcommand(_) | Self::Default { .. } | Self::Spelled(_) | Self::Prefix(_) => {
+                Vec::new()
             }
-            Self::Subcommand(_) | Self::Default { .. } | Self::Spelled(_) | Self::Prefix(_) => Vec::new(),
         }
     }
 
@@ -263,6 +261,10 @@ fn subcommand_spellings(name: &str) -> Vec<String> {
 }
 
 fn subcommand_in(file: &SourceVersion, name: &str) -> Option<CommandLineUse> {
+    // A program may take its aliases from settings that it ships with.
+    if !is_code(&file.path) && file.has("aliases") && file.places_of(name).any(|place| is_a_key(&place)) {
+        return Some(CommandLineUse::Possible);
+    }
     if !file.may_read_a_command_line() {
         return None;
     }
@@ -287,14 +289,15 @@ fn key_spellings(key: &str) -> Vec<String> {
 }
 
 fn literals_in(file: &SourceVersion, key: &str) -> Option<NameAnswer> {
-    if file.role != FileRole::Product || (key.starts_with("--") && !file.may_read_a_command_line()) {
+    let is_mere_data = repo_path::extension(&file.path) == Some("json") && !holds_settings(&file.path);
+    if file.role != FileRole::Product || is_mere_data || (key.starts_with("--") && !file.may_read_a_command_line()) {
         return None;
     }
     // Rust keeps a file's tests at its end.
     let code = file.source().split("\n#[cfg(test)]").next().unwrap_or_default();
     let forms = key_spellings(key);
     let places = forms.iter().flat_map(|form| WordPlace::find_all(code, form));
-    let places = places.filter(|place| !place.is_hyphenated() && !file.is_a_comment(place));
+    let places = places.filter(|place| !place.is_hyphenated() && !file.is_a_comment(place) && !is_printed(place));
     // A flag's name without its dashes is a common word, which counts only where it is registered.
     let is_the_key = |place: &WordPlace| {
         !key.starts_with("--")
@@ -306,4 +309,10 @@ fn literals_in(file: &SourceVersion, key: &str) -> Option<NameAnswer> {
     literals.sort_unstable();
     literals.dedup();
     if literals.is_empty() { None } else { Some(NameAnswer::Literals(literals)) }
+}
+
+/// What stands in for a missing value in a message, such as "not set", is no default.
+fn is_printed(place: &WordPlace) -> bool {
+    let mut words = names(place.before).take(2).map(str::to_lowercase);
+    words.any(|word| matches!(word.as_str(), "console" | "echo" | "log" | "logger" | "print" | "println" | "puts"))
 }

@@ -21,8 +21,7 @@ pub static DEAD_FLAG: Rule = Rule {
     explanation: "The source registered it while the doc showed it, in a form of clap, cobra, argparse, click, typer, \
         commander, yargs or Swift's ArgumentParser, and no code that reads a command line has it now.\n\n\
         It is high after the program's name, in agent docs, READMEs and docs for contributors. It is `medium` in other \
-        docs, for a flag that stands alone, for one that had gone before the doc showed it, and for a flag whose name the source \
-        lacks in every spelling.\n\n\
+        docs, for a flag that stands alone, and for one that had gone before the doc showed it.\n\n\
         Update the doc. Where another name took its place, `trueup fix --unsafe` writes that.",
     example: "A README shows `kiln fire --slow-cool`, and a commit renames the flag to `--anneal`.",
     ..Rule::DEFAULTS

@@ -152,7 +152,12 @@ impl UnmatchedPath<'_, '_> {
         let is_in_own_folder = repo_path::is_within(path, folder) && (!folder.is_empty() || !shape::is_stock(written));
         // An example may make up `src/auth.ts` and meet ours by chance, but hardly a longer path.
         let directories_needed = if self.mention == Mention::Asserted { 1 } else { 2 };
-        let is_particular = !shape::is_stock(written)
+        // Any project has a `build.gradle`, but only this one has it in a folder of this name.
+        let is_in_a_named_folder = written.split_once('/').is_some_and(|(top, _)| {
+            let is_usual = vocabulary::SOURCE_DIRECTORIES.contains(top) || vocabulary::DOCS_DIRECTORIES.contains(top);
+            !is_usual && !shape::is_common(top) && !shape::is_made_up(written) && shape::has_known_extension(written)
+        });
+        let is_particular = (is_in_a_named_folder || !shape::is_stock(written))
             && !self.reference.is_glob()
             && written.matches('/').count() >= directories_needed;
         if is_in_own_folder || is_particular || self.reference.variable.is_some() { Ok(()) } else { Err(&READERS_OWN) }

@@ -6,7 +6,7 @@ use super::removal::{self, Fate};
 use super::unmatched::UnmatchedPath;
 use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, Decision, NEGATED, READERS_OWN, Silence, UNPROVEN};
 use crate::audits::docs::mention::Mention;
-use crate::audits::docs::references::{PathForm, PathVariable, shape};
+use crate::audits::docs::references::{PathForm, PathVariable, Reference, shape};
 use crate::audits::docs::resolver::{Closeness, PathMatch, Reading, is_a_route};
 use crate::audits::docs::{classify, vocabulary};
 use crate::base::repo_path;
@@ -23,6 +23,16 @@ static CAPITALISED: Reason = Reason::new("capitalised", "only its first letter d
 static A_VARIABLE: Reason =
     Reason::new("variable", "it starts with a word in capitals, which stands for some directory");
 static A_PACKAGE: Reason = Reason::new("package", "it names a package that the repository depends on");
+static MADE_BY_A_SCRIPT: Reason =
+    Reason::new("made-by-a-script", "a script, a task or a workflow of this repository copies or writes it");
+static PART_OF_A_PROCEDURE: Reason = Reason::new(
+    "part-of-a-procedure",
+    "it was never here, and a skill or a command names such files as it makes them or may meet them",
+);
+static ONE_OF_SEVERAL_KINDS: Reason = Reason::new(
+    "one-of-several-kinds",
+    "it is one of several globs for kinds of file, which a rule lists whether or not there are any yet",
+);
 static WORKS_FROM_THE_ORIGINAL: Reason =
     Reason::new("works-from-the-original", "this doc is an exact copy of another, from whose folder the link works");
 
@@ -40,7 +50,16 @@ impl UnmatchedPath<'_, '_> {
                 self.without_proof(tried, other_case.as_ref(), *is_claim)
             }
         };
-        dead.map(|dead| self.finding(dead)).into()
+        dead.and_then(|dead| self.is_not_made_by_a_script(dead)).map(|dead| self.finding(dead)).into()
+    }
+
+    fn is_not_made_by_a_script(&self, dead: DeadPath) -> Result<DeadPath, Silence> {
+        let place = match &dead {
+            DeadPath::Proven(meaning) => &meaning.referent.reading,
+            DeadPath::GoneBeforeWritten { place, .. } | DeadPath::Unfounded { place, .. } => place,
+            DeadPath::WrongCase { .. } => return Ok(dead),
+        };
+        if self.view.made_files.contains(&place.path) { Err(&MADE_BY_A_SCRIPT) } else { Ok(dead) }
     }
 
     /// `Ok(None)` if it may be a claim, but nothing proves it false.
@@ -159,6 +178,8 @@ impl UnmatchedPath<'_, '_> {
             }
         }
         let Some((place, fate)) = earlier_file else {
+            self.is_not_part_of_a_procedure(likeliest)?;
+            self.is_not_one_of_several_kinds()?;
             return Ok(DeadPath::Unfounded { place: likeliest.clone(), other_case: other_case.cloned() });
         };
         if let Some(successor) = fate.successor()
@@ -167,6 +188,33 @@ impl UnmatchedPath<'_, '_> {
             self.does_not_name_the_successor(&place.path, successor)?;
         }
         Ok(DeadPath::GoneBeforeWritten { place, fate })
+    }
+
+    /// A procedure draws the layouts that it builds, and names the state that tools keep in hidden folders and the
+    /// manifests that any project may have. It does depend on its own files, and on the scripts that it runs.
+    fn is_not_part_of_a_procedure(&self, place: &Reading) -> Result<(), Silence> {
+        let is_relied_on = self.has_exact_meaning()
+            || self.reference.variable.is_some()
+            || matches!(self.reference.form, PathForm::Program | PathForm::Scope);
+        if is_relied_on || !classify::is_a_procedure(&self.doc.path) {
+            return Ok(());
+        }
+        let is_a_tools_state = place.path.starts_with('.') && !repo_path::is_within(&place.path, self.doc.directory());
+        if self.reference.is_in_a_tree() || shape::is_bare(self.suffix()) || is_a_tools_state {
+            return Err(&PART_OF_A_PROCEDURE);
+        }
+        Ok(())
+    }
+
+    fn is_not_one_of_several_kinds(&self) -> Result<(), Silence> {
+        let is_a_kind = |glob: &Reference| {
+            let name = glob.path.trim_start_matches("**/");
+            glob.form == PathForm::Scope && name.starts_with("*.") && !name.contains('/')
+        };
+        if is_a_kind(self.reference) && self.references.iter().filter(|other| is_a_kind(other)).count() > 1 {
+            return Err(&ONE_OF_SEVERAL_KINDS);
+        }
+        Ok(())
     }
 
     /// In the docs at the top of a repository, `/` is unlikely to be any site's root.

@@ -86,7 +86,9 @@ impl UnmatchedPath<'_, '_> {
         let is_among_files =
             self.found.tried().iter().any(|reading| has_its_folder(&reading.path) && !is_outside(&reading.path));
         let is_at_the_root = self.reference.path.rfind('/') == Some(0) && !is_markdown(name);
+        let may_be_a_feed = matches!(repo_path::extension(name), Some("atom" | "json" | "rss" | "xml"));
         is_at_the_root
+            || (site.generates_pages() && may_be_a_feed)
             || (site.generates_pages() && !is_among_files)
             || (!is_among_files && !is_in_the_site && !is_markdown(name))
     }

@@ -40,5 +40,6 @@ pub static UNKNOWN: Generator = Generator {
 
 fn usual_routes(page: &SourcePage) -> Vec<String> {
     let plain = page.without_index(&INDEX_NAMES);
-    vec![plain.to_owned(), without_groups(&without_number_prefixes(plain)), page.stem.to_owned()]
+    let unnumbered = SourcePage { stem: &without_number_prefixes(page.stem), front_matter: None };
+    vec![plain.to_owned(), without_groups(unnumbered.without_index(&INDEX_NAMES)), page.stem.to_owned()]
 }

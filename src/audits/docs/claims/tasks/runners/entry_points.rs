@@ -10,12 +10,15 @@ use crate::audits::docs::claims::tasks::runner::{
 };
 use crate::audits::docs::claims::tasks::search::{INSTALLED_PROGRAM, NO_MANIFEST};
 use crate::audits::docs::edits;
-use crate::formats::manifests::{Manifest, ManifestFormat, pyproject_toml};
+use crate::formats::manifests::{Manifest, ManifestFormat, cargo_toml, package_json, pyproject_toml};
 use crate::formats::shell::Word;
 use crate::snapshot::Change;
 
 /// Their `run` starts a program of the project's own environment.
 const LAUNCHERS: [&str; 5] = ["pdm", "pipenv", "poetry", "rye", "uv"];
+
+/// A program that leaves one of these may go on in another, as when it is rewritten in another language.
+static WITH_PROGRAMS: [&ManifestFormat; 3] = [&pyproject_toml::FORMAT, &package_json::FORMAT, &cargo_toml::FORMAT];
 
 /// `first` is the command's first word, and `program` what it comes to run.
 pub(in super::super) fn read(first: &Word, program: &Word) -> Option<NamedTask> {
@@ -30,10 +33,12 @@ pub(in super::super) fn read(first: &Word, program: &Word) -> Option<NamedTask> 
 /// The names of the programs that a change takes away.
 pub fn lost_by(change: &Change) -> BTreeSet<String> {
     let mut lost = BTreeSet::new();
-    for file in change.files().iter().filter(|file| pyproject_toml::FORMAT.is_manifest(&file.path)) {
-        let [old, new] = edits::manifests(change, file, &pyproject_toml::FORMAT);
-        let kept: BTreeSet<_> = new.installed_names().collect();
-        lost.extend(old.installed_names().filter(|name| !kept.contains(name)).map(str::to_owned));
+    for format in WITH_PROGRAMS {
+        for file in change.files().iter().filter(|file| format.is_manifest(&file.path)) {
+            let [old, new] = edits::manifests(change, file, format);
+            let kept: BTreeSet<_> = new.installed_names().collect();
+            lost.extend(old.installed_names().filter(|name| !kept.contains(name)).map(str::to_owned));
+        }
     }
     lost
 }
@@ -59,8 +64,11 @@ impl TaskKind for EntryPoint {
             return Resolution::Unknown(&NO_MANIFEST);
         }
         let resolution = in_any_manifest(self, &request.name, doc_path, manifests);
-        let installs_it = |path: &&str| manifests.parsed(self.format(), path).dependencies.contains(&request.name);
-        if resolution.fails() && paths.iter().any(installs_it) {
+        let installs_it = |format: &&ManifestFormat| {
+            let has_it = |path: &&str| manifests.parsed(format, path).installed_names().any(|it| it == request.name);
+            manifests.paths(format).iter().any(has_it)
+        };
+        if resolution.fails() && WITH_PROGRAMS.iter().any(installs_it) {
             return Resolution::Unknown(&INSTALLED_PROGRAM);
         }
         resolution
