@@ -256,14 +256,15 @@ pub static ARCHIVE_DIRECTORIES: WordList = WordList(&[
     "archive", "archived", "archives", "attic", "deprecated", "obsolete",
 ]);
 pub static RECORD_DIRECTORIES: WordList = WordList(&[
-    "adr", "adrs", "backlog", "blog", "bug-reports", "changelog", "changelog.d", "changelogs", "changeset",
+    "adr", "adrs", "backlog", "blog", "blogs", "bug-reports", "changelog", "changelog.d", "changelogs", "changeset",
     "changesets", "decision-records", "decisions", "epics", "plan", "planning", "plans", "postmortems", "posts", "prds",
     "proposals", "release-notes", "releases", "retrospectives", "rfc", "rfcs", "roadmap", "versioned-docs",
 ]);
 /// They hold records, or else the docs of a feature of that name.
 pub static DOUBTFUL_RECORD_DIRECTORIES: WordList = WordList(&[
     "audits", "changes", "completed", "design", "design-docs", "designs", "fixes", "history", "ideas", "incidents",
-    "investigations", "issues", "reports", "research", "sessions", "stories", "tasks", "tracks", "versions",
+    "investigations", "issues", "reports", "research", "scratch", "sessions", "specification", "specifications",
+    "stories", "tasks", "tracks", "versions",
 ]);
 pub static DOCS_DIRECTORIES: WordList = WordList(&[
     "content", "doc", "docs", "documentation", "pages", "site", "website", "wiki", "www",

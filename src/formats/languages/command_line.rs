@@ -12,6 +12,8 @@ const LIBRARY_MARKS: [&str; 24] = [
     "argparse", "add_argument", "add_parser", "click.", "typer", "cyclopts", "commander", "yargs", "parseArgs",
     "argv", "ArgumentParser", "OptionParser", "Command",
 ];
+/// How a file names each library whose forms are known.
+const LIBRARIES: [&str; 8] = ["ArgumentParser", "argparse", "clap", "click", "cobra", "commander", "typer", "yargs"];
 /// Shortly before `"--name"`, they register it.
 #[rustfmt::skip]
 const BEFORE_A_DASHED_FLAG: [&str; 8] = [
@@ -46,6 +48,11 @@ pub enum CommandLineUse {
 pub fn may_read_a_command_line(path: &str, source: &str) -> bool {
     let is_named_so = |word: &str| matches!(word, "args" | "bin" | "cli" | "cmd" | "command" | "commands" | "main");
     path.split(['/', '.', '_', '-']).any(is_named_so) || LIBRARY_MARKS.iter().any(|mark| source.contains(mark))
+}
+
+/// Whether an edit takes a file off its library. Its commands may then live on in forms that are not known here.
+pub fn leaves_its_library(before: &str, after: &str) -> bool {
+    LIBRARIES.iter().any(|library| before.contains(library) && !after.contains(library))
 }
 
 /// `place` is that of `--name`.
@@ -98,7 +105,9 @@ pub fn subcommand_at(place: &WordPlace) -> Option<CommandLineUse> {
         Some("def") if place.lines_above().take(ATTRIBUTE_LINES).any(is_a_command_decorator) => {
             Some(CommandLineUse::Certain)
         }
-        Some("class" | "def" | "struct") => Some(CommandLineUse::Possible),
+        Some("class" | "def" | "struct" | "type") => Some(CommandLineUse::Possible),
+        // As in kong's ``Fire FireOptions `cmd:""` ``.
+        None if place.starts_its_line() && place.after.contains("cmd:\"") => Some(CommandLineUse::Possible),
         None if place.starts_its_line() && is_in_an_enum_of_subcommands(place) => Some(CommandLineUse::Certain),
         None if place.starts_its_line() && is_a_variant_or_a_key(place) => Some(CommandLineUse::Possible),
         Some(_) | None => None,

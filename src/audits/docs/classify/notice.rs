@@ -26,7 +26,7 @@ pub fn in_doc(doc: &Doc, is_in_a_site: impl Fn() -> bool) -> Option<&'static Rea
     let length = blocks.iter().take(TOP_BLOCKS).skip(1).take_while(|block| !starts_a_section(block)).count() + 1;
     let top = blocks.iter().take(length).filter(|block| !matches!(block.kind, BlockKind::Code { .. }));
     let texts: Vec<_> = top.map(|block| doc.at(&block.span)).collect();
-    if texts.iter().any(|text| says_it_is_out_of_date(text)) {
+    if texts.iter().any(|text| says_it_is_out_of_date(text)) || opens_with_a_warning_of_age(doc) {
         return Some(&OUT_OF_DATE);
     }
     let has_a_record_label = texts.iter().flat_map(|text| text.lines()).any(is_a_record_label);
@@ -36,7 +36,7 @@ pub fn in_doc(doc: &Doc, is_in_a_site: impl Fn() -> bool) -> Option<&'static Rea
     if !places::is_readme(&doc.path) && (has_a_record_label || is_titled_as_a_record(doc) || is_dated_note()) {
         return Some(&RECORD_HEADER);
     }
-    if !places::is_readme(&doc.path) && has_sections_of_a_working_paper(doc) {
+    if !places::is_readme(&doc.path) && (has_sections_of_a_working_paper(doc) || is_a_log_of_versions(doc)) {
         return Some(&RECORD_SECTIONS);
     }
     None
@@ -46,6 +46,27 @@ fn has_sections_of_a_working_paper(doc: &Doc) -> bool {
     let titles: Vec<_> = doc.markdown.blocks.iter().filter_map(Block::title).map(str::to_lowercase).collect();
     let is_there = |heading: &&str| titles.iter().any(|title| title.contains(heading));
     vocabulary::WORKING_PAPER_HEADINGS.iter().filter(is_there).count() >= 2
+}
+
+/// Most of its main sections are named for a version, whatever the file is called.
+fn is_a_log_of_versions(doc: &Doc) -> bool {
+    let is_main = |block: &&Block| matches!(block.kind, BlockKind::Heading { level: 2, .. });
+    let titles: Vec<_> = doc.markdown.blocks.iter().filter(is_main).filter_map(Block::title).collect();
+    let names_a_version = |title: &&&str| {
+        let first = title.trim_start_matches(['[', 'v']).split([' ', ']', '-']).next().unwrap_or_default();
+        first.split('.').filter(|part| part.parse::<u32>().is_ok()).count() == 3 && title.contains("20")
+    };
+    let versions = titles.iter().filter(names_a_version).count();
+    versions >= 3 && 2 * versions > titles.len()
+}
+
+/// An admonition before any text, such as `!!! warning "Kilns are deprecated"`, is about the whole page.
+fn opens_with_a_warning_of_age(doc: &Doc) -> bool {
+    let is_text = |block: &&Block| !matches!(block.kind, BlockKind::Heading { level: 1, .. });
+    let Some(first) = doc.markdown.blocks.iter().find(is_text) else { return false };
+    let text = sentence::head(doc.at(&first.span));
+    let is_an_admonition = ["!!! ", ":::", "[!"].iter().any(|mark| text.starts_with(mark));
+    is_an_admonition && !places::is_readme(&doc.path) && Words::new(text).first(8).has(&vocabulary::OUT_OF_DATE)
 }
 
 /// As in "This page is outdated" and "This README documents v1.x".

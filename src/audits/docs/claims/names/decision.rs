@@ -20,7 +20,7 @@ use crate::finding::{Finding, Fix, Reason, Rule, Safety, Severity};
 use crate::formats::languages::declaring::Declaration;
 use crate::formats::languages::literals::{GivenLiteral, LiteralForm, number};
 use crate::formats::languages::words::{count_parts, is_capitalised, is_upper_snake, parts, spellings};
-use crate::formats::languages::{Language, is_code};
+use crate::formats::languages::{Language, command_line, is_code};
 
 static NEVER_IN_THE_SOURCE: Reason = Reason::new(
     "never-in-the-source",
@@ -33,11 +33,15 @@ static MAY_BE_DERIVED: Reason =
     Reason::new("may-be-derived", "the source has it in another spelling, or has the parts to build it from");
 static ANOTHER_COMMAND: Reason =
     Reason::new("another-command", "the subcommand that went belonged to another command, so this may be an argument");
+static ANOTHER_LIBRARY: Reason = Reason::new(
+    "another-library",
+    "the file that registered it has left its library, and may register it in a form that is not known",
+);
 static NO_ONE_VALUE: Reason =
     Reason::new("no-one-value", "the source gives the name several literal values, or none that is of the same kind");
 
 /// Two numbers in one of these ratios may be one amount in two units.
-const UNIT_RATIOS: [f64; 7] = [60.0, 100.0, 1000.0, 1024.0, 3600.0, 60_000.0, 1_048_576.0];
+const UNIT_RATIOS: [f64; 8] = [60.0, 100.0, 1000.0, 1024.0, 3600.0, 60_000.0, 86_400.0, 1_048_576.0];
 
 /// A claim that the source does not bear out.
 pub struct FailedName<'c, 'a> {
@@ -145,6 +149,10 @@ impl FailedName<'_, '_> {
 
     fn dead_flag(&self, name: &str, proof: &SourceProof<NameAnswer>) -> Result<Finding, Silence> {
         let departure = Departure::of(&self.view.cx, &self.claim.question, proof);
+        let (before, after) = (departure.before.source(), departure.after.source());
+        if !after.is_empty() && command_line::leaves_its_library(before, after) {
+            return Err(&ANOTHER_LIBRARY);
+        }
         match (&self.claim.setting, &self.claim.question) {
             (Setting::Command { parent: Some(parent), .. }, NameQuestion::Subcommand(_)) => {
                 belongs_to(parent, &departure.before)?;
@@ -170,6 +178,7 @@ impl FailedName<'_, '_> {
         departure: &Departure,
     ) -> Result<Finding, Silence> {
         let (doc, span, path) = (self.doc, &self.claim.span, &proof.sighting.path);
+        audience::is_not_imported_anew(self.view, doc, span.start, departure.commit)?;
         if self.claim.setting == Setting::Prose {
             past_tense::was_not_reworded_with(self.view, doc, span, departure.commit)?;
         }

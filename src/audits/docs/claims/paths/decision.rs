@@ -82,7 +82,10 @@ impl UnmatchedPath<'_, '_> {
                 None => return Ok(None),
             },
         };
-        if self.is_still_true(&meaning) {
+        // The doc has moved, and from its new place the link leads to a file that may be made when needed.
+        let may_be_made_now =
+            matches!(self.found, PathMatch::Unknown(_)) && matches!(meaning.fate, Fate::Deleted { .. });
+        if may_be_made_now || self.is_still_true(&meaning) {
             return Ok(None);
         }
         self.was_meant(&meaning)?;
@@ -200,7 +203,9 @@ impl UnmatchedPath<'_, '_> {
             return Ok(());
         }
         let is_a_tools_state = place.path.starts_with('.') && !repo_path::is_within(&place.path, self.doc.directory());
-        if self.reference.is_in_a_tree() || shape::is_bare(self.suffix()) || is_a_tools_state {
+        let is_its_own_layout =
+            self.reference.is_in_a_tree() && repo_path::is_within(&place.path, self.doc.directory());
+        if is_its_own_layout || shape::is_bare(self.suffix()) || is_a_tools_state {
             return Err(&PART_OF_A_PROCEDURE);
         }
         Ok(())

@@ -8,12 +8,13 @@ use crate::audits::docs::claims::{READERS_OWN, Silence};
 use crate::audits::docs::classify::{self, Classifier};
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
+use crate::base::text::Text;
 use crate::finding::Reason;
 use crate::formats::languages::manifest_names;
 use crate::formats::languages::outline::Definition;
 use crate::formats::languages::place::WordPlace;
 use crate::formats::languages::signature::{self, Fit};
-use crate::formats::languages::words::{count_parts, is_compound};
+use crate::formats::languages::words::{count_parts, is_compound, words};
 use crate::formats::markdown::{BlockKind, InlineKind};
 use crate::git::ObjectId;
 use crate::snapshot::Located;
@@ -23,6 +24,11 @@ static NAMES_ITS_SUCCESSOR: Reason =
 
 static PACKAGE_LEFT: Reason =
     Reason::new("package-left", "its whole package has gone, and may live on in another repository");
+
+static IMPORTED_ANEW: Reason = Reason::new(
+    "imported-anew",
+    "the change that removed it also rewrote the sample's import of it, so it now comes from somewhere else",
+);
 
 /// Many projects have a `create_user`. Few share a name of this many words.
 pub const PARTS_OF_A_PARTICULAR_NAME: usize = 3;
@@ -58,6 +64,33 @@ pub fn did_not_leave_with_its_package(view: &View, doc: &Doc, commit: ObjectId, 
         manifest_names().any(|name| view.cx.past.had_path(commit, &repo_path::child(directory, name)))
     };
     if gone.any(was_a_package) { Err(&PACKAGE_LEFT) } else { Ok(()) }
+}
+
+/// Whoever removes code and at once changes what a sample imports has pointed that sample at the code's new home.
+///
+/// `offset` is where the doc has the name. `removal` is `None` for the change being checked.
+pub fn is_not_imported_anew(view: &View, doc: &Doc, offset: usize, removal: Option<ObjectId>) -> Result<(), Silence> {
+    let Some(block) = doc.block_at(offset).filter(|block| matches!(block.kind, BlockKind::Code { .. })) else {
+        return Ok(());
+    };
+    let past = view.cx.past;
+    let version = |commit: Option<ObjectId>| Some(Text::decode(past.read_at(commit?, &doc.path).ok()?));
+    let earlier = removal.map_or(past.bases().first().map(|base| base.commit), |commit| past.first_parent(commit));
+    let (Some(before), after) = (version(earlier), version(removal)) else { return Ok(()) };
+    let after = after.as_ref().map_or(doc.source(), Text::as_str);
+    // A call's arguments go with its function, so the whole line counts.
+    let line_start = doc.source()[..offset].rfind('\n').map_or(0, |end| end + 1);
+    let statement = doc.source()[line_start..].lines().next().unwrap_or_default();
+    let imports_a_name_of_it = |line: &&str| {
+        let is_an_import = ["from ", "import ", "use "].iter().any(|keyword| line.starts_with(keyword));
+        is_an_import && words(line).filter(|word| is_compound(word)).any(|word| words(statement).any(|it| it == word))
+    };
+    let mut imports = doc.at(&block.span).lines().map(str::trim).filter(imports_a_name_of_it);
+    if imports.any(|line| after.contains(line) && !before.as_str().contains(line)) {
+        Err(&IMPORTED_ANEW)
+    } else {
+        Ok(())
+    }
 }
 
 /// `offset` is where the doc has the old name.

@@ -1,11 +1,8 @@
 //! Mintlify.
 
-use std::collections::BTreeSet;
-
 use crate::audits::docs::sites::config_file::ConfigFile;
 use crate::audits::docs::sites::generator::{Generator, Layout, NavigationEntry};
 use crate::audits::docs::sites::redirects;
-use crate::base::repo_path;
 use crate::formats::slugs::SlugStyle;
 use crate::formats::yaml::Node;
 
@@ -24,10 +21,6 @@ fn layout(config: &ConfigFile) -> Option<Layout> {
     let mut other_routes = config.tree.get("redirects").map(redirects::sources_in).unwrap_or_default();
     // The root leads to the first page.
     other_routes.extend(["", "mcp", "llms.txt", "llms-full.txt"].map(str::to_owned));
-    // A folder may lead to the first of its own.
-    let listed = config.tree.find_all("pages").flat_map(Node::items).filter_map(Node::as_str);
-    let folders: BTreeSet<_> = listed.flat_map(|page| repo_path::ancestors(page.trim_start_matches('/'))).collect();
-    other_routes.extend(folders.into_iter().map(str::to_owned));
     if config.mentions(&["\"openapi\"", "\"asyncapi\"", "\"$ref\""]) {
         let folders = config.routes("directory").into_iter().chain(["api-reference".to_owned()]);
         other_routes.extend(folders.map(|folder| folder + "/*"));
