@@ -33,10 +33,6 @@ static MAY_BE_DERIVED: Reason =
     Reason::new("may-be-derived", "the source has it in another spelling, or has the parts to build it from");
 static ANOTHER_COMMAND: Reason =
     Reason::new("another-command", "the subcommand that went belonged to another command, so this may be an argument");
-static ANOTHER_LIBRARY: Reason = Reason::new(
-    "another-library",
-    "the file that registered it has left its library, and may register it in a form that is not known",
-);
 static NO_ONE_VALUE: Reason =
     Reason::new("no-one-value", "the source gives the name several literal values, or none that is of the same kind");
 
@@ -149,10 +145,6 @@ impl FailedName<'_, '_> {
 
     fn dead_flag(&self, name: &str, proof: &SourceProof<NameAnswer>) -> Result<Finding, Silence> {
         let departure = Departure::of(&self.view.cx, &self.claim.question, proof);
-        let (before, after) = (departure.before.source(), departure.after.source());
-        if !after.is_empty() && command_line::leaves_its_library(before, after) {
-            return Err(&ANOTHER_LIBRARY);
-        }
         match (&self.claim.setting, &self.claim.question) {
             (Setting::Command { parent: Some(parent), .. }, NameQuestion::Subcommand(_)) => {
                 belongs_to(parent, &departure.before)?;
@@ -164,7 +156,9 @@ impl FailedName<'_, '_> {
             self.is_asserted()?;
         }
         let finding = self.gone(&DEAD_FLAG, "is no longer registered", name, proof, &departure)?;
-        let is_certain = proof.time == ProofTime::InItsLife && self.claim.program().is_some();
+        let (before, after) = (departure.before.source(), departure.after.source());
+        let may_have_a_new_form = !after.is_empty() && command_line::leaves_its_library(before, after);
+        let is_certain = proof.time == ProofTime::InItsLife && self.claim.program().is_some() && !may_have_a_new_form;
         Ok(self.blocking_if(is_certain, finding.with_label("not on the command line")))
     }
 

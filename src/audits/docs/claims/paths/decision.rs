@@ -203,9 +203,12 @@ impl UnmatchedPath<'_, '_> {
             return Ok(());
         }
         let is_a_tools_state = place.path.starts_with('.') && !repo_path::is_within(&place.path, self.doc.directory());
-        let is_its_own_layout =
-            self.reference.is_in_a_tree() && repo_path::is_within(&place.path, self.doc.directory());
-        if is_its_own_layout || shape::is_bare(self.suffix()) || is_a_tools_state {
+        let is_drawn_or_bare = if self.reference.is_in_a_tree() {
+            repo_path::is_within(&place.path, self.doc.directory())
+        } else {
+            shape::is_bare(self.suffix())
+        };
+        if is_drawn_or_bare || is_a_tools_state {
             return Err(&PART_OF_A_PROCEDURE);
         }
         Ok(())

@@ -13,15 +13,11 @@ use crate::finding::Reason;
 use crate::finding::{Edit, Finding, Fix, Safety, Severity};
 use crate::formats::languages::cited::CitedAs;
 use crate::formats::languages::outline::Definition;
-use crate::formats::languages::signature::{self, Fit};
+use crate::formats::languages::signature;
 use crate::formats::languages::words::is_compound;
 use crate::formats::markdown::BlockKind;
 use crate::git;
 
-static ONLY_TYPES_DIFFER: Reason = Reason::new(
-    "only-types-differ",
-    "only a type differs, and a guide often spells out what the code has as an alias or a generic",
-);
 pub static WILDCARD_REEXPORT: Reason = Reason::new(
     "wildcard-reexport",
     "the file that defined it now re-exports all of another package, which may have it",
@@ -39,9 +35,6 @@ pub fn proven(
             None if is_the_same_elsewhere(&proof.earlier.definition, closest) => (&closest.definition, &closest.path),
             None => return Err(&NAMESAKE),
         };
-        if closest.fit >= Fit::Names && !audience::may_block(suspect.doc) {
-            return Err(&ONLY_TYPES_DIFFER);
-        }
         audience::does_not_give_the_live_signature(suspect, live)?;
         changed(suspect, proof, fate, live, path)
     } else if fate.may_reexport {
