@@ -8,6 +8,7 @@ from labels import Verdicts
 
 COMMITS_FOR_EACH_WRONG_BLOCK = 3000
 PERCENT_TRUE_OF_HIGH = 95
+PERCENT_TRUE_OF_MEDIUM = 85
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,8 @@ class Scores:
             misses.append(f"More than 1 commit in {COMMITS_FOR_EACH_WRONG_BLOCK:,} is blocked wrongly.")
         if self.high.good * 100 < self.high.labelled * PERCENT_TRUE_OF_HIGH:
             misses.append(f"Less than {PERCENT_TRUE_OF_HIGH / 100} of the high findings are true.")
+        if self.medium.good * 100 < self.medium.labelled * PERCENT_TRUE_OF_MEDIUM:
+            misses.append(f"Less than {PERCENT_TRUE_OF_MEDIUM / 100} of the medium findings are true.")
         if self.scan_fixes.bad or self.replay_fixes.bad:
             misses.append("A safe fix is wrong.")
         if self.high.unlabelled or self.blocking.unlabelled:
