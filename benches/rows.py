@@ -1,47 +1,19 @@
-"""What is measured, and the target for each."""
+"""The rows on generated repositories, and the target for each."""
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from generate import CITED, TRACK_DATE, Shape
 from measure import Contender, median_milliseconds
+from results import HOOK, Result, faster, milliseconds, our_hook, peer_hooks, within
 from workspace import NotMeasured, Repository, Workspace
 
 ABOUT_TEN = 12
-HOOK = ("git", "hook", "run", "pre-commit")
-GIT_DIFF = "`git diff --cached --name-only`"
 GIT_LOG = "`git log --no-renames --name-status`"
-REAL_REPOSITORIES = ("ruff", "workers-sdk")
-
-
-@dataclass(frozen=True)
-class Result:
-    work: str
-    trueup: str
-    against: str
-    outcome: str
-    target: str
-    met: bool
-
-
-def milliseconds(value: float) -> str:
-    return f"{value:.1f} ms" if value < 100 else f"{value:,.0f} ms"
-
-
-def faster(work: str, times: dict[str, float], peers: list[str], factor: int) -> Result:
-    ratio = min(times[peer] for peer in peers) / times["trueup"]
-    against = ", ".join(f"{peer} {milliseconds(times[peer])}" for peer in peers)
-    target = f"{factor}x faster" if factor > 1 else "faster"
-    return Result(work, milliseconds(times["trueup"]), against, f"{ratio:.2f}x faster", target, ratio >= factor)
-
-
-def within(work: str, times: dict[str, float], other: str, factor: float) -> Result:
-    ratio = times["trueup"] / times[other]
-    against = f"{other} {milliseconds(times[other])}"
-    return Result(work, milliseconds(times["trueup"]), against, f"{ratio:.2f}x", f"at most {factor}x", ratio <= factor)
+GIT_DIFF = "`git diff --cached --name-only`"
 
 
 def stage_edit(repository: Repository) -> None:
@@ -55,31 +27,33 @@ def stage_rename(repository: Repository) -> str:
     return renamed
 
 
+def merge_main_repeatedly(repository: Repository, count: int) -> Path:
+    """Makes a branch that merges each of main's last commits, then renames a cited file. Gives pre-push's input."""
+    repository.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    tip, *merged = repository.git("rev-list", "--reverse", f"-{count + 1}", "HEAD").split()
+    for commit in merged:
+        tip = repository.git("commit-tree", "-m", "Merge main", "-p", tip, "-p", commit, f"{commit}^{{tree}}")
+    stage_rename(repository)
+    tip = repository.git("commit-tree", "-m", "Rename", "-p", tip, repository.git("write-tree"))
+    line = repository.root / ".git/pushed"
+    line.write_text(f"refs/heads/topic {tip} refs/heads/topic {'0' * len(tip)}\n")
+    return line
+
+
 def git_diff(repository: Repository, prepare: Callable[[], object] = lambda: None) -> Contender:
     return Contender(GIT_DIFF, repository, ["git", "diff", "--cached", "--name-only"], prepare)
 
 
-def our_hook(repository: Repository) -> Contender:
-    return Contender("trueup", repository, HOOK, partial(repository.use_hooks_of, "trueup"))
-
-
-def peer_hooks(repository: Repository) -> list[Contender]:
-    return [
-        Contender(peer, repository, HOOK, partial(repository.use_hooks_of, peer), says=ran)
-        for peer, ran in (("prek", "Passed"), ("lefthook", "no-op ❯"))  # noqa: RUF001
-    ]
-
-
 class Rows:
-    def __init__(self, workspace: Workspace, clones: dict[str, str | None], shrink: int, seconds: float) -> None:
+    def __init__(self, workspace: Workspace, shrink: int, seconds: float) -> None:
         def shrunk(count: int) -> int:
             return max(count // shrink, 3)
 
         self.workspace = workspace
-        self.clones = clones
         self.time = partial(median_milliseconds, seconds=seconds)
         self.small = Shape(files=shrunk(1_000), docs=shrunk(20))
         self.large = Shape(files=shrunk(100_000), docs=shrunk(200))
+        self.long = replace(self.small, commits=shrunk(100_000))
         middle = replace(self.large, files=shrunk(10_000))
         with_findings = replace(self.small, docs=self.large.docs)
         self.tenfold = {
@@ -93,25 +67,22 @@ class Rows:
 
     def by_name(self) -> dict[str, Callable[[], Iterator[Result]]]:
         return {
-            "edit-small": partial(self.edit, self.small, 3),
-            "edit-large": partial(self.edit, self.large, 8),
+            "edit-small": partial(self.edit, self.small, 4),
+            "edit-large": partial(self.edit, self.large, 10),
             "edit-beside-plans": self.edit_beside_plans,
             "rename": self.rename,
             "command-small": partial(self.command, self.small),
             "command-large": partial(self.command, self.large),
             "fix": self.fix,
-            **{f"warm-{name}": partial(self.warm, name) for name in REAL_REPOSITORIES},
-            **{f"cold-{name}": partial(self.cold, name) for name in REAL_REPOSITORIES},
+            "history": self.history,
             "memory": self.memory,
             **{f"scale-{part}": partial(self.scale, part) for part in self.tenfold},
+            "scale-merges": self.merges,
         }
 
     def prepare(self) -> None:
-        for shape in {self.small, self.large}.union(*self.tenfold.values()):
+        for shape in {self.small, self.large, self.long}.union(*self.tenfold.values()):
             self.workspace.generated(shape)
-        for name, source in self.clones.items():
-            if source is not None:
-                self.workspace.cloned(name, source)
 
     def with_hooks(self, shape: Shape, config: str | None = None) -> Repository:
         repository = self.workspace.generated(shape)
@@ -122,9 +93,8 @@ class Rows:
         self.workspace.install_hooks(repository)
         return repository
 
-    def check(self, repository: Repository, *, cold: bool) -> Contender:
-        prepare = repository.drop_cache if cold else lambda: None
-        return Contender("trueup", repository, [self.workspace.trueup, "check"], prepare, codes=(0, 1))
+    def first_check(self, repository: Repository) -> Contender:
+        return Contender("trueup", repository, [self.workspace.trueup, "check"], repository.drop_cache, codes=(0, 1))
 
     def edit(self, shape: Shape, factor: int) -> Iterator[Result]:
         repository = self.with_hooks(shape)
@@ -171,19 +141,30 @@ class Rows:
             raise NotMeasured("the fix was not staged")
         yield within(f"`fix --staged`, one rename among {self.large.files:,} files", times, GIT_DIFF, 30)
 
-    def real(self, name: str) -> tuple[Repository, str]:
-        repository = self.workspace.cloned(name, self.clones[name])
-        return repository, f"`check` of {name} at {repository.git('rev-parse', '--short=7', 'HEAD')}"
-
-    def warm(self, name: str) -> Iterator[Result]:
-        repository, work = self.real(name)
-        agnix = Contender("agnix", repository, [self.workspace.peers["agnix"], "."], codes=(0, 1))
-        yield faster(f"{work}, warm cache", self.time([self.check(repository, cold=False), agnix]), ["agnix"], 1)
-
-    def cold(self, name: str) -> Iterator[Result]:
-        repository, work = self.real(name)
+    def history(self) -> Iterator[Result]:
+        """Whether a new, dead path was ever here is a question for history."""
+        repository = self.with_hooks(self.long)
+        invented = str(Path(CITED.path()).with_stem("never_written"))
+        with (repository.root / "AGENTS.md").open("a") as doc:
+            doc.write(f"\nSessions are kept in `{invented}`.\n")
+        repository.git("add", "AGENTS.md")
+        repository.use_hooks_of("trueup")
+        first = replace(our_hook(repository), prepare=repository.drop_cache, says="medium")
         log = Contender(GIT_LOG, repository, ["git", "log", "--no-renames", "--name-status"])
-        yield within(f"{work}, cold cache", self.time([self.check(repository, cold=True), log]), GIT_LOG, 1.5)
+        work = f"the first pre-commit that needs history, at {self.long.commits:,} commits"
+        yield within(work, self.time([first, log]), GIT_LOG, 0.25)
+
+    def merges(self) -> Iterator[Result]:
+        def push_after(count: int) -> Contender:
+            repository = self.with_hooks(replace(self.small, commits=count + 3))
+            line = merge_main_repeatedly(repository, count)
+            hook = ["git", "hook", "run", f"--to-stdin={line}", "pre-push", "--", "origin", "origin"]
+            repository.use_hooks_of("trueup")
+            return Contender(f"{count} merges", repository, hook, codes=(1,), says="docs/dead-path")
+
+        fewer, more = self.time([push_after(20), push_after(200)]).values()
+        work = "pre-push of a branch that merged main 200 times"
+        yield within(work, {"trueup": more, "20 times": fewer}, "20 times", ABOUT_TEN)
 
     def memory(self) -> Iterator[Result]:
         def under(work: str, contender: Contender, limit: int) -> Result:
@@ -192,7 +173,7 @@ class Rows:
             return Result(work, f"{peak:.0f} MB", "", "", f"under {limit} MB", peak < limit)
 
         repository = self.with_hooks(self.large)
-        yield under("`check`", self.check(repository, cold=True), 300)
+        yield under("`check`", self.first_check(repository), 300)
         stage_edit(repository)
         repository.drop_cache()
         yield under("pre-commit of an edit", our_hook(repository), 100)
@@ -208,7 +189,7 @@ class Rows:
 
     def scale(self, part: str) -> Iterator[Result]:
         def contender(shape: Shape) -> Contender:
-            check = self.check(self.workspace.generated(shape), cold=True)
+            check = self.first_check(self.workspace.generated(shape))
             check = replace(check, name=f"{getattr(shape, part):,}", says=f"({shape.findings} high)")
             if part not in ("tracks", "plans"):
                 return check

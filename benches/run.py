@@ -9,7 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from rows import REAL_REPOSITORIES, Rows
+from real_rows import RealRows
+from rows import Rows
 from workspace import HERE, NotMeasured, Workspace, say
 
 
@@ -19,11 +20,10 @@ def parse_arguments() -> argparse.Namespace:
     add("rows", nargs="*", metavar="ROW", help="run only the rows whose names start so, such as edit or scale-docs")
     add("--binary", type=Path, help="a ready trueup, in place of a release build of this checkout")
     add("--keep", type=Path, default=HERE.parent / "target/bench", metavar="DIR", help="where repositories are kept")
-    for name in REAL_REPOSITORIES:
-        add(f"--{name}", dest=name, metavar="CLONE", help=f"the path or URL of a clone of {name}; needed once")
+    add("--clones", type=Path, metavar="DIR", help="a full clone of each real repository at OWNER+NAME; needed once")
     add("--seconds", type=float, default=6, help="how long to repeat each row (default: %(default)s)")
     add("--shrink", type=int, default=1, metavar="N", help="divide every size by N, to try the benchmark itself")
-    add("--prepare", action="store_true", help="only install the peers and make the repositories")
+    add("--prepare", action="store_true", help="only install the peers and generate the repositories")
     return parser.parse_args()
 
 
@@ -47,12 +47,12 @@ def print_row(*cells: str) -> None:
 def main() -> int:
     arguments = parse_arguments()
     workspace = Workspace(arguments.keep.resolve(), (arguments.binary or build()).resolve(strict=True))
-    clones = {name: getattr(arguments, name) for name in REAL_REPOSITORIES}
-    rows = Rows(workspace, clones, arguments.shrink, arguments.seconds)
+    rows = Rows(workspace, arguments.shrink, arguments.seconds)
+    real_rows = RealRows(workspace, arguments.clones and arguments.clones.resolve(), arguments.seconds)
     if arguments.prepare:
         rows.prepare()
         return 0
-    known = rows.by_name()
+    known = real_rows.by_name() | rows.by_name()
     for wanted in arguments.rows:
         if not any(name.startswith(wanted) for name in known):
             say(f"there is no row `{wanted}`; the rows are {', '.join(known)}")
@@ -67,7 +67,7 @@ def main() -> int:
             continue
         try:
             for result in measure():
-                verdict = "met" if result.met else "**missed**"
+                verdict = ("met" if result.met else "**missed**") if result.target else ""
                 print_row(name, result.work, result.trueup, result.against, result.outcome, result.target, verdict)
                 all_met &= result.met
         except NotMeasured as reason:

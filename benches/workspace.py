@@ -47,6 +47,14 @@ class Repository:
         time.sleep(1.1)
         self.git("update-index", "-q", "--refresh", "--force-write-index")
 
+    def check_out(self, commit: str) -> None:
+        """Unlike `git checkout`, it runs no hook, and gets through a copy that lacks its largest blobs."""
+        self.git("update-ref", "--no-deref", "HEAD", commit)
+        self.git("read-tree", "--reset", commit)
+        self.run("git", "checkout-index", "--all", "--force", "--index", codes=(0, 1))
+        self.git("clean", "--quiet", "--force", "-d")
+        self.settle_index()
+
     def drop_cache(self) -> None:
         shutil.rmtree(self.root / ".git/trueup", ignore_errors=True)
 
@@ -104,22 +112,19 @@ class Workspace:
         repository.drop_cache()
         return repository
 
-    def cloned(self, name: str, source: str | None) -> Repository:
-        """Our own clone of a real repository, so that no cache is left in or dropped from the user's."""
-        repository = Repository(self.directory / "repositories" / name, self.environment)
+    def cloned(self, name: str, commit: str, clones: Path | None) -> Repository:
+        """Our own clone of a real repository at a commit, so that no cache is left in or dropped from the user's."""
+        repository = Repository(self.directory / "repositories" / name.replace("/", "+"), self.environment)
         if not repository.root.exists():
-            if source is None:
-                raise NotMeasured(f"give a clone of it with `--{name}`")
+            if clones is None:
+                raise NotMeasured(f"give `--clones` a folder with a clone of {name} at {repository.root.name}")
             say(f"cloning {name}")
-            unfinished = repository.root.with_suffix(".unfinished")
+            unfinished = repository.root.with_name("unfinished")
             shutil.rmtree(unfinished, ignore_errors=True)
-            subprocess.run(["git", "clone", "--quiet", "--no-checkout", "--", source, unfinished], check=True)
-            # A copy that lacks its largest blobs still checks out the rest.
-            clone = Repository(unfinished, self.environment)
-            clone.git("read-tree", "HEAD")
-            clone.run("git", "checkout-index", "--all", "--index", codes=(0, 1))
-            clone.settle_index()
+            here = Repository(self.directory, self.environment)
+            here.git("clone", "--quiet", "--no-checkout", "--", str(clones / repository.root.name), str(unfinished))
             unfinished.rename(repository.root)
+        repository.check_out(commit)
         return repository
 
     def install_hooks(self, repository: Repository) -> None:
