@@ -1,12 +1,12 @@
 //! Docs that name what is gone on purpose. A dead name is far more often told of than a dead path is.
 
+use crate::audits::docs::claims::symbols::audience::AroundRemoval;
 use crate::audits::docs::claims::{NEGATED, Silence};
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::sentence::{Words, first_sentence, head, last_sentence, tail};
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, vocabulary};
 use crate::base::repo_path;
-use crate::base::text::Text;
 use crate::finding::Reason;
 use crate::formats::languages::place::WordPlace;
 use crate::formats::languages::words::names;
@@ -63,14 +63,8 @@ fn is_a_work_item(doc: &Doc, span: &Span) -> bool {
 ///
 /// `removal` is `None` for the change being checked.
 pub fn was_not_reworded_with(view: &View, doc: &Doc, span: &Span, removal: Option<ObjectId>) -> Result<(), Silence> {
-    let past = view.cx.past;
-    let version = |commit: Option<ObjectId>| Some(Text::decode(past.read_at(commit?, &doc.path).ok()?));
-    let before = match removal {
-        Some(commit) => version(past.first_parent(commit)),
-        None => version(past.bases().first().map(|base| base.commit)),
-    };
-    let (Some(before), name) = (before, doc.at(span)) else { return Ok(()) };
-    let (now, after) = (words_around(doc.source(), span), version(removal));
+    let Some(AroundRemoval { before, after }) = AroundRemoval::read(view, doc, removal) else { return Ok(()) };
+    let (name, now) = (doc.at(span), words_around(doc.source(), span));
     let has_these_words = |text: &str| {
         WordPlace::find_all(text, name).map(|place| words_around(text, &span_of(place.word, text))).any(|then| {
             // A line that is added above or below changes only one side.

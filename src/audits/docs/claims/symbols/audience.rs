@@ -66,6 +66,26 @@ pub fn did_not_leave_with_its_package(view: &View, doc: &Doc, commit: ObjectId, 
     if gone.any(was_a_package) { Err(&PACKAGE_LEFT) } else { Ok(()) }
 }
 
+/// A doc on each side of the change that removed something from the code.
+pub struct AroundRemoval {
+    pub before: Text,
+    /// `None` where the doc as it is now must stand in for it.
+    pub after: Option<Text>,
+}
+
+impl AroundRemoval {
+    /// `removal` is `None` for the change being checked. It gives `None` if there is no earlier version to read.
+    pub fn read(view: &View, doc: &Doc, removal: Option<ObjectId>) -> Option<Self> {
+        let past = view.cx.past;
+        let version = |commit| Some(Text::decode(past.read_at(commit, &doc.path).ok()?));
+        let earlier = match removal {
+            Some(commit) => past.first_parent(commit)?,
+            None => past.bases().first()?.commit,
+        };
+        Some(Self { before: version(earlier)?, after: removal.and_then(version) })
+    }
+}
+
 /// Whoever removes code and at once changes what a sample imports has pointed that sample at the code's new home.
 ///
 /// `offset` is where the doc has the name. `removal` is `None` for the change being checked.
@@ -73,10 +93,7 @@ pub fn is_not_imported_anew(view: &View, doc: &Doc, offset: usize, removal: Opti
     let Some(block) = doc.block_at(offset).filter(|block| matches!(block.kind, BlockKind::Code { .. })) else {
         return Ok(());
     };
-    let past = view.cx.past;
-    let version = |commit: Option<ObjectId>| Some(Text::decode(past.read_at(commit?, &doc.path).ok()?));
-    let earlier = removal.map_or(past.bases().first().map(|base| base.commit), |commit| past.first_parent(commit));
-    let (Some(before), after) = (version(earlier), version(removal)) else { return Ok(()) };
+    let Some(AroundRemoval { before, after }) = AroundRemoval::read(view, doc, removal) else { return Ok(()) };
     let after = after.as_ref().map_or(doc.source(), Text::as_str);
     // A call's arguments go with its function, so the whole line counts.
     let line_start = doc.source()[..offset].rfind('\n').map_or(0, |end| end + 1);
