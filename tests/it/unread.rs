@@ -124,7 +124,10 @@ fn a_rule_does_not_pass_for_a_language_that_it_cannot_read() {
         ("AGENTS.md", "Use `User::find`.\n"),
         ("app/user.rb", "class User\n  def find\n  end\nend\n"),
     ]);
-    assert_eq!(skips_of(&repo.check(&[]), "docs/dead-symbol"), ["definitions are not read in Ruby"]);
+    assert_eq!(
+        skips_of(&repo.check(&[]), "docs/dead-symbol"),
+        ["signatures and one-word names are not checked in Ruby; `docs/dead-name` covers longer names"]
+    );
     repo.write("app/user.rb", "class User\nend\n").stage_all();
     repo.trueup(&["hook", "pre-commit"]).exits(0).says("`app/user.rb` no longer has the cited `find`");
 }

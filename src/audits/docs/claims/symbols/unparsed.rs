@@ -27,7 +27,8 @@ pub fn languages_in_use(cx: &Context) -> Option<String> {
     if languages.is_empty() {
         return None;
     }
-    Some(format!("definitions are not read in {}", Vec::from_iter(languages).join(", ")))
+    let languages = Vec::from_iter(languages).join(", ");
+    Some(format!("signatures and one-word names are not checked in {languages}; `docs/dead-name` covers longer names"))
 }
 
 /// Logs each unparsed file from which the change took a cited name that no code has now.
@@ -48,7 +49,7 @@ pub fn note_lost_names<'c>(cx: &Context, base: &Base, unproven: impl Iterator<It
         let Ok(old) = cx.past.read_at(base.commit, path).map(Text::decode) else { continue };
         if let Some(name) = lost.found_in(path, old.as_str()).into_keys().min() {
             let reason =
-                format!("`{path}` no longer has the cited `{name}`, but definitions are not read in {language}");
+                format!("`{path}` no longer has the cited `{name}`, but one-word names are not checked in {language}");
             cx.snapshot.read_log().note_reason(reason);
         }
     }
