@@ -229,5 +229,21 @@ fn into_passages(mut ranked: Vec<(Rank, DocCitation)>) -> Vec<CitingPassage> {
             None => passages.push(CitingPassage { specificity, citations: vec![citation] }),
         }
     }
+    for passage in &mut passages {
+        drop_repeated_names(&mut passage.citations);
+    }
     passages
+}
+
+/// `open_cart()` is both a name and a symbol. Only the symbol says where it is defined, so that one is kept.
+fn drop_repeated_names(citations: &mut Vec<DocCitation>) {
+    let located_name = |citation: &DocCitation| match &citation.target {
+        Some(CitedTarget::Part { part: FilePart::Definition { name, .. }, .. }) => Some(name.clone()),
+        _ => None,
+    };
+    let located: FxHashSet<String> = citations.iter().filter_map(located_name).collect();
+    citations.retain(|citation| {
+        let is_bare_name = matches!(citation.target, None | Some(CitedTarget::Name { .. }));
+        !(is_bare_name && located.contains(&citation.text))
+    });
 }

@@ -52,6 +52,13 @@ fn a_name_is_a_function_a_task_or_a_file() {
 }
 
 #[test]
+fn a_call_is_listed_once_with_the_file_that_defines_it() {
+    let ran = shop().trueup(&["refs", "taxRate"]);
+    let listed: Vec<_> = ran.stdout.lines().filter(|line| line.starts_with("AGENTS.md:")).collect();
+    assert_eq!(listed, ["AGENTS.md:9:4: symbol `taxRate()` refers to `taxRate()` in `src/tax.ts`"]);
+}
+
+#[test]
 fn a_change_gives_only_the_definitions_that_it_changed() {
     let repo = shop();
     repo.write("src/tax.ts", TAX.replace('7', "9").replace("{ return 1; }", "{\n  return 1;\n}"));
