@@ -228,6 +228,7 @@ fn edits_are_shown_until_approved_and_then_checked_again() {
     assert_eq!(repo.read(SPEC), before);
     let ran = audit(&repo, &["--fix"]);
     assert_eq!(section(ran.exits(0), "Stale References"), ["None."]);
+    assert!(!ran.stdout.contains(") left"), "the README is not audited, so its finding is not left: {}", ran.stdout);
     assert_eq!(repo.read(SPEC), before.replace("tax", "vat"));
     assert_eq!(repo.read("README.md"), "See `src/billing/tax.ts`.\n");
 }

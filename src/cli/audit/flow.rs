@@ -138,7 +138,10 @@ impl AuditFlow<'_> {
             allow_existing: true,
             ..request
         };
-        let repair = repair::fix(&self.repo, &scope, &self.environment, &request)?;
+        let mut repair = repair::fix(&self.repo, &scope, &self.environment, &request)?;
+        // The report that follows shows no other files, so their findings must not be counted as left.
+        repair.after.retain(may_fix);
+        repair.attempts.retain(|attempt| may_fix(&attempt.finding));
         self.command.print_repair(&repair, &format!("trueup fix --select {}", request.selection.select.join(",")))?;
         Ok(repair)
     }
