@@ -23,6 +23,8 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Severity {
+    // A note never fails, so `--fail-on` accepts this value without offering it.
+    #[value(hide = true)]
     Note,
     Low,
     Medium,

@@ -14,6 +14,7 @@ use anyhow::Result;
 use super::Exit;
 
 #[derive(clap::Args)]
+#[command(after_help = "For the docs, config and commands audits, run `trueup check --select NAME`.")]
 pub struct AuditArgs {
     #[command(subcommand)]
     audit: AuditName,
