@@ -1,6 +1,6 @@
 # trueup finds the change for itself, removed files included, so it takes no file names and always runs.
 
-# These start the trueup on PATH, and compile nothing.
+# These start the trueup on PATH, and compile nothing. They fail for anyone who has not installed it.
 - id: trueup-system
   name: trueup
   description: Stop a commit that makes the repository's docs false.

@@ -127,3 +127,14 @@ fn the_readme_shows_a_real_blocked_commit() {
     assert_eq!(played, session);
     assert_eq!(repo.git(&["rev-list", "--count", "HEAD"]), "1");
 }
+
+#[test]
+fn the_page_on_output_shows_what_each_format_prints() {
+    let repo = TestRepo::with(&[("AGENTS.md", "Login lives in `src/login.ts`.\n"), ("src/login.ts", "export {};\n")]);
+    repo.git(&["mv", "src/login.ts", "src/session.ts"]);
+    let page = std::fs::read_to_string(project_file("docs/output.md")).unwrap();
+    for (format, language) in [("text", "text"), ("concise", "text"), ("github", "text"), ("markdown", "markdown")] {
+        let printed = repo.trueup(&["check", "--staged", "--format", format]).exits(1).stdout.clone();
+        assert!(fences(&page, language).contains(&printed), "docs/output.md lacks this example:\n{printed}");
+    }
+}
