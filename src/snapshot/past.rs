@@ -92,6 +92,14 @@ impl Past {
         &self.bases
     }
 
+    pub fn is_a_base(&self, commit: ObjectId) -> bool {
+        self.bases.iter().any(|base| base.commit == commit)
+    }
+
+    pub fn has_requested_bases(&self) -> bool {
+        self.requested_bases > 0
+    }
+
     /// The bases that the run asked for or, if it asked for none, those that the uncommitted edits are made on.
     pub fn compared_bases(&self) -> impl Iterator<Item = &Base> {
         self.bases.iter().take(if self.requested_bases == 0 { self.bases.len() } else { self.requested_bases })

@@ -35,7 +35,7 @@ pub static VERBS_OF_MAKING: WordList = WordList(&[
 /// "Never add a file to `x`" says that it does.
 pub static PREPOSITIONS_OF_PLACE: WordList = WordList(&["in", "to", "into", "under", "from"]);
 pub static PAST_BEFORE: WordList = WordList(&[
-    "formerly", "former", "previously", "used to", "no longer", "originally", "removed", "deleted", "dropped",
+    "formerly", "former", "previously", "used to", "no longer", "original", "originally", "removed", "deleted", "dropped",
     "renamed", "replaces", "replaced", "supersedes", "moved from", "migrated from", "ported from", "extracted from",
     "split from", "split out of", "lived in", "was", "were", "old", "deprecated", "retired", "obsolete",
 ]);
@@ -242,11 +242,16 @@ pub static PLACEHOLDER_WORKSPACES: WordList = WordList(&["pkg", "workspace"]);
 
 /// Anywhere in its path, they mark a doc as one for those who work on the repository itself.
 pub static CONTRIBUTOR_DOC_STEMS: WordList = WordList(&["readme", "contribut", "develop", "hacking", "building"]);
+/// As words of its path, they mark a doc as one on how the code is laid out.
+pub static WORDS_OF_INTERNAL_DOCS: WordList = WordList(&["architecture", "dev", "internals"]);
 /// They hold someone else's files, or files made up for a test.
 pub static FOREIGN_DIRECTORIES: WordList = WordList(&[
     "fixture", "fixtures", "mdtest", "node_modules", "site-packages", "snapshots", "test-data", "test-fixtures",
     "testdata", "third-party", "thirdparty", "vendor", "vendored",
 ]);
+/// So do folders whose names start or end with these.
+pub static FOREIGN_OPENINGS: WordList = WordList(&["third-party-", "third_party_"]);
+pub static FOREIGN_ENDINGS: WordList = WordList(&["-fixtures", "_fixtures", "test-examples", "test_examples"]);
 /// Below these, a folder with a licence of its own is a copy of another project.
 pub static BORROWING_DIRECTORIES: WordList = WordList(&["3rdparty", "deps", "extern", "external", "test", "tests"]);
 pub static LICENCE_FILES: WordList = WordList(&["COPYING", "LICENCE", "LICENSE", "LICENSE.md", "LICENSE.txt"]);
@@ -280,12 +285,12 @@ pub static SKILL_DIRECTORIES: WordList = WordList(&["assets", "references", "scr
 pub static WORK_ITEM_DIRECTORIES: WordList = WordList(&["backlog", "epics", "plans", "stories"]);
 /// In a title or a file's name, they can say that the doc is a record.
 pub static RECORD_WORDS: WordList = WordList(&[
-    "adr", "audit", "changelog", "changes", "findings", "history", "migrating", "migration", "news", "plan", "postmortem", "prd",
-    "proposal", "rationale", "releasenotes", "releases", "report", "retrospective", "review", "rfc", "roadmap", "todo", "upgrade",
+    "adr", "audit", "changelog", "changes", "findings", "history", "incidents", "migrating", "migration", "news", "plan", "postmortem", "prd",
+    "proposal", "rationale", "releasenotes", "releases", "report", "retrospective", "review", "rfc", "roadmap", "spike", "todo", "upgrade",
     "upgrading",
 ]);
 /// Last in a title, after its subject, they name a report on some work.
-pub static REPORT_ENDINGS: WordList = WordList(&["analysis", "evolution", "implementation", "improvements", "readiness", "summary"]);
+pub static REPORT_ENDINGS: WordList = WordList(&["analysis", "evolution", "fix", "fixes", "gaps", "implementation", "improvements", "investigation", "readiness", "summary"]);
 /// With a number, they name one step of some work.
 pub static NUMBERED_WORK: WordList = WordList(&["issue", "milestone", "phase", "pr", "sprint"]);
 /// First in a title, these still say what the doc is.
@@ -294,7 +299,7 @@ pub static KINDS_OF_PAPER: WordList = WordList(&["adr", "postmortem", "prd", "pr
 pub static PLAN_STEMS: WordList = WordList(&["plan", "prd", "proposal", "retrospective", "tasklist", "tasks"]);
 pub static PAPER_STEMS: WordList = WordList(&["design", "requirements", "research", "spec", "summary"]);
 /// After another word, as in "query plan", these may name a feature.
-pub static DOUBTFUL_RECORD_WORDS: WordList = WordList(&["audit", "findings", "history", "news", "plan", "report", "review", "spike", "todo"]);
+pub static DOUBTFUL_RECORD_WORDS: WordList = WordList(&["audit", "findings", "history", "incidents", "news", "plan", "report", "review", "spike", "todo"]);
 /// They leave a title's meaning to its other words.
 pub static TITLE_FILLERS: WordList = WordList(&[
     "guide", "guides", "notes", "log", "list", "doc", "draft", "final", "old", "en", "zh", "cn", "ja", "ko",
@@ -343,7 +348,8 @@ pub static BEFORE_A_DEFAULT: WordList = WordList(&["value", "is", "of", "to"]);
 pub static NO_VALUE: WordList = WordList(&["-", "empty", "nil", "none", "null", "required", "undefined", "unset"]);
 /// A folder or a file whose name has one of these words tells how versions differ.
 pub static WORDS_OF_VERSION_NOTES: WordList = WordList(&[
-    "deprecations", "migrate", "migrating", "migration", "migrations", "notes", "upgrade", "upgrades", "upgrading",
+    "codemods", "deprecations", "legacy", "migrate", "migrating", "migration", "migrations", "notes", "previous",
+    "upgrade", "upgrades", "upgrading",
 ]);
 /// Opening a block, they label all that it lists.
 pub static LABELS_OF_THE_PAST: WordList = WordList(&["deleted", "dropped", "formerly", "gone", "previously", "removed", "renamed", "retired"]);
@@ -354,7 +360,7 @@ pub static MINIMUM_BEFORE: WordList = WordList(&["at least", "minimum", "min", "
 pub static MINIMUM_AFTER: WordList = WordList(&["later", "newer", "higher", "above", "greater", "up", "minimum"]);
 /// Before a version, they make the sentence one about that version.
 pub static VERSION_AS_A_DATE_BEFORE: WordList = WordList(&[
-    "after", "as of", "before", "below", "for", "from", "if", "in", "on", "prior to", "since", "starting with", "than",
+    "after", "against", "as of", "before", "below", "for", "from", "if", "in", "on", "prior to", "since", "starting with", "than",
     "under", "unlike", "until", "when", "tested with",
 ]);
 pub static VERSION_AS_A_DATE_AFTER: WordList = WordList(&[

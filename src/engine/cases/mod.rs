@@ -90,6 +90,11 @@ fn run_step(audit: &str, repo: &mut MemoryRepo, CaseStep { words, body, .. }: &C
             }
         }
         ["commit"] => drop(repo.commit()),
+        ["commits", count] => {
+            for _ in 0..count.parse::<usize>()? {
+                repo.commit();
+            }
+        }
         ["commit", "authored", date] => {
             let author: Timestamp = format!("{date}T18:00Z").parse()?;
             repo.commit_dated(CommitDates { author, committer: repo.next_date() });

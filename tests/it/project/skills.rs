@@ -129,7 +129,7 @@ fn a_folder_that_only_keeps_helpers_is_no_skill() {
 fn scripts_that_outlive_their_skill_stop_nothing_later() {
     let repo = TestRepo::with(&[(".claude/skills/a/SKILL.md", &skill("a")), (".claude/skills/a/run.sh", "true\n")]);
     repo.remove(".claude/skills/a/SKILL.md").commit("share the skill").commit("later");
-    assert_eq!(found(&repo, &[]), ["medium missing-skill-file .claude/skills/a/run.sh:1 SKILL.md"]);
+    assert_eq!(found(&repo, &[]), NONE);
 }
 
 #[test]

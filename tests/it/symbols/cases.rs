@@ -32,7 +32,7 @@ fn check(ending: &str, cases: &[Case]) {
             .collect();
         assert_eq!(
             found.join(", "),
-            if rule.is_empty() { String::new() } else { format!("medium {rule}") },
+            if rule.is_empty() { String::new() } else { format!("low {rule}") },
             "{doc}\n{after}"
         );
     }

@@ -114,7 +114,7 @@ fn rewrapping_code_never_changes_a_finding() {
                 if step == 4 {
                     *parameters =
                         format!("{}, ~{}, ~{parameters}", language.one_more, language.one_more.replace("more", "most"));
-                    expected.extend(vec![format!("medium docs/signature {}.md", language.ending); 2]);
+                    expected.extend(vec![format!("low docs/signature {}.md", language.ending); 2]);
                 }
                 language.write_code(&repo, parameters, &mut random);
                 language.write_doc(&repo, &mut random);

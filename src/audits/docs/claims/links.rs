@@ -22,7 +22,7 @@ a route. URLs are not fetched.
 
 The finding is high when the link has worked since it was written, when it has the wrong letter case, when its doc has moved and it \
 leads to another file, and for any dead link in an agent doc. Another dead link is medium when it is known how the doc is rendered, \
-unless the site may make that page when it is built.
+and low or silent where the site may make that page when it is built. A doc none of whose links has ever worked is taken for a copy.
 
 The safe fix follows git's renames, mends letter case, and repoints the relative links of a doc that moved. A route stays a route.",
     example: "See the [setup guide](docs/setup.md).    (after `git mv docs/setup.md docs/install.md`)",

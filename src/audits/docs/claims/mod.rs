@@ -4,6 +4,7 @@
 //! are, which changes could affect one, what one refers to, and what to do about one that fails.
 
 pub mod anchors;
+mod confidence;
 mod declarations;
 pub mod dependencies;
 mod evidence;

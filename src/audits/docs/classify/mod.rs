@@ -12,8 +12,8 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 pub use self::places::{
-    holds_work_items, is_a_procedure, is_archived, is_for_contributors, is_foreign, is_in_a_guide, is_memory_file,
-    is_readme, is_template_for,
+    holds_work_items, is_a_procedure, is_a_template, is_among_samples, is_among_tests, is_archived,
+    is_for_contributors, is_foreign, is_in_a_guide, is_memory_file, is_readme, is_template_for,
 };
 pub use self::published::{plugin_directory, skill_directory};
 use self::records::{RecordSign, RecordSigns};
@@ -142,6 +142,7 @@ impl<'a> Classifier<'a> {
         repo_path::extension(&doc.path) == Some("md")
             && doc.markdown.front_matter.is_none()
             && !places::is_a_template(&doc.path)
+            && !doc.path.contains(".docc/")
             && skill_directory(self.checked, &doc.path).is_none_or(|skill| skill.is_empty() || skill == doc.directory())
             && !self.sites().may_render(&doc.path)
             && *doc.derived(|doc| SiteSyntax::of(&doc.markdown, doc.source())) == SiteSyntax::None
@@ -164,6 +165,11 @@ pub fn agent_docs<'s>(snapshot: &'s Snapshot, config: &Config) -> Vec<&'s str> {
 
 pub fn is_for_agents(path: &str, config: &Config) -> bool {
     by_name_and_place(path, config).is_some_and(|classification| classification.kind == Some(DocKind::Agent))
+}
+
+/// A guide for users, or a design note, may be about the reader's project or about another version of ours.
+pub fn describes_the_repository(doc: &Doc) -> bool {
+    doc.is_for_agents() || is_readme(&doc.path) || is_for_contributors(&doc.path)
 }
 
 /// Whether a file is read as Markdown, as an agent's files are whatever their names.

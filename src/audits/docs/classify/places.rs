@@ -38,8 +38,13 @@ pub fn is_readme(path: &str) -> bool {
 /// Whether it is written for those who work on the repository. A README is as much for its users.
 pub fn is_for_contributors(path: &str) -> bool {
     let path = path.to_lowercase();
-    path.starts_with('.')
-        || vocabulary::CONTRIBUTOR_DOC_STEMS.iter().any(|stem| stem != "readme" && path.contains(stem))
+    let has = |stem| match stem {
+        "readme" => false,
+        // `building-plugins.md` is for users.
+        "building" => path.split(['/', '.']).any(|name| name == stem),
+        _ => path.contains(stem),
+    };
+    path.starts_with('.') || vocabulary::CONTRIBUTOR_DOC_STEMS.iter().any(has)
 }
 
 /// Whether a file is named as the model for another: `.env.example` for `.env`, `params_template.json` for `params.json`.
@@ -64,7 +69,21 @@ pub fn is_in_a_guide(path: &str) -> bool {
 }
 
 pub fn is_foreign(path: &str) -> bool {
-    is_in(path, &vocabulary::FOREIGN_DIRECTORIES)
+    let says_so_in_part = |name: &str| {
+        vocabulary::FOREIGN_OPENINGS.iter().any(|opening| name.starts_with(opening))
+            || vocabulary::FOREIGN_ENDINGS.iter().any(|ending| name.ends_with(ending))
+    };
+    let mut folders = repo_path::parent(path).split('/');
+    folders.any(|name| is_one_of(name, &vocabulary::FOREIGN_DIRECTORIES) || says_so_in_part(name))
+}
+
+/// `docs/test/` is a part of a guide.
+pub fn is_among_tests(path: &str) -> bool {
+    is_in(path, &vocabulary::TEST_WORDS) && !is_in_a_guide(path)
+}
+
+pub fn is_among_samples(path: &str) -> bool {
+    is_in(path, &vocabulary::SAMPLE_WORDS)
 }
 
 pub fn is_in_a_scaffold(path: &str) -> bool {

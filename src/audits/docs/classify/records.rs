@@ -72,7 +72,7 @@ impl<'a> RecordSigns<'a> {
         let name = repo_path::file_name(folder);
         let sign = if places::is_one_of(name, &vocabulary::RECORD_DIRECTORIES) {
             RecordSign::Strong(&RECORD_FOLDER)
-        } else if places::is_one_of(name, &vocabulary::DOUBTFUL_RECORD_DIRECTORIES) {
+        } else if places::is_one_of(name, &vocabulary::DOUBTFUL_RECORD_DIRECTORIES) || is_named_as_a_review(name) {
             RecordSign::Weak(&RECORD_FOLDER)
         } else if version_in(name).is_some()
             && *self.is_older_version.get(folder.to_owned(), || self.is_superseded(folder))
@@ -132,6 +132,11 @@ impl<'a> RecordSigns<'a> {
     }
 }
 
+/// As `spec_fidelity_review` is. `code-review` is more likely the name of a feature.
+fn is_named_as_a_review(folder: &str) -> bool {
+    matches!(words_of(folder)[..], [_, _, .., last] if vocabulary::DOUBTFUL_RECORD_WORDS.contains(last))
+}
+
 /// The numbers of `v1`, `1.x`, `v2.3`, `version-1.2` or `1_2_0_Final`.
 fn version_in(name: &str) -> Option<Vec<u32>> {
     let after_prefix = name.strip_prefix("version-").or_else(|| name.strip_prefix('v'));
@@ -189,7 +194,7 @@ pub fn sign_of_title(title: &str) -> Option<RecordSign> {
         sign = Some(RecordSign::Weak(&RECORD_NAME));
     }
     let has_pair = |is_it: fn(&[String]) -> bool| lower.windows(2).any(is_it);
-    if has_pair(|pair| pair == ["release", "notes"]) {
+    if has_pair(|pair| pair == ["release", "notes"] || pair == ["whats", "new"]) {
         return Some(RecordSign::Strong(&RECORD_NAME));
     }
     // As in `KEP-12-queues.md` and `login-phase-2.md`.

@@ -165,11 +165,14 @@ impl<'r, 'a> PageLinks<'r, 'a> {
         matches!(self.resolver.snapshot.locate(path), Located::Directory(_))
     }
 
-    /// In a `public` or `static` folder beside the page, or above it.
+    /// In a `public` or `static` folder beside the page or above it. A page with front matter is some site's, whose
+    /// root may be any folder above it.
     fn asset_nearby(&self, link: &Reference) -> Option<Reading> {
         let folders =
             repo_path::ancestors(self.doc_path).flat_map(|it| ASSET_FOLDERS.map(|name| repo_path::child(it, name)));
-        let mut readings = folders.filter_map(|folder| Reading::new(&folder, &link.path));
+        let roots = repo_path::ancestors(self.doc_path).filter(|_| self.doc.markdown.front_matter.is_some());
+        let mut readings =
+            folders.chain(roots.map(str::to_owned)).filter_map(|folder| Reading::new(&folder, &link.path));
         readings.find(|reading| self.resolver.snapshot.file_at(&reading.path).is_some())
     }
 

@@ -35,6 +35,8 @@ pub struct Layout {
     pub slugs: SlugStyle,
     /// Whether a plugin or some code may add pages, or move them.
     pub generates_pages: bool,
+    /// Whether it serves a page of the main language where a translation lacks one, with no setting for that.
+    pub has_fallback_pages: bool,
     /// Whether a link may name a label in any page, as `[a](label)` or `[a](#label)`.
     pub has_global_labels: bool,
     /// Whether every link from the root is one of its own routes, and never another site's on the same domain.
@@ -55,6 +57,7 @@ impl Layout {
             urls: UrlStyle::Either,
             slugs: SlugStyle::GitHubOnASite,
             generates_pages: false,
+            has_fallback_pages: false,
             has_global_labels: false,
             owns_its_root: false,
             finds_files_from_its_folder: false,

@@ -91,7 +91,8 @@ impl<'a> Site<'a> {
     }
 
     pub fn falls_back_on_its_main_language(&self) -> bool {
-        self.config.as_ref().is_some_and(|config| config.mentions(&["i18n", "defaultLocale"]))
+        self.layout.has_fallback_pages
+            || self.config.as_ref().is_some_and(|config| config.mentions(&["i18n", "defaultLocale"]))
     }
 
     /// Whether a file is only included in pages, from where its links are then read.

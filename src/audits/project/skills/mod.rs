@@ -43,8 +43,7 @@ static MISSING_FILE: Rule = Rule {
     id: "project/missing-skill-file",
     summary: "A skill's folder has no SKILL.md.",
     explanation: "No agent loads a skill without this file. It is high when the folder used to have one, has one in \
-        other letter case, or belongs to a Wazir repository, and medium otherwise, or once only scripts \
-        have been left there. Folders that group other skills, \
+        other letter case, or belongs to a Wazir repository, and medium otherwise. Folders that group other skills, \
         start with `_` or `.`, have a name such as `shared`, or only keep helpers are not skills.",
     example: ".claude/skills/release/ holds only checklist.md",
     ..Rule::DEFAULTS
@@ -192,7 +191,7 @@ fn severity_without_file(inspection: &mut Inspection, folder: &str, root_use: Ro
     if once_existed(inspection.cx.past, &file) {
         // Scripts that have stayed on without their skill are kept for something else.
         let is_broken = has_instructions || was_just_removed(inspection.cx.past, &file);
-        return Some(if is_broken { Severity::High } else { Severity::Medium });
+        return if is_broken { Some(Severity::High) } else { None };
     }
     match root_use {
         RootUse::Skills if has_instructions => Some(Severity::Medium),

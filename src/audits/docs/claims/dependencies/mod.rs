@@ -100,9 +100,7 @@ impl<'a> ClaimKind<'a> for Dependencies<'a> {
 
     /// A guide, or a skill for other projects, names the libraries of its reader.
     fn extract(&self, doc: &Doc, _unchecked: &mut Vec<String>) -> Vec<NamedLibrary> {
-        let is_about_the_project =
-            doc.is_for_agents() || classify::is_readme(&doc.path) || classify::is_for_contributors(&doc.path);
-        if !is_about_the_project || self.view.classifier.published_folder(&doc.path).is_some() {
+        if !classify::describes_the_repository(doc) || self.view.classifier.published_folder(&doc.path).is_some() {
             return Vec::new();
         }
         libraries_in(doc)

@@ -16,6 +16,7 @@ use self::claim::ImportClaim;
 use self::lookup::ImportTarget;
 use self::resolver::ImportResolver;
 use self::trigger::TouchedWords;
+use super::confidence::CodeEvidence;
 use super::names::past_tense;
 use super::names::rules::DEAD_NAME;
 use super::symbols::audience;
@@ -163,7 +164,7 @@ impl<'a> Imports<'a> {
                 finding(message).with_help("update the import")
             }
         };
-        let severity = if audience::may_block(doc) { Severity::High } else { Severity::Medium };
+        let severity = CodeEvidence::BrokenImport.severity(&self.view, doc, earlier.commit);
         Ok(finding.with_severity(severity).caused_by(earlier.path))
     }
 

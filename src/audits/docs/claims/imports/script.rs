@@ -14,6 +14,8 @@ const SOURCE_ENDINGS: [&str; 10] =
 const BUILT_ENDINGS: [&str; 9] = [".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"];
 /// A build writes into these, from `src` or from the package's own folder.
 const BUILD_FOLDERS: [&str; 7] = ["build", "cjs", "dist", "esm", "lib", "out", "types"];
+/// Any other, such as `react-native`, may lead to an entry with fewer names.
+const USUAL_CONDITIONS: [&str; 4] = ["types", "import", "require", "default"];
 /// The fields of a `package.json` that decide where an import leads.
 pub const ENTRY_FIELDS: [&str; 5] = ["name", "exports", "types", "module", "main"];
 
@@ -49,11 +51,15 @@ fn matches_a_pattern(key: &str, subpath: &str) -> bool {
     key.split_once('*').map_or(key.ends_with('/') && subpath.starts_with(key), |(start, _)| subpath.starts_with(start))
 }
 
-/// The paths of an entry, under whatever conditions.
+/// The paths of an entry, under whatever conditions, the usual ones first.
 fn targets_in(entry: &Value) -> Vec<&str> {
     match entry {
         Value::String(target) => vec![target],
-        Value::Object(conditions) => conditions.values().flat_map(targets_in).collect(),
+        Value::Object(conditions) => {
+            let mut conditions = Vec::from_iter(conditions);
+            conditions.sort_by_key(|(name, _)| !USUAL_CONDITIONS.contains(&name.as_str()));
+            conditions.into_iter().flat_map(|(_, entry)| targets_in(entry)).collect()
+        }
         _ => Vec::new(),
     }
 }

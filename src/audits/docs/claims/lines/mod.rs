@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use self::citation::{LineCitation, LineNumber, cited_file_names};
 use self::follow::{LineFate, OldAndNewLines};
+use super::confidence::Readership;
 use super::{
     AN_EXAMPLE, Affected, Claim, ClaimKind, Decision, NEGATED, READERS_OWN, Resolution, ResolutionOf, Silence,
     UNPROVEN, Unresolved,
@@ -44,10 +45,18 @@ Reads `file:12`, `file:12-20` and links that end in `#L12`, and follows the line
 was edited where it stands still holds.
 
 Write the new number, or cite a name, which does not move. The fix is safe when the line's text occurs once in the file, then and now, \
-and the doc names what the line defines.",
+and the doc is for agents or contributors and names what the line defines.",
     example: "The limit is at `src/a.py:2`.    (after thirty lines were added above it)",
     ..Rule::DEFAULTS
 };
+
+/// Nobody means to keep more line numbers than this current.
+const CITATIONS_OF_A_REPORT: usize = 10;
+
+static A_REPORT: Reason = Reason::new(
+    "report-on-the-code",
+    "the doc cites so many lines that it is taken for a report on the code of its day",
+);
 
 static NO_CITED_FILE: Reason = Reason::new("no-cited-file", "its path does not lead to exactly one file");
 static BLANK_LINE: Reason =
@@ -224,7 +233,10 @@ impl<'a> LineNumbers<'a> {
         };
         let new_first = (now + first).saturating_sub(line).max(1);
         is_not_renumbered_already(unresolved, new_first)?;
+        // A report or a design note cites the lines as they were.
+        let is_kept_current = Readership::of(&self.view, doc) == Readership::Contributors;
         let is_certain = matches!(fate, LineFate::Unique(_))
+            && is_kept_current
             && names_the_line(doc, citation, &versions.old, line)
             && !self.was_cited_before(citation.subject(doc), &written);
         let fix = renumber(doc, citation, &versions, new_first, if is_certain { Safety::Safe } else { Safety::Unsafe });
@@ -246,6 +258,9 @@ impl<'a> LineNumbers<'a> {
             _ if reference.form == PathForm::Link => Ok(()),
             // As in "cite the place, e.g. `src/a.py:12`", where the number is made up.
             Mention::Example if is_given_as_an_example(doc, &reference.subject) => Err(&AN_EXAMPLE),
+            _ if unresolved.claims.len() > CITATIONS_OF_A_REPORT && !classify::describes_the_repository(doc) => {
+                Err(&A_REPORT)
+            }
             _ if is_stock && is_for_others => Err(&READERS_OWN),
             Mention::Asserted | Mention::Example | Mention::Output => Ok(()),
         }

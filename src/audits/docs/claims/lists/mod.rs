@@ -30,7 +30,7 @@ use crate::snapshot::{Base, Change};
 
 pub static INCOMPLETE_LIST: Rule = Rule {
     id: "docs/incomplete-list",
-    severity: Severity::Medium,
+    severity: Severity::Low,
     summary: "A list had every entry of a folder or a workspace, and now lacks one.",
     explanation: "\
 Reads lists, tables, directory trees and runs of code spans with three names or more. One is reported only if, since it was written, its \

@@ -4,6 +4,7 @@ use super::claim::{NameClaim, Setting};
 use super::past_tense;
 use super::question::{NameAnswer, NameQuestion};
 use super::rules::{DEAD_FLAG, DEAD_NAME, STALE_DEFAULT};
+use crate::audits::docs::claims::confidence::CodeEvidence;
 use crate::audits::docs::claims::symbols::{audience, remit};
 use crate::audits::docs::claims::{self, AN_EXAMPLE, AN_OUTPUT, Claim, READERS_OWN, Silence, renaming};
 use crate::audits::docs::mention::Mention;
@@ -119,8 +120,9 @@ impl FailedName<'_, '_> {
         }
         let finding = self.gone(&DEAD_NAME, "is no longer in the source", name, proof, &departure)?;
         let is_certain = matches!(declaration, Declaration::Definition | Declaration::Variable)
-            && self.claim.setting == Setting::Prose;
-        Ok(self.blocking_if(is_certain, finding.with_label("not in the source")))
+            && self.claim.setting == Setting::Prose
+            && self.is_asserted().is_ok();
+        Ok(finding.with_label("not in the source").with_severity(self.severity(is_certain, proof)))
     }
 
     /// A published doc cites the reader's code, unless the name comes with the doc or no other project would have it.
@@ -159,7 +161,7 @@ impl FailedName<'_, '_> {
         let (before, after) = (departure.before.source(), departure.after.source());
         let may_have_a_new_form = !after.is_empty() && command_line::leaves_its_library(before, after);
         let is_certain = proof.time == ProofTime::InItsLife && self.claim.program().is_some() && !may_have_a_new_form;
-        Ok(self.blocking_if(is_certain, finding.with_label("not on the command line")))
+        Ok(finding.with_label("not on the command line").with_severity(self.severity(is_certain, proof)))
     }
 
     /// `name` is the end of the claim's text.
@@ -189,10 +191,8 @@ impl FailedName<'_, '_> {
         Ok(finding(format!("{message}, and seems to be `{new_text}` now")).with_fix(fix))
     }
 
-    fn blocking_if(&self, is_certain: bool, finding: Finding) -> Finding {
-        let is_asserted = self.claim.program().is_some() || self.is_asserted().is_ok();
-        let blocks = is_certain && is_asserted && audience::may_block(self.doc);
-        if blocks { finding } else { finding.with_severity(Severity::Medium) }
+    fn severity(&self, is_certain: bool, proof: &SourceProof<NameAnswer>) -> Severity {
+        if is_certain { CodeEvidence::LostWord.severity(self.view, self.doc, proof.commit) } else { Severity::Low }
     }
 
     fn is_asserted(&self) -> Result<(), Silence> {
@@ -226,6 +226,7 @@ impl FailedName<'_, '_> {
         let fix = Fix::replace(Safety::Unsafe, format!("write `{live}`"), &doc.path, span.clone(), &live);
         let finding = Finding::new(&STALE_DEFAULT, doc.location(span), self.claim.subject(doc), message);
         Ok(finding
+            .with_severity(if cause.is_empty() { Severity::Low } else { STALE_DEFAULT.severity })
             .with_label(format!("the source has `{live}`"))
             .with_fix(Some(fix).filter(|_| can_be_written))
             .caused_by(path))

@@ -1,12 +1,11 @@
 //! Docs that name what is gone on purpose. A dead name is far more often told of than a dead path is.
 
-use crate::audits::docs::claims::symbols::audience::AroundRemoval;
+use crate::audits::docs::claims::symbols::audience::{AroundRemoval, is_not_about_other_versions};
 use crate::audits::docs::claims::{NEGATED, Silence};
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::sentence::{Words, first_sentence, head, last_sentence, tail};
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, vocabulary};
-use crate::base::repo_path;
 use crate::finding::Reason;
 use crate::formats::languages::place::WordPlace;
 use crate::formats::languages::words::names;
@@ -14,8 +13,6 @@ use crate::formats::markdown::BlockKind;
 use crate::formats::{Span, span_of};
 use crate::git::ObjectId;
 
-static VERSION_NOTES: Reason =
-    Reason::new("version-notes", "its folder is for notes on versions or for upgrading, which name what is gone");
 static REWORDED_WITH_THE_REMOVAL: Reason = Reason::new(
     "reworded-with-the-removal",
     "the change that removed it also rewrote the words around it, so they are taken to tell of that",
@@ -28,10 +25,7 @@ const NEARBY_BYTES: usize = 200;
 
 /// What the text alone shows. It is asked before any history is read.
 pub fn is_of_the_present(doc: &Doc, span: &Span) -> Result<(), Silence> {
-    let mut folder_words = repo_path::parent(&doc.path).split(['/', '-', '_']);
-    if !doc.is_for_agents() && folder_words.any(|word| vocabulary::WORDS_OF_VERSION_NOTES.contains(word)) {
-        return Err(&VERSION_NOTES);
-    }
+    is_not_about_other_versions(doc)?;
     let opening = doc.block_at(span.start).map_or("", |block| head(doc.at(&(block.span.start..span.start))));
     let label = opening.split_once(':').map_or("", |(label, _)| label);
     let is_labelled_so = !label.contains('`') && Words::new(label).first(1).has(&vocabulary::LABELS_OF_THE_PAST);

@@ -8,7 +8,8 @@ pub static DEAD_NAME: Rule = Rule {
         environment variable or a key of the settings, in any language. In a fence, an import of one of the \
         repository's own packages must also resolve: the module, and each name.\n\n\
         It is high for a definition, an environment variable or an import, in agent docs, READMEs and docs for \
-        contributors. It is `medium` otherwise, and for an import that is not known ever to have resolved.\n\n\
+        contributors. In a skill, a command or the README at the root, that lasts for 20 commits. \
+        Otherwise an import is `medium`, and a name is `low`.\n\n\
         Update the doc, or say there that the name was removed. Where another name took its place, \
         `trueup fix --unsafe` renames every mention in the doc.",
     example: "AGENTS.md says \"Orders sync in `SyncOrdersJob`\", and a commit renames the Ruby class to `PullOrdersJob`.",
@@ -20,8 +21,9 @@ pub static DEAD_FLAG: Rule = Rule {
     summary: "A doc runs one of the repository's programs with a subcommand or a flag that is no longer registered.",
     explanation: "The source registered it while the doc showed it, in a form of clap, cobra, argparse, click, typer, \
         commander, yargs or Swift's ArgumentParser, and no code that reads a command line has it now.\n\n\
-        It is high after the program's name, in agent docs, READMEs and docs for contributors. It is `medium` in other \
-        docs, for a flag that stands alone, and for one that had gone before the doc showed it.\n\n\
+        It is high after the program's name, in agent docs, READMEs and docs for contributors. In a skill, a command \
+        or the README at the root, that lasts for 20 commits. Otherwise it is `low`, as it is for \
+        a flag that stands alone and for one that had gone before the doc showed it.\n\n\
         Update the doc. Where another name took its place, `trueup fix --unsafe` writes that.",
     example: "A README shows `kiln fire --slow-cool`, and a commit renames the flag to `--anneal`.",
     ..Rule::DEFAULTS
@@ -33,8 +35,8 @@ pub static STALE_DEFAULT: Rule = Rule {
     summary: "A doc gives a default that is not the one in the source.",
     explanation: "The doc states a default beside a key, a variable or a flag, in a sentence or in a table's \
         \"Default\" column. The source gives that name one literal value, which is another. Either the two once agreed, \
-        or the source plainly marks its value as the default, as `getenv(\"PORT\", 80)` does. A name with several \
-        values, or with a computed one, is left alone.\n\n\
+        or the source plainly marks its value as the default, as `getenv(\"PORT\", 80)` does, which is `low`. A name \
+        with several values, or with a computed one, is left alone.\n\n\
         Update the doc. `trueup fix --unsafe` writes the source's value.",
     example: "A README says \"`IDLE_TIMEOUT` (default: `180`)\", and a commit changes the constant to 600.",
     ..Rule::DEFAULTS

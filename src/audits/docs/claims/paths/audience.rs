@@ -228,6 +228,16 @@ impl UnmatchedPath<'_, '_> {
         }
     }
 
+    /// Such a list describes the repository, whatever kind of doc it is in.
+    pub(super) fn is_a_folder_among_real_ones(&self) -> bool {
+        let is_a_real_folder = |other: &usize| {
+            let path = &self.references[*other].path;
+            path.ends_with('/') && self.view.paths.names().ending_with(suffix_of(path)).next().is_some()
+        };
+        let others = self.enumeration().others;
+        self.reference.path.ends_with('/') && others.len() >= 2 && others.iter().all(is_a_real_folder)
+    }
+
     /// The references that stand in one row with this one, or else that open the other items of its list.
     fn enumeration(&self) -> Enumeration {
         let mut enumeration = Enumeration::default();

@@ -7,7 +7,7 @@ use super::unmatched::UnmatchedPath;
 use crate::audits::docs::claims::when;
 use crate::audits::docs::classify;
 use crate::audits::docs::references::{PathForm, shape};
-use crate::audits::docs::resolver::{Closeness, PageLinks, PathMatch, Reading, is_a_route, suffix_of};
+use crate::audits::docs::resolver::{Closeness, PageLinks, Reading, is_a_route, suffix_of};
 use crate::audits::docs::sites::route_declarations;
 use crate::base::repo_path;
 use crate::base::text::Text;
@@ -37,7 +37,12 @@ impl UnmatchedPath<'_, '_> {
     pub(super) fn finding(&self, dead: DeadPath) -> Finding {
         match dead {
             DeadPath::Proven(meaning) => {
-                self.proven(&meaning).with_event(event_behind(&meaning)).caused_by(meaning.referent.reading.path)
+                let finding = self.proven(&meaning);
+                let severity = finding.severity.min(self.severity_with_proof(&meaning));
+                finding
+                    .with_severity(severity)
+                    .with_event(event_behind(&meaning))
+                    .caused_by(meaning.referent.reading.path)
             }
             DeadPath::WrongCase { real } => {
                 let message = format!("`{}` differs in letter case from the real name, `{}`", self.shown(), real.path);
@@ -46,7 +51,7 @@ impl UnmatchedPath<'_, '_> {
             }
             DeadPath::GoneBeforeWritten { place, fate } => self
                 .gone_before_written(&place, &fate)
-                .with_severity(self.severity_without_proof())
+                .with_severity(self.severity_without_proof(&place))
                 .caused_by(place.path),
             DeadPath::Unfounded { place, other_case } => {
                 let problem = if self.reference.is_glob() { "matches no file" } else { "does not exist" };
@@ -54,7 +59,7 @@ impl UnmatchedPath<'_, '_> {
                     self.new_finding(format!("`{}` {problem}{}", self.shown(), self.looked_up_from(&place)), problem);
                 let guess = other_case.map(|real| real.path).or_else(|| self.guess(&place));
                 self.with_guess(finding, &place, guess)
-                    .with_severity(self.severity_without_proof())
+                    .with_severity(self.severity_without_proof(&place))
                     .caused_by(place.path)
             }
         }
@@ -67,6 +72,7 @@ impl UnmatchedPath<'_, '_> {
         let subject =
             if is_written_in_full { format!("`{shown}`") } else { format!("`{shown}` meant `{}`, which", then.path) };
         let repoint = |target: &str, safety| {
+            let safety = if self.may_be_rewritten(meaning) { safety } else { Safety::Unsafe };
             let repointing =
                 Repointing { view: self.view, doc: self.doc, reference: self.reference, place: &place, target };
             repointing.fix(then, &meaning.moment.doc_path, safety)
@@ -81,7 +87,6 @@ impl UnmatchedPath<'_, '_> {
                     &format!("now `{}`", to.path),
                 )
                 .with_fix(repoint(&to.path, safety))
-                .with_severity(if self.is_only_out_of_date(meaning) { Severity::Note } else { self.rule.severity })
                 .caused_by(&to.path)
             }
             Fate::Unmoved if meaning.moment.doc_path != self.doc.path => {
@@ -123,18 +128,6 @@ impl UnmatchedPath<'_, '_> {
             (Ok(old), Ok(new)) => route_declarations(Text::decode(old).as_str()) != route_declarations(new.as_str()),
             _ => false,
         }
-    }
-
-    /// Its file has moved deeper, as into a package, and the text still finds that file and no other. The change
-    /// that does this is stopped, since the fix costs nothing then. Afterwards it is no more than a short path.
-    fn is_only_out_of_date(&self, meaning: &Meaning) -> bool {
-        let PathMatch::Approximate { reading: now, closeness: Closeness::OnlyEnding, .. } = self.found else {
-            return false;
-        };
-        meaning.fate.successor() == Some(&now.path)
-            && repo_path::is_within(&now.path, &meaning.referent.reading.base)
-            && matches!(self.reference.form, PathForm::CodeSpan | PathForm::Prose)
-            && !meaning.ends_with_the_change(self.view.cx.past)
     }
 
     fn gone_before_written(&self, place: &Reading, fate: &Fate) -> Finding {
@@ -186,6 +179,7 @@ impl UnmatchedPath<'_, '_> {
             && meant_one_file
             && !self.stops_being_a_name(place, &successor.path)
             && !self.leaves_its_working_directory(place, &successor.path)
+            && !self.follows_a_dead_cd(meaning)
             && !self.tree_draws_both(&place.path, &successor.path)
     }
 
@@ -206,6 +200,11 @@ impl UnmatchedPath<'_, '_> {
             && !repo_path::is_within(target, &place.base)
     }
 
+    /// Once that `cd` is corrected, the path may be right as it stands.
+    fn follows_a_dead_cd(&self, meaning: &Meaning) -> bool {
+        self.reference.after_cd.is_some() && !self.view.paths.snapshot.is_directory(&meaning.referent.reading.base)
+    }
+
     /// Such a tree is telling the two apart.
     fn tree_draws_both(&self, old: &str, new: &str) -> bool {
         let (PathForm::TreeEntry { .. }, Some(block)) = (self.reference.form, self.reference.block) else {
@@ -213,26 +212,6 @@ impl UnmatchedPath<'_, '_> {
         };
         let (tree, name) = (self.doc.at(&self.doc.markdown.blocks[block].span), repo_path::file_name(new));
         name != repo_path::file_name(old) && tree.split_whitespace().any(|word| word.trim_matches('/') == name)
-    }
-
-    fn severity_without_proof(&self) -> Severity {
-        let (path, form) = (&self.reference.path, self.reference.form);
-        let is_for_agents = self.doc.is_for_agents();
-        match form {
-            PathForm::Link if is_for_agents && self.an_agent_would_find_it() => Severity::Note,
-            _ if shape::is_placeholder(path) && form != PathForm::Scope => Severity::Note,
-            PathForm::Import => Severity::High,
-            PathForm::Link if is_for_agents && !self.view.classifier.may_be_a_copy(self.doc) => Severity::High,
-            _ => Severity::Medium,
-        }
-    }
-
-    /// It is broken as a link, but an agent that reads it from the root, or from its skill's folder, finds the file.
-    fn an_agent_would_find_it(&self) -> bool {
-        let (paths, path) = (&self.view.paths, &self.reference.path);
-        let skill = classify::skill_directory(paths.snapshot, &self.doc.path);
-        (!path.starts_with('.') && paths.exists(suffix_of(path)))
-            || skill.and_then(|folder| repo_path::join(folder, path)).is_some_and(|file| paths.exists(&file))
     }
 
     /// A tree entry is shown with the directories above it.

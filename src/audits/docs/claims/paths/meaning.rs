@@ -13,7 +13,7 @@ use crate::audits::docs::{classify, edits, vocabulary};
 use crate::base::repo_path;
 use crate::formats::glob::{self, Glob};
 use crate::git::{PastCommit, Period};
-use crate::snapshot::{Base, Past};
+use crate::snapshot::Base;
 
 /// At how many moments in history one reference is resolved, the birth aside.
 const MOST_MOMENTS: usize = 4;
@@ -23,13 +23,6 @@ pub struct Meaning {
     pub referent: PathReferent,
     pub moment: Moment,
     pub fate: Fate,
-}
-
-impl Meaning {
-    /// Whether it is the change being checked that took the referent away.
-    pub fn ends_with_the_change(&self, past: &Past) -> bool {
-        past.bases().iter().any(|base| base.commit == self.moment.commit)
-    }
 }
 
 /// A path that is gone, and that a reference could be read as.

@@ -10,6 +10,7 @@ mod repoint;
 pub(super) mod retargeted;
 mod route_text;
 mod run_bit;
+mod severity;
 pub(super) mod unmatched;
 
 use self::unmatched::{PathsAndPast, UnmatchedPath};
@@ -34,9 +35,11 @@ Reads paths and globs in code spans, prose, shell blocks and directory trees, `@
 front matter of rule files. An agent that follows a dead path wastes its time, or makes the file anew.
 
 The finding is high when the path has led to a file since it was written and that file has gone or moved, when a path with a directory \
-in it differs from a real one only by letter case, and for a dead import. It is medium, and only in agent docs, when the path has not \
-resolved since it was written but reads as a claim, such as one that starts in a real directory. A path that the doc forbids, calls \
-removed or optional, or that git ignores, is never reported.
+in it differs from a real one only by letter case, and for a dead import. After 20 commits, it is medium or low where \
+the doc may mean the reader's file or tell of the past: in a guide, a skill or a command, in an example, and for a bare name of some data. \
+In an agent doc, a path that has not resolved since it was written but reads as a claim, such as one that starts in a real directory, \
+is medium, and low after 20 commits. A path that the doc \
+forbids, calls removed or optional, or that git ignores, is never reported.
 
 Correct the reference or remove it. The safe fix follows git's renames and mends letter case.",
     example: "Login lives in `src/auth/login.ts`.    (after `git mv src/auth/login.ts src/auth/session.ts`)",

@@ -18,7 +18,7 @@ static MAY_BE_GENERATED: Reason = Reason::new(
 /// A folder with this many pages is written by hand.
 const PAGES_OF_A_WRITTEN_FOLDER: usize = 3;
 /// So many of a page's links show whether its site is understood.
-const LINKS_COMPARED: usize = 32;
+pub(super) const LINKS_COMPARED: usize = 32;
 
 impl UnmatchedPath<'_, '_> {
     /// `None` if nothing shows that a site renders the doc.

@@ -4,6 +4,7 @@ use crate::audits::docs::classify;
 use crate::audits::docs::references::shape;
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
+use crate::formats::markdown::is_markdown;
 use crate::git::{ObjectId, PastCommit, TouchKind};
 use crate::snapshot::{Base, Change};
 
@@ -170,12 +171,15 @@ fn moved(view: &View, before: ObjectId, change: &Change, path: &str) -> Option<S
     })
 }
 
-/// As `a.db` is by becoming `a.db.bak` or `archive/a.db`. What the doc says of it does not go with it.
+/// As `a.db` is by becoming `a.db.bak`, `archive/a.db` or `examples/a.db`, and a page by ceasing to be one.
+/// What the doc says of it does not go with it.
 fn is_set_aside(old: &str, new: &str) -> bool {
     let gains_an_ending =
         repo_path::file_name(new).strip_prefix(repo_path::file_name(old)).is_some_and(|rest| rest.starts_with('.'));
     (gains_an_ending && repo_path::extension(old).is_some())
         || (classify::is_archived(new) && !classify::is_archived(old))
+        || (is_markdown(old) && !is_markdown(new))
+        || (classify::is_among_samples(new) && !classify::is_among_samples(old))
 }
 
 /// Two files that are half alike may be a file and a part split off from it, or two made from one template.

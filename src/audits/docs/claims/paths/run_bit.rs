@@ -9,6 +9,7 @@ use crate::audits::docs::references::{PathForm, Reference};
 use crate::audits::docs::resolver::Reading;
 use crate::base::text::Text;
 use crate::finding::{Edit, Finding, Fix, Reason, Safety, Severity};
+use crate::formats::markdown::BlockKind;
 use crate::snapshot::{Base, EntryKind, Snapshot};
 
 static SETS_THE_RUN_BIT: Reason = Reason::new("sets-the-run-bit", "the doc tells the reader to run `chmod`");
@@ -43,9 +44,13 @@ pub fn decide(
     let was_executable = |base: &Base| {
         base.change.get(script).and_then(|file| file.old).is_some_and(|old| old.kind == EntryKind::Executable)
     };
+    // In a sentence, `tools/sync.py --all` may only be short for running it with its interpreter.
+    let is_in_a_fence =
+        doc.block_at(reference.subject.start).is_some_and(|it| matches!(it.kind, BlockKind::Code { .. }));
+    let is_surely_run = is_in_a_fence || reference.path.starts_with("./");
     let (severity, message) = if life.bases().any(|(base, _)| was_executable(base)) {
         (Severity::High, format!("`{script}` is no longer executable"))
-    } else if doc.is_for_agents() {
+    } else if doc.is_for_agents() && is_surely_run {
         (Severity::Medium, format!("`{script}` is not executable"))
     } else {
         return Err(&UNPROVEN);

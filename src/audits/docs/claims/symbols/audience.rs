@@ -3,10 +3,10 @@
 use super::citations;
 use super::lookup::Suspect;
 use super::proof::Proof;
-use crate::audits::docs::Doc;
 use crate::audits::docs::claims::{READERS_OWN, Silence};
 use crate::audits::docs::classify::{self, Classifier};
 use crate::audits::docs::view::View;
+use crate::audits::docs::{Doc, vocabulary};
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::finding::Reason;
@@ -21,6 +21,11 @@ use crate::snapshot::Located;
 
 static NAMES_ITS_SUCCESSOR: Reason =
     Reason::new("names-its-successor", "the same block has the new name or signature, so it tells of the change");
+
+static VERSION_NOTES: Reason = Reason::new(
+    "version-notes",
+    "its path says that it is about other versions or upgrading, so it names what is gone",
+);
 
 static PACKAGE_LEFT: Reason =
     Reason::new("package-left", "its whole package has gone, and may live on in another repository");
@@ -47,6 +52,14 @@ pub(super) fn is_not_the_readers(
     let parts: usize = suspect.symbol().names().map(count_parts).sum();
     let is_particular = parts >= PARTS_OF_A_PARTICULAR_NAME && classifier.published_folder(&earlier.path).is_none();
     if comes_with_the_doc || is_particular { Ok(()) } else { Err(&READERS_OWN) }
+}
+
+pub fn is_not_about_other_versions(doc: &Doc) -> Result<(), Silence> {
+    let mut words = doc.path.split(['/', '-', '_', '.']);
+    if !doc.is_for_agents() && words.any(|word| vocabulary::WORDS_OF_VERSION_NOTES.contains(word)) {
+        return Err(&VERSION_NOTES);
+    }
+    Ok(())
 }
 
 /// A guide often goes on describing a package that has moved to a repository of its own.
@@ -129,9 +142,4 @@ pub(super) fn does_not_give_the_live_signature(suspect: &Suspect, live: &Definit
     let mut with_a_list = others.iter().map(|other| &other.symbol).filter(|other| other.list.is_some());
     let gives_it = with_a_list.any(|other| other.name == live.name && signature::fit(other, live) == Fit::Everything);
     if gives_it { Err(&NAMES_ITS_SUCCESSOR) } else { Ok(()) }
-}
-
-/// Guides and design notes simplify the code, or describe its next or last version, too often for that.
-pub fn may_block(doc: &Doc) -> bool {
-    doc.is_for_agents() || classify::is_readme(&doc.path) || classify::is_for_contributors(&doc.path)
 }

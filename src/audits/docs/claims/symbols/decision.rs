@@ -30,6 +30,7 @@ pub static NEVER_FITTED: Reason = Reason::new(
 /// What the text alone shows. It is asked before any history is read.
 pub fn could_be_reported(suspect: &Suspect) -> Result<(), Silence> {
     has_a_finding_of_its_own(suspect)?;
+    audience::is_not_about_other_versions(suspect.doc)?;
     is_not_negated(suspect)
 }
 

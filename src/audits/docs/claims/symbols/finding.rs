@@ -7,6 +7,7 @@ use super::lookup::{ClosestDefinition, Suspect, SymbolProblem};
 use super::proof::Proof;
 use super::rules::{DEAD_SYMBOL, SIGNATURE};
 use super::successor::DefinitionFate;
+use crate::audits::docs::claims::confidence::CodeEvidence;
 use crate::audits::docs::claims::{self, renaming};
 use crate::audits::docs::view::View;
 use crate::finding::Reason;
@@ -50,8 +51,14 @@ pub fn proven(
         let removal = no_longer_defined(fate);
         missing(suspect, &removal).with_event(removal).with_help("update the doc, or say there that it was removed")
     };
-    let finding = if audience::may_block(suspect.doc) { finding } else { finding.with_severity(Severity::Medium) };
-    Ok(finding.caused_by(&proof.earlier.path).caused_by(&fate.path_now))
+    let evidence = match suspect.problem {
+        SymbolProblem::Misfit(_) => CodeEvidence::ChangedDefinition,
+        SymbolProblem::NotOnType | SymbolProblem::NameMissing | SymbolProblem::TypeMissing => {
+            CodeEvidence::LostDefinition
+        }
+    };
+    let severity = evidence.severity(view, suspect.doc, proof.commit);
+    Ok(finding.with_severity(severity).caused_by(&proof.earlier.path).caused_by(&fate.path_now))
 }
 
 /// For a declaration that never fitted.

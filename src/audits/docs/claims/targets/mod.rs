@@ -186,7 +186,7 @@ impl<'a> Targets<'a> {
             }
             Fate::Deleted { by } => {
                 // It may have moved to a plugin, or to each user's own folder.
-                let severity = if target.kind == TargetKind::SlashCommand { Severity::Medium } else { Severity::High };
+                let severity = if target.kind == TargetKind::SlashCommand { Severity::Low } else { Severity::High };
                 let message = format!("{meant} was removed {}", when(by));
                 new_finding(doc, target, message).with_label("removed").with_severity(severity)
             }

@@ -6,6 +6,7 @@ use super::failed::FailedTask;
 use super::fate::{ChangedBy, TaskEnd, TaskFate};
 use super::meaning::TaskMeaning;
 use super::runner::{TaskDefinition, TaskProblem, TaskRequest};
+use crate::audits::docs::claims::confidence::is_recent;
 use crate::base::wording::nearest;
 use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::git;
@@ -27,7 +28,10 @@ impl FailedTask<'_, '_> {
                 return self.lost_workspace(filter, &meaning).caused_by(meaning.definition.manifest);
             }
             (DeadTask::Proven(meaning), _) => {
-                let severity = if self.is_a_stock_example() { Severity::Medium } else { DEAD_COMMAND.severity };
+                // Whoever left it standing may be running the namesake, as after a move into a workspace.
+                let may_mean_a_namesake = !self.namesakes().is_empty() && !is_recent(self.view, meaning.moment.commit);
+                let is_doubtful = may_mean_a_namesake || self.is_a_stock_example();
+                let severity = if is_doubtful { Severity::Low } else { DEAD_COMMAND.severity };
                 return self.proven(&meaning).with_severity(severity).caused_by(meaning.definition.file);
             }
             (_, TaskProblem::NoSuchWorkspace(filter)) => {

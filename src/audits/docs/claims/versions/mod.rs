@@ -18,7 +18,7 @@ use super::{
 use crate::audits::docs::life::Moment;
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
-use crate::audits::docs::{Doc, classify};
+use crate::audits::docs::{Doc, classify, vocabulary};
 use crate::base::repo_path;
 use crate::finding::{CitedTarget, Finding, Fix, Reason, Rule, Safety, Severity};
 use crate::formats::Span;
@@ -49,6 +49,11 @@ static NOT_A_REQUIREMENT: Reason = Reason::new(
     "not-a-requirement",
     "outside agent docs, a version counts only where the project is said to need it or to be built with it",
 );
+static HAS_ITS_OWN_MANIFEST: Reason =
+    Reason::new("has-its-own-manifest", "the package has a second manifest for that version of Swift");
+
+/// With a version, it names the manifest that older tools read in place of `Package.swift`.
+const SWIFT_VARIANT: &str = "Package@swift-";
 
 pub struct ManifestVersions<'a> {
     view: View<'a>,
@@ -97,6 +102,9 @@ impl<'a> ClaimKind<'a> for ManifestVersions<'a> {
             let changed = old.iter().chain(&new).filter(|(it, _)| !old.contains_key(*it) || !new.contains_key(*it));
             affected.words.extend(changed.flat_map(|(_, name)| words_for(name)));
         }
+        if base.change.files().iter().any(|file| file.path.contains(SWIFT_VARIANT)) {
+            affected.words.insert("swift".to_owned());
+        }
         affected
     }
 
@@ -138,13 +146,18 @@ impl<'a> ManifestVersions<'a> {
     /// Those of the nearest project above the doc that has the key, or else those of all projects.
     fn nearest(&self, key: &str, doc_path: &str) -> Vec<&VersionInFile> {
         let all = self.by_key.get_or_init(|| self.index()).get(key).map_or(&[][..], Vec::as_slice);
+        // A site's manifest tells what builds its pages, and they tell of the product.
+        let is_a_page = !classify::is_readme(doc_path) && !classify::is_memory_file(doc_path);
+        let is_the_sites_own =
+            |file: &str| is_a_page && vocabulary::SITE_DIRECTORIES.contains(repo_path::file_name(project_of(file)));
+        let all: Vec<_> = all.iter().filter(|it| !is_the_sites_own(&it.file)).collect();
         for directory in repo_path::ancestors(doc_path) {
-            let here: Vec<_> = all.iter().filter(|it| project_of(&it.file) == directory).collect();
+            let here: Vec<_> = all.iter().copied().filter(|it| project_of(&it.file) == directory).collect();
             if !here.is_empty() {
                 return here;
             }
         }
-        all.iter().filter(|it| may_be_meant_by(&it.file, doc_path)).collect()
+        all.into_iter().filter(|it| may_be_meant_by(&it.file, doc_path)).collect()
     }
 
     fn index(&self) -> FxHashMap<String, Vec<VersionInFile>> {
@@ -188,6 +201,10 @@ impl<'a> ManifestVersions<'a> {
         let in_the_same_file = problem.disagreeing.iter().find(|now| now.file == then.file);
         let now = in_the_same_file.or(problem.disagreeing.first()).ok_or(&UNPROVEN)?;
         let (subject, number) = (doc.at(&stated.span), doc.at(&stated.number));
+        let for_that_swift = repo_path::child(repo_path::parent(&now.file), &format!("{SWIFT_VARIANT}{number}"));
+        if self.view.cx.snapshot.has_path_starting(&for_that_swift) {
+            return Err(&HAS_ITS_OWN_MANIFEST);
+        }
         let message = format!(
             "`{}` has {} at `{}`, not {number}: it was changed from `{}`{}",
             now.file,

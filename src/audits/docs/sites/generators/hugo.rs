@@ -43,7 +43,9 @@ fn top_sections(config: &ConfigFile, folder: &str) -> Vec<String> {
 
 fn routes(page: &SourcePage) -> Vec<String> {
     let path = page.without_index(&["index", "_index"]);
-    let with_slug = page.field("slug").map_or(path.to_owned(), |slug| repo_path::child(repo_path::parent(path), slug));
+    // A section keeps the name of its folder.
+    let slug = page.field("slug").filter(|_| repo_path::file_name(page.stem) != "_index");
+    let with_slug = slug.map_or(path.to_owned(), |slug| repo_path::child(repo_path::parent(path), slug));
     let route = page.field("url").map_or_else(|| with_slug.to_lowercase().replace(' ', "-"), as_route);
     let aliases = page.front_matter.and_then(|fields| fields.get("aliases")).into_iter().flat_map(Node::texts);
     let from = |alias: &str| if alias.starts_with('/') { "" } else { repo_path::parent(path) };

@@ -1,0 +1,192 @@
+//! How severe a dead path or link is.
+
+use super::meaning::Meaning;
+use super::removal::Fate;
+use super::unmatched::UnmatchedPath;
+use crate::audits::docs::claims::confidence::{Readership, is_recent};
+use crate::audits::docs::mention::Mention;
+use crate::audits::docs::references::{PathForm, shape};
+use crate::audits::docs::resolver::{Closeness, PageLinks, PathMatch, Reading, suffix_of};
+use crate::audits::docs::{classify, vocabulary};
+use crate::base::repo_path;
+use crate::finding::Severity;
+use crate::formats::languages::is_code;
+use crate::formats::markdown::is_markdown;
+
+impl UnmatchedPath<'_, '_> {
+    pub(super) fn severity_with_proof(&self, meaning: &Meaning) -> Severity {
+        let path = &meaning.referent.reading.path;
+        if self.is_only_out_of_date(meaning) {
+            return Severity::Note;
+        }
+        if self.has_one_reading() || is_recent(self.view, meaning.moment.commit) {
+            return Severity::High;
+        }
+        if self.is_in_a_made_up_tree(meaning) {
+            return Severity::Low;
+        }
+        let is_beside_the_doc = !self.doc.directory().is_empty() && repo_path::is_within(path, self.doc.directory());
+        let severity = match Readership::of(self.view, self.doc) {
+            Readership::Procedure if self.is_in_its_own_skill(path) => Severity::High,
+            Readership::Procedure if self.has_plainly_moved(meaning) => Severity::Medium,
+            Readership::Contributors | Readership::FolderReadme if is_beside_the_doc => Severity::High,
+            Readership::Contributors if !self.may_name_any_such_data(path) => Severity::High,
+            Readership::FolderReadme | Readership::FrontPage if self.names_our_own_code(path) => Severity::High,
+            Readership::Guide if self.is_about_the_design() && self.names_our_own_code(path) => Severity::Medium,
+            _ => Severity::Low,
+        };
+        if self.mention == Mention::Asserted { severity } else { severity.min(Severity::Medium) }
+    }
+
+    /// Whether both the text's referent and its reader are certain, so that a fix cannot make it say something else.
+    pub(super) fn may_be_rewritten(&self, meaning: &Meaning) -> bool {
+        let then = &meaning.referent.reading;
+        if self.is_only_out_of_date(meaning) {
+            return false;
+        }
+        if is_recent(self.view, meaning.moment.commit) {
+            let published = self.view.classifier.published_folder(&self.doc.path);
+            return self.has_one_reading() || published.is_none_or(|folder| repo_path::is_within(&then.path, folder));
+        }
+        if self.has_one_reading() {
+            return !self.has_an_unknown_root();
+        }
+        let says_where = !shape::is_bare(self.suffix())
+            && !self.reference.is_in_a_tree()
+            && (then.base.is_empty() || then.base == repo_path::parent(&meaning.moment.doc_path));
+        says_where && self.severity_with_proof(meaning) == Severity::High
+    }
+
+    pub(super) fn severity_without_proof(&self, place: &Reading) -> Severity {
+        let (path, form) = (&self.reference.path, self.reference.form);
+        let is_for_agents = self.doc.is_for_agents();
+        match form {
+            PathForm::Link if is_for_agents && self.an_agent_would_find_it() => Severity::Note,
+            _ if shape::is_placeholder(path) && form != PathForm::Scope => Severity::Note,
+            PathForm::Import => Severity::High,
+            PathForm::Link if is_for_agents => self.severity_of_an_agents_link(place),
+            PathForm::Link if self.may_be_served_by_code() => Severity::Low,
+            PathForm::Link | PathForm::Scope | PathForm::Program => Severity::Medium,
+            _ if self.doc.path.starts_with(".claude/context/") || self.was_just_written() => Severity::Medium,
+            _ => Severity::Low,
+        }
+    }
+
+    fn was_just_written(&self) -> bool {
+        self.view.cx.past.has_requested_bases()
+            || self.evidence.life.birth().is_none_or(|birth| is_recent(self.view, birth.commit.id))
+    }
+
+    fn severity_of_an_agents_link(&self, place: &Reading) -> Severity {
+        let is_in_a_procedure = Readership::of(self.view, self.doc) == Readership::Procedure;
+        if self.mention == Mention::Example && !is_in_a_procedure {
+            Severity::Low
+        } else if self.view.classifier.may_be_a_copy(self.doc)
+            || (is_in_a_procedure && !repo_path::is_within(&place.path, self.doc.directory()))
+        {
+            Severity::Medium
+        } else {
+            Severity::High
+        }
+    }
+
+    /// Where a plugin or an unknown generator makes pages, no file need stand behind a link.
+    fn may_be_served_by_code(&self) -> bool {
+        let links = PageLinks::new(&self.view.paths, self.doc, &self.doc.path);
+        (links.site().is_known() && links.site().generates_pages()) || links.has_learnt_root()
+    }
+
+    /// Links, imports, paths that start with `../` and the globs of a rule file are no reader's, whatever the doc.
+    fn has_one_reading(&self) -> bool {
+        self.is_relative() || self.reference.form == PathForm::Scope || self.reference.variable.is_some()
+    }
+
+    fn is_in_its_own_skill(&self, path: &str) -> bool {
+        let skill = classify::skill_directory(self.view.cx.snapshot, &self.doc.path);
+        skill.is_some_and(|folder| !folder.is_empty() && repo_path::is_within(path, folder))
+    }
+
+    /// A file that is still here, under a path that no other project has, is not one that the procedure makes.
+    fn has_plainly_moved(&self, meaning: &Meaning) -> bool {
+        let Fate::Renamed { to, .. } = &meaning.fate else { return false };
+        to.is_certain
+            && self.mention < Mention::Output
+            && !shape::is_stock(self.suffix())
+            && !shape::is_bare(self.suffix())
+            && self.suffix() == meaning.referent.reading.path
+    }
+
+    /// Programs write files such as `plan.json` in many places, and one may have been committed by mistake.
+    fn may_name_any_such_data(&self, path: &str) -> bool {
+        shape::is_bare(self.suffix())
+            && !self.reference.is_in_a_tree()
+            && repo_path::extension(path).is_some_and(|extension| vocabulary::SETTING_EXTENSIONS.contains(extension))
+    }
+
+    /// Other guides and notes keep transcripts, reports and examples, which name the files of their day.
+    fn is_about_the_design(&self) -> bool {
+        let path = self.doc.path.to_lowercase();
+        path.split(['/', '.', '-', '_']).any(|word| vocabulary::WORDS_OF_INTERNAL_DOCS.contains(word))
+    }
+
+    /// A drawing most of whose lines were never real shows a convention, even if one line met a file.
+    fn is_in_a_made_up_tree(&self, meaning: &Meaning) -> bool {
+        if !self.reference.is_in_a_tree() {
+            return false;
+        }
+        let lines = self.references.iter().enumerate().filter(|(_, other)| other.block == self.reference.block);
+        let was_real = |index: &usize| self.evidence.referent_of_other_at(&meaning.moment, *index).is_some();
+        let (real, made_up): (Vec<_>, Vec<_>) = lines.map(|(index, _)| index).partition(was_real);
+        made_up.len() > real.len()
+    }
+
+    /// A link from `/` starts at some site's root, unless the forge renders the doc.
+    fn has_an_unknown_root(&self) -> bool {
+        let links = PageLinks::new(&self.view.paths, self.doc, &self.doc.path);
+        self.reference.form == PathForm::Link
+            && self.reference.path.starts_with('/')
+            && !self.doc.is_for_agents()
+            && !self.view.classifier.is_rendered_by_the_forge(self.doc)
+            && !links.site().is_known()
+            && !links.has_learnt_root()
+    }
+
+    /// A project that uses its own tool has the settings, data, hidden folders and stock files that it teaches
+    /// its users to have. Its users do not have its source.
+    fn names_our_own_code(&self, path: &str) -> bool {
+        let written = self.suffix();
+        let is_hidden = path.starts_with('.') && !path.starts_with(".github/");
+        let is_written_in_full = written == path && written.contains('/');
+        let is_of_our_kind = match repo_path::extension(path) {
+            Some(_) => is_code(path) || is_markdown(path),
+            // `kiln/glaze` is as likely a package as the end of a folder's path.
+            None => is_written_in_full || self.reference.path.ends_with('/') || self.reference.is_in_a_tree(),
+        };
+        let is_particular = if shape::is_bare(written) {
+            self.reference.is_in_a_tree() && !shape::is_common(written)
+        } else {
+            !shape::is_stock(written) && (is_written_in_full || !shape::is_common(written))
+        };
+        !is_hidden && is_of_our_kind && is_particular
+    }
+
+    /// Its file has moved deeper, as into a package, and the text still finds that file and no other. The change
+    /// that does this is stopped, since the fix costs nothing then. Afterwards it is no more than a short path.
+    fn is_only_out_of_date(&self, meaning: &Meaning) -> bool {
+        let PathMatch::Approximate { reading: now, closeness: Closeness::OnlyEnding, .. } = self.found else {
+            return false;
+        };
+        meaning.fate.successor() == Some(&now.path)
+            && repo_path::is_within(&now.path, &meaning.referent.reading.base)
+            && matches!(self.reference.form, PathForm::CodeSpan | PathForm::Prose | PathForm::Argument)
+            && !self.view.cx.past.is_a_base(meaning.moment.commit)
+    }
+
+    /// It is broken as a link, but an agent that reads it from the root, or from its skill's folder, finds the file.
+    fn an_agent_would_find_it(&self) -> bool {
+        let (paths, path) = (&self.view.paths, &self.reference.path);
+        let skill = classify::skill_directory(paths.snapshot, &self.doc.path);
+        (!path.starts_with('.') && paths.exists(suffix_of(path)))
+            || skill.and_then(|folder| repo_path::join(folder, path)).is_some_and(|file| paths.exists(&file))
+    }
+}
