@@ -84,7 +84,9 @@ fn last_slash(path: &str) -> Option<usize> {
 
 /// The text after the name's last dot. A name such as `.env` has none.
 pub fn extension(path: &str) -> Option<&str> {
-    let (stem, extension) = file_name(path).rsplit_once('.')?;
+    let name = file_name(path);
+    let dot = name.bytes().rposition(|byte| byte == b'.')?;
+    let (stem, extension) = (&name[..dot], &name[dot + 1..]);
     if stem.is_empty() || extension.is_empty() { None } else { Some(extension) }
 }
 

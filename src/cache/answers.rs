@@ -1,7 +1,7 @@
 //! Answers about files, remembered on disk between runs. A question names its files by their blob ids.
 
 use std::hash::Hash;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -9,10 +9,13 @@ use serde::de::DeserializeOwned;
 
 use super::digest;
 use super::store::CacheFile;
+use super::table::KeyedBytes;
 use crate::git::Repo;
 
 /// A file that has grown past this is started afresh.
 const MOST_BYTES: usize = 16 << 20;
+/// The recent answers join the others once those are no more than this many times as large.
+const MAIN_TO_RECENT: usize = 8;
 
 /// The files that answers are worked out from. `Snapshot` implements it.
 pub trait AnswerSource: Send + Sync {
@@ -28,9 +31,6 @@ pub trait AnswerSource: Send + Sync {
     fn has_stale_id(&self) -> bool;
 }
 
-/// Encoded answers, by the digest of their question.
-type EncodedAnswers = FxHashMap<u64, Vec<u8>>;
-
 /// New answers are written when it is dropped.
 ///
 /// The encoding has no field names, so a question must always be answered with the same type, and that
@@ -40,30 +40,49 @@ pub struct Cache {
     /// Part of every key.
     conditions: u64,
     name: &'static str,
-    stored: EncodedAnswers,
-    added: Mutex<EncodedAnswers>,
+    main: Option<CacheFile>,
+    /// The answers since `main` was written, so that a commit which adds a few does not write all again.
+    recent: Option<CacheFile>,
+    /// By the digest of their question.
+    added: Mutex<FxHashMap<u64, Vec<u8>>>,
 }
 
 impl Cache {
     pub fn open(source: &(impl AnswerSource + Clone + 'static), name: &'static str) -> Self {
+        let read = |name: &str| CacheFile::read(source.repo(), name, *THIS_BUILD);
         Self {
             source: Box::new(source.clone()),
             conditions: source.read_conditions(),
             name,
-            stored: read(source.repo(), name).unwrap_or_default(),
+            main: read(name),
+            recent: read(&recent_name(name)),
             added: Mutex::default(),
         }
     }
 
     /// What an earlier run answered.
     pub fn get<T: DeserializeOwned>(&self, question: impl Hash) -> Option<T> {
-        postcard::from_bytes(self.stored.get(&self.key(question))?).ok()
+        postcard::from_bytes(self.stored(self.key(question))?).ok()
     }
 
     pub fn put(&self, question: impl Hash, answer: &impl Serialize) {
         if let Ok(bytes) = postcard::to_stdvec(answer) {
-            self.added.lock().unwrap_or_else(PoisonError::into_inner).insert(self.key(question), bytes);
+            self.put_bytes(question, bytes);
         }
+    }
+
+    /// Looks at an answer of this run or an earlier one, without copying it.
+    pub fn with_bytes<T>(&self, question: impl Hash, look: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        let key = self.key(question);
+        match self.stored(key) {
+            Some(bytes) => Some(look(bytes)),
+            None => Some(look(self.added().get(&key)?)),
+        }
+    }
+
+    pub fn put_bytes(&self, question: impl Hash, answer: Vec<u8>) {
+        let key = self.key(question);
+        self.added().insert(key, answer);
     }
 
     /// The earlier answer, or else a new one, which is kept unless some read failed meanwhile.
@@ -86,32 +105,53 @@ impl Cache {
     fn key(&self, question: impl Hash) -> u64 {
         digest((self.conditions, question))
     }
+
+    fn stored(&self, key: u64) -> Option<&[u8]> {
+        answers_in(&self.recent).get(key).or_else(|| answers_in(&self.main).get(key))
+    }
+
+    fn added(&self) -> MutexGuard<'_, FxHashMap<u64, Vec<u8>>> {
+        self.added.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        let added = self.added.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let added = self.added();
         // After a stale read, an answer could be filed under the id of content that it was not made from.
         if added.is_empty() || self.source.has_stale_id() {
             return;
         }
-        self.stored.extend(added.drain());
-        CacheFile::write(self.source.repo(), self.name, this_build(), &self.stored);
+        let write =
+            |name: &str, pairs| CacheFile::write(self.source.repo(), name, *THIS_BUILD, &KeyedBytes::encode(pairs));
+        let mut pairs: Vec<_> = added.iter().map(|(key, answer)| (*key, answer.as_slice())).collect();
+        pairs.extend(answers_in(&self.recent).pairs());
+        let recent_bytes: usize = pairs.iter().map(|(key, answer)| size_of_val(key) + answer.len()).sum();
+        let main_bytes = self.main.as_ref().map_or(0, |file| file.value().len());
+        if recent_bytes * MAIN_TO_RECENT < main_bytes {
+            write(&recent_name(self.name), pairs);
+            return;
+        }
+        if main_bytes < MOST_BYTES {
+            pairs.extend(answers_in(&self.main).pairs());
+        }
+        write(self.name, pairs);
+        if self.recent.is_some() {
+            write(&recent_name(self.name), Vec::new());
+        }
     }
 }
 
-fn read(repo: &Repo, name: &str) -> Option<EncodedAnswers> {
-    let file = CacheFile::read(repo, name, this_build())?;
-    if file.size() > MOST_BYTES {
-        return None;
-    }
-    // As slices, since a `Vec<u8>` would be decoded one byte at a time.
-    let answers: FxHashMap<u64, &[u8]> = file.decode()?;
-    Some(answers.into_iter().map(|(key, answer)| (key, answer.to_vec())).collect())
+fn answers_in(file: &Option<CacheFile>) -> KeyedBytes<'_> {
+    file.as_ref().and_then(|file| KeyedBytes::in_bytes(file.value())).unwrap_or_default()
+}
+
+fn recent_name(name: &str) -> String {
+    format!("recent-{name}")
 }
 
 /// Answers depend on the code that gave them, so no other build may use them.
-fn this_build() -> u64 {
+static THIS_BUILD: LazyLock<u64> = LazyLock::new(|| {
     let program = std::env::current_exe().and_then(std::fs::metadata).ok();
     digest((env!("CARGO_PKG_VERSION"), program.map(|program| (program.len(), program.modified().ok()))))
-}
+});

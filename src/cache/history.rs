@@ -42,7 +42,9 @@ impl HistoryCache {
     }
 
     pub fn keep(&self, repo: &Repo, version: HistoryVersion, known: KnownHistory) {
-        CacheFile::write(repo, FILE, version.0, &known);
+        if let Ok(bytes) = postcard::to_stdvec(&known) {
+            CacheFile::write(repo, FILE, version.0, &bytes);
+        }
         *self.last() = Some(VersionedHistory { version, known: Arc::new(known) });
     }
 
@@ -52,5 +54,5 @@ impl HistoryCache {
 }
 
 fn read(repo: &Repo, version: HistoryVersion) -> Option<KnownHistory> {
-    CacheFile::read(repo, FILE, version.0)?.decode().filter(KnownHistory::is_consistent)
+    postcard::from_bytes(CacheFile::read(repo, FILE, version.0)?.value()).ok().filter(KnownHistory::is_consistent)
 }

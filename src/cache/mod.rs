@@ -7,6 +7,7 @@ mod answers;
 mod history;
 mod parsed;
 mod store;
+mod table;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::Arc;

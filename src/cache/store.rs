@@ -1,17 +1,14 @@
-//! A cache file: a version, one value in postcard's format, and a checksum of both.
+//! A cache file: a version, some bytes, and a checksum of both.
 //!
 //! A file that is missing, damaged or of another version reads as nothing. A repository that cannot be
 //! written to goes without.
 
-use serde::{Deserialize, Serialize};
-
 use crate::git::Repo;
 
 /// The bytes of a value whose checksum and version were right.
-pub(super) struct CacheFile {
-    bytes: Vec<u8>,
-    value_start: usize,
-}
+pub(super) struct CacheFile(Vec<u8>);
+
+const VERSION_BYTES: usize = 8;
 
 impl CacheFile {
     pub fn read(repo: &Repo, name: &str, version: u64) -> Option<Self> {
@@ -21,40 +18,31 @@ impl CacheFile {
         Self::verify(std::fs::read(repo.state_dir().join(name)).ok()?, version)
     }
 
-    pub fn write(repo: &Repo, name: &str, version: u64, value: &impl Serialize) {
-        if !repo.is_on_disk() || repo.refusal().is_some() {
-            return;
-        }
-        if let Some(bytes) = encode(version, value) {
-            let _ = repo.write_state_file(&repo.state_dir().join(name), &bytes);
+    pub fn write(repo: &Repo, name: &str, version: u64, value: &[u8]) {
+        if repo.is_on_disk() && repo.refusal().is_none() {
+            let _ = repo.write_state_file(&repo.state_dir().join(name), &encode(version, value));
         }
     }
 
-    pub fn size(&self) -> usize {
-        self.bytes.len()
-    }
-
-    /// The value may borrow from the file.
-    pub fn decode<'a, T: Deserialize<'a>>(&'a self) -> Option<T> {
-        postcard::from_bytes(&self.bytes[self.value_start..]).ok()
+    pub fn value(&self) -> &[u8] {
+        &self.0[VERSION_BYTES..]
     }
 
     fn verify(mut bytes: Vec<u8>, version: u64) -> Option<Self> {
         let (content, checksum) = bytes.split_last_chunk()?;
-        let (stored_version, value) = postcard::take_from_bytes::<u64>(content).ok()?;
-        if stored_version != version || crc32fast::hash(content) != u32::from_le_bytes(*checksum) {
+        if !content.starts_with(&version.to_le_bytes()) || crc32fast::hash(content) != u32::from_le_bytes(*checksum) {
             return None;
         }
-        let (value_start, value_end) = (content.len() - value.len(), content.len());
-        bytes.truncate(value_end);
-        Some(Self { bytes, value_start })
+        bytes.truncate(content.len());
+        Some(Self(bytes))
     }
 }
 
-fn encode(version: u64, value: &impl Serialize) -> Option<Vec<u8>> {
-    let mut bytes = postcard::to_stdvec(&(version, value)).ok()?;
-    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    Some(bytes)
+fn encode(version: u64, value: &[u8]) -> Vec<u8> {
+    let (version, mut checksum) = (version.to_le_bytes(), crc32fast::Hasher::new());
+    checksum.update(&version);
+    checksum.update(value);
+    [&version, value, &checksum.finalize().to_le_bytes()].concat()
 }
 
 #[cfg(test)]
@@ -63,8 +51,8 @@ mod tests {
 
     #[test]
     fn only_an_intact_file_of_the_same_version_is_read() {
-        let bytes = encode(7, &["one", "two"]).unwrap();
-        assert_eq!(CacheFile::verify(bytes.clone(), 7).unwrap().decode(), Some(["one", "two"]));
+        let bytes = encode(7, b"value");
+        assert_eq!(CacheFile::verify(bytes.clone(), 7).unwrap().value(), b"value");
         assert!(CacheFile::verify(bytes.clone(), 8).is_none());
         for index in 0..bytes.len() {
             let mut changed = bytes.clone();

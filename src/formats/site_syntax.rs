@@ -1,5 +1,7 @@
 //! What a page holds that only a site's generator understands.
 
+use serde::{Deserialize, Serialize};
+
 use super::markdown::{BlockKind, Document};
 
 /// How a line starts that stands for other content: another file, or a reference made from source code.
@@ -13,7 +15,7 @@ const INCLUDING_FENCES: [&str; 5] = ["{include}", "{eval-rst}", "{auto", "{gloss
 const ADMONITIONS: [&str; 3] = [":::", "!!! ", "??? "];
 
 /// From the least to the most doubt about which ids a rendered page has.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum SiteSyntax {
     None,
     /// Admonitions, given ids and the like, which add no headings.

@@ -26,6 +26,10 @@ impl KnownTrees {
     }
 
     pub fn get(&self, directory: &str) -> Option<ObjectId> {
+        self.node_at(directory).map(|tree| tree.id)
+    }
+
+    pub fn node_at(&self, directory: &str) -> Option<&Tree> {
         if self.changed.contains(directory) {
             return None;
         }
@@ -34,12 +38,20 @@ impl KnownTrees {
             tree = &tree.children[tree.children.binary_search_by(|child| child.name[..].cmp(name)).ok()?];
         }
         // Git marks a directory that has changed by dropping its count.
-        tree.num_entries.map(|_| tree.id)
+        tree.num_entries.map(|_| tree)
     }
 
     pub fn after_changes_to<'a>(&self, paths: impl Iterator<Item = &'a str>) -> Self {
         let mut trees = self.clone();
-        trees.changed.extend(paths.flat_map(repo_path::ancestors).map(str::to_owned));
+        for path in paths {
+            for directory in repo_path::ancestors(path) {
+                // Those above it were added with it.
+                if trees.changed.contains(directory) {
+                    break;
+                }
+                trees.changed.insert(directory.to_owned());
+            }
+        }
         trees
     }
 }

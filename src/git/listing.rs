@@ -119,15 +119,20 @@ impl Listing {
         if directory.is_empty() {
             return 0..self.rows.len();
         }
-        // `0` is the character after `/`.
-        let prefix = [directory, "/"].concat();
-        let start = self.first_at_or_after(&prefix);
-        match self.rows.get(start) {
-            Some(first) if path_in(&self.paths, first).starts_with(&prefix) => {
-                start..self.first_at_or_after(&[directory, "0"].concat())
+        let order = |row: &ListedFile| {
+            let (path, directory) = (path_in(&self.paths, row).as_bytes(), directory.as_bytes());
+            match path.split_at_checked(directory.len()) {
+                Some((start, rest)) => start.cmp(directory).then_with(|| rest.first().cmp(&Some(&b'/'))),
+                None => path.cmp(directory),
             }
-            _ => start..start,
+        };
+        let start = self.rows.partition_point(|row| order(row).is_lt());
+        // Most directories are small, so the end is looked for near the start.
+        let (rest, mut reach) = (&self.rows[start..], 1);
+        while rest.get(reach - 1).is_some_and(|row| order(row).is_eq()) {
+            reach *= 4;
         }
+        start..start + rest[..rest.len().min(reach - 1)].partition_point(|row| order(row).is_eq())
     }
 
     /// A copy in which each of these paths has the given entry, or is gone.
@@ -140,7 +145,7 @@ impl Listing {
         for (path, entry) in changes {
             let at = self.first_at_or_after(path);
             changed.copy_from(self, next..at);
-            next = at + usize::from(self.get(path).is_some());
+            next = at + usize::from(self.rows.get(at).is_some_and(|row| path_in(&self.paths, row) == *path));
             if let Some(entry) = entry {
                 changed.push(path, *entry);
             }
@@ -150,7 +155,7 @@ impl Listing {
         changed
     }
 
-    fn copy_from(&mut self, other: &Self, rows: Range<usize>) {
+    pub(super) fn copy_from(&mut self, other: &Self, rows: Range<usize>) {
         let rows = &other.rows[rows];
         let Some((first, last)) = rows.first().zip(rows.last()) else { return };
         let start = self.paths.len() as u32;

@@ -24,7 +24,9 @@ struct ListedIndex {
 impl Repo {
     pub fn commit_listing(&self, commit: ObjectId) -> Result<Listing> {
         let mut listing = Listing::default();
-        listing.trees = KnownTrees::new(Some(self.list_tree("", self.tree_of(commit)?, &mut listing)?));
+        // Most directories of a commit that is checked are as the index has them, and that is far quicker to read.
+        let staged = self.index_listing().unwrap_or_default();
+        listing.trees = KnownTrees::new(Some(self.list_tree("", self.tree_of(commit)?, &staged, &mut listing)?));
         Ok(listing.sorted())
     }
 
@@ -83,7 +85,7 @@ impl Repo {
             }
             let path = if is_ascii { name.to_str_lossy() } else { repo_path::from_bytes(name) };
             if entry.mode.is_sparse() {
-                self.list_tree(path.trim_end_matches('/'), entry.id, &mut listing)?;
+                self.list_tree(path.trim_end_matches('/'), entry.id, &Listing::default(), &mut listing)?;
             } else {
                 if entry.flags.intersects(Flags::SKIP_WORKTREE | Flags::ASSUME_VALID) {
                     unwatched.push(listing.len());

@@ -46,11 +46,25 @@ impl Repo {
     }
 
     /// Adds every file below a tree to the listing, and gives the tree in the form of [`KnownTrees`].
-    pub(super) fn list_tree(&self, directory: &str, tree: ObjectId, listing: &mut Listing) -> Result<Tree> {
+    /// A directory that `known` has as the same tree is copied from there.
+    pub(super) fn list_tree(
+        &self,
+        directory: &str,
+        tree: ObjectId,
+        known: &Listing,
+        listing: &mut Listing,
+    ) -> Result<Tree> {
+        if let Some(node) = known.trees.node_at(directory).filter(|node| node.id == tree) {
+            let rows = known.below(directory);
+            if node.num_entries == rows.len().try_into().ok() {
+                listing.copy_from(known, rows);
+                return Ok(node.clone());
+            }
+        }
         let (files_before, mut subtrees) = (listing.len(), Vec::new());
         for (path, node) in self.children(directory, tree)? {
             match node {
-                TreeChild::Directory(subtree) => subtrees.push(self.list_tree(&path, subtree, listing)?),
+                TreeChild::Directory(subtree) => subtrees.push(self.list_tree(&path, subtree, known, listing)?),
                 TreeChild::Leaf(entry) => listing.push(&path, entry),
             }
         }

@@ -42,8 +42,6 @@ pub struct Past {
     tips: Vec<ObjectId>,
     history_cache: Arc<HistoryCache>,
     history: OnceLock<Result<History, String>>,
-    /// A check of everything asks about all of history, so it is read in one go.
-    needs_all_history: bool,
     changes: Mutex<FxHashMap<ObjectId, Option<Arc<Change>>>>,
     /// The latest made first.
     snapshots: Mutex<VecDeque<Snapshot>>,
@@ -61,7 +59,6 @@ impl Past {
                 parents
             }
         };
-        let needs_all_history = bases.is_empty();
         let bases = commits.into_iter().map(|commit| Base::new(commit, checked)).collect::<Result<_>>()?;
         Ok(Self {
             repo,
@@ -71,7 +68,6 @@ impl Past {
             tips,
             history_cache: Arc::default(),
             history: OnceLock::new(),
-            needs_all_history,
             changes: Mutex::default(),
             snapshots: Mutex::default(),
         })
@@ -124,7 +120,8 @@ impl Past {
     pub fn history(&self) -> Option<&History> {
         let open = || {
             let history = history::open(&self.checked, &self.tips, &self.history_cache)?;
-            if self.needs_all_history {
+            // Such a check asks about all of history, so it is read in one go.
+            if !self.has_requested_bases() {
                 history.back_to(None);
             }
             Ok(history)

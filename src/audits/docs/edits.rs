@@ -5,7 +5,7 @@ use crate::formats::manifests::{Manifest, ManifestFormat};
 use crate::snapshot::{Change, FileChange};
 
 /// Past this many changed files, searching the docs is quicker than comparing the files.
-const MOST_FILES_COMPARED: usize = 32;
+const MOST_FILES_COMPARED: usize = 500;
 
 /// Whether a file stayed where it was, and of the same kind.
 pub fn is_edit(file: &FileChange) -> bool {

@@ -47,6 +47,30 @@ impl Mention {
         }
         mention
     }
+
+    /// Whether two versions of a doc say the same in the blocks that have these references, and make the same of them.
+    pub fn is_alike(old: &Doc, old_span: &Span, new: &Doc, new_span: &Span) -> bool {
+        let block_of = |doc: &Doc, span: &Span| doc.block_at(span.start).map_or(0..0, |block| block.span.clone());
+        let (old_block, new_block) = (block_of(old, old_span), block_of(new, new_span));
+        if old.at(&old_block).trim() != new.at(&new_block).trim() {
+            return false;
+        }
+        // Most of an edited doc is as it was, and comparing text is far quicker than weighing its words.
+        let is_at_the_same_place = old_span.start - old_block.start == new_span.start - new_block.start;
+        (is_at_the_same_place && context_of(old, old_span) == context_of(new, new_span))
+            || Self::of(old, old_span) == Self::of(new, new_span)
+    }
+}
+
+/// Every text that [`Mention::of`] reads for a reference.
+fn context_of<'d>(doc: &'d Doc, span: &Span) -> Vec<&'d str> {
+    let (blocks, markdown) = (&doc.markdown.blocks, &doc.markdown);
+    let Some(block) = doc.block_at(span.start) else { return vec![doc.at(span)] };
+    let position = blocks.partition_point(|other| other.span.start < block.span.start);
+    let neighbours = &blocks[position.saturating_sub(1)..blocks.len().min(position + 2)];
+    let related =
+        neighbours.iter().chain(markdown.lead_ins(block).take(3)).chain(markdown.headings_above(block).take(2));
+    related.map(|block| doc.at(&block.span)).chain(column_title(doc, block, span)).chain([doc.at(span)]).collect()
 }
 
 fn in_sentence(before: &Words, after: &Words) -> Mention {

@@ -4,6 +4,7 @@ mod claims;
 pub mod classify;
 pub mod config;
 mod doc;
+mod doc_index;
 mod driver;
 mod edits;
 #[cfg(test)]

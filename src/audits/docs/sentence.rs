@@ -53,14 +53,20 @@ impl Words {
                 words.push(CODE.to_owned());
                 continue;
             }
-            for word in part.split(|character: char| character.is_whitespace() || "(),:—".contains(character)) {
+            for word in part
+                .split(|character: char| character.is_whitespace() || matches!(character, '(' | ')' | ',' | ':' | '—'))
+            {
                 let word = word.trim_matches(|character: char| !character.is_alphanumeric() && character != '❌');
                 if is_a_repository_address(word) {
                     words.push(REPOSITORY_ADDRESS.to_owned());
                 } else if word.contains('/') {
                     words.push(CODE.to_owned());
                 } else if !word.is_empty() {
-                    words.push(word.to_lowercase().replace('’', "'"));
+                    words.push(if word.is_ascii() {
+                        word.to_ascii_lowercase()
+                    } else {
+                        word.to_lowercase().replace('’', "'")
+                    });
                 }
             }
         }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::Doc;
 use super::classify::Classifier;
+use super::doc_index::DocIndex;
 use super::life::DocHistories;
 use super::resolver::Resolver;
 use super::source::memory::SourceMemory;
+use super::source::word_index::WordIndex;
 use crate::audits::kit::Context;
 use crate::audits::kit::made_files::MadeFiles;
 use crate::snapshot::Snapshot;
@@ -20,16 +22,21 @@ pub struct View<'a> {
     pub classifier: Arc<Classifier<'a>>,
     pub histories: Arc<DocHistories<'a>>,
     pub source: Arc<SourceMemory>,
+    pub words: Arc<WordIndex>,
+    pub doc_index: Arc<DocIndex<'a>>,
     /// As the new side of the change has them.
     pub made_files: Arc<MadeFiles<'a>>,
 }
 
 impl<'a> View<'a> {
     pub fn new(cx: &Context<'a>) -> Self {
+        let classifier = Arc::new(Classifier::new(cx.past.checked(), cx.config));
         Self {
             cx: *cx,
+            words: Arc::new(WordIndex::new(cx.past.checked(), cx.past.has_requested_bases())),
+            doc_index: Arc::new(DocIndex::new(cx, classifier.clone())),
             paths: Arc::new(Resolver::new(cx.snapshot)),
-            classifier: Arc::new(Classifier::new(cx.past.checked(), cx.config)),
+            classifier,
             histories: Arc::new(DocHistories::new(cx.past, cx.snapshot)),
             source: Arc::default(),
             made_files: Arc::new(MadeFiles::new(cx.past.checked())),
@@ -56,6 +63,8 @@ impl<'a> View<'a> {
             paths: Arc::new(Resolver::new(snapshot)),
             classifier: self.classifier.clone(),
             histories: self.histories.clone(),
+            words: self.words.clone(),
+            doc_index: self.doc_index.clone(),
             made_files: self.made_files.clone(),
             source: Arc::default(),
         }

@@ -6,7 +6,8 @@ use tree_sitter::Node;
 
 use super::cited::{FunctionSyntax, SnippetSyntax};
 use super::hints::WordInLine;
-use super::outline::{DefinitionKind, Enclosing, Walk, type_name};
+use super::outline::statements::{StatementEnding, StatementSyntax, string_end};
+use super::outline::{DefinitionKind, Enclosing, Kept, Walk, type_name};
 use super::signature::{Parameter, ParameterList, ParameterSyntax};
 use super::tokens::{TokenSyntax, Tokens};
 use super::{BuiltInNames, Language, TypeStyle};
@@ -20,6 +21,11 @@ pub static GO: Language = Language {
     visit,
     may_define,
     tokens: TokenSyntax { has_angle_brackets: false, ..TokenSyntax::C_LIKE },
+    statements: StatementSyntax {
+        ending: StatementEnding::PunctuationOrLine,
+        literal_end,
+        read_of_a_function: Kept::Whole,
+    },
     snippets: SnippetSyntax {
         functions: FunctionSyntax::KeywordAndReceiver("func"),
         type_keywords: &["type"],
@@ -39,6 +45,10 @@ pub static GO: Language = Language {
     built_in: BuiltInNames { own_object: &[], own_module: &[], constructors: &[] },
     capitalises_functions: true,
 };
+
+fn literal_end(bytes: &[u8], at: usize) -> Option<usize> {
+    if bytes[at] == b'`' { Some(at + 2 + memchr::memchr(b'`', &bytes[at + 1..])?) } else { string_end(bytes, at) }
+}
 
 fn may_define(word: &WordInLine) -> bool {
     let follows_receiver = word.before.ends_with(')');

@@ -1,5 +1,7 @@
 //! The import statements in a piece of code.
 
+use serde::{Deserialize, Serialize};
+
 use super::words::{is_capitalised, is_name_character, names};
 use crate::formats::span_of;
 
@@ -7,7 +9,7 @@ use crate::formats::span_of;
 const STATEMENT_BYTES: usize = 2000;
 
 /// A language whose imports can be followed to a file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ImportSyntax {
     Python,
     Script,

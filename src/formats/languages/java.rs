@@ -6,7 +6,8 @@ use tree_sitter::Node;
 
 use super::cited::{FunctionSyntax, SnippetSyntax};
 use super::hints::WordInLine;
-use super::outline::{Enclosing, Walk, children, head, types_in};
+use super::outline::statements::{StatementEnding, StatementSyntax, string_end};
+use super::outline::{Enclosing, Kept, Walk, children, head, types_in};
 use super::signature::{Parameter, ParameterList, ParameterSyntax};
 use super::tokens::{TokenSyntax, Tokens};
 use super::words::{is_capitalised, words};
@@ -21,6 +22,11 @@ pub static JAVA: Language = Language {
     visit,
     may_define,
     tokens: TokenSyntax::C_LIKE,
+    statements: StatementSyntax {
+        ending: StatementEnding::Punctuation,
+        literal_end: string_end,
+        read_of_a_function: Kept::OwnLines,
+    },
     snippets: SnippetSyntax {
         functions: FunctionSyntax::ResultFirst {
             primitives: &["boolean", "byte", "char", "double", "float", "int", "long", "void"],

@@ -29,6 +29,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use self::cited::SnippetSyntax;
 use self::hints::WordInLine;
 use self::outline::Visit;
+use self::outline::statements::StatementSyntax;
 use self::signature::ParameterSyntax;
 use self::tokens::TokenSyntax;
 
@@ -52,6 +53,7 @@ pub struct Language {
     /// Guesses from one line whether a word is being defined as a function or a type. It should err towards yes.
     may_define: fn(&WordInLine) -> bool,
     tokens: TokenSyntax,
+    statements: StatementSyntax,
     snippets: SnippetSyntax,
     parameters: ParameterSyntax,
     type_style: TypeStyle,
@@ -85,7 +87,7 @@ struct BuiltInNames {
 
 impl Language {
     pub fn of_file(path: &str) -> Option<&'static Self> {
-        let (_, extension) = path.rsplit_once('.')?;
+        let extension = &path[path.bytes().rposition(|byte| byte == b'.')? + 1..];
         LANGUAGES.iter().copied().find(|language| language.extensions.contains(&extension))
     }
 

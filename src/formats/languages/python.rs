@@ -4,7 +4,8 @@ use tree_sitter::Node;
 
 use super::cited::{FunctionSyntax, SnippetSyntax};
 use super::hints::WordInLine;
-use super::outline::{Enclosing, Walk, children, head, type_name, types_in};
+use super::outline::statements::{StatementEnding, StatementSyntax, string_end};
+use super::outline::{Enclosing, Kept, Walk, children, head, type_name, types_in};
 use super::signature::{ParameterSyntax, Receiver};
 use super::tokens::TokenSyntax;
 use super::{BuiltInNames, Language, TypeStyle};
@@ -18,6 +19,11 @@ pub static PYTHON: Language = Language {
     visit,
     may_define,
     tokens: TokenSyntax { line_comment: "#", block_comment: None, has_angle_brackets: false, ..TokenSyntax::C_LIKE },
+    statements: StatementSyntax {
+        ending: StatementEnding::Indentation,
+        literal_end: string_end,
+        read_of_a_function: Kept::OwnLines,
+    },
     snippets: SnippetSyntax {
         functions: FunctionSyntax::Keyword("def"),
         type_keywords: &["class", "type"],

@@ -4,7 +4,8 @@ use tree_sitter::Node;
 
 use super::cited::{FunctionSyntax, SnippetSyntax};
 use super::hints::WordInLine;
-use super::outline::{DefinitionKind, Enclosing, Walk, children, type_name, types_in};
+use super::outline::statements::{StatementEnding, StatementSyntax, long_string_end, short_string_end};
+use super::outline::{DefinitionKind, Enclosing, Kept, Walk, children, type_name, types_in};
 use super::signature::{ParameterSyntax, Receiver};
 use super::tokens::{TokenSyntax, Tokens, after_quoted_name};
 use super::{BuiltInNames, Language, TypeStyle};
@@ -18,6 +19,11 @@ pub static RUST: Language = Language {
     visit,
     may_define,
     tokens: TokenSyntax { is_lifetime, ..TokenSyntax::C_LIKE },
+    statements: StatementSyntax {
+        ending: StatementEnding::Punctuation,
+        literal_end,
+        read_of_a_function: Kept::OwnLines,
+    },
     snippets: SnippetSyntax {
         functions: FunctionSyntax::Keyword("fn"),
         type_keywords: &["enum", "struct", "trait", "type"],
@@ -32,6 +38,22 @@ pub static RUST: Language = Language {
     built_in: BuiltInNames { own_object: &["self", "Self"], own_module: &["crate", "super"], constructors: &[] },
     capitalises_functions: false,
 };
+
+fn literal_end(bytes: &[u8], at: usize) -> Option<usize> {
+    match bytes[at..] {
+        [b'"', ..] => {
+            let hashes = bytes[..at].iter().rev().take_while(|byte| **byte == b'#').count();
+            if !bytes[..at - hashes].ends_with(b"r") {
+                return long_string_end(bytes, at, 1);
+            }
+            let closer = [b"\"", &bytes[at - hashes..at]].concat();
+            Some(at + 1 + memchr::memmem::find(&bytes[at + 1..], &closer)? + closer.len())
+        }
+        // Any other single quote starts a lifetime.
+        [b'\'', b'\\' | 0x80.., ..] | [b'\'', _, b'\'', ..] => short_string_end(bytes, at),
+        _ => None,
+    }
+}
 
 fn may_define(word: &WordInLine) -> bool {
     matches!(word.previous_word, "fn" | "struct" | "enum" | "trait" | "type" | "union")

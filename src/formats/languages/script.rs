@@ -6,7 +6,8 @@ use tree_sitter::Node;
 
 use super::cited::{FunctionSyntax, SnippetSyntax};
 use super::hints::WordInLine;
-use super::outline::{DefinedParameters, DefinitionKind, Enclosing, Walk, children, head, types_in};
+use super::outline::statements::{StatementEnding, StatementSyntax, short_string_end};
+use super::outline::{DefinedParameters, DefinitionKind, Enclosing, Kept, Walk, children, head, types_in};
 use super::signature::{Parameter, ParameterList, ParameterSyntax, Receiver};
 use super::tokens::{TokenSyntax, Tokens};
 use super::words::{is_identifier, words};
@@ -21,6 +22,11 @@ pub static SCRIPT: Language = Language {
     visit,
     may_define,
     tokens: TokenSyntax::C_LIKE,
+    statements: StatementSyntax {
+        ending: StatementEnding::PunctuationOrLine,
+        literal_end,
+        read_of_a_function: Kept::Whole,
+    },
     snippets: SnippetSyntax {
         functions: FunctionSyntax::Keyword("function"),
         type_keywords: &["class", "enum", "interface", "type"],
@@ -65,6 +71,58 @@ fn grammar(path: &str) -> tree_sitter::Language {
         tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()
     } else {
         tree_sitter_javascript::LANGUAGE.into()
+    }
+}
+
+fn literal_end(bytes: &[u8], at: usize) -> Option<usize> {
+    match bytes[at] {
+        b'"' | b'\'' => short_string_end(bytes, at),
+        b'`' => template_end(bytes, at),
+        b'/' => regex_end(bytes, at),
+        _ => None,
+    }
+}
+
+fn template_end(bytes: &[u8], start: usize) -> Option<usize> {
+    // The templates and the braces of their `${…}` that are open.
+    let (mut opened, mut at) = (vec![b'`'], start + 1);
+    while let Some(innermost) = opened.last() {
+        let mut next = at + 1;
+        match (innermost, *bytes.get(at)?) {
+            (b'`', b'\\') => next += 1,
+            (b'`', b'`') | (b'{', b'}') => _ = opened.pop(),
+            (b'`', b'$') if bytes.get(next) == Some(&b'{') => {
+                opened.push(b'{');
+                next += 1;
+            }
+            (b'{', opener @ (b'{' | b'`')) => opened.push(opener),
+            (b'{', b'"' | b'\'') => next = short_string_end(bytes, at).unwrap_or(next),
+            (b'{', b'/') => next = regex_end(bytes, at).unwrap_or(next),
+            _ => {}
+        }
+        at = next;
+    }
+    Some(at)
+}
+
+/// A slash starts a regular expression where no value comes before it.
+fn regex_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let before = bytes[..start].trim_ascii_end();
+    let follows_an_operator = before.last().is_some_and(|last| b"(,=:[!&|?{;".contains(last));
+    if !(follows_an_operator || before.ends_with(b"=>") || before.ends_with(b"return")) {
+        return None;
+    }
+    let (mut at, mut is_in_a_class) = (start + 1, false);
+    loop {
+        match *bytes.get(at)? {
+            b'\n' => return None,
+            b'\\' => at += 1,
+            b'[' => is_in_a_class = true,
+            b']' => is_in_a_class = false,
+            b'/' if !is_in_a_class => return Some(at + 1),
+            _ => {}
+        }
+        at += 1;
     }
 }
 

@@ -22,7 +22,7 @@ fn a_damaged_cache_changes_nothing() {
     let repo = with_session_code("See `open_session`.\n");
     repo.write("src/auth.rs", "\n").stage_all();
     assert_eq!(findings(&repo, &["--staged"]), DEAD);
-    for name in ["symbols.cache", "cited-names.cache"] {
+    for name in ["symbols.cache", "cited.cache", "source-words.cache"] {
         let path = repo.path(".git/trueup").join(name);
         let damaged: Vec<_> =
             std::fs::read(&path).unwrap().iter().map(|byte| if *byte == b'o' { b'x' } else { *byte }).collect();

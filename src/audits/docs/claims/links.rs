@@ -2,7 +2,7 @@
 
 use super::paths::retargeted;
 use super::paths::unmatched::{PathsAndPast, UnmatchedPath};
-use super::{Affected, ClaimKind, Decision, MovedClaim, Resolution, ResolutionOf, Unresolved};
+use super::{Affected, ClaimKind, Decision, MovedClaim, Resolution, ResolutionOf, Unresolved, cited_text};
 use crate::audits::docs::Doc;
 use crate::audits::docs::references::{PathForm, Reference, References};
 use crate::audits::docs::resolver::{PageLinks, PathMatch, PathReferent, Reading, is_a_route};
@@ -51,6 +51,10 @@ impl<'a> ClaimKind<'a> for Links<'a> {
 
     fn trigger(&mut self, base: &'a Base) -> Affected {
         Affected::by_routes(&base.change)
+    }
+
+    fn cited_text(doc: &Doc) -> Option<String> {
+        Some(cited_text::of_references(doc, |reference| reference.form == PathForm::Link && !reference.path.is_empty()))
     }
 
     fn extract(&self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<Reference> {

@@ -4,6 +4,7 @@
 //! are, which changes could affect one, what one refers to, and what to do about one that fails.
 
 pub mod anchors;
+mod cited_text;
 mod confidence;
 mod declarations;
 pub mod dependencies;
@@ -82,6 +83,16 @@ pub trait ClaimKind<'a>: Sized + Send + Sync + 'a {
     /// The docs in which this change could make a claim false. Docs that it edits are always
     /// checked. Whatever is left out here, a hook will miss.
     fn trigger(&mut self, base: &'a Base) -> Affected;
+
+    /// The part of a doc in which the words of [`Affected`] are looked for, which is remembered so that no doc is read
+    /// for that. It must follow from the doc alone, and be empty only if the doc can have no claim of this kind.
+    /// A kind that gives `None` is checked in every doc once it gives any word.
+    fn cited_text(_doc: &Doc) -> Option<String> {
+        None
+    }
+
+    /// In a check of everything, tells the index of docs what [`Self::trigger`] will ask of this doc.
+    fn learn(&self, _doc: &Doc) {}
 
     /// Narrows the trigger to single claims. Asked only after [`Self::trigger`].
     fn is_affected(&self, _doc: &Doc, _claim: &Self::Claim) -> bool {
@@ -191,7 +202,7 @@ impl<'a, K: ClaimKind<'a>> Unresolved<'_, 'a, K> {
 pub struct Affected {
     pub every_doc: bool,
     pub docs: BTreeSet<String>,
-    /// Any doc that holds one of these as a whole word, in any letter case.
+    /// Any doc whose [`ClaimKind::cited_text`] holds one of these as a whole word, in any letter case.
     pub words: BTreeSet<String>,
     /// Any doc that could name a file or directory that came or went.
     pub by_moved_files: bool,

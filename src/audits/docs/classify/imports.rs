@@ -54,11 +54,17 @@ pub fn reached_from(snapshot: &Snapshot, mut importers: Vec<String>) -> BTreeSet
 
 fn imports_of(snapshot: &Snapshot, path: &str) -> Vec<String> {
     let Ok(text) = snapshot.text(path) else { return Vec::new() };
-    if !text.as_str().contains('@') {
+    if !may_import_markdown(text.as_str()) {
         return Vec::new();
     }
     let references = References::of(&Doc::new(path, DocKind::Agent, text)).paths;
     let imports = references.into_iter().filter(|reference| reference.form == PathForm::Import);
     let files = imports.filter_map(|import| repo_path::join(repo_path::parent(path), &import.path));
     files.filter(|file| is_markdown(file)).collect()
+}
+
+/// It spares most docs a parse.
+fn may_import_markdown(source: &str) -> bool {
+    let mut words = source.split('@').skip(1).filter_map(|rest| rest.split_whitespace().next());
+    words.any(|word| word.to_lowercase().contains(".m"))
 }

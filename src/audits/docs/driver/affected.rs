@@ -1,4 +1,4 @@
-//! Which docs a change could give a new finding, decided from their raw text, without parsing it.
+//! Which docs a change could give a new finding, decided from the text that each is remembered to cite.
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -9,8 +9,8 @@ use crate::audits::docs::claims::{Affected, is_written_as_is};
 use crate::audits::docs::classify::{self, imports};
 use crate::audits::docs::edits;
 use crate::base::repo_path;
+use crate::base::text::Text;
 use crate::config::Config;
-use crate::formats::markdown::split_front_matter;
 use crate::snapshot::{Change, EntryKind, FileChange, Snapshot};
 
 /// Past this many removed files, any glob is taken to be affected.
@@ -40,7 +40,7 @@ impl DocFilter {
         self.affected.docs.contains(doc_path)
     }
 
-    /// Whether a doc that it does not list could be affected, so that all must be read.
+    /// Whether a doc that it does not list could be affected, so that all must be looked up.
     pub fn reaches_any_doc(&self) -> bool {
         self.affected.every_doc || !self.affected.words.is_empty()
     }
@@ -74,13 +74,17 @@ pub struct MovedFiles<'a> {
     names: DocFilter,
     /// Any of these may have been a glob's last match.
     removed: Vec<&'a str>,
+    /// They became a skill or a plugin, or ceased to be one, which changes what their docs mean.
+    folders: Vec<&'a str>,
 }
 
 impl<'a> MovedFiles<'a> {
     pub fn of(change: &'a Change, snapshot: &Snapshot) -> Self {
-        let changes_ignore_rules = change.files().iter().any(|file| repo_path::file_name(&file.path) == ".gitignore");
-        let mut names = Affected { every_doc: changes_ignore_rules, ..Affected::default() };
-        let mut removed = Vec::new();
+        let mut names = Affected {
+            every_doc: change.files().iter().any(|file| may_ignore_less(change, file)),
+            ..Affected::default()
+        };
+        let (mut removed, mut folders) = (Vec::new(), Vec::new());
         let mut previous = "";
         for file in change.files().iter().filter(|file| !edits::is_edit(file)) {
             let name = repo_path::file_name(&file.path);
@@ -94,47 +98,34 @@ impl<'a> MovedFiles<'a> {
             for directory in unseen.filter(|directory| came_or_went(directory, change, snapshot)) {
                 names.add_file_name(directory, "");
             }
-            // A link can lead through to any file, and a skill or a plugin changes what its folder's docs mean.
-            names.every_doc |= is_or_was_a_symlink(file) || name == "SKILL.md" || file.path.contains(".claude-plugin/");
+            // A link can lead through to any file.
+            names.every_doc |= is_or_was_a_symlink(file);
+            if name == "SKILL.md" {
+                folders.push(repo_path::parent(&file.path));
+            }
+            folders.extend(file.path.split_once(".claude-plugin/").map(|(plugin, _)| plugin.trim_end_matches('/')));
             if file.is_removal() {
                 removed.push(file.path.as_str());
             }
             previous = &file.path;
         }
-        Self { names: DocFilter::new(names), removed }
+        Self { names: DocFilter::new(names), removed, folders }
     }
 
     pub fn reaches_any_doc(&self) -> bool {
         self.names.reaches_any_doc()
     }
 
-    pub fn could_be_named_in(&self, source: &str) -> bool {
-        self.names.matches(source) || (!self.removed.is_empty() && self.has_affected_glob(source))
+    pub fn reach(&self, doc_path: &str, cited: &str) -> bool {
+        self.names.matches(cited)
+            || self.folders.iter().any(|folder| repo_path::is_within(doc_path, folder))
+            || (!self.removed.is_empty() && self.has_affected_glob(cited))
     }
 
-    fn has_affected_glob(&self, source: &str) -> bool {
-        let front_matter_end = split_front_matter(source).map_or(0, |(_, end)| end);
-        let is_boundary = |character: char| character.is_whitespace() || matches!(character, '`' | '"' | '\'');
-        let mut word_end = 0;
-        for at in memchr::memchr3_iter(b'*', b'{', b'?', source.as_bytes()) {
-            if at < word_end {
-                continue;
-            }
-            let word_start = source[..at].rfind(is_boundary).map_or(0, |before| source.ceil_char_boundary(before + 1));
-            word_end = source[at..].find(is_boundary).map_or(source.len(), |length| at + length);
-            let word = &source[word_start..word_end];
-            let is_in_front_matter = at < front_matter_end;
-            let is_a_set = word.contains('{') && word.contains(',') && word.contains(['/', '.']);
-            let is_a_glob = word.contains(['*', '?']) && (word.contains('/') || is_in_front_matter);
-            if !(is_a_set || is_a_glob) || !word.contains(char::is_alphanumeric) {
-                continue;
-            }
-            let may_be_several_globs = is_in_front_matter && word.contains(',');
-            if may_be_several_globs || self.might_match_a_removed_file(word) {
-                return true;
-            }
-        }
-        false
+    fn has_affected_glob(&self, cited: &str) -> bool {
+        let words = cited.split(|character: char| character.is_whitespace() || matches!(character, '`' | '"' | '\''));
+        let mut globs = words.filter(|word| word.contains(['*', '?', '{']) && word.contains('/'));
+        globs.any(|glob| glob.contains(char::is_alphanumeric) && self.might_match_a_removed_file(glob))
     }
 
     /// A glob can match only a path that holds each of its fixed directory names.
@@ -148,6 +139,18 @@ impl<'a> MovedFiles<'a> {
         self.removed.len() > MOST_REMOVALS_MATCHED
             || self.removed.iter().any(|path| fixed_ends.iter().all(|name| path.contains(name)))
     }
+}
+
+/// A path that git ignores is never reported, so more patterns can only take findings away.
+fn may_ignore_less(change: &Change, file: &FileChange) -> bool {
+    let only_adds_patterns = |old: &Text, new: &Text| {
+        let (mut old_lines, mut added) = (old.as_str().lines().peekable(), Vec::new());
+        added.extend(new.as_str().lines().filter(|line| old_lines.next_if_eq(line).is_none()));
+        // A pattern for every name in a folder says nothing about one name, and so can outweigh a narrower one.
+        old_lines.next().is_none() && !added.iter().any(|line| line.starts_with('!') || line.trim_end().ends_with('*'))
+    };
+    repo_path::file_name(&file.path) == ".gitignore"
+        && edits::Versions::of(change, file).may_differ(|old, new| !only_adds_patterns(old, new))
 }
 
 fn came_or_went(directory: &str, change: &Change, snapshot: &Snapshot) -> bool {

@@ -43,10 +43,10 @@ impl<'a> Views<'a> {
         if !file.old?.kind.is_file() {
             return None;
         }
-        let old = Doc::load(base.snapshot(), &doc.path, doc.kind).ok()?;
+        let old = Doc::parsed(&self.now.cx, &doc.path, doc.kind, &base.snapshot().text(&doc.path).ok()?);
         // An inline ignore that goes makes a finding new, and so does a notice that made the doc a record.
         let was_silenced = old.source().contains("trueup:") || self.now.classifier.notice_in(&old).is_some();
-        if was_silenced { None } else { Some(Arc::new(old)) }
+        if was_silenced { None } else { Some(old) }
     }
 }
 

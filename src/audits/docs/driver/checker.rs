@@ -35,12 +35,14 @@ pub struct DocRequest<'r> {
 }
 
 /// A kind of claim with its types hidden, so that all can stand in one list.
-pub trait Checker<'a>: Sync {
+pub trait Checker<'a>: Send + Sync {
     fn rules(&self) -> &'static [&'static Rule];
 
     fn needs_all_claims(&self) -> bool;
 
     fn trigger(&mut self, base: &'a Base) -> Affected;
+
+    fn learn(&self, doc: &Doc);
 
     fn check(&self, request: &DocRequest<'_>) -> Outcome;
 
@@ -59,13 +61,19 @@ pub trait Checker<'a>: Sync {
 /// A line in the list of the kinds of claim.
 pub struct KindEntry<'a> {
     pub rules: &'static [&'static Rule],
+    pub cited_text: fn(&Doc) -> Option<String>,
     pub start: fn(&Arc<Views<'a>>) -> Box<dyn Checker<'a> + 'a>,
     pub cite: fn(&View<'a>, &[Arc<Doc>], CitationRequest) -> Vec<DocCitation>,
 }
 
 impl<'a> KindEntry<'a> {
     pub fn of<K: ClaimKind<'a>>() -> Self {
-        Self { rules: K::RULES, start: KindChecker::<K>::start, cite: citations::of_kind::<K> }
+        Self {
+            rules: K::RULES,
+            cited_text: K::cited_text,
+            start: KindChecker::<K>::start,
+            cite: citations::of_kind::<K>,
+        }
     }
 }
 
@@ -93,6 +101,10 @@ impl<'a, K: ClaimKind<'a>> Checker<'a> for KindChecker<'a, K> {
 
     fn trigger(&mut self, base: &'a Base) -> Affected {
         self.now.trigger(base)
+    }
+
+    fn learn(&self, doc: &Doc) {
+        self.now.learn(doc);
     }
 
     fn check(&self, request: &DocRequest<'_>) -> Outcome {
@@ -295,17 +307,22 @@ fn skips<'a, K: ClaimKind<'a>>(sentences: Vec<String>) -> Outcome {
 
 /// All that a decision on a claim rests on, besides the past.
 struct FailedClaim<'c, C, P> {
+    doc: &'c Doc,
     claim: &'c C,
     problem: &'c P,
-    mention: Mention,
-    /// The paragraph, list item, row or fence that it stands in.
-    block: &'c str,
+}
+
+impl<C: Claim, P> FailedClaim<'_, C, P> {
+    fn is_worded_as(&self, other: &Self) -> bool {
+        let (span, other_span) = (self.claim.span(), other.claim.span());
+        let is_the_same_text = std::ptr::eq(self.doc, other.doc) && span == other_span;
+        is_the_same_text || Mention::is_alike(self.doc, &span, other.doc, &other_span)
+    }
 }
 
 impl<C: Claim, P: PartialEq> PartialEq for FailedClaim<'_, C, P> {
     fn eq(&self, other: &Self) -> bool {
-        (self.mention, self.problem, self.block) == (other.mention, other.problem, other.block)
-            && self.claim.means_the_same_as(other.claim)
+        self.problem == other.problem && self.claim.means_the_same_as(other.claim) && self.is_worded_as(other)
     }
 }
 
@@ -319,9 +336,7 @@ fn failures_by_subject<'c, 'a, K: ClaimKind<'a>>(
     let mut groups = FailuresBySubject::default();
     for (claim, resolution) in claims.iter().zip(resolutions) {
         if let Resolution::Fails(problem) = resolution {
-            let block = doc.block_at(claim.span().start).map_or("", |block| doc.at(&block.span).trim());
-            let failure = FailedClaim { claim, problem, mention: Mention::of(doc, &claim.span()), block };
-            groups.entry(claim.subject(doc)).or_default().push(failure);
+            groups.entry(claim.subject(doc)).or_default().push(FailedClaim { doc, claim, problem });
         }
     }
     groups

@@ -8,8 +8,9 @@ mod citations;
 mod decisions;
 mod earlier;
 
-use std::cell::{LazyCell, OnceCell};
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -19,7 +20,7 @@ use self::bases::Views;
 pub use self::checker::KindEntry;
 use self::checker::{Checker, DocRequest};
 pub use self::citations::CitationRequest;
-use super::classify::Classifier;
+use super::doc_index::DocTopic;
 use super::view::View;
 use super::{Doc, DocKind};
 use crate::audits::kit::{Context, Focus};
@@ -30,7 +31,13 @@ use crate::formats::Span;
 use crate::snapshot::Base;
 
 /// Starting the thread pool costs more than checking fewer docs than this.
-const DOCS_WORTH_THREADS: usize = 8;
+const DOCS_WORTH_THREADS: usize = 2;
+/// The triggers of a change of so many files run side by side. Of a larger one they compare no file.
+const FILES_WORTH_THREADS: RangeInclusive<usize> = 3..=500;
+
+/// What each kind of claim gives as its `cited_text`. A doc that cannot be read has none.
+static CITED_TEXTS: DocTopic<Vec<Option<String>>> =
+    DocTopic { name: "texts", derive: |doc| super::claim_kinds().iter().map(|kind| (kind.cited_text)(doc)).collect() };
 
 /// With `only`, no other doc is checked.
 pub fn check<'a>(
@@ -40,18 +47,18 @@ pub fn check<'a>(
     kinds: &[KindEntry<'a>],
 ) -> Outcome {
     let views = Views::new(View::new(cx));
-    let wanted = kinds.iter().filter(|kind| kind.rules.iter().any(|rule| cx.wants(rule)));
-    let mut checkers: Vec<_> = wanted.map(|kind| (kind.start)(&views)).collect();
+    let wanted: Vec<_> = (0..kinds.len()).filter(|kind| kinds[*kind].rules.iter().any(|rule| cx.wants(rule))).collect();
+    let mut checkers: Vec<_> = wanted.iter().map(|kind| (kinds[*kind].start)(&views)).collect();
     let per_doc = checkers.iter().filter(|checker| !checker.needs_all_claims());
     let per_doc_rules: Vec<_> = per_doc.flat_map(|checker| checker.rules()).copied().collect();
 
     let mut outcome = Outcome::default();
     let triggers = match focus {
-        Focus::NewSince(base) => Some(Triggers::of(cx, base, &mut checkers, &mut outcome)),
+        Focus::NewSince(base) => Some(Triggers::of(&views.now, base, &mut checkers, &mut outcome)),
         Focus::Everything | Focus::Subjects(_) => None,
     };
     outcome.absorb(
-        Driver { cx, classifier: &views.now.classifier, focus, only, checkers: &checkers, triggers }.check_docs(),
+        Driver { cx, view: &views.now, focus, only, kinds: &wanted, checkers: &checkers, triggers }.check_docs(),
     );
     // The threads share one log of failed reads, so each counts against every kind that ran in them.
     cx.skip_unread(&per_doc_rules, &mut outcome);
@@ -124,13 +131,29 @@ struct Triggers<'a> {
 }
 
 impl<'a> Triggers<'a> {
-    fn of(cx: &Context<'a>, base: &'a Base, checkers: &mut [Box<dyn Checker<'a> + 'a>], outcome: &mut Outcome) -> Self {
-        let mut filters = Vec::new();
-        for checker in checkers {
-            filters.push(DocFilter::new(checker.trigger(base)));
+    fn of(view: &View<'a>, base: &'a Base, checkers: &mut [Box<dyn Checker<'a> + 'a>], outcome: &mut Outcome) -> Self {
+        let (cx, files) = (&view.cx, base.change.files());
+        let mut skip_unread = |rules: &[&'static Rule]| {
             let mut unread = Outcome::default();
-            cx.skip_unread(checker.rules(), &mut unread);
+            cx.skip_unread(rules, &mut unread);
             outcome.absorb(unread);
+        };
+        let mut filters = Vec::new();
+        if FILES_WORTH_THREADS.contains(&files.len()) {
+            // What several triggers need is made first, so that no two make it at once.
+            let read_files = || {
+                files.par_iter().for_each(|file| _ = base.change.contents(file));
+                view.source.edits(base)
+            };
+            let parse_docs = || view.doc_index.look_up(&CITED_TEXTS, &view.doc_index.docs_changed_by(&base.change));
+            rayon::join(read_files, parse_docs);
+            filters = checkers.par_iter_mut().with_max_len(1).map(|it| DocFilter::new(it.trigger(base))).collect();
+            skip_unread(&Vec::from_iter(checkers.iter().flat_map(|checker| checker.rules()).copied()));
+        } else {
+            for checker in checkers {
+                filters.push(DocFilter::new(checker.trigger(base)));
+                skip_unread(checker.rules());
+            }
         }
         Self {
             changed_docs: affected::changed_docs(&base.change, cx.snapshot, cx.config),
@@ -148,6 +171,12 @@ impl<'a> Triggers<'a> {
         filter.reaches_any_doc() || (filter.follows_moved_files() && self.moved_files.reaches_any_doc())
     }
 
+    fn reaches(&self, filter: &DocFilter, doc_path: &str, cited: Option<&str>) -> bool {
+        let Some(cited) = cited else { return self.searches(filter) };
+        !cited.is_empty()
+            && (filter.matches(cited) || (filter.follows_moved_files() && self.moved_files.reach(doc_path, cited)))
+    }
+
     fn lists(&self, filter: &DocFilter, doc_path: &str) -> bool {
         self.changed_docs.contains(doc_path) || filter.lists(doc_path)
     }
@@ -155,11 +184,21 @@ impl<'a> Triggers<'a> {
 
 struct Driver<'d, 'a> {
     cx: &'d Context<'a>,
-    classifier: &'d Classifier<'a>,
+    view: &'d View<'a>,
     focus: &'d Focus<'a>,
     only: Option<&'d BTreeSet<String>>,
+    /// For each checker, the position of its kind among all.
+    kinds: &'d [usize],
     checkers: &'d [Box<dyn Checker<'a> + 'a>],
     triggers: Option<Triggers<'a>>,
+}
+
+/// A doc to check.
+struct ChosenDoc<'d> {
+    path: &'d str,
+    kind: DocKind,
+    /// The positions of the checkers that need it.
+    checkers: Vec<usize>,
 }
 
 impl Driver<'_, '_> {
@@ -167,17 +206,18 @@ impl Driver<'_, '_> {
         if self.checkers.is_empty() || self.triggers.as_ref().is_some_and(Triggers::affects_no_doc) {
             return Outcome::default();
         }
-        let is_wanted = |path: &str| {
-            self.only.is_none_or(|only| only.contains(path)) && self.kinds_to_read_for(path).next().is_some()
+        let (docs, docs_left_out) = match &self.triggers {
+            Some(triggers) if triggers.filters.iter().any(|filter| triggers.searches(filter)) => {
+                (self.chosen_by_what_they_cite(triggers), 0)
+            }
+            Some(_) | None => self.chosen_by_path(),
         };
-        let classified = self.classifier.classify(self.cx.snapshot, is_wanted);
-        let docs: Vec<_> = classified.iter().filter_map(|(path, treatment)| Some((*path, treatment.kind?))).collect();
         let found = AtomicUsize::new(0);
-        let check_within_limit = |(path, kind): &(&str, DocKind)| {
+        let check_within_limit = |doc: &ChosenDoc| {
             if found.load(Ordering::Relaxed) >= limits::DOC_FINDINGS {
                 return None;
             }
-            let outcome = self.check_doc(path, *kind);
+            let outcome = self.check_doc(doc);
             found.fetch_add(outcome.findings.len(), Ordering::Relaxed);
             Some(outcome)
         };
@@ -187,71 +227,82 @@ impl Driver<'_, '_> {
             docs.par_iter().map(check_within_limit).collect()
         };
         // The threads reach the limit at no fixed place. Going through in order gives the same cut in every run.
-        let mut outcome = Outcome { docs_left_out: classified.len() - docs.len(), ..Outcome::default() };
-        for (index, ((path, kind), checked)) in docs.iter().zip(checked).enumerate() {
+        let mut outcome = Outcome { docs_left_out, ..Outcome::default() };
+        for (index, (doc, checked)) in docs.iter().zip(checked).enumerate() {
             if outcome.findings.len() >= limits::DOC_FINDINGS {
-                let (count, limit) = (counted(docs.len() - index, "doc"), limits::DOC_FINDINGS);
+                let (count, limit, path) = (counted(docs.len() - index, "doc"), limits::DOC_FINDINGS, doc.path);
                 let reason = format!("the limit of {limit} findings in docs left {count} unchecked, from `{path}` on");
                 outcome.skip_all(&self.rules_of(0..self.checkers.len()), &reason);
                 break;
             }
-            outcome.absorb(checked.unwrap_or_else(|| self.check_doc(path, *kind)));
+            outcome.absorb(checked.unwrap_or_else(|| self.check_doc(doc)));
         }
         outcome
     }
 
-    /// The positions of the checkers that may need this doc, as far as its path tells.
-    fn kinds_to_read_for(&self, path: &str) -> impl Iterator<Item = usize> {
-        (0..self.checkers.len()).filter(move |position| match (self.focus, &self.triggers) {
-            (Focus::Subjects(subjects), _) => subjects.contains_key(path),
-            (_, Some(triggers)) => {
-                let filter = &triggers.filters[*position];
-                triggers.searches(filter) || triggers.lists(filter, path)
-            }
-            (_, None) => true,
-        })
+    /// Also gives how many of the docs in question are left out.
+    fn chosen_by_path(&self) -> (Vec<ChosenDoc<'_>>, usize) {
+        let checkers_for = |path: &str| {
+            let needs_it = |position: &usize| match (self.focus, &self.triggers) {
+                (Focus::Subjects(subjects), _) => subjects.contains_key(path),
+                (_, Some(triggers)) => triggers.lists(&triggers.filters[*position], path),
+                (_, None) => self.only.is_none_or(|only| only.contains(path)),
+            };
+            Vec::from_iter((0..self.checkers.len()).filter(needs_it))
+        };
+        let classified = self.view.classifier.classify(self.cx.snapshot, |path| !checkers_for(path).is_empty());
+        let mut docs = Vec::new();
+        for (path, treatment) in &classified {
+            docs.extend(treatment.kind.map(|kind| ChosenDoc { path, kind, checkers: checkers_for(path) }));
+        }
+        let left_out = classified.len() - docs.len();
+        (docs, left_out)
     }
 
-    /// The positions of the checkers that need this doc.
-    fn kinds_to_check(&self, path: &str, source: &str) -> Vec<usize> {
-        let Some(triggers) = &self.triggers else { return (0..self.checkers.len()).collect() };
-        let names_a_moved_file = LazyCell::new(|| triggers.moved_files.could_be_named_in(source));
-        let is_affected = |position: &usize| {
-            let filter = &triggers.filters[*position];
-            triggers.lists(filter, path)
-                || (filter.follows_moved_files() && *names_a_moved_file)
-                || filter.matches(source)
-        };
-        (0..self.checkers.len()).filter(is_affected).collect()
+    fn chosen_by_what_they_cite(&self, triggers: &Triggers) -> Vec<ChosenDoc<'_>> {
+        let docs = self.view.doc_index.docs();
+        let mut chosen = Vec::new();
+        for (doc, texts) in docs.iter().zip(self.view.doc_index.look_up(&CITED_TEXTS, &docs)) {
+            let needs_it = |position: &usize| {
+                let (filter, cited) = (&triggers.filters[*position], texts.get(self.kinds[*position]));
+                triggers.lists(filter, &doc.path)
+                    || triggers.reaches(filter, &doc.path, cited.and_then(Option::as_deref))
+            };
+            let checkers = Vec::from_iter((0..self.checkers.len()).filter(needs_it));
+            if !checkers.is_empty() {
+                chosen.push(ChosenDoc { path: &doc.path, kind: doc.kind, checkers });
+            }
+        }
+        chosen
     }
 
     fn rules_of(&self, positions: impl Iterator<Item = usize>) -> Vec<&'static Rule> {
         positions.flat_map(|position| self.checkers[position].rules()).copied().collect()
     }
 
-    fn check_doc(&self, path: &str, kind: DocKind) -> Outcome {
+    fn check_doc(&self, ChosenDoc { path, kind, checkers }: &ChosenDoc) -> Outcome {
         let text = match self.cx.snapshot.text(path) {
             Ok(text) => text,
             Err(unreadable) => {
                 let mut outcome = Outcome::default();
-                outcome.skip_all(&self.rules_of(self.kinds_to_read_for(path)), &unreadable.about(path));
+                outcome.skip_all(&self.rules_of(checkers.iter().copied()), &unreadable.about(path));
                 return outcome;
             }
         };
-        let positions = self.kinds_to_check(path, text.as_str());
-        if positions.is_empty() {
-            return Outcome::default();
-        }
         let (subjects, since) = match self.focus {
             Focus::Everything => (None, None),
             Focus::NewSince(base) => (None, Some(*base)),
-            Focus::Subjects(subjects) => (subjects.get(path), None),
+            Focus::Subjects(subjects) => (subjects.get(*path), None),
         };
-        let doc = Doc::parsed(self.cx, path, kind, &text);
-        if self.classifier.notice_in(&doc).is_some() {
+        let doc = Doc::parsed(self.cx, path, *kind, &text);
+        if matches!(self.focus, Focus::Everything) && self.only.is_none() {
+            self.view.doc_index.learn(&CITED_TEXTS, &doc);
+            self.checkers.iter().for_each(|checker| checker.learn(&doc));
+        }
+        if self.view.classifier.notice_in(&doc).is_some() {
             return Outcome { docs_left_out: 1, ..Outcome::default() };
         }
         let request = DocRequest { doc, subjects, since, version_in_base: OnceCell::new() };
-        positions.into_iter().map(|position| self.checkers[position].check(&request)).collect()
+        checkers.iter().map(|position| self.checkers[*position].check(&request)).collect()
     }
 }

@@ -1,10 +1,15 @@
 //! Whether a version of a doc holds the text of a claim. Line breaks and indentation do not count.
 
+use std::sync::OnceLock;
+
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use rustc_hash::FxHashMap;
 
 use crate::base::text::Text;
-use crate::formats::Span;
+use crate::formats::{Span, span_of};
+
+/// Up to this many texts, a search for each is quicker than one for all.
+const FEW_TEXTS: usize = 48;
 
 /// The texts of some claims, to be looked for together.
 pub struct TextSearch {
@@ -13,7 +18,7 @@ pub struct TextSearch {
     /// For each claim, the position of its text, unless that is empty.
     positions: Vec<Option<usize>>,
     /// `None` if the texts are too many to search for.
-    automaton: Option<AhoCorasick>,
+    automaton: OnceLock<Option<AhoCorasick>>,
 }
 
 impl TextSearch {
@@ -31,8 +36,7 @@ impl TextSearch {
             }))
         };
         let positions = spans.iter().map(&mut position_of).collect();
-        let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&texts).ok();
-        Self { texts, positions, automaton }
+        Self { texts, positions, automaton: OnceLock::new() }
     }
 
     pub fn texts(&self) -> impl Iterator<Item = Option<&str>> {
@@ -42,17 +46,79 @@ impl TextSearch {
     /// For each claim, whether this version of the doc has its text, and not as part of a longer name.
     pub fn held_by(&self, version: Vec<u8>) -> Vec<bool> {
         let version = Text::decode(version);
-        let has_phrases = self.texts.iter().any(|text| text.contains(' '));
-        let rewrapped = if has_phrases { Some(unwrapped(version.as_str())) } else { None };
-        let source = rewrapped.as_deref().unwrap_or(version.as_str());
-        let mut is_held = vec![false; self.texts.len()];
-        for found in self.automaton.iter().flat_map(|automaton| automaton.find_overlapping_iter(source)) {
-            let is_held = &mut is_held[found.pattern()];
-            *is_held = *is_held
-                || !(goes_on_before(source.as_bytes(), found.start()) || goes_on(source.as_bytes(), found.end()));
-        }
+        let is_held = if self.texts.len() <= FEW_TEXTS {
+            self.texts.iter().map(|text| holds(version.as_str().as_bytes(), text)).collect()
+        } else {
+            self.search_for_all(version.as_str())
+        };
         self.positions.iter().map(|position| position.is_some_and(|position| is_held[position])).collect()
     }
+
+    fn search_for_all(&self, version: &str) -> Vec<bool> {
+        let has_phrases = self.texts.iter().any(|text| text.contains(' '));
+        let rewrapped = if has_phrases { Some(unwrapped(version)) } else { None };
+        let source = rewrapped.as_deref().unwrap_or(version).as_bytes();
+        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&self.texts).ok();
+        let mut is_held = vec![false; self.texts.len()];
+        for found in
+            self.automaton.get_or_init(build).iter().flat_map(|automaton| automaton.find_overlapping_iter(source))
+        {
+            let is_held = &mut is_held[found.pattern()];
+            *is_held = *is_held || !(goes_on_before(source, found.start()) || goes_on(source, found.end()));
+        }
+        is_held
+    }
+}
+
+fn holds(version: &[u8], text: &str) -> bool {
+    memchr::memmem::find_iter(version, longest_word(text).1).any(|at| stands_at(version, at, text))
+}
+
+/// The word by which a text is looked for, with the words before and after it.
+fn longest_word(text: &str) -> (&str, &str, &str) {
+    let word = text.split(' ').max_by_key(|word| word.len()).unwrap_or(text);
+    let span = span_of(word, text);
+    (&text[..span.start], word, &text[span.end..])
+}
+
+/// Whether the version has the whole text around its longest word, which it has at `at`.
+fn stands_at(version: &[u8], at: usize, text: &str) -> bool {
+    let (before, word, after) = longest_word(text);
+    let (mut head, mut tail) = (&version[..at], &version[at + word.len()..]);
+    for word in before.split_ascii_whitespace().rev() {
+        let Some(rest) = without_gap_at_end(head).and_then(|head| head.strip_suffix(word.as_bytes())) else {
+            return false;
+        };
+        head = rest;
+    }
+    for word in after.split_ascii_whitespace() {
+        let Some(rest) = without_gap_at_start(tail).and_then(|tail| tail.strip_prefix(word.as_bytes())) else {
+            return false;
+        };
+        tail = rest;
+    }
+    !goes_on_before(version, head.len()) && !goes_on(version, version.len() - tail.len())
+}
+
+/// A gap is space, and the marks that start the lines of a quotation. `None` if there is none.
+fn without_gap_at_start(text: &[u8]) -> Option<&[u8]> {
+    let mut rest = text.trim_ascii_start();
+    while let [b'>', after, ..] = rest
+        && after.is_ascii_whitespace()
+    {
+        rest = rest[1..].trim_ascii_start();
+    }
+    if text.first()?.is_ascii_whitespace() { Some(rest) } else { None }
+}
+
+fn without_gap_at_end(text: &[u8]) -> Option<&[u8]> {
+    let mut rest = text.trim_ascii_end();
+    while let [.., before, b'>'] = rest
+        && before.is_ascii_whitespace()
+    {
+        rest = rest[..rest.len() - 1].trim_ascii_end();
+    }
+    if text.last()?.is_ascii_whitespace() { Some(rest) } else { None }
 }
 
 /// With one space between words, and without the marks that start the lines of a quotation.
@@ -120,7 +186,9 @@ mod tests {
         ];
         for (expected, text, version) in cases {
             let span = 0..text.len();
-            assert_eq!(TextSearch::new(text, &[span]).held_by(version.into()), [expected], "{text} in {version}");
+            let search = TextSearch::new(text, &[span]);
+            assert_eq!(search.held_by(version.into()), [expected], "{text} in {version}");
+            assert_eq!(search.search_for_all(version), [expected], "{text} in {version}");
         }
     }
 }

@@ -159,7 +159,7 @@ impl<'a> ReferenceCollector<'a> {
             self.shell_line(command, CodeLine::MaybeShell);
         }
         for word in text
-            .split(|character: char| character.is_whitespace() || "—–→“”".contains(character))
+            .split(|character: char| character.is_whitespace() || matches!(character, '—' | '–' | '→' | '“' | '”'))
             .filter(|word| word.contains(['/', '.', '@']))
         {
             let word = word

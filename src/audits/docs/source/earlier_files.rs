@@ -8,10 +8,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::files::SourceVersion;
+use super::word_index::SearchedFile;
 use crate::audits::kit::Context;
 use crate::git::{Entry, FileChange, ObjectId};
-use crate::snapshot::Change;
+use crate::snapshot::{Change, Unreadable};
 
 /// A list of changed files can be as long as the repository, so only this many are held at once.
 const COMPARISONS_AT_ONCE: usize = 16;
@@ -35,9 +35,13 @@ impl EarlierFile {
         self.runs.iter().any(|run| run.contains(&position))
     }
 
-    /// `None` if it could not be read, which is logged.
-    pub fn read(&self, cx: &Context) -> Option<SourceVersion> {
-        Some(SourceVersion::new(&self.path, cx.past.read_blob(&self.path, self.blob).ok()?))
+    pub fn to_search(&self) -> SearchedFile<'_> {
+        SearchedFile { path: &self.path, blob: Some(self.blob), is_earlier: true }
+    }
+
+    /// A failure is logged.
+    pub fn read(&self, cx: &Context) -> Result<Vec<u8>, Unreadable> {
+        cx.past.read_blob(&self.path, self.blob)
     }
 }
 

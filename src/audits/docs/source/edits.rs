@@ -12,7 +12,7 @@ use crate::snapshot::{Change, Entry, FileChange, Unreadable};
 /// Past this many changed files, checking every claim is quicker than comparing them.
 const MOST_FILES_COMPARED: usize = 500;
 /// Starting the thread pool costs more than comparing fewer files than this.
-const FILES_WORTH_THREADS: usize = 16;
+const FILES_WORTH_THREADS: usize = 4;
 
 pub struct SourceEdit {
     /// Empty for a file that was added.

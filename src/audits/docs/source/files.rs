@@ -1,19 +1,19 @@
 //! Which files are source, and what part each plays.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
 
 use crate::audits::docs::classify;
 use crate::audits::docs::vocabulary::{self, WordList};
 use crate::base::repo_path;
 use crate::base::text::Text;
-use crate::cache::digest;
 use crate::formats::languages;
 use crate::formats::languages::command_line::may_read_a_command_line;
 use crate::formats::languages::place::{WordPlace, comment_marker_of_file};
 use crate::formats::languages::words::is_capitalised;
 use crate::formats::markdown::is_markdown;
 use crate::git::ObjectId;
-use crate::snapshot::{Past, Snapshot};
+use crate::snapshot::{Entry, Past, Snapshot};
 
 /// Prose, records of a run, and what is no text.
 #[rustfmt::skip]
@@ -34,6 +34,10 @@ pub fn is_source(path: &str) -> bool {
     let is_other = repo_path::extension(path).is_some_and(|extension| OTHER_EXTENSIONS.contains(&extension));
     let is_a_lock_file = name.contains("-lock.") || name.contains(".lock.");
     !is_other && !is_a_lock_file && !is_markdown(path) && !name.starts_with("CHANGE")
+}
+
+pub fn is_binary(text: &str) -> bool {
+    memchr::memchr(0, &text.as_bytes()[..text.len().min(BINARY_TEST_BYTES)]).is_some()
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -86,10 +90,13 @@ pub struct SourceVersion {
 }
 
 impl SourceVersion {
-    /// A binary file is taken to be empty.
     pub fn new(path: &str, bytes: Vec<u8>) -> Self {
-        let mut text = Text::decode(bytes);
-        if text.as_str().bytes().take(BINARY_TEST_BYTES).any(|byte| byte == 0) {
+        Self::of_text(path, Text::decode(bytes))
+    }
+
+    /// A binary file is taken to be empty.
+    pub fn of_text(path: &str, mut text: Text) -> Self {
+        if is_binary(text.as_str()) {
             text = Text::from("");
         }
         Self {
@@ -132,11 +139,15 @@ impl SourceVersion {
 }
 
 /// Changes whenever one of these files does.
-pub fn digest_of_files<'p>(snapshot: &Snapshot, paths: impl Iterator<Item = &'p str>) -> u64 {
-    paths.fold(0, |so_far, path| match snapshot.entry(path).and_then(|entry| entry.id) {
-        Some(blob) => digest((so_far, path, blob)),
-        None => digest((so_far, path, snapshot.read_unlogged(path).ok())),
-    })
+pub fn digest_of_files<'p>(snapshot: &Snapshot, files: impl Iterator<Item = (&'p str, Entry)>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for (path, entry) in files {
+        match entry.id {
+            Some(blob) => (path, blob).hash(&mut hasher),
+            None => (path, snapshot.read_unlogged(path).ok()).hash(&mut hasher),
+        }
+    }
+    hasher.finish()
 }
 
 #[cfg(test)]

@@ -13,3 +13,5 @@ pub mod programs;
 pub mod proof;
 pub mod question;
 pub mod search;
+pub mod word_hashes;
+pub mod word_index;

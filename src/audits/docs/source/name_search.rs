@@ -1,7 +1,10 @@
 //! Searching a source file for many names at once, without parsing it.
 
+use std::sync::OnceLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::word_hashes::{WantedHashes, hash_of};
 use crate::formats::Span;
 use crate::formats::languages::Language;
 use crate::formats::languages::hints::{Surroundings, may_define};
@@ -23,6 +26,7 @@ pub struct NameSearch<'n> {
     pub names: FxHashSet<&'n str>,
     /// A Bloom filter, which turns most words away before they are hashed.
     sieve: Vec<u64>,
+    hashes: OnceLock<WantedHashes>,
 }
 
 impl<'n> NameSearch<'n> {
@@ -33,7 +37,11 @@ impl<'n> NameSearch<'n> {
             let bit = sieve_bit(name.as_bytes());
             sieve[bit / 64] |= 1 << (bit % 64);
         }
-        Self { names, sieve }
+        Self { names, sieve, hashes: OnceLock::new() }
+    }
+
+    pub fn hashes(&self) -> &WantedHashes {
+        self.hashes.get_or_init(|| WantedHashes::new(self.names.iter().map(|name| hash_of(name.as_bytes()))))
     }
 
     /// Those that the source holds, each once.
@@ -92,7 +100,7 @@ fn sieve_bit(word: &[u8]) -> usize {
 ///
 /// With the sieve, it searches Rust and Python source at about 1,350 MB/s, for 20 names or 2,000. A loop over
 /// the bytes reaches 500, this without the sieve 700, and Aho-Corasick 580 for 20 names and 200 for 2,000.
-fn each_word(bytes: &[u8], mut visit: impl FnMut(Span)) {
+pub fn each_word(bytes: &[u8], mut visit: impl FnMut(Span)) {
     let (blocks, rest) = bytes.as_chunks::<64>();
     let mut last = [b' '; 64];
     last[..rest.len()].copy_from_slice(rest);
@@ -119,10 +127,11 @@ fn each_word(bytes: &[u8], mut visit: impl FnMut(Span)) {
 
 /// A bit for each byte that can be part of a name. The compiler turns this into vector code.
 fn word_bits(block: &[u8; 64]) -> u64 {
-    let flags = block.map(|byte| {
+    let mut flags = [0; 64];
+    for (flag, &byte) in flags.iter_mut().zip(block) {
         let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
-        u8::from(is_letter | (byte.wrapping_sub(b'0') < 10) | (byte == b'_') | (byte == b'$') | (byte >= 0x80))
-    });
+        *flag = u8::from(is_letter | (byte.wrapping_sub(b'0') < 10) | (byte == b'_') | (byte == b'$') | (byte >= 0x80));
+    }
     // The product gathers the lowest bit of each of eight bytes in its top byte.
     let gathered = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
     flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gathered(eight))

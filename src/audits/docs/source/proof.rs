@@ -7,13 +7,15 @@
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::earlier_files::{self, EarlierFile};
-use super::files::SourceVersion;
+use super::files::{FileRole, SourceVersion};
 use super::question::{QuestionWords, Sighting, SourceQuestion};
+use super::word_index::WordIndex;
 use crate::audits::docs::Doc;
 use crate::audits::docs::life::Life;
+use crate::audits::docs::view::View;
 use crate::audits::kit::Context;
 use crate::cache::Cache;
 use crate::git::{History, ObjectId, PastCommit};
@@ -50,6 +52,24 @@ pub enum ProofTime {
 /// Whether a claim could have been about what a file said.
 pub type SightingTest<'c, A> = Box<dyn Fn(&Sighting<A>) -> bool + Sync + Send + 'c>;
 
+/// The files that a claim could have been about. Tests and samples are most of a repository, and seldom are.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum SearchedRoles {
+    Product,
+    ProductAndTests,
+    All,
+}
+
+impl SearchedRoles {
+    fn includes(self, role: FileRole) -> bool {
+        match role {
+            FileRole::Product => true,
+            FileRole::Test => self != Self::Product,
+            FileRole::Sample => self == Self::All,
+        }
+    }
+}
+
 /// A claim that fails, and the proof that has been found for it so far.
 pub struct SourceInquiry<'c, Q: SourceQuestion> {
     pub question: &'c Q,
@@ -58,6 +78,8 @@ pub struct SourceInquiry<'c, Q: SourceQuestion> {
     /// The weakest that is of any use.
     pub wanted: ProofTime,
     pub is_meant: SightingTest<'c, Q::Answer>,
+    /// `is_meant` says no to every other file.
+    pub searched: SearchedRoles,
     pub proof: Option<SourceProof<Q::Answer>>,
 }
 
@@ -90,8 +112,9 @@ enum ProbeCondition {
     GoneIn(ObjectId),
 }
 
-pub fn find_proofs<Q: SourceQuestion>(cx: &Context, cache: &Cache, inquiries: &mut [SourceInquiry<Q>]) {
-    let search = EarlierSearch { cx, cache };
+pub fn find_proofs<Q: SourceQuestion>(view: &View, cache: &Cache, inquiries: &mut [SourceInquiry<Q>]) {
+    let cx = &view.cx;
+    let search = EarlierSearch { cx, index: &view.words, cache };
     let of_base = |base: &Base| Probe { commit: base.commit, time: 0, condition: ProbeCondition::Always };
     search.try_probes(inquiries, |one| one.life.bases().map(|(base, _)| of_base(base)).collect());
     if !inquiries.iter().any(SourceInquiry::needs_history) {
@@ -114,8 +137,15 @@ pub fn find_proofs<Q: SourceQuestion>(cx: &Context, cache: &Cache, inquiries: &m
 /// What was seen, each with the position of the probe that saw it.
 type ProbeSightings<A> = Vec<(usize, Sighting<A>)>;
 
+struct Asked<'q, Q> {
+    question: &'q Q,
+    roles: SearchedRoles,
+    probes: &'q [Probe],
+}
+
 struct EarlierSearch<'s, 'a> {
     cx: &'s Context<'a>,
+    index: &'s WordIndex,
     cache: &'s Cache,
 }
 
@@ -158,7 +188,11 @@ impl EarlierSearch<'_, '_> {
         // The claims of one doc share the reading of its past.
         let by_doc = open.par_chunk_by(|a, b| a.doc.path == b.doc.path);
         let probes: Vec<_> = by_doc.flat_map_iter(|of_one_doc| of_one_doc.iter().map(|one| probes_of(one))).collect();
-        let asked: Vec<_> = open.iter().zip(&probes).map(|(one, probes)| (one.question, probes.as_slice())).collect();
+        let asked: Vec<_> = open
+            .iter()
+            .zip(&probes)
+            .map(|(one, probes)| Asked { question: one.question, roles: one.searched, probes })
+            .collect();
         let seen = self.remembered_or_new(&asked);
         for ((one, probes), sightings) in open.iter_mut().zip(&probes).zip(seen) {
             for (position, sighting) in sightings {
@@ -197,17 +231,17 @@ impl EarlierSearch<'_, '_> {
         }
     }
 
-    fn remembered_or_new<Q: SourceQuestion>(&self, asked: &[(&Q, &[Probe])]) -> Vec<ProbeSightings<Q::Answer>> {
+    fn remembered_or_new<Q: SourceQuestion>(&self, asked: &[Asked<Q>]) -> Vec<ProbeSightings<Q::Answer>> {
         let key = |index: usize| {
-            let (question, probes) = asked[index];
-            ("earlier", question, probes.iter().map(|probe| probe.commit).collect::<Vec<_>>())
+            let Asked { question, roles, probes } = asked[index];
+            ("earlier", question, roles, probes.iter().map(|probe| probe.commit).collect::<Vec<_>>())
         };
         let remembered =
-            |index: usize| if asked[index].1.is_empty() { Some(Vec::new()) } else { self.cache.get(key(index)) };
+            |index: usize| if asked[index].probes.is_empty() { Some(Vec::new()) } else { self.cache.get(key(index)) };
         let mut answers: Vec<_> = (0..asked.len()).map(remembered).collect();
         let unknown: Vec<_> = (0..asked.len()).filter(|index| answers[*index].is_none()).collect();
         let failures_before = self.cx.snapshot.read_log().count();
-        let found = self.search(&unknown.iter().map(|index| asked[*index]).collect::<Vec<_>>());
+        let found = self.search(&unknown.iter().map(|index| Asked { ..asked[*index] }).collect::<Vec<_>>());
         for (index, sightings) in unknown.into_iter().zip(found) {
             if self.cx.snapshot.read_log().count() == failures_before {
                 self.cache.put(key(index), &sightings);
@@ -217,24 +251,33 @@ impl EarlierSearch<'_, '_> {
         answers.into_iter().flatten().collect()
     }
 
-    fn search<Q: SourceQuestion>(&self, asked: &[(&Q, &[Probe])]) -> Vec<ProbeSightings<Q::Answer>> {
+    fn search<Q: SourceQuestion>(&self, asked: &[Asked<Q>]) -> Vec<ProbeSightings<Q::Answer>> {
         if asked.is_empty() {
             return Vec::new();
         }
-        let times: FxHashMap<_, _> =
-            asked.iter().flat_map(|(_, probes)| *probes).map(|it| (it.commit, it.time)).collect();
+        let times: FxHashMap<_, _> = asked.iter().flat_map(|one| one.probes).map(|it| (it.commit, it.time)).collect();
         let mut commits: Vec<_> = times.keys().copied().collect();
         commits.sort_by_key(|commit| Reverse((times[commit], *commit)));
         let positions: FxHashMap<_, usize> = commits.iter().copied().zip(0..).collect();
-        let files = earlier_files::in_commits(self.cx, &commits, Q::may_be_proven_in);
+        let mut files = earlier_files::in_commits(self.cx, &commits, Q::may_be_proven_in);
+        let wanted: FxHashSet<_> =
+            asked.iter().flat_map(|one| one.probes.iter().map(|probe| (one.roles, positions[&probe.commit]))).collect();
+        files.retain(|file| {
+            let role = FileRole::of(&file.path);
+            wanted.iter().any(|(roles, position)| roles.includes(role) && file.is_in(*position))
+        });
 
-        let words = QuestionWords::of(asked.iter().map(|(question, _)| *question));
-        let questions_for = words.finder();
+        let words = QuestionWords::of(asked.iter().map(|one| one.question));
+        let finder = words.finder();
         let search_file = |earlier: &EarlierFile| {
             let mut seen = Vec::new();
-            let Some(file) = earlier.read(self.cx) else { return seen };
-            for index in questions_for(&file) {
-                let (question, probes) = asked[index];
+            let asked_of_it = finder.questions_for(self.index, earlier.to_search(), || earlier.read(self.cx));
+            let Ok(Some((file, indices))) = asked_of_it else { return seen };
+            for index in indices {
+                let Asked { question, roles, probes } = asked[index];
+                if !roles.includes(file.role) {
+                    continue;
+                }
                 let has_the_file = |probe: &usize| earlier.is_in(positions[&probes[*probe].commit]);
                 let probes: Vec<_> = (0..probes.len()).filter(has_the_file).collect();
                 if !probes.is_empty()

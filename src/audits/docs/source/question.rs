@@ -6,8 +6,12 @@ use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::files::SourceVersion;
+use super::files::{FileRole, SourceVersion, is_binary};
 use super::name_search::NameSearch;
+use super::word_index::{SearchedFile, WordIndex};
+use crate::base::text::Text;
+use crate::formats::languages::is_code;
+use crate::snapshot::Unreadable;
 
 pub trait SourceQuestion: Clone + Eq + Hash + Send + Sync {
     /// What one file says. It must follow from the file's path and text alone.
@@ -15,6 +19,9 @@ pub trait SourceQuestion: Clone + Eq + Hash + Send + Sync {
 
     /// Whether the file at this path could give an answer that is a proof. It spares reading old versions of others.
     fn may_be_proven_in(path: &str) -> bool;
+
+    /// Whether the code of a test can give an answer. It spares most questions half of the source.
+    fn is_put_to_tests(&self) -> bool;
 
     /// Only a file whose text or path holds one of these whole words is asked.
     fn search_words(&self) -> Vec<String>;
@@ -41,27 +48,58 @@ pub struct Sighting<A> {
 }
 
 /// The search words of some questions.
-pub struct QuestionWords(FxHashMap<String, Vec<usize>>);
+pub struct QuestionWords {
+    positions: FxHashMap<String, Vec<usize>>,
+    for_tests: Vec<String>,
+}
 
 impl QuestionWords {
     pub fn of<'q, Q: SourceQuestion + 'q>(questions: impl Iterator<Item = &'q Q>) -> Self {
-        let mut positions = FxHashMap::<_, Vec<_>>::default();
+        let (mut positions, mut for_tests) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
         for (position, question) in questions.enumerate() {
-            question.search_words().into_iter().for_each(|word| positions.entry(word).or_default().push(position));
+            let words = question.search_words();
+            if question.is_put_to_tests() {
+                for_tests.extend_from_slice(&words);
+            }
+            words.into_iter().for_each(|word| positions.entry(word).or_default().push(position));
         }
-        Self(positions)
+        Self { positions, for_tests }
     }
 
-    /// Gives a function that finds the positions of the questions to put to a file.
-    pub fn finder(&self) -> impl Fn(&SourceVersion) -> Vec<usize> + Sync {
-        let search = NameSearch::new(self.0.keys().map(String::as_str));
-        move |file| {
-            let mut words = search.held_by(file.source());
-            words.extend(search.held_by(&file.path));
-            let mut positions: Vec<_> = words.into_iter().flat_map(|word| &self.0[word]).copied().collect();
-            positions.sort_unstable();
-            positions.dedup();
-            positions
+    pub fn finder(&self) -> QuestionFinder<'_> {
+        let (all, for_tests) = (self.positions.keys().map(String::as_str), self.for_tests.iter().map(String::as_str));
+        QuestionFinder { words: self, all: NameSearch::new(all), for_tests: NameSearch::new(for_tests) }
+    }
+}
+
+pub struct QuestionFinder<'w> {
+    words: &'w QuestionWords,
+    all: NameSearch<'w>,
+    for_tests: NameSearch<'w>,
+}
+
+impl QuestionFinder<'_> {
+    /// The file with the positions of the questions to put to it. `None` if there are none.
+    pub fn questions_for(
+        &self,
+        index: &WordIndex,
+        file: SearchedFile,
+        read: impl Fn() -> Result<Vec<u8>, Unreadable>,
+    ) -> Result<Option<(SourceVersion, Vec<usize>)>, Unreadable> {
+        let search =
+            if is_code(file.path) && FileRole::of(file.path) == FileRole::Test { &self.for_tests } else { &self.all };
+        let mut words = search.held_by(file.path);
+        let text = match index.text_that_may_hold(search, file, &read)? {
+            Some(text) => text,
+            None if words.is_empty() => return Ok(None),
+            None => Text::decode(read()?),
+        };
+        if !is_binary(text.as_str()) {
+            words.extend(search.held_by(text.as_str()));
         }
+        let mut positions: Vec<_> = words.into_iter().flat_map(|word| &self.words.positions[word]).copied().collect();
+        positions.sort_unstable();
+        positions.dedup();
+        Ok(if positions.is_empty() { None } else { Some((SourceVersion::of_text(file.path, text), positions)) })
     }
 }

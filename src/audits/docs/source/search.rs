@@ -1,17 +1,19 @@
 //! Putting many questions to the source of one snapshot, and remembering the answers between runs.
 
 use std::cell::LazyCell;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::files::{SourceVersion, digest_of_files, is_source};
+use super::files::{digest_of_files, is_source};
 use super::question::{QuestionWords, Sighting, SourceQuestion};
+use super::word_index::{SearchedFile, WordIndex};
+use crate::audits::docs::view::View;
 use crate::audits::kit::Context;
 use crate::cache::{Cache, digest};
-use crate::snapshot::Unreadable;
+use crate::snapshot::{Entry, Unreadable};
 
 /// Starting the thread pool costs more than reading fewer files than this.
 const FILES_WORTH_THREADS: usize = 16;
@@ -32,14 +34,15 @@ enum RememberedAnswer<A> {
 
 pub struct SourceSearch<'a, Q: SourceQuestion> {
     cx: Context<'a>,
+    index: Arc<WordIndex>,
     answers: FxHashMap<Q, SourceAnswer<Q::Answer>>,
     /// A sentence on a file that could not be read, and so might settle any open question.
     gap: Option<String>,
 }
 
 impl<'a, Q: SourceQuestion> SourceSearch<'a, Q> {
-    pub fn new(cx: &Context<'a>) -> Self {
-        Self { cx: *cx, answers: FxHashMap::default(), gap: None }
+    pub fn new(view: &View<'a>) -> Self {
+        Self { cx: view.cx, index: view.words.clone(), answers: FxHashMap::default(), gap: None }
     }
 
     /// `None` until it has been asked.
@@ -61,9 +64,8 @@ impl<'a, Q: SourceQuestion> SourceSearch<'a, Q> {
         Q: 'q,
     {
         let snapshot = self.cx.snapshot;
-        let is_wanted = |path: &&str| is_source(path) && snapshot.entry(path).is_some_and(|entry| entry.kind.is_file());
-        let all_files =
-            LazyCell::new(|| snapshot.files_below("").map(|(path, _)| path).filter(is_wanted).collect::<Vec<_>>());
+        let is_wanted = |(path, entry): &(&str, Entry)| entry.kind.is_file() && is_source(path);
+        let all_files = LazyCell::new(|| snapshot.files_below("").filter(is_wanted).collect::<Vec<_>>());
         let source_digest = LazyCell::new(|| digest_of_files(snapshot, all_files.iter().copied()));
         let mut open = Vec::new();
         for question in questions.filter(|it| !self.answers.contains_key(it)).collect::<FxHashSet<_>>() {
@@ -84,7 +86,10 @@ impl<'a, Q: SourceQuestion> SourceSearch<'a, Q> {
             self.answers.insert(question.clone(), answer);
         }
         let changed = self.cx.past.bases().iter().take(1).flat_map(|base| base.change.files());
-        let changed: Vec<_> = changed.map(|file| file.path.as_str()).filter(is_wanted).collect();
+        let changed: Vec<_> = changed
+            .filter_map(|file| Some((file.path.as_str(), snapshot.entry(&file.path)?)))
+            .filter(is_wanted)
+            .collect();
         let open: Vec<_> = self.settle(&open, &changed, cache).into_iter().map(|(question, _)| question).collect();
         if open.is_empty() {
             return;
@@ -102,28 +107,30 @@ impl<'a, Q: SourceQuestion> SourceSearch<'a, Q> {
     fn settle<'q>(
         &mut self,
         questions: &[&'q Q],
-        paths: &[&str],
+        files: &[(&str, Entry)],
         cache: &Cache,
     ) -> Vec<(&'q Q, Vec<Sighting<Q::Answer>>)> {
         if questions.is_empty() {
             return Vec::new();
         }
         let words = QuestionWords::of(questions.iter().copied());
-        let questions_for = words.finder();
+        let (finder, snapshot) = (words.finder(), self.cx.snapshot);
         let settled_by: Vec<OnceLock<&str>> = questions.iter().map(|_| OnceLock::new()).collect();
         let search_file = |index: usize| {
-            let (path, mut seen) = (paths[index], Vec::new());
+            let ((path, entry), mut seen) = (files[index], Vec::new());
             if settled_by.iter().all(|file| file.get().is_some()) {
                 return Ok(seen);
             }
-            let file = match self.cx.snapshot.read_unlogged(path) {
-                Ok(bytes) => SourceVersion::new(path, bytes),
+            let file = SearchedFile { path, blob: entry.id, is_earlier: false };
+            let (file, positions) = match finder.questions_for(&self.index, file, || snapshot.read_unlogged(path)) {
+                Ok(Some(asked)) => asked,
+                Ok(None) => return Ok(seen),
                 // Nobody writes a huge file by hand, and a partial clone leaves out the large ones first.
                 Err(Unreadable::TooLarge | Unreadable::InLfs) => return Ok(seen),
                 Err(Unreadable::NotFetched(_)) if !Q::may_be_proven_in(path) => return Ok(seen),
                 Err(cause) => return Err(cause),
             };
-            for position in questions_for(&file).into_iter().filter(|position| settled_by[*position].get().is_none()) {
+            for position in positions.into_iter().filter(|position| settled_by[*position].get().is_none()) {
                 match questions[position].answer_in(&file) {
                     Some(answer) if questions[position].is_settled_by(&answer) => _ = settled_by[position].set(path),
                     Some(answer) => seen.push((position, Sighting { path: path.to_owned(), answer })),
@@ -132,13 +139,13 @@ impl<'a, Q: SourceQuestion> SourceSearch<'a, Q> {
             }
             Ok(seen)
         };
-        let results: Vec<_> = if paths.len() < FILES_WORTH_THREADS {
-            (0..paths.len()).map(search_file).collect()
+        let results: Vec<_> = if files.len() < FILES_WORTH_THREADS {
+            (0..files.len()).map(search_file).collect()
         } else {
-            (0..paths.len()).into_par_iter().map(search_file).collect()
+            (0..files.len()).into_par_iter().map(search_file).collect()
         };
         let mut sightings = vec![Vec::new(); questions.len()];
-        for (path, result) in paths.iter().zip(results) {
+        for ((path, _), result) in files.iter().zip(results) {
             match result {
                 Ok(seen) => seen.into_iter().for_each(|(position, sighting)| sightings[position].push(sighting)),
                 Err(cause) => _ = self.gap.get_or_insert_with(|| cause.about(path)),

@@ -3,6 +3,8 @@
 mod declarations;
 mod reader;
 
+use serde::{Deserialize, Serialize};
+
 use self::reader::SnippetReader;
 use super::words::{is_capitalised, words};
 use super::{Language, is_code, is_own_object};
@@ -37,7 +39,7 @@ pub(super) enum FunctionSyntax {
     ResultFirst { primitives: &'static [&'static str] },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum CitedAs {
     /// `Store`, `db::open`
     Name,
@@ -52,7 +54,7 @@ pub enum CitedAs {
 }
 
 /// What stands before a cited name.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Qualifier {
     None,
     /// The type, module or variable just before the name, or the type whose body it is in.
@@ -62,7 +64,7 @@ pub enum Qualifier {
 }
 
 /// What a citation says, wherever it stands.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CitedSymbol {
     pub form: CitedAs,
     pub name: String,

@@ -1,14 +1,19 @@
 //! The definitions of a source file, found in one walk of its syntax tree. Queries would be
 //! shorter, but compiling one takes longer than a whole hook may.
 
+mod by_name;
+mod excerpt;
+pub(super) mod statements;
 mod walk;
 
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use tree_sitter::{InputEdit, ParseOptions, Parser, Point, Tree};
+use tree_sitter::{ParseOptions, Parser, Tree};
 
+pub use self::by_name::{EditedNames, LazyOutline, SourceDifference};
+pub(super) use self::excerpt::Kept;
 pub(super) use self::walk::{Enclosing, Visit, Walk, children, head, type_name, types_in};
 use super::words::words;
 use super::{Language, TypeStyle};
@@ -84,21 +89,7 @@ pub struct Outline {
 impl Outline {
     /// A file that cannot be parsed could define any word in it.
     pub fn of(path: &str, source: &str) -> Self {
-        Self::from_tree(path, source, parse(path, source, None).as_ref())
-    }
-
-    /// Two versions of a file, for little more than the price of one.
-    pub fn of_edit(path: &str, old: &str, new: &str) -> [Self; 2] {
-        let mut old_tree = parse(path, old, None);
-        let before = Self::from_tree(path, old, old_tree.as_ref());
-        if let Some(tree) = &mut old_tree {
-            tree.edit(&edit_between(old.as_bytes(), new.as_bytes()));
-        }
-        // How the parser recovers from an error depends on what it reused, so a file with one is parsed afresh.
-        match parse(path, new, old_tree.as_ref()) {
-            Some(tree) if !tree.root_node().has_error() => [before, Self::from_tree(path, new, Some(&tree))],
-            Some(_) | None => [before, Self::of(path, new)],
-        }
+        Self::from_tree(path, source, parse(path, source).as_ref())
     }
 
     pub fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Definition> + use<'a> {
@@ -172,7 +163,7 @@ impl Definition {
 
 /// Each definition with its whole text, body included. A file that cannot be parsed has none.
 pub fn placed_definitions(path: &str, source: &str) -> Vec<(Definition, Span)> {
-    match (Language::of_file(path), parse(path, source, None)) {
+    match (Language::of_file(path), parse(path, source)) {
         (Some(language), Some(tree)) => Walk::placed(&tree, source, language),
         _ => Vec::new(),
     }
@@ -183,9 +174,13 @@ fn is_minified(source: &str) -> bool {
     source.len() > MINIFIED_LINE_BYTES * (memchr::memchr_iter(b'\n', source.as_bytes()).count() + 100)
 }
 
-fn parse(path: &str, source: &str, earlier: Option<&Tree>) -> Option<Tree> {
+fn is_fit_to_parse(source: &str) -> bool {
+    source.len() <= limits::PARSED_SOURCE_BYTES && !is_minified(source)
+}
+
+fn parse(path: &str, source: &str) -> Option<Tree> {
     let language = Language::of_file(path)?;
-    if source.len() > limits::PARSED_SOURCE_BYTES || is_minified(source) {
+    if !is_fit_to_parse(source) {
         return None;
     }
     let mut parser = Parser::new();
@@ -197,27 +192,10 @@ fn parse(path: &str, source: &str, earlier: Option<&Tree>) -> Option<Tree> {
         if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
-    parser.parse_with_options(&mut read, earlier, Some(ParseOptions::new().progress_callback(&mut give_up)))
+    parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut give_up)))
 }
 
-fn edit_between(old: &[u8], new: &[u8]) -> InputEdit {
-    let start_byte = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let same_ending =
-        old[start_byte..].iter().rev().zip(new[start_byte..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let (old_end_byte, new_end_byte) = (old.len() - same_ending, new.len() - same_ending);
-    let point = |text: &[u8]| Point {
-        row: memchr::memchr_iter(b'\n', text).count(),
-        column: text.len() - memchr::memrchr(b'\n', text).map_or(0, |at| at + 1),
-    };
-    InputEdit {
-        start_byte,
-        old_end_byte,
-        new_end_byte,
-        start_position: point(&old[..start_byte]),
-        old_end_position: point(&old[..old_end_byte]),
-        new_end_position: point(&new[..new_end_byte]),
-    }
-}
-
+#[cfg(test)]
+mod excerpt_tests;
 #[cfg(test)]
 mod tests;

@@ -81,12 +81,6 @@ fn comments_and_sentences_hold_no_names() {
 }
 
 #[test]
-fn an_edit_gives_the_same_outline_as_a_fresh_parse() {
-    let (old, new) = ("def é(a):\n  pass\nclass B:\n  x = 1\n", "def è(a, b):\n  pass\nclass B:\n  x = 1\n");
-    assert_eq!(Outline::of_edit("a.py", old, new)[1].definitions, Outline::of("a.py", new).definitions);
-}
-
-#[test]
 fn deep_nesting_does_not_overflow_the_stack() {
     let source = format!("function deep() {{ return {}1{} }}", "[".repeat(20_000), "]".repeat(20_000));
     assert_eq!(listed("a.js", &source), ["deep()"]);

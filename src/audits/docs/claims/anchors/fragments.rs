@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::audits::docs::Doc;
 use crate::base::text::Text;
 use crate::formats::anchors;
 use crate::formats::markdown::{Document, is_markdown};
 use crate::formats::site_syntax::SiteSyntax;
 use crate::formats::slugs::SlugStyle;
 
+#[derive(Serialize, Deserialize)]
 pub struct Fragments {
     pub lines: usize,
     /// None in a file that is not Markdown.
@@ -23,7 +26,7 @@ impl Fragments {
         let source = text.as_str();
         let document = if is_markdown(path) { Document::parse_page(source) } else { Document::default() };
         let (anchors, syntax) = (anchors::of(&document, source, style), SiteSyntax::of(&document, source));
-        Self { lines: source.lines().count(), anchors, style, syntax }
+        Self { lines: count_lines(text), anchors, style, syntax }
     }
 
     pub fn has(&self, fragment: &str) -> bool {
@@ -38,11 +41,16 @@ impl Fragments {
 }
 
 /// Under any renderer, since it is not yet known which docs link to this one.
-pub fn may_have_lost_an_anchor(old: &Text, new: &Text) -> bool {
-    let (old, new) = (old.as_str(), new.as_str());
-    let (before, after) = (Document::parse_page(old), Document::parse_page(new));
-    let lost_one = |style| !anchors::of(&after, new, style).is_superset(&anchors::of(&before, old, style));
-    SiteSyntax::of(&after, new) < SiteSyntax::of(&before, old) || SlugStyle::ALL.into_iter().any(lost_one)
+pub fn may_have_lost_an_anchor(old: &Doc, new: &Doc) -> bool {
+    let anchors_of = |doc: &Doc, style| anchors::of(&doc.markdown, doc.source(), style);
+    let syntax_of = |doc: &Doc| SiteSyntax::of(&doc.markdown, doc.source());
+    let lost_one = |style| !anchors_of(new, style).is_superset(&anchors_of(old, style));
+    syntax_of(new) < syntax_of(old) || SlugStyle::ALL.into_iter().any(lost_one)
+}
+
+pub fn count_lines(text: &Text) -> usize {
+    let bytes = text.as_str().as_bytes();
+    memchr::memchr_iter(b'\n', bytes).count() + usize::from(bytes.last().is_some_and(|last| *last != b'\n'))
 }
 
 /// The first line of `L10`, `L10-L20` or `L10C3`.

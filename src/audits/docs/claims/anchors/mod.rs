@@ -10,15 +10,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
-use self::fragments::{Fragments, line_number, may_have_lost_an_anchor};
-use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, UNPROVEN, Unresolved};
+use self::fragments::{Fragments, count_lines, line_number, may_have_lost_an_anchor};
+use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, UNPROVEN, Unresolved, cited_text};
 use crate::audits::docs::Doc;
+use crate::audits::docs::DocKind;
+use crate::audits::docs::doc_index::DocTopic;
 use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::life::{Life, Moment};
 use crate::audits::docs::memo::Memo;
 use crate::audits::docs::references::{PathForm, Reference, References};
 use crate::audits::docs::resolver::{PageLinks, PathMatch, is_a_route};
 use crate::audits::docs::sentence::head;
+use crate::audits::docs::sites;
 use crate::audits::docs::sites::route_declarations;
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
@@ -32,6 +35,7 @@ use crate::formats::site_syntax::SiteSyntax;
 use crate::formats::slugs::SlugStyle;
 use crate::git::{self, ObjectId, PastCommit, TouchKind};
 use crate::snapshot::{Base, Unreadable};
+use std::cell::LazyCell;
 
 pub static DEAD_ANCHOR: Rule = Rule {
     id: "docs/dead-anchor",
@@ -65,6 +69,8 @@ const GENERATED_IDS: [&str; 5] = ["fn:", "fnref", "footnote-", "__", "param-"];
 const VERSIONS_SEARCHED: usize = 20;
 /// Headings compared with one doc's dead anchors. Past this, no nearest heading is offered.
 const COMPARISONS_IN_A_DOC: usize = 200_000;
+
+static FRAGMENT_LINKS: DocTopic<String> = DocTopic { name: "fragments", derive: links_with_a_fragment };
 
 pub struct Anchors<'a> {
     view: View<'a>,
@@ -103,18 +109,34 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
     }
 
     fn trigger(&mut self, base: &'a Base) -> Affected {
-        let mut affected = Affected::by_routes(&base.change);
+        let (mut affected, view) = (Affected::by_routes(&base.change), &self.view);
+        let links =
+            LazyCell::new(|| view.doc_index.look_up(&FRAGMENT_LINKS, &view.doc_index.docs()).concat().to_lowercase());
         for file in base.change.files().iter().filter(|file| edits::is_edit(file)) {
             let (path, versions) = (&file.path, Versions::of(&base.change, file));
-            if is_markdown(path) && versions.may_differ(may_have_lost_an_anchor) {
+            let may_break_a_link = |old: &Text, new: &Text| {
+                let is_linked_by_name = links.contains(&sites::page_name(path).to_lowercase());
+                let has_another_name = sites::is_an_index(path) || !route_declarations(new.as_str()).is_empty();
+                let parsed = |text| Doc::parsed(&view.cx, path, DocKind::Other, text);
+                (is_linked_by_name || has_another_name) && may_have_lost_an_anchor(&parsed(old), &parsed(new))
+            };
+            if is_markdown(path) && versions.may_differ(may_break_a_link) {
                 affected.add_page_name(path);
                 affected.every_doc |= versions.may_differ(|_, new| !route_declarations(new.as_str()).is_empty());
-            } else if versions.may_differ(|old, new| new.as_str().lines().count() < old.as_str().lines().count()) {
+            } else if versions.may_differ(|old, new| count_lines(new) < count_lines(old)) {
                 affected.add_file_name(path, "#");
                 affected.add_file_name(path, "?");
             }
         }
         affected
+    }
+
+    fn learn(&self, doc: &Doc) {
+        self.view.doc_index.learn(&FRAGMENT_LINKS, doc);
+    }
+
+    fn cited_text(doc: &Doc) -> Option<String> {
+        Some(links_with_a_fragment(doc))
     }
 
     fn extract(&self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<Reference> {
@@ -176,6 +198,10 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
     }
 }
 
+fn links_with_a_fragment(doc: &Doc) -> String {
+    cited_text::of_references(doc, |link| link.form == PathForm::Link && !written_fragment(doc, link).is_empty())
+}
+
 impl<'a> Anchors<'a> {
     fn resolve_one(&self, doc: &Doc, page: &PageLinks, link: &Reference) -> ResolutionOf<'a, Self> {
         let PathMatch::Exact(reading) = page.follow(link) else { return Resolution::Unknown(&NO_TARGET) };
@@ -204,7 +230,16 @@ impl<'a> Anchors<'a> {
     }
 
     fn fragments(&self, path: &str, style: SlugStyle) -> Arc<Result<Fragments, Unreadable>> {
-        self.now.get((path.to_owned(), style), || Ok(Fragments::of(path, &self.view.cx.snapshot.text(path)?, style)))
+        let (snapshot, cache) = (self.view.cx.snapshot, self.view.histories.cache());
+        self.now.get((path.to_owned(), style), || {
+            let question = snapshot.entry(path).and_then(|entry| entry.id).map(|blob| ("fragments", path, blob, style));
+            if let Some(fragments) = question.and_then(|question| cache.get(question)) {
+                return Ok(fragments);
+            }
+            let fragments = Fragments::of(path, &snapshot.text(path)?, style);
+            question.into_iter().for_each(|question| cache.put(question, &fragments));
+            Ok(fragments)
+        })
     }
 
     /// Whether the link led to its fragment at that moment. A path has one meaning, and a route is taken to have

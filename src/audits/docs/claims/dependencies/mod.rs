@@ -15,6 +15,7 @@ use super::declarations::{Declarations, changed_manifests, may_be_meant_by};
 use super::last_held::{HeldUntil, LastHeld, edits_since};
 use super::{
     AN_EXAMPLE, Affected, Claim, ClaimKind, Decision, NEGATED, Resolution, ResolutionOf, Silence, UNPROVEN, Unresolved,
+    cited_text,
 };
 use crate::audits::docs::life::Moment;
 use crate::audits::docs::mention::Mention;
@@ -99,6 +100,11 @@ impl<'a> ClaimKind<'a> for Dependencies<'a> {
     }
 
     /// A guide, or a skill for other projects, names the libraries of its reader.
+    fn cited_text(doc: &Doc) -> Option<String> {
+        let libraries = if classify::describes_the_repository(doc) { libraries_in(doc) } else { Vec::new() };
+        Some(cited_text::of_blocks(doc, libraries.iter().map(|library| library.span.start)))
+    }
+
     fn extract(&self, doc: &Doc, _unchecked: &mut Vec<String>) -> Vec<NamedLibrary> {
         if !classify::describes_the_repository(doc) || self.view.classifier.published_folder(&doc.path).is_some() {
             return Vec::new();

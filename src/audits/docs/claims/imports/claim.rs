@@ -1,11 +1,14 @@
 //! The modules and names that a doc's fences import.
 
+use serde::{Deserialize, Serialize};
+
 use crate::audits::docs::Doc;
 use crate::audits::docs::claims::Claim;
 use crate::formats::languages::imports::{ImportStatement, ImportSyntax};
 use crate::formats::markdown::BlockKind;
 use crate::formats::{Span, span_of};
 
+#[derive(Serialize, Deserialize)]
 pub struct ImportClaim {
     pub span: Span,
     pub syntax: ImportSyntax,

@@ -80,15 +80,20 @@ impl<'a> ClaimKind<'a> for Imports<'a> {
 
     fn trigger(&mut self, base: &'a Base) -> Affected {
         let touched = TouchedWords::of(&self.view, base);
-        let affected = touched.docs(&self.view);
+        let affected = touched.docs(&self.view, |claim| self.resolve_one(claim).fails());
         self.trigger = Some((base, touched));
         affected
     }
 
+    fn learn(&self, doc: &Doc) {
+        self.view.doc_index.learn(&trigger::IMPORTED_WORDS, doc);
+        self.view.doc_index.learn(&trigger::IMPORTS, doc);
+    }
+
     fn is_affected(&self, doc: &Doc, claim: &ImportClaim) -> bool {
-        self.trigger.as_ref().is_none_or(|(base, touched)| {
-            base.change.touches(&doc.path) || touched.reach(&claim.module) || touched.reach(doc.at(&claim.span))
-        })
+        self.trigger
+            .as_ref()
+            .is_none_or(|(base, touched)| base.change.touches(&doc.path) || touched.reach_import(claim))
     }
 
     fn extract(&self, doc: &Doc, _: &mut Vec<String>) -> Vec<ImportClaim> {
@@ -98,19 +103,7 @@ impl<'a> ClaimKind<'a> for Imports<'a> {
     }
 
     fn resolve(&self, _: &Doc, _: &str, claims: &[ImportClaim]) -> Vec<ResolutionOf<'a, Self>> {
-        let resolve_one = |ImportClaim { syntax, module, name, .. }: &ImportClaim| {
-            let target = match (self.resolver.module(*syntax, module), name) {
-                (ImportTarget::Found(path), Some(name)) => self.resolver.name(*syntax, &path, name),
-                (ImportTarget::Missing(_), Some(_)) => return Resolution::Unknown(&IN_A_MISSING_MODULE),
-                (target, _) => target,
-            };
-            match target {
-                ImportTarget::Found(path) => Resolution::Holds(ImportReferent(path)),
-                ImportTarget::Missing(path) => Resolution::Fails(path),
-                ImportTarget::Unlisted | ImportTarget::NotOurs => Resolution::Unknown(&UNLISTED_EXPORTS),
-            }
-        };
-        claims.iter().map(resolve_one).collect()
+        claims.iter().map(|claim| self.resolve_one(claim)).collect()
     }
 
     fn target(claim: &ImportClaim, ImportReferent(path): &ImportReferent) -> Option<CitedTarget> {
@@ -127,6 +120,19 @@ impl<'a> ClaimKind<'a> for Imports<'a> {
 }
 
 impl<'a> Imports<'a> {
+    fn resolve_one(&self, ImportClaim { syntax, module, name, .. }: &ImportClaim) -> ResolutionOf<'a, Self> {
+        let target = match (self.resolver.module(*syntax, module), name) {
+            (ImportTarget::Found(path), Some(name)) => self.resolver.name(*syntax, &path, name),
+            (ImportTarget::Missing(_), Some(_)) => return Resolution::Unknown(&IN_A_MISSING_MODULE),
+            (target, _) => target,
+        };
+        match target {
+            ImportTarget::Found(path) => Resolution::Holds(ImportReferent(path)),
+            ImportTarget::Missing(path) => Resolution::Fails(path),
+            ImportTarget::Unlisted | ImportTarget::NotOurs => Resolution::Unknown(&UNLISTED_EXPORTS),
+        }
+    }
+
     fn finding(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Result<Finding, Silence> {
         let Unresolved { doc, claim, problem: place, evidence, .. } = unresolved;
         past_tense::is_of_the_present(doc, &claim.span)?;

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::claim;
+use super::claim::{self, ImportClaim};
 use super::resolver::package_name;
 use super::script::ENTRY_FIELDS;
 use crate::audits::docs::Doc;
 use crate::audits::docs::claims::Affected;
+use crate::audits::docs::doc_index::DocTopic;
 use crate::audits::docs::source::edits::{EditKind, SourceEdit};
 use crate::audits::docs::source::files::{FileRole, SourceVersion};
 use crate::audits::docs::view::View;
@@ -24,6 +25,9 @@ const WILDCARD_MARKS: [&str; 13] = [
     "import *", "* from", "::*", "export =", "__getattr__", "__all__", "AttributeError", "sys.modules", "globals()",
     "__path__", "meta_path", "lazy_loader", "#[derive(Builder",
 ];
+
+pub static IMPORTED_WORDS: DocTopic<String> = DocTopic { name: "import-words", derive: words_of };
+pub static IMPORTS: DocTopic<Vec<ImportClaim>> = DocTopic { name: "imports", derive: claim::of };
 
 /// The words by which a change reaches an import.
 pub enum TouchedWords {
@@ -59,14 +63,26 @@ impl TouchedWords {
         }
     }
 
-    pub fn docs(&self, view: &View) -> Affected {
+    pub fn reach_import(&self, claim: &ImportClaim) -> bool {
+        self.reach(&claim.module) || claim.name.as_ref().is_some_and(|name| self.reach(name))
+    }
+
+    /// Those with an import that is reached and fails.
+    pub fn docs(&self, view: &View, fails: impl Fn(&ImportClaim) -> bool) -> Affected {
         if matches!(self, Self::Only(words) if words.is_empty()) {
             return Affected::default();
         }
-        let docs = view.source.docs(&view.cx, &view.classifier);
-        let words = view.source.derive(&view.cx, &docs, "words of imports", words_of);
+        let docs = view.doc_index.docs();
+        let words = view.doc_index.look_up(&IMPORTED_WORDS, &docs);
         let reached = docs.iter().zip(words).filter(|(_, words)| !words.is_empty() && self.reach(words));
-        Affected { docs: reached.map(|(doc, _)| doc.path.clone()).collect(), ..Affected::default() }
+        let reached: Vec<_> = reached.map(|(doc, _)| *doc).collect();
+        let mut affected = Affected::default();
+        for (doc, claims) in reached.iter().zip(view.doc_index.look_up(&IMPORTS, &reached)) {
+            if claims.iter().any(|claim| self.reach_import(claim) && fails(claim)) {
+                affected.docs.insert(doc.path.clone());
+            }
+        }
+        affected
     }
 }
 

@@ -16,7 +16,8 @@ use self::listing::{FEWEST_ENTRIES, FolderListing, ListLayout, listings_in};
 use super::declarations::Declarations;
 use super::last_held::{HeldUntil, LastHeld};
 use super::{
-    Affected, Claim, ClaimKind, Decision, NEGATED, READERS_OWN, Resolution, ResolutionOf, Silence, UNPROVEN, Unresolved,
+    Affected, Claim, ClaimKind, Decision, NEGATED, READERS_OWN, Resolution, ResolutionOf, Silence, UNPROVEN,
+    Unresolved, cited_text,
 };
 use crate::audits::docs::life::Moment;
 use crate::audits::docs::mention::Mention;
@@ -109,8 +110,14 @@ impl<'a> ClaimKind<'a> for FolderLists<'a> {
         affected
     }
 
+    fn cited_text(doc: &Doc) -> Option<String> {
+        let listings = doc.derived(listings_in);
+        let names = listings.iter().flat_map(|listing| listing.entries.iter().chain(&listing.parent));
+        Some(cited_text::of_parts(names.map(|name| doc.at(name))))
+    }
+
     fn extract(&self, doc: &Doc, _unchecked: &mut Vec<String>) -> Vec<FolderListing> {
-        let mut listings = listings_in(doc);
+        let mut listings = doc.derived(listings_in).to_vec();
         listings.retain(|listing| self.compare(doc, &doc.path, listing).is_some());
         listings
     }
@@ -276,8 +283,9 @@ fn stem_of(path: &str) -> &str {
 
 fn has_word(text: &str, word: &str) -> bool {
     let is_in_a_word = |character: char| character.is_alphanumeric() || character == '_';
-    text.match_indices(word)
-        .any(|(at, _)| !text[..at].ends_with(is_in_a_word) && !text[at + word.len()..].starts_with(is_in_a_word))
+    memchr::memmem::find_iter(text.as_bytes(), word).any(|at| {
+        word.is_empty() || !text[..at].ends_with(is_in_a_word) && !text[at + word.len()..].starts_with(is_in_a_word)
+    })
 }
 
 /// Writes each new name as the last entry but one is written, and puts it before the last. So a tree keeps its corner.

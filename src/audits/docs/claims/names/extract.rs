@@ -6,7 +6,10 @@ use crate::audits::docs::Doc;
 
 /// They follow from the doc alone, so the commands of every program are among them.
 pub fn candidates(doc: &Doc) -> Vec<NameClaim> {
-    let mut claims = [cited_names::of(doc), commands::of(doc), defaults::of(doc)].concat();
-    claims.sort_by_key(|claim| claim.span.start);
-    claims
+    let extract = |doc: &Doc| {
+        let mut claims = [cited_names::of(doc), commands::of(doc), defaults::of(doc)].concat();
+        claims.sort_by_key(|claim| claim.span.start);
+        claims
+    };
+    doc.derived(extract).to_vec()
 }

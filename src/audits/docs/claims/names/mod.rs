@@ -22,16 +22,17 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::claim::NameClaim;
+use self::claim::{NameClaim, Setting};
 use self::decision::FailedName;
 use self::question::{NameAnswer, NameQuestion};
 use self::rules::{DEAD_FLAG, DEAD_NAME, STALE_DEFAULT};
 use self::trigger::NameTrigger;
 use super::{Affected, ClaimKind, Decision, Purpose, Resolution, ResolutionOf, Unresolved};
 use crate::audits::docs::Doc;
+use crate::audits::docs::source::files::FileRole;
 
 use crate::audits::docs::source::programs::OwnNames;
-use crate::audits::docs::source::proof::{ProofTime, SourceInquiry, SourceProof, find_proofs};
+use crate::audits::docs::source::proof::{ProofTime, SearchedRoles, SourceInquiry, SourceProof, find_proofs};
 use crate::audits::docs::source::question::Sighting;
 use crate::audits::docs::source::search::{SourceAnswer, SourceSearch};
 use crate::audits::docs::view::View;
@@ -64,7 +65,7 @@ impl<'a> ClaimKind<'a> for Names<'a> {
     type Problem = ();
 
     fn new(view: View<'a>) -> Self {
-        let (search, proofs) = (SourceSearch::new(&view.cx), FxHashMap::default());
+        let (search, proofs) = (SourceSearch::new(&view), FxHashMap::default());
         Self { view, search, cache: OnceLock::new(), own: OnceLock::new(), trigger: None, proofs }
     }
 
@@ -78,6 +79,11 @@ impl<'a> ClaimKind<'a> for Names<'a> {
         let (trigger, affected) = NameTrigger::with_docs(&view, base, left_open);
         self.trigger = Some(trigger);
         affected
+    }
+
+    fn learn(&self, doc: &Doc) {
+        self.view.doc_index.learn(&trigger::KEYS, doc);
+        self.view.doc_index.learn(&trigger::QUESTIONS, doc);
     }
 
     fn is_affected(&self, doc: &Doc, claim: &NameClaim) -> bool {
@@ -118,7 +124,7 @@ impl<'a> ClaimKind<'a> for Names<'a> {
         let unresolved: Vec<_> =
             unresolved.iter().filter(|one| past_tense::is_of_the_present(one.doc, &one.claim.span).is_ok()).collect();
         let mut inquiries: Vec<_> = unresolved.iter().map(|one| inquiry_into(one)).collect();
-        find_proofs(&self.view.cx, self.cache(), &mut inquiries);
+        find_proofs(&self.view, self.cache(), &mut inquiries);
         let mut follow_ups = Vec::new();
         for (one, SourceInquiry { question, proof, .. }) in unresolved.iter().zip(inquiries) {
             if proof.is_some() {
@@ -179,6 +185,16 @@ fn inquiry_into<'c, 'a>(unresolved: &Unresolved<'c, 'a, Names<'a>>) -> SourceInq
         life: unresolved.evidence.life,
         wanted: if claim.can_be_inferred_false() { ProofTime::BeforeItsBirth } else { ProofTime::InItsLife },
         is_meant: Box::new(move |seen: &Sighting<NameAnswer>| decision::is_meant(doc, claim, seen)),
+        searched: searched_roles(doc, claim),
         proof: None,
+    }
+}
+
+fn searched_roles(doc: &Doc, claim: &NameClaim) -> SearchedRoles {
+    let may_name_a_test = doc.is_for_agents() && claim.setting == Setting::Prose;
+    match FileRole::of(&doc.path) {
+        FileRole::Sample => SearchedRoles::All,
+        FileRole::Product if !may_name_a_test => SearchedRoles::Product,
+        FileRole::Product | FileRole::Test => SearchedRoles::ProductAndTests,
     }
 }

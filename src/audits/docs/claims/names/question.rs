@@ -113,6 +113,10 @@ impl SourceQuestion for NameQuestion {
         is_code(path) || holds_settings(path)
     }
 
+    fn is_put_to_tests(&self) -> bool {
+        matches!(self, Self::Name(_))
+    }
+
     fn search_words(&self) -> Vec<String> {
         // A text with a hyphen or a dot in it is found by its longest word.
         let longest = |text: &str| names(text).max_by_key(|name| name.len()).unwrap_or_default().to_owned();

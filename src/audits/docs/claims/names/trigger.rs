@@ -9,6 +9,7 @@ use super::extract::candidates;
 use super::question::{ATTRIBUTE_ENDING, NameQuestion};
 use crate::audits::docs::Doc;
 use crate::audits::docs::claims::{Affected, Claim};
+use crate::audits::docs::doc_index::DocTopic;
 use crate::audits::docs::memo::Memo;
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::source::edits::{EditKind, SourceEdit, lines_near_a_difference};
@@ -28,6 +29,9 @@ use crate::snapshot::Base;
 
 /// A default may stand this many lines from its name.
 const LINES_REACHED: usize = 8;
+
+pub static KEYS: DocTopic<String> = DocTopic { name: "keys", derive: keys_of };
+pub static QUESTIONS: DocTopic<Vec<NameQuestion>> = DocTopic { name: "questions", derive: questions_of };
 
 pub struct NameTrigger<'a> {
     base: &'a Base,
@@ -76,7 +80,7 @@ impl<'a> NameTrigger<'a> {
     fn reworded_in(&self, view: &View, doc: &Doc) -> FxHashSet<String> {
         let old_path = self.base.change.path_before(&doc.path);
         let version = view.cx.past.read_at(self.base.commit, old_path).unwrap_or_default();
-        let old = Doc::new(old_path, doc.kind, Text::decode(version));
+        let old = Doc::parsed(&view.cx, old_path, doc.kind, &Text::decode(version));
         let may_have_been_silenced =
             old_path != doc.path || old.source().contains("trueup:") || view.classifier.notice_in(&old).is_some();
         let mut unmatched = FxHashMap::<_, VecDeque<_>>::default();
@@ -88,9 +92,7 @@ impl<'a> NameTrigger<'a> {
         for claim in candidates(doc) {
             let before = unmatched.get_mut(&claim.question).and_then(VecDeque::pop_front);
             let stands_as_it_stood = before.is_some_and(|before| {
-                before.means_the_same_as(&claim)
-                    && block_of(&old, &before) == block_of(doc, &claim)
-                    && Mention::of(&old, &before.span) == Mention::of(doc, &claim.span)
+                before.means_the_same_as(&claim) && Mention::is_alike(&old, &before.span, doc, &claim.span)
             });
             let may_have_a_past = || names(doc.at(&claim.span)).all(|name| old_names.contains(name));
             if !stands_as_it_stood && (claim.can_be_inferred_false() || may_have_a_past()) {
@@ -99,10 +101,6 @@ impl<'a> NameTrigger<'a> {
         }
         subjects
     }
-}
-
-fn block_of<'d>(doc: &'d Doc, claim: &NameClaim) -> &'d str {
-    doc.block_at(claim.span.start).map_or("", |block| doc.at(&block.span).trim())
 }
 
 /// By doc, the questions to which some edited file gives another answer than it did.
@@ -115,8 +113,8 @@ fn reached_questions(view: &View, edits: &[SourceEdit]) -> Vec<(String, Vec<Name
     if edits_by_key.is_empty() {
         return Vec::new();
     }
-    let docs = view.source.docs(&view.cx, &view.classifier);
-    let keys = view.source.derive(&view.cx, &docs, "keys of names", keys_of);
+    let docs = view.doc_index.docs();
+    let keys = view.doc_index.look_up(&KEYS, &docs);
     let has_a_touched_key = |keys: &str| keys.split(' ').any(|key| edits_by_key.contains_key(key));
     let docs: Vec<_> =
         docs.into_iter().zip(keys).filter(|(_, keys)| has_a_touched_key(keys)).map(|(doc, _)| doc).collect();
@@ -126,7 +124,7 @@ fn reached_questions(view: &View, edits: &[SourceEdit]) -> Vec<(String, Vec<Name
     };
     let mut is_reached = FxHashMap::default();
     let mut reached = Vec::new();
-    for (doc, mut questions) in docs.iter().zip(view.source.derive(&view.cx, &docs, "questions", questions_of)) {
+    for (doc, mut questions) in docs.iter().zip(view.doc_index.look_up(&QUESTIONS, &docs)) {
         questions.retain(|question| {
             let work_out = || is_answered_anew(question) || question.follow_ups().iter().any(is_answered_anew);
             *is_reached.entry(question.clone()).or_insert_with(work_out)

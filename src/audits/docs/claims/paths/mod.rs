@@ -15,7 +15,7 @@ pub(super) mod unmatched;
 
 use self::unmatched::{PathsAndPast, UnmatchedPath};
 use super::tasks::DEAD_COMMAND;
-use super::{Affected, Claim, ClaimKind, Decision, MovedClaim, Resolution, ResolutionOf, Unresolved};
+use super::{Affected, Claim, ClaimKind, Decision, MovedClaim, Resolution, ResolutionOf, Unresolved, cited_text};
 use crate::audits::docs::Doc;
 use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::references::{PathForm, Reference, References};
@@ -93,6 +93,10 @@ impl<'a> ClaimKind<'a> for Paths<'a> {
             }
         }
         affected
+    }
+
+    fn cited_text(doc: &Doc) -> Option<String> {
+        Some(cited_text::of_references(doc, |reference| reference.form != PathForm::Link))
     }
 
     fn extract(&self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<Reference> {

@@ -32,6 +32,7 @@ const NEARBY_BYTES: usize = 40;
 /// A longer call or declaration is named without its list.
 const SUBJECT_BYTES: usize = 160;
 
+#[derive(Clone)]
 pub struct SymbolClaim {
     pub citation: Citation,
     pub subject: String,
@@ -86,6 +87,10 @@ impl SymbolClaim {
 }
 
 pub fn of(doc: &Doc) -> Vec<SymbolClaim> {
+    doc.derived(extract).to_vec()
+}
+
+fn extract(doc: &Doc) -> Vec<SymbolClaim> {
     let mut claims = Vec::new();
     for block in &doc.markdown.blocks {
         let (citations, cited_in) = in_block(doc, block);

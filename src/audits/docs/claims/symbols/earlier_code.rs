@@ -3,6 +3,7 @@
 //! Only the files that have changed since are read: an unchanged file can hold no better fit than the
 //! checked snapshot has. So an answer does not depend on that snapshot, and is remembered for good.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -16,12 +17,11 @@ use super::namesakes::{could_be_meant, is_meant, is_own_code, is_test};
 use super::sources::{is_too_large_to_parse, too_large_to_parse};
 use crate::audits::docs::source::earlier_files::{self, EarlierFile};
 use crate::audits::docs::source::name_search::{NameHints, NameSearch};
-use crate::audits::kit::Context;
+use crate::audits::docs::view::View;
 use crate::base::repo_path;
-use crate::base::text::Text;
 use crate::cache::Cache;
 use crate::formats::languages::cited::{CitedAs, CitedSymbol};
-use crate::formats::languages::outline::{Definition, Outline};
+use crate::formats::languages::outline::{Definition, LazyOutline};
 use crate::formats::languages::signature::Fit;
 use crate::formats::languages::{Language, signature};
 use crate::git::ObjectId;
@@ -102,12 +102,17 @@ impl<'c> EarlierQuery<'c> {
         has_the_names && self.code.includes(path) && could_be_meant(&self.symbol, path, self.cited_in)
     }
 
-    pub fn answer_in(&self, path: &str, outline: &Outline) -> Option<EarlierDefinition> {
+    pub fn name(&self) -> &str {
+        &self.symbol.name
+    }
+
+    /// `definitions` are the file's of [`Self::name`].
+    pub fn answer_in(&self, path: &str, definitions: &[Definition]) -> Option<EarlierDefinition> {
         let counts = |definition: &&Definition| {
             let is_still_inherited = self.may_be_inherited && definition.overrides;
             !is_still_inherited && is_meant(&self.symbol, definition, path, self.cited_in)
         };
-        let candidates = outline.named(&self.symbol.name).filter(counts);
+        let candidates = definitions.iter().filter(counts);
         let fits = candidates.map(|definition| (signature::fit(&self.symbol, definition), definition));
         let (fit, definition) = fits.max_by_key(|(fit, _)| *fit)?;
         if fit <= self.better_than {
@@ -119,7 +124,7 @@ impl<'c> EarlierQuery<'c> {
 
 /// The best definition for each query that has one in its commit.
 pub fn in_each_commit<'q>(
-    cx: &Context,
+    view: &View,
     cache: &Cache,
     queries: impl Iterator<Item = QueryAt<'q>>,
 ) -> FxHashMap<QueryAt<'q>, EarlierDefinition> {
@@ -140,9 +145,9 @@ pub fn in_each_commit<'q>(
         }
         asked.push((at.query, commits.len() - 1..commits.len()));
     }
-    let failures_before = cx.snapshot.read_log().count();
-    let found = search(cx, &commits, &asked);
-    let has_read_everything = cx.snapshot.read_log().count() == failures_before;
+    let failures_before = view.cx.snapshot.read_log().count();
+    let found = search(view, &commits, &asked);
+    let has_read_everything = view.cx.snapshot.read_log().count() == failures_before;
     for (at, answer) in open.into_iter().zip(found) {
         let answer = answer.map(|answer| answer.earlier);
         if has_read_everything {
@@ -155,20 +160,20 @@ pub fn in_each_commit<'q>(
 
 /// For each query, the best definition in the first of the commits that has one.
 pub fn in_first_commit(
-    cx: &Context,
+    view: &View,
     cache: &Cache,
     commits: &[ObjectId],
     queries: &[EarlierQuery],
 ) -> Vec<Option<DefinitionInCommit>> {
     cache.get_or_insert(("first commit", commits, queries), || {
         let asked: Vec<_> = queries.iter().map(|query| (query, 0..commits.len())).collect();
-        search(cx, commits, &asked)
+        search(view, commits, &asked)
     })
 }
 
 /// Each query comes with the positions of its commits. A version of a file is read once, however many have it.
 fn search(
-    cx: &Context,
+    view: &View,
     commits: &[ObjectId],
     asked: &[(&EarlierQuery, Range<usize>)],
 ) -> Vec<Option<DefinitionInCommit>> {
@@ -190,10 +195,10 @@ fn search(
         let of_this_path = by_code.iter().filter(|(code, _)| code.includes(path));
         let wanted: Vec<_> = of_this_path.flat_map(|(_, positions)| positions).collect();
         let is_wanted = |file: &&EarlierFile| wanted.iter().any(|positions| file.first_among(positions).is_some());
-        versions.iter().filter(is_wanted).flat_map(|file| answers_in(cx, file, &names, &by_name, asked)).collect()
+        versions.iter().filter(is_wanted).flat_map(|file| answers_in(view, file, &names, &by_name, asked)).collect()
     };
     // The versions of one file are stored as differences from each other, so one thread reads them all.
-    let files = earlier_files::in_commits(cx, commits, |path| Language::of_file(path).is_some());
+    let files = earlier_files::in_commits(&view.cx, commits, |path| Language::of_file(path).is_some());
     let answers: Vec<Vec<_>> = files.par_chunk_by(|a, b| a.path == b.path).map(answers_in_versions).collect();
     let rank = |answer: &DefinitionInCommit| (Reverse(answer.position), answer.earlier.fit);
     let mut best = vec![None; asked.len()];
@@ -207,29 +212,35 @@ fn search(
 
 /// Each answer comes with the index of its query.
 fn answers_in(
-    cx: &Context,
+    view: &View,
     file: &EarlierFile,
     names: &NameSearch,
     by_name: &FxHashMap<&str, Vec<usize>>,
     asked: &[(&EarlierQuery, Range<usize>)],
 ) -> Vec<(usize, DefinitionInCommit)> {
     let path = &file.path;
-    let Ok(text) = cx.past.read_blob(path, file.blob).map(Text::decode) else { return Vec::new() };
-    let found = names.found_in(path, text.as_str());
-    let (mut outline, mut answers) = (None, Vec::new());
-    for index in found.keys().filter_map(|name| by_name.get(name)).flatten() {
-        let (query, positions) = &asked[*index];
-        let Some(position) = file.first_among(positions) else { continue };
-        if !query.could_be_answered_by(path, &found) {
-            continue;
+    let Ok(Some(text)) = view.words.text_that_may_hold(names, file.to_search(), || file.read(&view.cx)) else {
+        return Vec::new();
+    };
+    let code = LazyOutline::new(path, text);
+    let found = names.found_in(path, code.source());
+    let mut answers = Vec::new();
+    for (name, indices) in found.keys().filter_map(|name| by_name.get_key_value(name)) {
+        let definitions = LazyCell::new(|| code.definitions_of(name));
+        for index in indices {
+            let (query, positions) = &asked[*index];
+            let Some(position) = file.first_among(positions) else { continue };
+            if !query.could_be_answered_by(path, &found) {
+                continue;
+            }
+            if is_too_large_to_parse(path, code.source()) {
+                view.cx.snapshot.read_log().note_earlier(path, &too_large_to_parse());
+                return answers;
+            }
+            answers.extend(
+                query.answer_in(path, &definitions).map(|earlier| (*index, DefinitionInCommit { position, earlier })),
+            );
         }
-        if is_too_large_to_parse(path, text.as_str()) {
-            cx.snapshot.read_log().note_earlier(path, &too_large_to_parse());
-            break;
-        }
-        let outline = outline.get_or_insert_with(|| Outline::of(path, text.as_str()));
-        answers
-            .extend(query.answer_in(path, outline).map(|earlier| (*index, DefinitionInCommit { position, earlier })));
     }
     answers
 }

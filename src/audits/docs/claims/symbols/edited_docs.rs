@@ -7,19 +7,20 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::citations::{self, SymbolClaim};
+use super::citations::{self, Firmness, SymbolClaim};
 use crate::audits::docs::Doc;
+use crate::audits::docs::claims::Claim;
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
 use crate::base::text::Text;
 use crate::formats::languages::words::words;
 use crate::snapshot::Base;
 
-/// The subjects whose names the base's version had, and which are now cited more often or in other words.
+/// The subjects that are now cited more often or in other words, if they are declared or the base's version had their names.
 pub fn reworded_subjects(view: &View, base: &Base, doc: &Doc) -> FxHashSet<String> {
     let old_path = base.change.path_before(&doc.path);
-    let Ok(version) = view.cx.past.read_at(base.commit, old_path) else { return FxHashSet::default() };
-    let old = Doc::new(old_path, doc.kind, Text::decode(version));
+    let version = view.cx.past.read_at(base.commit, old_path).unwrap_or_default();
+    let old = Doc::parsed(&view.cx, old_path, doc.kind, &Text::decode(version));
     let may_have_been_silenced =
         old_path != doc.path || old.source().contains("trueup:") || view.classifier.notice_in(&old).is_some();
     let old_claims = if may_have_been_silenced { Vec::new() } else { citations::of(&old) };
@@ -30,11 +31,16 @@ pub fn reworded_subjects(view: &View, base: &Base, doc: &Doc) -> FxHashSet<Strin
     let old_words: FxHashSet<_> = words(old.source()).collect();
     let mut subjects = FxHashSet::default();
     for claim in citations::of(doc) {
-        if !claim.checked_symbol().is_ok_and(|symbol| old_words.contains(symbol.name.as_str())) {
+        let Ok(symbol) = claim.checked_symbol() else { continue };
+        if claim.firmness == Firmness::Mentioned && !old_words.contains(symbol.name.as_str()) {
             continue;
         }
         let before = unmatched.get_mut(&(claim.subject.clone(), block_of(doc, &claim))).and_then(VecDeque::pop_front);
-        if before.is_none_or(|before| is_negated(&old, before) && !is_negated(doc, &claim)) {
+        let stands_as_it_stood = before.is_some_and(|before| {
+            before.means_the_same_as(&claim)
+                && Mention::is_alike(&old, &before.citation.name, doc, &claim.citation.name)
+        });
+        if !stands_as_it_stood {
             subjects.insert(claim.subject);
         }
     }
@@ -43,8 +49,4 @@ pub fn reworded_subjects(view: &View, base: &Base, doc: &Doc) -> FxHashSet<Strin
 
 fn block_of<'d>(doc: &'d Doc, claim: &SymbolClaim) -> &'d str {
     doc.block_at(claim.citation.span.start).map_or("", |block| doc.at(&block.span).trim())
-}
-
-fn is_negated(doc: &Doc, claim: &SymbolClaim) -> bool {
-    Mention::of(doc, &claim.citation.name) == Mention::Negated
 }

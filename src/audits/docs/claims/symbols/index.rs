@@ -1,6 +1,6 @@
 //! Looking many symbols up in one snapshot, and remembering the answers between runs.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::lookup::{SearchDepth, SymbolLookup, SymbolMatch, SymbolReferent, SymbolStatus, UnsearchedNames};
 use super::sources::{Sources, is_source, too_large_to_parse};
-use crate::audits::kit::Context;
+use crate::audits::docs::source::files::digest_of_files;
+use crate::audits::docs::source::word_index::WordIndex;
+use crate::audits::docs::view::View;
 use crate::cache::{Cache, digest};
 use crate::formats::languages::cited::CitedSymbol;
 use crate::git::ObjectId;
@@ -19,6 +21,7 @@ const CACHE_FILE: &str = "symbols.cache";
 /// Making one costs nothing. Files and the cache are opened when a question needs them.
 pub struct CodeIndex<'a> {
     snapshot: &'a Snapshot,
+    words: Arc<WordIndex>,
     base: Option<&'a Base>,
     cache: OnceLock<Cache>,
     /// The files that differ from the base, where a moved or edited definition is found soonest.
@@ -48,8 +51,10 @@ struct DecidingFile {
 }
 
 impl<'a> CodeIndex<'a> {
-    pub fn new(cx: &Context<'a>) -> Self {
+    pub fn new(view: &View<'a>) -> Self {
+        let cx = &view.cx;
         Self {
+            words: view.words.clone(),
             snapshot: cx.snapshot,
             base: cx.past.bases().first(),
             cache: OnceLock::new(),
@@ -90,6 +95,11 @@ impl<'a> CodeIndex<'a> {
         statuses
     }
 
+    /// Whether an earlier run found what makes it true, in a file that is still the same.
+    pub fn is_known_to_hold(&self, symbol: &CitedSymbol) -> bool {
+        matches!(self.remembered(symbol, SearchDepth::Quick), Some(SymbolStatus::Holds))
+    }
+
     /// What each symbol that holds refers to. It leaves the cache aside, whose answer may name another file
     /// that is as good.
     pub fn referents(
@@ -116,13 +126,13 @@ impl<'a> CodeIndex<'a> {
         let (snapshot, base) = (self.snapshot, self.base);
         self.changed.get_or_insert_with(|| {
             let paths = base.iter().flat_map(|base| base.change.files()).map(|file| file.path.as_str());
-            Sources::new(snapshot, paths.filter_map(|path| Some((path, snapshot.entry(path)?))))
+            Sources::new(snapshot, self.words.clone(), paths.filter_map(|path| Some((path, snapshot.entry(path)?))))
         })
     }
 
     fn all_files(&mut self) -> &mut Sources<'a> {
         let snapshot = self.snapshot;
-        self.all.get_or_insert_with(|| Sources::new(snapshot, snapshot.files_below("")))
+        self.all.get_or_insert_with(|| Sources::new(snapshot, self.words.clone(), snapshot.files_below("")))
     }
 
     fn remembered(&self, symbol: &CitedSymbol, depth: SearchDepth) -> Option<SymbolStatus> {
@@ -163,16 +173,8 @@ impl<'a> CodeIndex<'a> {
     }
 
     fn code_digest(&self) -> u64 {
-        *self.code_digest.get_or_init(|| {
-            let mut so_far = 0;
-            for (path, entry) in self.snapshot.files_below("").filter(|(path, entry)| is_source(path, *entry)) {
-                so_far = match entry.id {
-                    Some(blob) => digest((so_far, path, blob)),
-                    None => digest((so_far, path, self.snapshot.read_unlogged(path).ok())),
-                };
-            }
-            so_far
-        })
+        let code = self.snapshot.files_below("").filter(|(path, entry)| is_source(path, *entry));
+        *self.code_digest.get_or_init(|| digest_of_files(self.snapshot, code))
     }
 }
 

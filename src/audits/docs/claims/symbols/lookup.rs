@@ -285,7 +285,7 @@ impl<'a> SymbolLookup<'a> {
             self.depth == SearchDepth::Thorough || file.hints.surroundings == Surroundings::Unclear
         };
         let mut candidates = sources.files_with(name).filter(is_worth_parsing);
-        candidates.find(|file| sources.outline(file).names.contains(name)).map(|file| sources.file(file))
+        candidates.find(|file| sources.outline(file).has_in_code(name)).map(|file| sources.file(file))
     }
 
     fn files_that_may_define(&self, name: &str) -> impl Iterator<Item = &'a FileWithName> {
@@ -327,7 +327,7 @@ impl<'a> SymbolLookup<'a> {
             move |file: &&FileWithName| language.is_none() || language == Language::of_file(sources.file(file).path);
         files.filter(is_in_language).flat_map(move |with_name| {
             let file = sources.file(with_name);
-            sources.outline(with_name).named(name).map(move |definition| FileDefinition { file, definition })
+            sources.definitions(name, with_name).iter().map(move |definition| FileDefinition { file, definition })
         })
     }
 }

@@ -73,7 +73,7 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
 
     fn new(view: View<'a>) -> Self {
         Self {
-            code: CodeIndex::new(&view.cx),
+            code: CodeIndex::new(&view),
             view,
             trigger: None,
             purpose: Purpose::Check,
@@ -86,9 +86,14 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
     }
 
     fn trigger(&mut self, base: &'a Base) -> Affected {
-        let (trigger, docs) = SymbolTrigger::with_docs(&self.view.cx, base, &mut self.code);
+        let (trigger, docs) = SymbolTrigger::with_docs(&self.view, base, &mut self.code);
         self.trigger = Some(trigger);
         Affected { docs, ..Affected::default() }
+    }
+
+    fn learn(&self, doc: &Doc) {
+        self.view.doc_index.learn(&trigger::CITED_NAMES, doc);
+        self.view.doc_index.learn(&trigger::CITED_SYMBOLS, doc);
     }
 
     fn is_affected(&self, doc: &Doc, claim: &SymbolClaim) -> bool {
@@ -117,7 +122,7 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
         // The driver prepares nothing in a base, so there each doc costs a search of its own.
         let symbols = claims.iter().filter_map(|claim| claim.checked_symbol().ok());
         let unprepared: Vec<_> = symbols.filter(|symbol| !self.statuses.contains_key(symbol)).collect();
-        let others = CodeIndex::new(&self.view.cx).statuses(&unprepared, SearchDepth::Quick);
+        let others = CodeIndex::new(&self.view).statuses(&unprepared, SearchDepth::Quick);
         let resolve_one = |claim: &SymbolClaim| {
             let symbol = match claim.checked_symbol() {
                 Ok(symbol) => symbol,

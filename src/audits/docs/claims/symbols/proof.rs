@@ -107,7 +107,7 @@ impl<'s, 'a> ProofSearch<'s, 'a> {
             alive.extend(one.life.bases().map(|(_, moment)| (index, self.query_of_late(&one.suspect), moment)));
         }
         let asked: Vec<_> = alive.iter().map(|(_, query, at)| QueryAt { query, commit: at.commit, time: 0 }).collect();
-        let answers = earlier_code::in_each_commit(&self.view.cx, self.cache, asked.iter().copied());
+        let answers = earlier_code::in_each_commit(self.view, self.cache, asked.iter().copied());
         for ((index, _, moment), at) in alive.iter().zip(&asked) {
             let one = &mut inquiries[*index];
             if let Some(earlier) = answers.get(at)
@@ -120,11 +120,21 @@ impl<'s, 'a> ProofSearch<'s, 'a> {
     }
 
     fn try_latest_commits(&self, history: &History, open: &mut [&mut Inquiry]) {
+        // What the newest commit wrote was not alive before any of them.
+        let is_older = |one: &Inquiry| {
+            one.life.bases().next().is_some()
+                || one.life.birth().is_some_and(|birth| Some(&birth.commit) != history.commits().first())
+        };
+        let is_of_everything = !self.view.cx.past.has_requested_bases();
+        let mut open: Vec<_> = open.iter_mut().filter(|one| is_of_everything || is_older(one)).collect();
+        if open.is_empty() {
+            return;
+        }
         let latest = history.commits().iter().take(LATEST_COMMITS);
         let attempts: Vec<_> = latest.filter_map(|commit| self.attempt_before(commit)).collect();
         let commits: Vec<_> = attempts.iter().map(|attempt| attempt.commit).collect();
         let queries: Vec<_> = open.iter().map(|one| self.query_of_late(&one.suspect)).collect();
-        let answers = earlier_code::in_first_commit(&self.view.cx, self.cache, &commits, &queries);
+        let answers = earlier_code::in_first_commit(self.view, self.cache, &commits, &queries);
         for ((one, query), answer) in open.iter_mut().zip(&queries).zip(answers) {
             if let Some(found) = answer {
                 one.proof = self.proof_from(one, query, &attempts[found.position], &found.earlier);
@@ -148,7 +158,7 @@ impl<'s, 'a> ProofSearch<'s, 'a> {
         let by_doc = inquiries.par_chunk_by(|a, b| a.suspect.doc.path == b.suspect.doc.path);
         let attempts: Vec<_> = by_doc.flat_map_iter(|of_one_doc| self.attempts_in_doc(history, of_one_doc)).collect();
         let asked = hopeful.iter().zip(&attempts).flat_map(|((query, _), all)| all.iter().map(|one| one.of(query)));
-        let answers = earlier_code::in_each_commit(cx, self.cache, asked);
+        let answers = earlier_code::in_each_commit(self.view, self.cache, asked);
         let mut proofs = Vec::new();
         for ((query, one), attempts) in hopeful.iter().zip(&attempts) {
             let prove = |attempt: &Attempt| self.proof_from(one, query, attempt, answers.get(&attempt.of(query))?);
@@ -213,7 +223,7 @@ impl<'s, 'a> ProofSearch<'s, 'a> {
             AttemptCondition::AliveBefore(next) => one.life.moment_before(next)?,
             AttemptCondition::GoneIn { onto, birth } => {
                 let outline = outline_of(&earlier.path, self.view.cx.past.read_at(*onto, &earlier.path));
-                if query.answer_in(&earlier.path, &outline).is_some() {
+                if query.answer_in(&earlier.path, &outline.definitions_of(query.name())).is_some() {
                     return None;
                 }
                 birth.clone()

@@ -6,7 +6,7 @@ use crate::audits::docs::source::files::SourceVersion;
 use crate::formats::Span;
 use crate::formats::languages::Language;
 use crate::formats::languages::cited::{CitedAs, CitedSymbol};
-use crate::formats::languages::outline::Outline;
+use crate::formats::languages::outline::LazyOutline;
 
 /// Whether the doc cites the name at `span` as a symbol that this file defines.
 pub fn covers(doc: &Doc, span: &Span, file: &SourceVersion) -> bool {
@@ -20,6 +20,6 @@ pub fn covers(doc: &Doc, span: &Span, file: &SourceVersion) -> bool {
         Some(CitedSymbol { form: CitedAs::Type, language: citation.symbol.language, ..CitedSymbol::of_name(owner) })
     });
     let Some(symbol) = symbols.next() else { return false };
-    let outline = Outline::of(&file.path, file.source());
-    outline.named(&symbol.name).any(|definition| namesakes::is_meant(&symbol, definition, &file.path, cited_in))
+    let definitions = LazyOutline::new(&file.path, file.source().into()).definitions_of(&symbol.name);
+    definitions.iter().any(|definition| namesakes::is_meant(&symbol, definition, &file.path, cited_in))
 }

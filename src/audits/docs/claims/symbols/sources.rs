@@ -1,22 +1,24 @@
 //! Finding the source files that hold a name, and parsing only those.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::audits::docs::source::name_search::{NameHints, NameSearch};
+use crate::audits::docs::source::word_index::{SearchedFile, WordIndex};
 use crate::base::limits;
 use crate::base::text::Text;
-use crate::formats::languages::outline::Outline;
+use crate::formats::languages::outline::{Definition, LazyOutline};
 use crate::formats::languages::{Language, is_code};
 use crate::snapshot::{Entry, Snapshot, Unreadable};
 
 /// Some files of a snapshot, searched for more names as they are needed.
 pub struct Sources<'a> {
     snapshot: &'a Snapshot,
+    index: Arc<WordIndex>,
     files: Vec<CodeFile<'a>>,
     /// The smallest file comes first, since it is the quickest to parse.
     files_by_name: FxHashMap<String, Vec<FileWithName>>,
@@ -28,7 +30,7 @@ pub struct CodeFile<'a> {
     pub path: &'a str,
     pub entry: Entry,
     is_too_large_to_parse: AtomicBool,
-    outline: OnceLock<Box<Outline>>,
+    outline: OnceLock<Box<LazyOutline>>,
 }
 
 impl CodeFile<'_> {
@@ -39,23 +41,23 @@ impl CodeFile<'_> {
 }
 
 /// A file in which a search found some name.
-#[derive(Clone, Copy)]
 pub struct FileWithName {
     /// Its position among the sources.
     pub index: u32,
     bytes: u32,
     pub hints: NameHints,
+    definitions: OnceLock<Box<[Definition]>>,
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(snapshot: &'a Snapshot, files: impl Iterator<Item = (&'a str, Entry)>) -> Self {
+    pub fn new(snapshot: &'a Snapshot, index: Arc<WordIndex>, files: impl Iterator<Item = (&'a str, Entry)>) -> Self {
         let files = files.filter(|(path, entry)| is_source(path, *entry)).map(|(path, entry)| CodeFile {
             path,
             entry,
             is_too_large_to_parse: AtomicBool::new(false),
             outline: OnceLock::new(),
         });
-        Self { snapshot, files: files.collect(), files_by_name: FxHashMap::default(), unread: BTreeMap::new() }
+        Self { snapshot, index, files: files.collect(), files_by_name: FxHashMap::default(), unread: BTreeMap::new() }
     }
 
     /// Reads every file once, unless all the names have been searched for before.
@@ -64,8 +66,8 @@ impl<'a> Sources<'a> {
         if search.names.is_empty() {
             return;
         }
-        let results: Vec<_> =
-            (0..self.files.len()).into_par_iter().map(|index| self.search_file(index, &search)).collect();
+        let indices = (0..self.files.len()).into_par_iter();
+        let results: Vec<_> = indices.map(|index| self.search_file(index, &search)).collect();
         let mut files_by_name: FxHashMap<_, _> = search.names.iter().map(|name| (*name, Vec::new())).collect();
         for (file, result) in self.files.iter().zip(results) {
             match result {
@@ -87,11 +89,18 @@ impl<'a> Sources<'a> {
         search: &NameSearch<'n>,
     ) -> Result<Vec<(&'n str, FileWithName)>, Unreadable> {
         let file = &self.files[index];
-        let text = Text::decode(self.snapshot.read_unlogged(file.path)?);
+        let searched = SearchedFile { path: file.path, blob: file.entry.id, is_earlier: false };
+        let Some(text) = self.index.text_that_may_hold(search, searched, || self.snapshot.read_unlogged(file.path))?
+        else {
+            return Ok(Vec::new());
+        };
         file.is_too_large_to_parse.store(is_too_large_to_parse(file.path, text.as_str()), Ordering::Relaxed);
         let (index, bytes) = (index as u32, text.as_str().len() as u32);
         let found = search.found_in(file.path, text.as_str());
-        Ok(found.into_iter().map(|(name, hints)| (name, FileWithName { index, bytes, hints })).collect())
+        Ok(found
+            .into_iter()
+            .map(|(name, hints)| (name, FileWithName { index, bytes, hints, definitions: OnceLock::new() }))
+            .collect())
     }
 
     pub fn was_searched_for(&self, name: &str) -> bool {
@@ -107,7 +116,12 @@ impl<'a> Sources<'a> {
         &self.files[found.index as usize]
     }
 
-    pub fn outline(&self, found: &FileWithName) -> &Outline {
+    /// `name` is the one that the file was found to hold.
+    pub fn definitions<'s>(&self, name: &str, found: &'s FileWithName) -> &'s [Definition] {
+        found.definitions.get_or_init(|| self.outline(found).definitions_of(name).into())
+    }
+
+    pub fn outline(&self, found: &FileWithName) -> &LazyOutline {
         let file = self.file(found);
         file.outline.get_or_init(|| Box::new(outline_of(file.path, self.snapshot.read(file.path))))
     }
@@ -118,8 +132,8 @@ pub fn is_source(path: &str, entry: Entry) -> bool {
 }
 
 /// Empty for a file that could not be read. The read has logged that already.
-pub fn outline_of(path: &str, content: Result<Vec<u8>, Unreadable>) -> Outline {
-    content.map(|bytes| Outline::of(path, Text::decode(bytes).as_str())).unwrap_or_default()
+pub fn outline_of(path: &str, content: Result<Vec<u8>, Unreadable>) -> LazyOutline {
+    LazyOutline::new(path, Text::decode(content.unwrap_or_default()))
 }
 
 pub fn is_too_large_to_parse(path: &str, source: &str) -> bool {

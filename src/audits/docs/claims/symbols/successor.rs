@@ -11,7 +11,7 @@ use crate::audits::kit::Context;
 use crate::base::wording;
 use crate::cache::Cache;
 use crate::formats::languages::cited::CitedSymbol;
-use crate::formats::languages::outline::{Definition, DefinitionKind, Outline};
+use crate::formats::languages::outline::{Definition, DefinitionKind, LazyOutline, Outline};
 use crate::formats::languages::signature;
 use crate::git::{ObjectId, PastCommit, Touch, TouchKind};
 
@@ -37,7 +37,7 @@ pub struct DefinitionFate {
 }
 
 /// By path and blob. The names of one file tend to go together.
-pub type EarlierOutlines = Memo<(String, ObjectId), Outline>;
+pub type EarlierOutlines = Memo<(String, Option<ObjectId>), LazyOutline>;
 
 pub struct FateSearch<'s, 'a> {
     pub cx: &'s Context<'a>,
@@ -96,22 +96,21 @@ impl FateSearch<'_, '_> {
 
     fn compare(&self, end: &DefinitionEnd, path_now: &str) -> DefinitionFate {
         let (cx, was) = (self.cx, &self.proof.earlier.definition);
-        let now = match cx.snapshot.entry(path_now) {
-            Some(_) => outline_of(path_now, cx.snapshot.read(path_now)),
-            None => Outline::default(),
-        };
+        let blob_now = cx.snapshot.entry(path_now).and_then(|entry| entry.id);
+        let now =
+            self.outlines.get((path_now.to_owned(), blob_now), || outline_of(path_now, cx.snapshot.read(path_now)));
         let before = self.outline_at(end.last_fit.map_or(self.proof.commit, |commit| commit.id), &end.path);
         let after = end.ended_in.map(|commit| self.outline_at(commit.id, &end.next_path));
-        let after = after.as_deref().unwrap_or(&now);
+        let (before, after, now) = (before.whole(), after.as_deref().unwrap_or(&now).whole(), now.whole());
         let is_changed = |live: &&Definition| !before.named(&was.name).any(|earlier| earlier == *live);
-        let new_name = replacement(was, &before, after).filter(|name| peers_named(was, name, &now).next().is_some());
+        let new_name = replacement(was, before, after).filter(|name| peers_named(was, name, now).next().is_some());
         DefinitionFate {
             last_path: end.path.clone(),
             ended_in: end.ended_in,
             was_changed_in_place: peers_named(was, &was.name, after).next().is_some(),
             path_now: path_now.to_owned(),
             may_reexport: now.wildcard_reexports > before.wildcard_reexports,
-            in_place: peers_named(was, &was.name, &now).find(is_changed).cloned(),
+            in_place: peers_named(was, &was.name, now).find(is_changed).cloned(),
             new_name: new_name.map(str::to_owned),
         }
     }
@@ -157,13 +156,15 @@ impl FateSearch<'_, '_> {
         let (was, fit) = (&self.proof.earlier.definition, self.proof.earlier.fit);
         // The proof may be of the symbol's type, which fits by its name alone.
         let fits = |other| was.name != self.symbol.name || signature::fit(self.symbol, other) >= fit;
-        let outline = self.outline_at(commit, path);
-        peers_named(was, &was.name, &outline).any(fits)
+        let definitions = self.outline_at(commit, path).definitions_of(&was.name);
+        definitions.iter().filter(|other| is_peer(was, other)).any(fits)
     }
 
-    fn outline_at(&self, commit: ObjectId, path: &str) -> Arc<Outline> {
-        let Ok(Some(blob)) = self.cx.past.blob_at(commit, path) else { return Arc::default() };
-        self.outlines.get((path.to_owned(), blob), || outline_of(path, self.cx.past.read_blob(path, blob)))
+    fn outline_at(&self, commit: ObjectId, path: &str) -> Arc<LazyOutline> {
+        let Ok(Some(blob)) = self.cx.past.blob_at(commit, path) else {
+            return Arc::new(outline_of(path, Ok(Vec::new())));
+        };
+        self.outlines.get((path.to_owned(), Some(blob)), || outline_of(path, self.cx.past.read_blob(path, blob)))
     }
 }
 

@@ -17,7 +17,7 @@ use super::paths::unmatched::PathsAndPast;
 use super::tasks::DEAD_COMMAND;
 use super::{
     AN_EXAMPLE, Affected, Claim, ClaimKind, Decision, NEGATED, READERS_OWN, Resolution, ResolutionOf, Silence,
-    UNPROVEN, Unresolved, when,
+    UNPROVEN, Unresolved, cited_text, when,
 };
 use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::life::Moment;
@@ -91,6 +91,10 @@ impl<'a> ClaimKind<'a> for Targets<'a> {
             }
         }
         affected
+    }
+
+    fn cited_text(doc: &Doc) -> Option<String> {
+        Some(cited_text::of_blocks(doc, doc.derived(References::of).targets.iter().map(|target| target.span.start)))
     }
 
     fn extract(&self, doc: &Doc, _unchecked: &mut Vec<String>) -> Vec<Target> {

@@ -24,10 +24,11 @@ use self::invocation::Invocation;
 use self::manifest_set::ManifestSet;
 use self::runner::{Runner, TaskDefinition, TaskProblem, TaskResolution};
 use self::runners::{RUNNERS, entry_points};
-use super::{Affected, Claim, ClaimKind, Decision, Unresolved};
+use super::{Affected, Claim, ClaimKind, Decision, Unresolved, cited_text};
 use crate::audits::docs::Doc;
 use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::references::References;
+use crate::audits::docs::source::files::is_source;
 use crate::audits::docs::view::View;
 use crate::finding::{CitedTarget, Rule};
 use crate::formats::Span;
@@ -82,6 +83,10 @@ impl<'a> ClaimKind<'a> for Tasks<'a> {
         }
         affected.words.extend(entry_points::lost_by(&base.change));
         affected
+    }
+
+    fn cited_text(doc: &Doc) -> Option<String> {
+        Some(cited_text::of_blocks(doc, doc.derived(References::of).invocations.iter().map(|it| it.subject.start)))
     }
 
     fn extract(&self, doc: &Doc, unchecked: &mut Vec<String>) -> Vec<Invocation> {
@@ -149,7 +154,8 @@ fn may_change_tasks(runner: &Runner, change: &Change, file: &FileChange) -> bool
     if !edits::is_edit(file) {
         return format.can_read(path) || (runner.is_task_file)(path);
     }
-    format.can_be_given(path)
+    // A lock file can be as long as all the rest of a change.
+    (format.can_read(path) || (format.can_be_given(path) && is_source(path)))
         && Versions::of(change, file).may_differ(|old, new| {
             let (old, new) = (format.parse_or_unknown(path, old.as_str()), format.parse_or_unknown(path, new.as_str()));
             !old.has_same_names_as(&new)

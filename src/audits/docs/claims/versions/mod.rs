@@ -13,7 +13,7 @@ use super::declarations::{Declarations, changed_manifests, may_be_meant_by, proj
 use super::last_held::{LastHeld, edits_since};
 use super::{
     AN_EXAMPLE, Affected, Claim, ClaimKind, Decision, NEGATED, READERS_OWN, Resolution, ResolutionOf, Silence,
-    UNPROVEN, Unresolved,
+    UNPROVEN, Unresolved, cited_text,
 };
 use crate::audits::docs::life::Moment;
 use crate::audits::docs::mention::Mention;
@@ -106,6 +106,10 @@ impl<'a> ClaimKind<'a> for ManifestVersions<'a> {
             affected.words.insert("swift".to_owned());
         }
         affected
+    }
+
+    fn cited_text(doc: &Doc) -> Option<String> {
+        Some(cited_text::of_blocks(doc, versions_in(doc, |_| true).iter().map(|stated| stated.span.start)))
     }
 
     fn extract(&self, doc: &Doc, _unchecked: &mut Vec<String>) -> Vec<StatedVersion> {
