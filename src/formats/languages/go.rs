@@ -6,8 +6,8 @@ use tree_sitter::Node;
 
 use super::cited::{FunctionSyntax, SnippetSyntax};
 use super::hints::WordInLine;
-use super::outline::statements::{StatementEnding, StatementSyntax, string_end};
-use super::outline::{DefinitionKind, Enclosing, Kept, Walk, type_name};
+use super::outline::statements::{Kept, StatementEnding, StatementSyntax, string_end};
+use super::outline::{DefinitionKind, Enclosing, Walk, type_name};
 use super::signature::{Parameter, ParameterList, ParameterSyntax};
 use super::tokens::{TokenSyntax, Tokens};
 use super::{BuiltInNames, Language, TypeStyle};

@@ -6,8 +6,8 @@ use tree_sitter::Node;
 
 use super::cited::{FunctionSyntax, SnippetSyntax};
 use super::hints::WordInLine;
-use super::outline::statements::{StatementEnding, StatementSyntax, string_end};
-use super::outline::{Enclosing, Kept, Walk, children, head, types_in};
+use super::outline::statements::{Kept, StatementEnding, StatementSyntax, string_end};
+use super::outline::{Enclosing, Walk, children, head, types_in};
 use super::signature::{Parameter, ParameterList, ParameterSyntax};
 use super::tokens::{TokenSyntax, Tokens};
 use super::words::{is_capitalised, words};

@@ -4,8 +4,8 @@ use tree_sitter::Node;
 
 use super::cited::{FunctionSyntax, SnippetSyntax};
 use super::hints::WordInLine;
-use super::outline::statements::{StatementEnding, StatementSyntax, string_end};
-use super::outline::{Enclosing, Kept, Walk, children, head, type_name, types_in};
+use super::outline::statements::{Kept, StatementEnding, StatementSyntax, string_end};
+use super::outline::{Enclosing, Walk, children, head, type_name, types_in};
 use super::signature::{ParameterSyntax, Receiver};
 use super::tokens::TokenSyntax;
 use super::{BuiltInNames, Language, TypeStyle};

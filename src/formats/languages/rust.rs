@@ -4,8 +4,8 @@ use tree_sitter::Node;
 
 use super::cited::{FunctionSyntax, SnippetSyntax};
 use super::hints::WordInLine;
-use super::outline::statements::{StatementEnding, StatementSyntax, long_string_end, short_string_end};
-use super::outline::{DefinitionKind, Enclosing, Kept, Walk, children, type_name, types_in};
+use super::outline::statements::{Kept, StatementEnding, StatementSyntax, long_string_end, short_string_end};
+use super::outline::{DefinitionKind, Enclosing, Walk, children, type_name, types_in};
 use super::signature::{ParameterSyntax, Receiver};
 use super::tokens::{TokenSyntax, Tokens, after_quoted_name};
 use super::{BuiltInNames, Language, TypeStyle};

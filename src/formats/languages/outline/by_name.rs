@@ -47,12 +47,10 @@ impl LazyOutline {
 
     /// Whether the code has the name, and not only a comment or a sentence.
     pub fn has_in_code(&self, name: &str) -> bool {
-        let Some(cut) = self.cut() else { return self.whole().names.contains(name) };
-        if cut.plainly_has(self.source(), name) {
-            return true;
+        match self.cut() {
+            Some(cut) => cut.has_in_code(self.source(), name),
+            None => self.whole().names.contains(name),
         }
-        let Some(excerpt) = cut.literals_with(self.source(), name) else { return false };
-        self.outline_of(&excerpt).as_ref().unwrap_or_else(|| self.whole()).names.contains(name)
     }
 
     fn cut(&self) -> Option<&CutSource> {
@@ -136,9 +134,5 @@ impl EditedNames {
 
     pub fn is_empty(&self) -> bool {
         self.redefined.is_empty() && self.dropped.is_empty()
-    }
-
-    pub fn contains(&self, name: &str) -> bool {
-        self.redefined.contains(name) || self.dropped.contains(name)
     }
 }

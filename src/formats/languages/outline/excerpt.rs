@@ -6,27 +6,17 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::super::Language;
-use super::super::hints::may_define;
-use super::super::words::{is_word_character, words};
-use super::statements::{self, ScannedSource, Statement, StatementEnding};
+use super::statements::{self, Kept, ScannedSource, Statement, StatementEnding};
 use crate::formats::Span;
+use crate::formats::languages::Language;
+use crate::formats::languages::hints::may_define;
+use crate::formats::languages::place::QUOTES;
+use crate::formats::languages::words::{is_word_character, words};
 
-/// How much of a statement before a name is read for a keyword.
-const HEADER_BYTES: usize = 1000;
+/// How much of the text before a name is read.
+const NEARBY_BYTES: usize = 1000;
 /// What follows one of these is a type, whose record depends on its members but not on their bodies.
 const TYPE_KEYWORDS: [&str; 7] = ["class", "enum", "for", "impl", "interface", "record", "trait"];
-
-/// How much of a statement an excerpt has.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kept {
-    Nothing,
-    /// Not the statements inside it.
-    OwnLines,
-    /// Also the own lines of the statements directly inside it.
-    Members,
-    Whole,
-}
 
 /// A source file, cut into statements.
 pub struct CutSource {
@@ -45,48 +35,24 @@ impl CutSource {
     /// It defines each of these names just as the whole file does. `None` if the file plainly defines none.
     pub fn definitions_of<'n>(&self, source: &str, names: impl IntoIterator<Item = &'n str>) -> Option<String> {
         let words = names.into_iter().flat_map(|name| whole_words(source, name));
-        let words = words.filter(|word| self.may_be_defined_at(source, word));
-        self.excerpt_with(source, words, |index, word| self.needed_for(source, index, word))
-    }
-
-    /// Whether the name stands outside all comments and literals, or is a string by itself.
-    pub fn plainly_has(&self, source: &str, name: &str) -> bool {
-        whole_words(source, name).any(|word| match around(&self.literals, &word) {
-            Some(literal) => literal.len() == word.len() + 2 && !source[literal.start..].starts_with('/'),
-            None => around(&self.comments, &word).is_none(),
-        })
-    }
-
-    /// The statements with a literal that may have the name as code, or as a whole piece between two escapes.
-    pub fn literals_with(&self, source: &str, name: &str) -> Option<String> {
-        let may_count = |word: &Span, literal: &Span| {
-            let (prefix, start) = (&source[..literal.start], &source[literal.start..word.start]);
-            let takes_code = start.starts_with('`') || prefix.trim_end_matches(['r', 'R']).ends_with(['f', 'F', 't']);
-            let ends_a_piece = source[word.end..].starts_with(['\\', '"', '\'', '`', '{', '$']);
-            let starts_a_piece = start.ends_with(['"', '\'', '`', '}']) || start.chars().nth_back(1) == Some('\\');
-            (takes_code && start.contains('{')) || (starts_a_piece && ends_a_piece && !start.contains(' '))
-        };
-        let words = whole_words(source, name);
-        let words = words.filter(|word| around(&self.literals, word).is_some_and(|literal| may_count(word, literal)));
-        self.excerpt_with(source, words, |_, _| Kept::OwnLines)
-    }
-
-    fn excerpt_with(
-        &self,
-        source: &str,
-        words: impl Iterator<Item = Span>,
-        needed_for: impl Fn(usize, Span) -> Kept,
-    ) -> Option<String> {
-        let mut words = words.peekable();
+        let mut words = words.filter(|word| self.may_be_defined_at(source, word)).peekable();
         words.peek()?;
         let mut kept = vec![Kept::Nothing; self.statements.len()];
         for word in words {
             if let Some(index) = self.statement_at(word.start) {
-                kept[index] = kept[index].max(needed_for(index, word));
+                kept[index] = kept[index].max(self.needed_for(source, index, word));
                 self.keep_ancestors(index, &mut kept);
             }
         }
         Some(self.excerpt(source, kept))
+    }
+
+    /// Whether the code has the name, and not only a comment or a sentence.
+    pub fn has_in_code(&self, source: &str, name: &str) -> bool {
+        whole_words(source, name).any(|word| match around(&self.literals, &word) {
+            Some(literal) => is_a_whole_string(source, literal, &word) || is_interpolated(source, literal, &word),
+            None => around(&self.comments, &word).is_none(),
+        })
     }
 
     /// No only where the word is surely just used, in any of the languages.
@@ -165,7 +131,7 @@ impl CutSource {
     }
 
     fn needed_for(&self, source: &str, index: usize, word: Span) -> Kept {
-        let header_start = self.statements[index].indentation.end.max(word.start.saturating_sub(HEADER_BYTES));
+        let header_start = self.statements[index].indentation.end.max(word.start.saturating_sub(NEARBY_BYTES));
         let header = &source[source.ceil_char_boundary(header_start)..word.start];
         let after_last_brace = header.rsplit('{').next().unwrap_or_default();
         if words(after_last_brace).any(|word| TYPE_KEYWORDS.contains(&word)) {
@@ -225,6 +191,38 @@ impl CutSource {
         self.language.statements.read_of_a_function == Kept::Whole
             && self.language.built_in.constructors.iter().any(|name| line.trim_end().ends_with(name))
     }
+}
+
+/// It may end in an escape, as a line does.
+fn is_a_whole_string(source: &str, literal: &Span, word: &Span) -> bool {
+    let opens_it =
+        word.start - literal.start <= 3 && source[literal.start..word.start].chars().all(|it| QUOTES.contains(&it));
+    opens_it && source[word.end..].starts_with(|next| next == '\\' || QUOTES.contains(&next))
+}
+
+/// As in a template's `${name}` and an f-string's `{name}`.
+fn is_interpolated(source: &str, literal: &Span, word: &Span) -> bool {
+    let opener = if source[literal.start..].starts_with('`') {
+        "${"
+    } else if source[..literal.start].trim_end_matches(['r', 'R']).ends_with(['f', 'F', 't']) {
+        "{"
+    } else {
+        return false;
+    };
+    let before =
+        &source[source.ceil_char_boundary(literal.start.max(word.start.saturating_sub(NEARBY_BYTES)))..word.start];
+    // From the word outwards, to a brace that has not been closed.
+    let mut closed = 0_usize;
+    for (at, brace) in before.rmatch_indices(['{', '}']) {
+        if brace == "}" {
+            closed += 1;
+        } else if closed == 0 && before[..=at].ends_with(opener) {
+            return true;
+        } else {
+            closed = closed.saturating_sub(1);
+        }
+    }
+    false
 }
 
 /// The one of these ordered spans that a word is in.

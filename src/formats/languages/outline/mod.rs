@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::{ParseOptions, Parser, Tree};
 
 pub use self::by_name::{EditedNames, LazyOutline, SourceDifference};
-pub(super) use self::excerpt::Kept;
 pub(super) use self::walk::{Enclosing, Visit, Walk, children, head, type_name, types_in};
 use super::words::words;
 use super::{Language, TypeStyle};

@@ -3,9 +3,8 @@
 //! A statement here is any run of lines that can be left out while the rest still parses: an item, a member, a field.
 //! When in doubt, a line stays with the statement before it.
 
-use super::super::Language;
-use super::excerpt::Kept;
 use crate::formats::Span;
+use crate::formats::languages::Language;
 
 /// These go on with the statement above, though they stand at its indentation.
 const CONTINUING_WORDS: [&[u8]; 9] =
@@ -38,6 +37,17 @@ pub enum StatementEnding {
     PunctuationOrLine,
     /// With the last line that is indented below it.
     Indentation,
+}
+
+/// How much of a statement an excerpt has.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kept {
+    Nothing,
+    /// Not the statements inside it.
+    OwnLines,
+    /// Also the own lines of the statements directly inside it.
+    Members,
+    Whole,
 }
 
 pub struct Statement {

@@ -95,7 +95,11 @@ fn failing_symbols(view: &View, differences: &[SourceDifference], code: &mut Cod
         edited.extend(of_file);
     }
     keep_last_uses_only(&mut edited, code);
-    doubted.retain(|symbol| symbol.names().any(|name| edited.contains(name)));
+    doubted.retain(|symbol| {
+        // A bare name holds by any use, whatever defines it.
+        let is_bare = symbol.list.is_none() && symbol.owner().is_none();
+        symbol.names().any(|name| edited.dropped.contains(name) || (!is_bare && edited.redefined.contains(name)))
+    });
 
     let mut statuses = code.statuses(&Vec::from_iter(doubted), SearchDepth::Quick);
     statuses.retain(|_, status| matches!(status, SymbolStatus::Fails(_)));
@@ -106,7 +110,7 @@ fn failing_symbols(view: &View, differences: &[SourceDifference], code: &mut Cod
 
 /// Losing a use of a name matters only if no other code has it.
 fn keep_last_uses_only(edited: &mut EditedNames, code: &mut CodeIndex) {
-    let symbols: Vec<_> = edited.dropped.difference(&edited.redefined).map(|name| CitedSymbol::of_name(name)).collect();
+    let symbols: Vec<_> = edited.dropped.iter().map(|name| CitedSymbol::of_name(name)).collect();
     edited.dropped.clear();
     for (symbol, status) in code.statuses(&Vec::from_iter(&symbols), SearchDepth::Quick) {
         if matches!(status, SymbolStatus::Fails(SymbolProblem::NameMissing)) {
