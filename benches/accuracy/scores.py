@@ -30,6 +30,9 @@ class Tally:
     def total(self) -> int:
         return self.labelled + self.unlabelled
 
+    def true_of_labelled(self) -> str:
+        return f"{self.good} of {self.labelled} ({self.good / self.labelled:.2f})" if self.labelled else ""
+
     def cells(self) -> list[object]:
         share = f"{self.good / self.labelled:.3f}" if self.labelled else ""
         return [self.total, self.good, self.bad, self.unlabelled, share]
@@ -57,6 +60,7 @@ class Scores:
         self.blocking = self.truth(finding for finding in replayed if finding.is_high)
         self.high = self.truth(finding for finding in by_default if finding.is_high)
         self.medium = self.truth(finding for finding in by_default if finding.severity == "medium")
+        self.low = self.truth(finding for finding in by_default if finding.severity == "low")
         self.scan_fixes = self.safe_fixes(self.scanned)
         self.replay_fixes = self.safe_fixes(replayed)
 
@@ -113,21 +117,24 @@ class Scores:
             "Safe fixes in the replays": self.replay_fixes,
             "High findings in the scans": self.high,
             "Medium findings in the scans": self.medium,
+            "Low findings in the scans": self.low,
             "Safe fixes in the scans": self.scan_fixes,
         }
         header = ["What", "All", "Right", "Wrong", "No verdict", "Share right"]
         return table(header, ([name, *tally.cells()] for name, tally in rows.items()))
 
     def rules_table(self) -> str:
-        groups: dict[tuple[str, str], list[Finding]] = {}
-        for finding in self.scanned:
-            if finding.is_high or finding.severity == "medium":
-                groups.setdefault(("high" if finding.is_high else "medium", finding.rule), []).append(finding)
         rows = []
-        for (severity, rule), findings in sorted(groups.items()):
+        for rule in sorted({finding.rule for finding in self.scanned if finding.severity != "note"}):
+            of_rule = [finding for finding in self.scanned if finding.rule == rule]
+            tallies = [
+                self.truth(finding for finding in of_rule if finding.is_high),
+                self.truth(finding for finding in of_rule if finding.severity == "medium"),
+                self.truth(finding for finding in of_rule if finding.severity == "low"),
+            ]
             name = f"`{rule}` (opt-in)" if rule in self.opt_in_rules else f"`{rule}`"
-            rows.append([name, severity, *self.truth(findings).cells()])
-        return table(["Rule, in the scans", "Severity", "All", "True", "False", "No verdict", "Share true"], rows)
+            rows.append([name, *(tally.true_of_labelled() for tally in tallies)])
+        return table(["True findings in the scans", "High", "Medium", "Low"], rows)
 
     def gaps(self) -> list[str]:
         """What trueup could not check."""

@@ -255,6 +255,12 @@ pub static FOREIGN_ENDINGS: WordList = WordList(&["-fixtures", "_fixtures", "tes
 /// Below these, a folder with a licence of its own is a copy of another project.
 pub static BORROWING_DIRECTORIES: WordList = WordList(&["3rdparty", "deps", "extern", "external", "test", "tests"]);
 pub static LICENCE_FILES: WordList = WordList(&["COPYING", "LICENCE", "LICENSE", "LICENSE.md", "LICENSE.txt"]);
+/// What they hold may be a program's input or output.
+pub static DATA_DIRECTORIES: WordList = WordList(&[
+    "benchmark", "benchmarks", "corpus", "data", "dataset", "datasets", "evals", "output", "outputs", "result", "results",
+]);
+/// A file of such a name tells who did what.
+pub static CREDIT_STEMS: WordList = WordList(&["authors", "contributors", "credits", "thanks"]);
 /// What they hold describes the project that will be made from them.
 pub static SCAFFOLD_DIRECTORIES: WordList = WordList(&["scaffold", "scaffolds", "template", "templates"]);
 pub static ARCHIVE_DIRECTORIES: WordList = WordList(&[

@@ -5,8 +5,20 @@
 
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, classify};
-use crate::finding::Severity;
+use crate::finding::{Reason, Severity};
 use crate::git::ObjectId;
+
+pub static WRITTEN_ELSEWHERE: Reason = Reason::new(
+    "written-elsewhere",
+    "no such link of this doc works, so it is taken for a copy, or for a part of some other page",
+);
+pub static A_DOC_AS_DATA: Reason = Reason::new(
+    "doc-as-data",
+    "it has never worked, and this doc may be the input or the output of a test or an example",
+);
+
+/// Fewer links may well all be dead.
+pub const LINKS_OF_A_COPY: usize = 3;
 
 /// For this many commits a fault keeps the severity that the hook gave it, so that a later check agrees.
 const RECENT_COMMITS: usize = 20;
@@ -66,8 +78,10 @@ pub enum CodeEvidence {
     BrokenImport,
     /// A parsed definition has gone. Its name may live on as a library's, or as that of a concept.
     LostDefinition,
-    /// A definition has other parameters, fields or types, which a doc often leaves out.
-    ChangedDefinition,
+    /// A call no longer fits its definition.
+    BrokenCall,
+    /// A definition has other parameters, fields or types than a declaration, which often leaves some out.
+    ChangedDeclaration,
     /// The source has lost a name that it defined, or a flag that it registered. Code may now build it.
     LostWord,
 }
@@ -81,7 +95,8 @@ impl CodeEvidence {
             return Severity::High;
         }
         match (self, Readership::of(view, doc)) {
-            (Self::ChangedDefinition, _) => Severity::Medium,
+            (Self::BrokenCall, _) => Severity::Medium,
+            (Self::ChangedDeclaration, _) => Severity::Low,
             (_, Readership::Contributors | Readership::FolderReadme) => Severity::High,
             (Self::BrokenImport, _) | (Self::LostDefinition, Readership::Procedure) => Severity::Medium,
             (Self::LostDefinition | Self::LostWord, _) => Severity::Low,

@@ -12,14 +12,14 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 pub use self::places::{
-    holds_work_items, is_a_procedure, is_a_template, is_among_samples, is_among_tests, is_archived,
-    is_for_contributors, is_foreign, is_in_a_guide, is_memory_file, is_readme, is_template_for,
+    holds_work_items, is_a_procedure, is_a_template, is_among_samples, is_archived, is_for_contributors, is_foreign,
+    is_in_a_guide, is_memory_file, is_readme, is_template_for,
 };
 pub use self::published::{plugin_directory, skill_directory};
 use self::records::{RecordSign, RecordSigns};
 use self::sites::SiteSigns;
 use super::resolver::names::PathFinder;
-use super::{Doc, DocKind};
+use super::{Doc, DocKind, vocabulary};
 use crate::audits::kit::hosts;
 use crate::base::repo_path;
 use crate::config::Config;
@@ -170,6 +170,18 @@ pub fn is_for_agents(path: &str, config: &Config) -> bool {
 /// A guide for users, or a design note, may be about the reader's project or about another version of ours.
 pub fn describes_the_repository(doc: &Doc) -> bool {
     doc.is_for_agents() || is_readme(&doc.path) || is_for_contributors(&doc.path)
+}
+
+/// Whether it may be a page saved from elsewhere. The docs at the root are the project's own.
+pub fn may_be_pasted(doc: &Doc) -> bool {
+    !describes_the_repository(doc) && !doc.directory().is_empty()
+}
+
+/// Whether a program may read or have written it. In a guide, `examples/` or `test/` is only a chapter.
+pub fn may_be_data(doc: &Doc) -> bool {
+    let lists = [&vocabulary::TEST_WORDS, &vocabulary::SAMPLE_WORDS, &vocabulary::DATA_DIRECTORIES];
+    let is_for_readers = doc.is_for_agents() || is_readme(&doc.path) || is_in_a_guide(&doc.path);
+    !is_for_readers && lists.iter().any(|it| places::is_in(&doc.path, it))
 }
 
 /// Whether a file is read as Markdown, as an agent's files are whatever their names.

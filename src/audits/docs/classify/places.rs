@@ -77,11 +77,6 @@ pub fn is_foreign(path: &str) -> bool {
     folders.any(|name| is_one_of(name, &vocabulary::FOREIGN_DIRECTORIES) || says_so_in_part(name))
 }
 
-/// `docs/test/` is a part of a guide.
-pub fn is_among_tests(path: &str) -> bool {
-    is_in(path, &vocabulary::TEST_WORDS) && !is_in_a_guide(path)
-}
-
 pub fn is_among_samples(path: &str) -> bool {
     is_in(path, &vocabulary::SAMPLE_WORDS)
 }

@@ -163,6 +163,9 @@ fn sign_of_name(path: &str) -> Option<RecordSign> {
         }
         return sign_of_title(folder);
     }
+    if name.split_once('.').is_some_and(|(stem, _)| places::is_one_of(stem, &vocabulary::CREDIT_STEMS)) {
+        return Some(RecordSign::Weak(&RECORD_NAME));
+    }
     // The first dot may start a language code, as in `CHANGELOG.zh-CN.md`.
     let stems = [name.rsplit_once('.'), name.split_once('.')].into_iter().flatten().map(|(stem, _)| stem);
     let signs: Vec<_> = stems.filter_map(sign_of_title).collect();

@@ -113,8 +113,15 @@ impl<'r, 'a> PageLinks<'r, 'a> {
             // A generator turns a link to a source file into that page's address.
             let is_for_the_browser = is_a_route(&link.path) || (site.is_known() && !is_markdown(&link.path));
             let starts = if is_for_the_browser { self.relative_starts() } else { Vec::new() };
-            let read =
-                |start: RouteReading| Some(RouteReading { route: repo_path::join(&start.route, &link.path)?, ..start });
+            let read = |start: RouteReading| {
+                // It may climb above the site's root, and come back in through the base path.
+                let through = |base: &str| {
+                    let address = repo_path::join(&repo_path::join(base, &start.route)?, &link.path)?;
+                    repo_path::strip_directory(&address, base).map(str::to_owned)
+                };
+                let route = repo_path::join(&start.route, &link.path).or_else(|| site.bases().find_map(through))?;
+                Some(RouteReading { route, ..start })
+            };
             return starts.into_iter().filter_map(read).collect();
         };
         let Some(route) = repo_path::join("", from_the_root) else { return Vec::new() };

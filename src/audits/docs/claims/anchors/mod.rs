@@ -1,5 +1,6 @@
 //! `#fragment` links: whether the heading, id or line is there.
 
+mod excuses;
 mod fragments;
 
 use std::collections::BTreeSet;
@@ -12,18 +13,16 @@ use serde::{Deserialize, Serialize};
 
 use self::fragments::{Fragments, count_lines, line_number, may_have_lost_an_anchor};
 use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, UNPROVEN, Unresolved, cited_text};
-use crate::audits::docs::Doc;
-use crate::audits::docs::DocKind;
 use crate::audits::docs::doc_index::DocTopic;
 use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::life::{Life, Moment};
 use crate::audits::docs::memo::Memo;
 use crate::audits::docs::references::{PathForm, Reference, References};
 use crate::audits::docs::resolver::{PageLinks, PathMatch, is_a_route};
-use crate::audits::docs::sentence::head;
 use crate::audits::docs::sites;
 use crate::audits::docs::sites::route_declarations;
 use crate::audits::docs::view::View;
+use crate::audits::docs::{Doc, DocKind};
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::base::wording::{counted, nearest};
@@ -56,10 +55,6 @@ static NO_TARGET: Reason = Reason::new("no-target", "the link does not lead exac
 static OTHER_SLUG: Reason =
     Reason::new("other-slug", "a heading has the same letters, and the site's generator may make this slug of it");
 static HAS_INCLUDES: Reason = Reason::new("has-includes", "its page includes other content, which may have any id");
-static AROUND_A_PICTURE: Reason =
-    Reason::new("around-a-picture", "it has never led anywhere, and only keeps a click on a picture on the page");
-static A_TITLED_PART: Reason =
-    Reason::new("titled-part", "the page has a tab or a component of that name, to which the site may give this id");
 static NOT_A_HEADING: Reason =
     Reason::new("not-a-heading", "the fragment is a route or a search, or its file has no headings");
 
@@ -183,11 +178,10 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
             return Decision::Silent(&OTHER_SLUG);
         }
         let removal = self.describe_removal(unresolved.evidence.life, unresolved.claim, missing, style);
-        if removal.is_none() && is_around_a_picture(doc, unresolved.claim) {
-            return Decision::Silent(&AROUND_A_PICTURE);
-        }
-        if removal.is_none() && style != SlugStyle::GitHub && self.names_a_titled_part(missing, fragments) {
-            return Decision::Silent(&A_TITLED_PART);
+        if removal.is_none()
+            && let Some(reason) = self.excuse_without_proof(unresolved, &page, fragments)
+        {
+            return Decision::Silent(reason);
         }
         let has_only_its_own_ids =
             fragments.syntax < SiteSyntax::Components && !site.has_global_labels() && !site.is_a_partial(&doc.path);
@@ -307,16 +301,6 @@ impl<'a> Anchors<'a> {
         spellings.contains(&letters(fragment))
     }
 
-    /// MkDocs can name a tab after its title, and a component may do the same with its `name`.
-    fn names_a_titled_part(&self, FileFragment { target, fragment }: &FileFragment, fragments: &Fragments) -> bool {
-        let Ok(text) = self.view.cx.snapshot.text(target) else { return false };
-        let tabs = text.as_str().lines().filter_map(|line| line.trim_start().strip_prefix("=== \""));
-        let components = fragments.anchors.iter().map(String::as_str).filter(|name| name.contains(' '));
-        let wanted = letters(fragment);
-        let mut titles = tabs.chain(components).map(letters).filter(|title| !title.is_empty());
-        titles.any(|title| wanted.starts_with(&title) || wanted.ends_with(&title))
-    }
-
     fn finding(
         &self,
         doc: &Doc,
@@ -373,14 +357,4 @@ fn written_fragment<'d>(doc: &'d Doc, link: &Reference) -> &'d str {
 /// Other renderers make other slugs of the same letters, and a reader finds the heading anyway.
 fn letters(name: &str) -> String {
     name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// As in `<a href="#badge"><img …></a>`, `<a href="#ideas">🤔</a>` and `[![…](…)](#badge)`, with no file before the fragment.
-fn is_around_a_picture(doc: &Doc, link: &Reference) -> bool {
-    let (before, after) = (&doc.source()[..link.subject.start], head(&doc.source()[link.subject.end..]));
-    let content = after.split_once('>').filter(|_| after.starts_with('"')).and_then(|(_, rest)| rest.split_once('<'));
-    let has_no_words = content.is_some_and(|(text, next_tag)| {
-        !text.contains(char::is_alphanumeric) && (next_tag.starts_with("img") || next_tag.starts_with("/a>"))
-    });
-    link.path.is_empty() && (before.ends_with(")](") || has_no_words)
 }

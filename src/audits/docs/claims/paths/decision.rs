@@ -5,6 +5,7 @@ use super::meaning::Meaning;
 use super::on_a_site::LINKS_COMPARED;
 use super::removal::{self, Fate};
 use super::unmatched::UnmatchedPath;
+use crate::audits::docs::claims::confidence::{A_DOC_AS_DATA, LINKS_OF_A_COPY, WRITTEN_ELSEWHERE};
 use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, Decision, NEGATED, READERS_OWN, Silence, UNPROVEN};
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::references::{PathForm, PathVariable, Reference, shape};
@@ -36,15 +37,6 @@ static ONE_OF_SEVERAL_KINDS: Reason = Reason::new(
 );
 static WORKS_FROM_THE_ORIGINAL: Reason =
     Reason::new("works-from-the-original", "this doc is an exact copy of another, from whose folder the link works");
-static WRITTEN_ELSEWHERE: Reason = Reason::new(
-    "written-elsewhere",
-    "none of this doc's links to files works, so it is taken for a copy, or for a part of some other page",
-);
-static INPUT_OF_A_TEST: Reason =
-    Reason::new("input-of-a-test", "it has never worked, and a doc among the tests may be made up for one");
-
-/// Fewer links may well all be dead.
-const LINKS_OF_A_COPY: usize = 3;
 
 impl UnmatchedPath<'_, '_> {
     pub fn decide(&self) -> Decision {
@@ -178,7 +170,7 @@ impl UnmatchedPath<'_, '_> {
             PathForm::Link if self.works_from_the_original() => return Err(&WORKS_FROM_THE_ORIGINAL),
             // One that names a file which was here is no route either.
             PathForm::Link if earlier_file.is_some() => {}
-            PathForm::Link if self.is_in_a_tests_input() => return Err(&INPUT_OF_A_TEST),
+            PathForm::Link if classify::may_be_data(self.doc) => return Err(&A_DOC_AS_DATA),
             PathForm::Link if self.was_written_for_another_place() => return Err(&WRITTEN_ELSEWHERE),
             PathForm::Link if let Some(verdict) = self.is_dead_on_its_site() => verdict?,
             PathForm::Link if self.view.classifier.is_rendered_by_the_forge(self.doc) => {}
@@ -283,20 +275,16 @@ impl UnmatchedPath<'_, '_> {
         Err(&READERS_OWN)
     }
 
-    fn is_in_a_tests_input(&self) -> bool {
-        !classify::describes_the_repository(self.doc) && classify::is_among_tests(&self.doc.path)
+    fn was_written_for_another_place(&self) -> bool {
+        classify::may_be_pasted(self.doc)
+            && !PageLinks::new(&self.view.paths, self.doc, &self.doc.path).site().is_known()
+            && self.are_all_links_dead()
     }
 
-    fn was_written_for_another_place(&self) -> bool {
+    pub(super) fn are_all_links_dead(&self) -> bool {
         let page = PageLinks::new(&self.view.paths, self.doc, &self.doc.path);
-        !classify::describes_the_repository(self.doc)
-            && !page.site().is_known()
-            && self.references.len() >= LINKS_OF_A_COPY
-            && self
-                .references
-                .iter()
-                .take(LINKS_COMPARED)
-                .all(|link| matches!(page.follow(link), PathMatch::Missing { .. }))
+        let is_dead = |link| matches!(page.follow(link), PathMatch::Missing { .. });
+        self.references.len() >= LINKS_OF_A_COPY && self.references.iter().take(LINKS_COMPARED).all(is_dead)
     }
 
     fn works_from_the_original(&self) -> bool {

@@ -50,15 +50,16 @@ pub fn decide(
     let is_surely_run = is_in_a_fence || reference.path.starts_with("./");
     let (severity, message) = if life.bases().any(|(base, _)| was_executable(base)) {
         (Severity::High, format!("`{script}` is no longer executable"))
-    } else if doc.is_for_agents() && is_surely_run {
-        (Severity::Medium, format!("`{script}` is not executable"))
+    } else if doc.is_for_agents() {
+        (if is_surely_run { Severity::Medium } else { Severity::Low }, format!("`{script}` is not executable"))
     } else {
         return Err(&UNPROVEN);
     };
+    let safety = if severity == Severity::Low { Safety::Unsafe } else { Safety::Safe };
     let edits = vec![Edit::SetExecutable { path: script.to_owned() }];
     Ok(Finding::new(&DEAD_COMMAND, doc.location(&reference.subject), doc.at(&reference.subject), message)
         .with_severity(severity)
         .with_label("has no run bit")
-        .with_fix(Fix::edits(Safety::Safe, format!("make `{script}` executable"), edits))
+        .with_fix(Fix::edits(safety, format!("make `{script}` executable"), edits))
         .caused_by(script))
 }

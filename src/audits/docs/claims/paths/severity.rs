@@ -79,11 +79,10 @@ impl UnmatchedPath<'_, '_> {
 
     fn severity_of_an_agents_link(&self, place: &Reading) -> Severity {
         let is_in_a_procedure = Readership::of(self.view, self.doc) == Readership::Procedure;
-        if self.mention == Mention::Example && !is_in_a_procedure {
+        let may_be_a_copy = self.view.classifier.may_be_a_copy(self.doc);
+        if (self.mention == Mention::Example && !is_in_a_procedure) || (may_be_a_copy && self.are_all_links_dead()) {
             Severity::Low
-        } else if self.view.classifier.may_be_a_copy(self.doc)
-            || (is_in_a_procedure && !repo_path::is_within(&place.path, self.doc.directory()))
-        {
+        } else if may_be_a_copy || (is_in_a_procedure && !repo_path::is_within(&place.path, self.doc.directory())) {
             Severity::Medium
         } else {
             Severity::High

@@ -52,7 +52,10 @@ pub fn proven(
         missing(suspect, &removal).with_event(removal).with_help("update the doc, or say there that it was removed")
     };
     let evidence = match suspect.problem {
-        SymbolProblem::Misfit(_) => CodeEvidence::ChangedDefinition,
+        SymbolProblem::Misfit(closest) if is_declaration(suspect, &closest.definition) => {
+            CodeEvidence::ChangedDeclaration
+        }
+        SymbolProblem::Misfit(_) => CodeEvidence::BrokenCall,
         SymbolProblem::NotOnType | SymbolProblem::NameMissing | SymbolProblem::TypeMissing => {
             CodeEvidence::LostDefinition
         }
@@ -136,11 +139,14 @@ fn misfit(suspect: &Suspect, live: &Definition, path: &str, message: String) -> 
         .caused_by(path)
 }
 
+fn is_declaration(suspect: &Suspect, live: &Definition) -> bool {
+    suspect.symbol().form == CitedAs::Field || signature::is_declaration(suspect.symbol(), Some(live.language))
+}
+
 fn write_live_signature(suspect: &Suspect, live: &Definition) -> Option<Fix> {
-    let (doc, citation, symbol) = (suspect.doc, &suspect.claim.citation, suspect.symbol());
-    let is_declaration = symbol.form == CitedAs::Field || signature::is_declaration(symbol, Some(live.language));
+    let (doc, citation) = (suspect.doc, &suspect.claim.citation);
     let list = match suspect.claim.cited_in {
-        _ if is_declaration => live.parameters.as_ref().map(|list| list.text.clone()),
+        _ if is_declaration(suspect, live) => live.parameters.as_ref().map(|list| list.text.clone()),
         CitedIn::Prose => Some(signature::required_names(live)?),
         // Only a person knows what arguments a call in sample code should pass.
         CitedIn::SampleCode => return None,

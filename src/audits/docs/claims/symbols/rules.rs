@@ -21,9 +21,9 @@ pub static SIGNATURE: Rule = Rule {
     explanation: "A cited declaration is compared by the number and names of its parameters, and by types where both \
         sides give them. A call must pass the required arguments, and none that the function does not take. The fields \
         of a cited type must exist. The citation fitted better at some time since it was written.\n\n\
-        In agent docs, READMEs and docs for contributors it is high, and `medium` after 20 \
-        commits. It is `low` in other docs, which often simplify, and `medium` for a declaration in an agent doc \
-        that never fitted.\n\n\
+        In agent docs, READMEs and docs for contributors it is high. After 20 commits a call there is `medium`, and a \
+        declaration `low`. It is `low` in other docs, which often simplify, and `medium` for a declaration in an \
+        agent doc that never fitted.\n\n\
         Update the doc. Except in a call in sample code, `trueup fix --unsafe` writes the live signature.",
     example: "A README shows `fn connect(host: &str)`, and a commit adds the parameter `port: u16`.",
     ..Rule::DEFAULTS
