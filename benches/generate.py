@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
+import claims
+
 NOUNS = (
     "account", "billing", "cache", "catalog", "device", "export", "gateway", "invoice", "ledger", "member",
     "notice", "order", "payment", "policy", "quota", "report", "search", "session", "tenant", "upload",
@@ -49,6 +51,8 @@ class Shape:
     tracks: int = 0
     plans: int = 0
     """Items in each of the six planning formats."""
+    claims: int = 0
+    """Of each kind that needs a site, a manifest or a search for a name."""
 
     def name(self) -> str:
         return "-".join(f"{count}{part}" for part, count in vars(self).items() if count)
@@ -197,6 +201,8 @@ def first_files(shape: Shape) -> Iterator[tuple[str, str]]:
         yield from track_files(number)
     if shape.plans:
         yield from plan_files(shape.plans)
+    if shape.claims:
+        yield from claims.first_files(shape.claims)
 
 
 def write_history(shape: Shape, stream: IO[bytes]) -> None:
@@ -213,6 +219,9 @@ def write_history(shape: Shape, stream: IO[bytes]) -> None:
         put(path, text)
     commit(1)
     stream.writelines(f"D {removed(number)}\n".encode() for number in range(shape.findings))
+    stream.writelines(f"D {path}\n".encode() for path in claims.removed_files(shape.claims))
+    for path, text in claims.edited_files(shape.claims):
+        put(path, text)
     chance = random.Random(0)
     for number in range(2, shape.commits):
         commit(number)

@@ -1,11 +1,12 @@
 """The rows on generated repositories, and the target for each."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import claims
 from generate import CITED, TRACK_DATE, Shape
 from measure import Contender, median_milliseconds
 from results import HOOK, Result, faster, milliseconds, our_hook, peer_hooks, within
@@ -61,6 +62,7 @@ class Rows:
             "docs": (middle, replace(middle, docs=shrunk(2_000))),
             "findings": tuple(replace(with_findings, findings=shrunk(count)) for count in (1_000, 10_000)),
             "commits": tuple(replace(self.small, commits=shrunk(count)) for count in (1_000, 10_000)),
+            "claims": tuple(replace(self.small, claims=shrunk(count)) for count in (300, 3_000)),
             "tracks": tuple(replace(self.small, tracks=shrunk(count)) for count in (1_000, 10_000)),
             "plans": tuple(replace(self.small, plans=shrunk(count)) for count in (1_000, 10_000)),
         }
@@ -187,10 +189,18 @@ class Rows:
         if not any(check["rule"].startswith(rules) and check["status"] == "passed" for check in checks):
             raise NotMeasured(f"trueup did not run {rules}")
 
+    def require_findings(self, repository: Repository, rules: Sequence[str]) -> None:
+        report = repository.run(self.workspace.trueup, "check", "--format=json", codes=(0, 1))
+        if silent := set(rules) - {finding["rule"] for finding in json.loads(report)["findings"]}:
+            raise NotMeasured(f"trueup found nothing by {', '.join(sorted(silent))}")
+
     def scale(self, part: str) -> Iterator[Result]:
         def contender(shape: Shape) -> Contender:
             check = self.first_check(self.workspace.generated(shape))
             check = replace(check, name=f"{getattr(shape, part):,}", says=f"({shape.findings} high)")
+            if part == "claims":
+                self.require_findings(check.repository, claims.RULES)
+                return replace(check, says="findings")
             if part not in ("tracks", "plans"):
                 return check
             flags = [f"--select={part}", f"--now={TRACK_DATE}"]
