@@ -6,6 +6,7 @@ mod content;
 mod disk_reads;
 mod history;
 mod ignore;
+mod lasting;
 mod load;
 #[cfg(test)]
 pub mod memory;

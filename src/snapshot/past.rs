@@ -7,6 +7,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
+use super::lasting::LastingSnapshots;
 use super::{Change, EntryKind, Located, Origin, Snapshot, Unreadable, history};
 use crate::cache::HistoryCache;
 use crate::git::{History, ObjectId, Rebase, Repo, short};
@@ -45,6 +46,7 @@ pub struct Past {
     changes: Mutex<FxHashMap<ObjectId, Option<Arc<Change>>>>,
     /// The latest made first.
     snapshots: Mutex<VecDeque<Snapshot>>,
+    lasting: LastingSnapshots,
 }
 
 impl Past {
@@ -70,6 +72,7 @@ impl Past {
             history: OnceLock::new(),
             changes: Mutex::default(),
             snapshots: Mutex::default(),
+            lasting: LastingSnapshots::new(checked),
         })
     }
 
@@ -169,6 +172,11 @@ impl Past {
         kept.truncate(MOST_FILES_KEPT / snapshot.files_below("").len().max(1));
         kept.push_front(snapshot.clone());
         Some(snapshot)
+    }
+
+    /// The same for as long as the run lasts, if the commit is one of the few that are often asked for.
+    pub fn lasting_snapshot_at(&self, commit: ObjectId) -> Option<&Snapshot> {
+        self.lasting.get(commit, || self.snapshot_at(commit))
     }
 
     fn note_lacking(&self, commit: ObjectId) {

@@ -1,23 +1,26 @@
-//! The bases of a change, as the kinds of claim see them.
+//! The bases of a change and other earlier commits, as the kinds of claim see them.
 
 use std::sync::{Arc, OnceLock};
 
 use crate::audits::docs::Doc;
 use crate::audits::docs::claims::ClaimKind;
+use crate::audits::docs::memo::Memo;
 use crate::audits::docs::view::View;
+use crate::git::ObjectId;
 use crate::snapshot::Base;
 
 /// The checked snapshot and each base that differs from it. A base's view is made on first use.
 pub struct Views<'a> {
     pub now: View<'a>,
     bases: Vec<(&'a Base, OnceLock<View<'a>>)>,
+    in_history: Memo<ObjectId, View<'a>>,
 }
 
 impl<'a> Views<'a> {
     pub fn new(now: View<'a>) -> Arc<Self> {
         let bases = now.cx.past.bases_other_than(now.cx.snapshot.origin());
         let bases = bases.map(|base| (base, OnceLock::new())).collect();
-        Arc::new(Self { now, bases })
+        Arc::new(Self { now, bases, in_history: Memo::default() })
     }
 
     fn position_of(&self, base: &Base) -> Option<usize> {
@@ -54,11 +57,25 @@ impl<'a> Views<'a> {
 pub struct KindInBases<'a, K> {
     views: Arc<Views<'a>>,
     kinds: Vec<OnceLock<K>>,
+    in_history: Memo<ObjectId, K>,
 }
 
 impl<'a, K: ClaimKind<'a>> KindInBases<'a, K> {
     pub fn new(views: &Arc<Views<'a>>) -> Self {
-        Self { views: views.clone(), kinds: views.bases.iter().map(|_| OnceLock::new()).collect() }
+        let kinds = views.bases.iter().map(|_| OnceLock::new()).collect();
+        Self { views: views.clone(), kinds, in_history: Memo::default() }
+    }
+
+    /// In a commit that many docs ask about, so that its manifests and routes are not indexed again for each.
+    pub fn shared_in(&self, commit: ObjectId) -> Option<Arc<K>> {
+        let now = &self.views.now;
+        // It would remember a failed read as "nothing", and the next doc would not learn of the failure.
+        if now.cx.snapshot.read_log().count() > 0 {
+            return None;
+        }
+        let snapshot = now.cx.past.lasting_snapshot_at(commit)?;
+        let view = self.views.in_history.get(commit, || now.of_snapshot(snapshot));
+        Some(self.in_history.get(commit, || K::new(View::clone(&view))))
     }
 
     pub fn get(&self, base: &Base) -> Option<&K> {

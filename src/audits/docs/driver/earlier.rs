@@ -68,6 +68,9 @@ impl<'c, 'a, K: ClaimKind<'a>> EarlierClaims<'c, 'a, K> {
 
     fn referents_in_history(&self, moment: &Moment) -> Arc<Vec<Option<K::Referent>>> {
         self.referents.get(moment.clone(), || {
+            if let Some(then) = self.kinds.shared_in(moment.commit) {
+                return then.resolve(self.doc, &moment.doc_path, self.claims).iter().map(K::referent).collect();
+            }
             let Some(snapshot) = self.view.cx.past.snapshot_at(moment.commit) else { return Vec::new() };
             let then = K::At::new(self.view.of_snapshot(&snapshot));
             then.resolve(self.doc, &moment.doc_path, self.claims).iter().map(K::At::referent).collect()

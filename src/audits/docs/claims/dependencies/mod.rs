@@ -2,6 +2,7 @@
 
 mod former;
 mod named;
+mod other_uses;
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use self::former::FormerDependencies;
 use self::named::{NamedLibrary, libraries_in};
+use self::other_uses::OtherUses;
 use super::declarations::{Declarations, changed_manifests, may_be_meant_by};
 use super::last_held::{HeldUntil, LastHeld, edits_since};
 use super::{
@@ -18,15 +20,16 @@ use super::{
     cited_text,
 };
 use crate::audits::docs::life::Moment;
+use crate::audits::docs::memo::Memo;
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
-use crate::audits::docs::{Doc, classify, vocabulary};
-use crate::base::repo_path;
+use crate::audits::docs::{Doc, classify};
 use crate::finding::{CitedTarget, Finding, Fix, Reason, Rule, Safety, Severity};
 use crate::formats::Span;
 use crate::formats::manifests::package_names::{package_key, words_for};
 use crate::formats::manifests::{self, Manifest};
 use crate::formats::parts::FilePart;
+use crate::git::ObjectId;
 use crate::snapshot::{Base, Snapshot};
 
 pub static DROPPED_DEPENDENCY: Rule = Rule {
@@ -50,18 +53,12 @@ static STILL_IN_USE: Reason = Reason::new(
     "a manifest, a build script or a tool's config still names it, or the repository has code of that name",
 );
 
-/// Besides the manifests that are parsed, a file with one of these in its path may install or run a package.
-#[rustfmt::skip]
-const OTHER_INSTALLERS: [&str; 20] = [
-    ".csproj", ".gemspec", ".github/workflows/", ".gitlab-ci.yml", ".gradle", ".pre-commit-config.", ".props", "Brewfile",
-    "Dockerfile", "Makefile", "Pipfile", "Taskfile", "deno.json", "environment.yml", "flake.nix", "justfile", "noxfile.py",
-    "setup.cfg", "setup.py", "tox.ini",
-];
-
 pub struct Dependencies<'a> {
     view: View<'a>,
     declarations: Declarations<'a>,
     by_key: OnceLock<FxHashMap<String, Dependency>>,
+    /// By commit. `None` is this snapshot.
+    other_uses: Memo<Option<ObjectId>, OtherUses>,
     former: FormerDependencies<'a>,
 }
 
@@ -88,7 +85,7 @@ impl<'a> ClaimKind<'a> for Dependencies<'a> {
 
     fn new(view: View<'a>) -> Self {
         let (declarations, former) = (Declarations::new(view.cx), FormerDependencies::new(view.clone()));
-        Self { view, declarations, by_key: OnceLock::new(), former }
+        Self { view, declarations, by_key: OnceLock::new(), other_uses: Memo::default(), former }
     }
 
     fn trigger(&mut self, base: &'a Base) -> Affected {
@@ -166,14 +163,15 @@ impl<'a> Dependencies<'a> {
         let Dependency { name, file } = &held.referent;
         // What took it over when it left counts for good, so that no edit of a workflow has to be searched for.
         let when_it_left = match held.until {
-            HeldUntil::Commit(commit) => self.view.cx.past.snapshot_at(commit.id),
+            HeldUntil::Commit(commit) => self.view.cx.past.snapshot_at(commit.id).map(|then| (commit.id, then)),
             HeldUntil::ThisChange | HeldUntil::Unknown => None,
         };
-        let after = when_it_left.as_ref().unwrap_or(self.view.cx.snapshot);
-        if is_still_named(after, name) || is_still_named(self.view.cx.snapshot, name) {
+        let now = self.view.cx.snapshot;
+        let is_named_in = |commit, snapshot| self.other_uses.get(commit, || OtherUses::of(snapshot)).has(name);
+        if is_named_in(None, now) || when_it_left.iter().any(|(commit, then)| is_named_in(Some(*commit), then)) {
             return Err(&STILL_IN_USE);
         }
-        let successor = self.successor(&held, after);
+        let successor = self.successor(&held, when_it_left.as_ref().map_or(now, |(_, then)| then));
         let replaced = successor.as_ref().map(|new| format!(", and `{new}` was added")).unwrap_or_default();
         let message =
             format!("`{name}` is no longer a dependency: it was removed from `{file}`{}{replaced}", held.until);
@@ -221,22 +219,4 @@ impl<'a> Dependencies<'a> {
             _ => None,
         }
     }
-}
-
-/// As a peer, an indirect dependency, part of a new package's name, a tool that something runs, or our own module.
-fn is_still_named(snapshot: &Snapshot, name: &str) -> bool {
-    let name = name.to_lowercase().replace('_', "-");
-    snapshot.files_below("").any(|(path, entry)| {
-        let is_own_code =
-            path.to_lowercase().replace('_', "-").split('/').any(|segment| {
-                segment == name || segment.strip_prefix(&name).is_some_and(|rest| rest.starts_with('.'))
-            });
-        let may_install = manifests::format_with_versions(path).is_some()
-            || OTHER_INSTALLERS.iter().any(|installer| path.contains(installer));
-        let names_it =
-            || snapshot.text(path).is_ok_and(|it| it.as_str().to_lowercase().replace('_', "-").contains(&name));
-        let is_code =
-            repo_path::extension(path).is_some_and(|it| it != "md" && vocabulary::IMPLIED_EXTENSIONS.contains(it));
-        (is_own_code && is_code) || (may_install && entry.kind.is_file() && !classify::is_foreign(path) && names_it())
-    })
 }
