@@ -197,7 +197,7 @@ class Rows:
     def scale(self, part: str) -> Iterator[Result]:
         def contender(shape: Shape) -> Contender:
             check = self.first_check(self.workspace.generated(shape))
-            check = replace(check, name=f"{getattr(shape, part):,}", says=f"({shape.findings} high)")
+            check = replace(check, name=f"{getattr(shape, part):,}", says=f"{shape.findings} findings")
             if part == "claims":
                 self.require_findings(check.repository, claims.RULES)
                 return replace(check, says="findings")

@@ -26,6 +26,17 @@ impl Listing {
         Self { paths: String::with_capacity(path_bytes), rows: Vec::with_capacity(files), trees: KnownTrees::default() }
     }
 
+    /// `paths` has them all, one after another, and `files` gives the length of each.
+    pub(super) fn of_joined_paths(paths: String, files: impl Iterator<Item = (usize, Entry)>) -> Self {
+        let mut end = 0;
+        let row = |(length, entry)| {
+            let start = end;
+            end += length as u32;
+            ListedFile { path: start..end, entry }
+        };
+        Self { paths, rows: files.map(row).collect(), trees: KnownTrees::default() }
+    }
+
     pub fn push(&mut self, path: &str, entry: Entry) {
         let start = self.paths.len() as u32;
         self.paths.push_str(path);

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use gix::bstr::ByteSlice;
 use gix::index::entry::Flags;
 use rayon::prelude::*;
 
@@ -67,10 +66,12 @@ impl Repo {
             return Ok(ListedIndex::default());
         }
         let mut index = self.read_index()?;
+        if is_ordinary(&index) {
+            return Ok(ListedIndex { listing: list_without_copying(index)?, unwatched: Vec::new() });
+        }
         let mut listing = Listing::with_capacity(index.entries().len(), index.path_backing().len());
         let mut unwatched = Vec::new();
         let mut last_conflicted = None;
-        let is_ascii = index.path_backing().is_ascii();
         for entry in index.entries() {
             let name = entry.path(&index);
             if entry.flags.contains(Flags::INTENT_TO_ADD) {
@@ -83,7 +84,7 @@ impl Repo {
                 }
                 last_conflicted = Some(name);
             }
-            let path = if is_ascii { name.to_str_lossy() } else { repo_path::from_bytes(name) };
+            let path = repo_path::from_bytes(name);
             if entry.mode.is_sparse() {
                 self.list_tree(path.trim_end_matches('/'), entry.id, &Listing::default(), &mut listing)?;
             } else {
@@ -96,6 +97,32 @@ impl Repo {
         listing.trees = KnownTrees::new(index.remove_tree());
         Ok(ListedIndex { listing, unwatched })
     }
+}
+
+/// Whether each entry is one row of the listing, and the paths lie one after another as a listing has them.
+fn is_ordinary(index: &gix::index::State) -> bool {
+    let special = Flags::INTENT_TO_ADD | Flags::SKIP_WORKTREE | Flags::ASSUME_VALID | Flags::STAGE_MASK;
+    let mut rest = index.path_backing();
+    let is_next = |entry: &gix::index::Entry| {
+        let path = entry.path(index);
+        let starts_the_rest = std::ptr::eq(path.as_ptr(), rest.as_ptr());
+        rest = rest.get(path.len()..).unwrap_or_default();
+        starts_the_rest && !entry.flags.intersects(special) && !entry.mode.is_sparse()
+    };
+    index.entries().iter().all(is_next) && rest.is_empty() && index.path_backing().is_ascii()
+}
+
+/// Copying the paths would be a sixth of a hook's time among 100,000 files.
+fn list_without_copying(index: gix::index::File) -> Result<Listing> {
+    let (mut state, _) = index.into_parts();
+    let trees = KnownTrees::new(state.remove_tree());
+    let lengths: Vec<_> = state.entries().iter().map(|entry| entry.path(&state).len() as u32).collect();
+    let (entries, paths) = state.into_entries();
+    let files = entries.iter().map(|entry| Entry { kind: EntryKind::from_mode(entry.mode.bits()), id: Some(entry.id) });
+    let mut listing =
+        Listing::of_joined_paths(String::from_utf8(paths)?, lengths.into_iter().map(|it| it as usize).zip(files));
+    listing.trees = trees;
+    Ok(listing)
 }
 
 /// The edited files that `git status` does not report. Such a file is read from the disk, so its entry

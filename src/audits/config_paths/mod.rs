@@ -80,6 +80,10 @@ impl Audit for ConfigAudit {
         }
     }
 
+    fn searches_for_its_files(&self) -> bool {
+        true
+    }
+
     /// An edit can only bring back an old finding, as by removing its ignore comment.
     fn is_affected_by(&self, change: &Change, _: &Context) -> bool {
         let is_read = |path: &str| path.ends_with(".gitignore") || SOURCES.iter().any(|source| (source.reads)(path));
