@@ -45,6 +45,11 @@ impl Snapshot {
         self.attributes().is_generated(path)
     }
 
+    /// Whether `.gitattributes` gives it a filter.
+    pub fn has_a_filter(&self, path: &str) -> bool {
+        self.attributes().filter_of(path).is_some()
+    }
+
     /// The bytes as they are, even an LFS pointer or a filter's output. Use it to copy a file, not to check it.
     pub fn raw_bytes(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
         Ok(self.raw_bytes_of(path, self.entry(path).ok_or(Unreadable::Absent)?)?.0)

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::cited::{FunctionSyntax, SnippetSyntax};
 use super::hints::WordInLine;
-use super::outline::statements::{Kept, StatementEnding, StatementSyntax, string_end};
+use super::outline::statements::{Kept, StatementEnding, StatementSyntax, end_after, string_end};
 use super::outline::{DefinitionKind, Enclosing, Walk, type_name};
 use super::signature::{Parameter, ParameterList, ParameterSyntax};
 use super::tokens::{TokenSyntax, Tokens};
@@ -47,7 +47,7 @@ pub static GO: Language = Language {
 };
 
 fn literal_end(bytes: &[u8], at: usize) -> Option<usize> {
-    if bytes[at] == b'`' { Some(at + 2 + memchr::memchr(b'`', &bytes[at + 1..])?) } else { string_end(bytes, at) }
+    if bytes[at] == b'`' { Some(end_after(bytes, at + 1, b"`")) } else { string_end(bytes, at) }
 }
 
 fn may_define(word: &WordInLine) -> bool {

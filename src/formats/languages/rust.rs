@@ -4,7 +4,9 @@ use tree_sitter::Node;
 
 use super::cited::{FunctionSyntax, SnippetSyntax};
 use super::hints::WordInLine;
-use super::outline::statements::{Kept, StatementEnding, StatementSyntax, long_string_end, short_string_end};
+use super::outline::statements::{
+    Kept, StatementEnding, StatementSyntax, end_after, long_string_end, short_string_end,
+};
 use super::outline::{DefinitionKind, Enclosing, Walk, children, type_name, types_in};
 use super::signature::{ParameterSyntax, Receiver};
 use super::tokens::{TokenSyntax, Tokens, after_quoted_name};
@@ -44,10 +46,10 @@ fn literal_end(bytes: &[u8], at: usize) -> Option<usize> {
         [b'"', ..] => {
             let hashes = bytes[..at].iter().rev().take_while(|byte| **byte == b'#').count();
             if !bytes[..at - hashes].ends_with(b"r") {
-                return long_string_end(bytes, at, 1);
+                return Some(long_string_end(bytes, at, 1));
             }
             let closer = [b"\"", &bytes[at - hashes..at]].concat();
-            Some(at + 1 + memchr::memmem::find(&bytes[at + 1..], &closer)? + closer.len())
+            Some(end_after(bytes, at + 1, &closer))
         }
         // Any other single quote starts a lifetime.
         [b'\'', b'\\' | 0x80.., ..] | [b'\'', _, b'\'', ..] => short_string_end(bytes, at),

@@ -77,7 +77,7 @@ fn grammar(path: &str) -> tree_sitter::Language {
 fn literal_end(bytes: &[u8], at: usize) -> Option<usize> {
     match bytes[at] {
         b'"' | b'\'' => short_string_end(bytes, at),
-        b'`' => template_end(bytes, at),
+        b'`' => Some(template_end(bytes, at).unwrap_or(bytes.len())),
         b'/' => regex_end(bytes, at),
         _ => None,
     }

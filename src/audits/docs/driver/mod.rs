@@ -28,11 +28,12 @@ use crate::base::limits;
 use crate::base::wording::counted;
 use crate::finding::{ClaimExplanation, DocCitation, Outcome, ResolvedClaim, Rule};
 use crate::formats::Span;
+use crate::formats::markdown::is_markdown;
 use crate::snapshot::Base;
 
 /// Starting the thread pool costs more than checking fewer docs than this.
 const DOCS_WORTH_THREADS: usize = 2;
-/// The triggers of a change of so many files run side by side. Of a larger one they compare no file.
+/// The triggers of a change of so many files run side by side. A larger one is not worth reading ahead.
 const FILES_WORTH_THREADS: RangeInclusive<usize> = 3..=500;
 
 /// What each kind of claim gives as its `cited_text`. A doc that cannot be read has none.
@@ -142,7 +143,7 @@ impl<'a> Triggers<'a> {
         if FILES_WORTH_THREADS.contains(&files.len()) {
             // What several triggers need is made first, so that no two make it at once.
             let read_files = || {
-                files.par_iter().for_each(|file| _ = base.change.contents(file));
+                files.par_iter().filter(|file| is_markdown(&file.path)).for_each(|file| _ = base.change.contents(file));
                 view.source.edits(base)
             };
             let parse_docs = || view.doc_index.look_up(&CITED_TEXTS, &view.doc_index.docs_changed_by(&base.change));

@@ -42,14 +42,18 @@ impl WordIndex {
         file: SearchedFile,
         read: impl FnOnce() -> Result<Vec<u8>, Unreadable>,
     ) -> Result<Option<Text>, Unreadable> {
-        let Some(blob) = file.blob else { return Ok(Some(Text::decode(read()?))) };
+        let Some(blob) = file.blob else {
+            return Ok(Some(Text::decode(read()?)));
+        };
         let (cache, is_code) = (self.cache.get_or_init(|| Cache::open(&self.checked, CACHE)), is_code(file.path));
         let may_hold_one = cache.with_bytes((blob, is_code), |hashes| names.hashes().any_in(hashes));
         if may_hold_one == Some(false) {
             return Ok(None);
         }
         let text = Text::decode(read()?);
-        if may_hold_one.is_none() && (self.learns_earlier_versions || !file.is_earlier) {
+        let is_worth_learning = may_hold_one.is_none() && (self.learns_earlier_versions || !file.is_earlier);
+        // Behind a filter, what is read from the disk is not what the blob holds.
+        if is_worth_learning && !self.checked.has_a_filter(file.path) {
             let (bytes, mut hashes) = (text.as_str().as_bytes(), WordHashes::default());
             if is_code || !is_binary(text.as_str()) {
                 each_word(bytes, |word| hashes.add(&bytes[word]));

@@ -11,7 +11,7 @@ use crate::formats::Span;
 use crate::formats::languages::Language;
 use crate::formats::languages::hints::may_define;
 use crate::formats::languages::place::QUOTES;
-use crate::formats::languages::words::{is_word_character, words};
+use crate::formats::languages::words::{is_capitalised, is_word_character, words};
 
 /// How much of the text before a name is read.
 const NEARBY_BYTES: usize = 1000;
@@ -55,7 +55,7 @@ impl CutSource {
         })
     }
 
-    /// No only where the word is surely just used, in any of the languages.
+    /// False only where the word is surely just used, in any of the languages.
     fn may_be_defined_at(&self, source: &str, word: &Span) -> bool {
         if around(&self.comments, word).is_some() {
             return false;
@@ -74,8 +74,9 @@ impl CutSource {
         let follows_an_operator = before.ends_with(['(', '=', '|', '+', '[']) || before.ends_with("->");
         let follows_a_verb = [" return", " await", " new"].iter().any(|verb| before.ends_with(verb));
         let is_a_call = after.strip_prefix('(').is_some_and(|arguments| {
-            let takes_text = arguments.starts_with(['"', '\'', '`']);
-            let ends = arguments.find([')', '\n']).map_or("", |at| &arguments[at..]);
+            // A constant of a Java enum is defined with its arguments.
+            let takes_text = arguments.starts_with(QUOTES) && !is_capitalised(&source[word.clone()]);
+            let ends = arguments.find(['(', ')', '\n']).map_or("", |at| &arguments[at..]);
             takes_text || ends.starts_with(").") || before.ends_with('.') || before.ends_with("::")
         });
         !(is_a_qualifier || follows_an_operator || follows_a_verb || is_a_call)
@@ -100,21 +101,23 @@ impl CutSource {
         })
     }
 
-    /// For each statement, a hash of its own lines and of those of the statements around it.
+    /// For each statement, a hash of its own lines, of those of the statements around it, and of its place in those.
     fn keys(&self, source: &str) -> Vec<u64> {
         let mix =
             |key: u64, text: Span| if text.is_empty() { key } else { FxBuildHasher.hash_one((key, &source[text])) };
         let mut keys = vec![0; self.statements.len()];
         let mut read_up_to: Vec<_> = self.statements.iter().map(|statement| statement.indentation.start).collect();
-        for Statement { span, parent, .. } in &self.statements {
+        // One statement may have several blocks, as Go's `type ( … )` does.
+        let mut places = vec![0; self.statements.len()];
+        for (index, Statement { span, parent, .. }) in self.statements.iter().enumerate() {
             if let Some(parent) = *parent {
                 keys[parent] = mix(keys[parent], read_up_to[parent]..span.start);
-                read_up_to[parent] = span.end;
+                (read_up_to[parent], places[index]) = (span.end, keys[parent]);
             }
         }
         for (index, Statement { span, parent, .. }) in self.statements.iter().enumerate() {
             let own = mix(keys[index], read_up_to[index]..span.end);
-            keys[index] = FxBuildHasher.hash_one((parent.map(|parent| keys[parent]), own));
+            keys[index] = FxBuildHasher.hash_one((parent.map(|parent| keys[parent]), places[index], own));
         }
         keys
     }
@@ -193,7 +196,7 @@ impl CutSource {
     }
 }
 
-/// It may end in an escape, as a line does.
+/// `"name\n"` counts too.
 fn is_a_whole_string(source: &str, literal: &Span, word: &Span) -> bool {
     let opens_it =
         word.start - literal.start <= 3 && source[literal.start..word.start].chars().all(|it| QUOTES.contains(&it));

@@ -129,6 +129,8 @@ depth)
 
     def __getattr__(self, name): ...
 
+    def stack(self, shelf=Path(here).parent): ...
+
     def unload(self):
         wait()
         return super().unload()
@@ -151,6 +153,11 @@ public class Kiln extends Oven {
             """;
     }
 
+    enum Glaze {
+        MATTE("matte"),
+        GLOSS("gloss");
+    }
+
     @Override
     public
     List<Ware> unload(int shelves)
@@ -164,7 +171,7 @@ public class Kiln extends Oven {
     ),
 ];
 
-const GO: &str = "package kiln\n\ntype Kiln struct {\n\t*Oven\n\tCone int\n}\n\nconst (\n\tLow = 1\n)\n\nfunc (k *Kiln) Fire(hours int) error {\n\ttext := `}\nfunc phantom() {`\n\tswitch hours {\n\tcase 1:\n\t\twarm(text)\n\t}\n}\n";
+const GO: &str = "package kiln\n\ntype Kiln struct {\n\t*Oven\n\tCone int\n}\n\ntype (\n\tBowl struct {\n\t\tRim int\n\t\tFoot int\n\t}\n\tVase struct {\n\t\tNeck int\n\t\tFoot int\n\t}\n)\n\nconst (\n\tLow = 1\n)\n\nfunc (k *Kiln) Fire(hours int) error {\n\ttext := `}\nfunc phantom() {`\n\tswitch hours {\n\tcase 1:\n\t\twarm(text)\n\t}\n}\n";
 
 fn lazy(path: &str, source: &str) -> LazyOutline {
     LazyOutline::new(path, source.into())
@@ -218,6 +225,15 @@ fn an_edit_inside_a_body_redefines_nothing() {
     let edited = edited.edited_names(|_| true);
     assert!(edited.redefined.is_empty());
     assert_eq!(Vec::from_iter(edited.dropped), ["cool"]);
+}
+
+#[test]
+fn what_is_left_open_or_nested_very_deeply_is_not_cut() {
+    let deep = format!("{}{}", "a{\n".repeat(500), "}\n".repeat(500));
+    for (path, source) in [("a.ts", "a\n/* b\n"), ("a.ts", "`${\n"), ("a.rs", "\"a\\"), ("a.go", "`a"), ("a.ts", &deep)]
+    {
+        assert!(CutSource::of(source, Language::of_file(path).unwrap()).is_none(), "{source}");
+    }
 }
 
 #[test]

@@ -10,6 +10,9 @@ use crate::formats::languages::Language;
 const CONTINUING_WORDS: [&[u8]; 9] =
     [b"catch", b"elif", b"else", b"except", b"extends", b"finally", b"implements", b"throws", b"where"];
 
+/// Of brackets and statements. Work for each line grows with the depth, so deeper code is left to the parser.
+const DEEPEST: usize = 200;
+
 /// The bytes that may open or close something. The scan skips all others.
 const IS_SIGNIFICANT: [bool; 256] = {
     let (mut table, bytes, mut index) = ([false; 256], b"\n()[]{}/#\"'`", 0);
@@ -77,7 +80,7 @@ enum Opened {
     },
 }
 
-/// `None` if the brackets do not pair up, which shows that something was misread.
+/// `None` if the brackets do not pair up or a comment or literal is left open, which shows that something was misread.
 pub fn scan(source: &str, language: &Language) -> Option<ScannedSource> {
     let bytes = source.as_bytes();
     let mut scan = StatementScan { bytes, language, found: ScannedSource::default(), opened: Vec::new(), code_end: 0 };
@@ -92,9 +95,13 @@ pub fn scan(source: &str, language: &Language) -> Option<ScannedSource> {
             break;
         }
         at = scan.read(at + plain)?;
+        if scan.opened.len() > DEEPEST {
+            return None;
+        }
     }
     while scan.close_statement() {}
-    if scan.opened.is_empty() { Some(scan.found) } else { None }
+    let mut last_texts = scan.found.comments.last().into_iter().chain(scan.found.literals.last());
+    if scan.opened.is_empty() && last_texts.all(|text| text.end < bytes.len()) { Some(scan.found) } else { None }
 }
 
 struct StatementScan<'a> {
@@ -141,7 +148,7 @@ impl StatementScan<'_> {
         }
         let (opener, closer) = syntax.block_comment?;
         let inside = rest.strip_prefix(opener.as_bytes())?;
-        Some(at + opener.len() + memchr::memmem::find(inside, closer.as_bytes())? + closer.len())
+        Some(end_after(self.bytes, self.bytes.len() - inside.len(), closer.as_bytes()))
     }
 
     /// Gives the end of the line's indentation.
@@ -218,6 +225,11 @@ impl StatementScan<'_> {
     }
 }
 
+/// The end of the first `closer` from an offset on, or else of the file.
+pub fn end_after(bytes: &[u8], from: usize, closer: &[u8]) -> usize {
+    memchr::memmem::find(&bytes[from..], closer).map_or(bytes.len(), |at| from + at + closer.len())
+}
+
 /// The end of a string that opens at `at`, may hold escapes, and does not go past its line.
 pub fn short_string_end(bytes: &[u8], at: usize) -> Option<usize> {
     let (quote, mut from) = (bytes[at], at + 1);
@@ -232,22 +244,23 @@ pub fn short_string_end(bytes: &[u8], at: usize) -> Option<usize> {
     }
 }
 
-/// The same, for a string that may run over several lines.
-pub fn long_string_end(bytes: &[u8], at: usize, quotes: usize) -> Option<usize> {
+/// The same, for a string that may run over several lines, and so to the end of the file.
+pub fn long_string_end(bytes: &[u8], at: usize, quotes: usize) -> usize {
     let (closer, mut from) = (&bytes[at..at + quotes], at + quotes);
-    loop {
-        let found = from + memchr::memchr2(bytes[at], b'\\', bytes.get(from..)?)?;
+    while let Some(distance) = bytes.get(from..).and_then(|rest| memchr::memchr2(bytes[at], b'\\', rest)) {
+        let found = from + distance;
         if bytes[found..].starts_with(closer) {
-            return Some(found + quotes);
+            return found + quotes;
         }
         from = found + if bytes[found] == b'\\' { 2 } else { 1 };
     }
+    bytes.len()
 }
 
 /// For a language whose strings have one quote, or three for a long one.
 pub fn string_end(bytes: &[u8], at: usize) -> Option<usize> {
     match bytes[at..] {
-        [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => long_string_end(bytes, at, 3),
+        [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => Some(long_string_end(bytes, at, 3)),
         [b'"' | b'\'', ..] => short_string_end(bytes, at),
         _ => None,
     }

@@ -96,12 +96,12 @@ impl<'a> ClaimKind<'a> for Dependencies<'a> {
         affected
     }
 
-    /// A guide, or a skill for other projects, names the libraries of its reader.
     fn cited_text(doc: &Doc) -> Option<String> {
         let libraries = if classify::describes_the_repository(doc) { libraries_in(doc) } else { Vec::new() };
         Some(cited_text::of_blocks(doc, libraries.iter().map(|library| library.span.start)))
     }
 
+    /// A guide, or a skill for other projects, names the libraries of its reader.
     fn extract(&self, doc: &Doc, _unchecked: &mut Vec<String>) -> Vec<NamedLibrary> {
         if !classify::describes_the_repository(doc) || self.view.classifier.published_folder(&doc.path).is_some() {
             return Vec::new();
