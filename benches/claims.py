@@ -35,9 +35,11 @@ def files_of_page(number: int, is_broken: bool) -> Iterator[tuple[str, str]]:
     padding = "import sys\n" * (3 if is_broken else 1)
     yield (
         f"{folder}/options.py",
-        f"{padding}import argparse\nimport os\n\nparser = argparse.ArgumentParser()\n"
-        f'parser.add_argument("--{now}-mode")\ntoken = os.environ["{now.upper()}_ACCESS_CODE"]\n'
-        f"{constant}_RETRY_LIMIT = {7 if is_broken else 5}\n",
+        (
+            f"{padding}import argparse\nimport os\n\nparser = argparse.ArgumentParser()\n"
+            f'parser.add_argument("--{now}-mode")\ntoken = os.environ["{now.upper()}_ACCESS_CODE"]\n'
+            f"{constant}_RETRY_LIMIT = {7 if is_broken else 5}\n"
+        ),
     )
     for part in ["first", "second", "third", "fourth"][: 4 if is_broken else 3]:
         yield f"{folder}/stages/{part}_{name}.py", f"# The {part} stage of {name}.\n"
@@ -48,8 +50,10 @@ def files_of_page(number: int, is_broken: bool) -> Iterator[tuple[str, str]]:
         yield page_path(number).replace(".md", "-notes-for-users.md"), f"# More on {name}\n"
         yield (
             page_path(number),
-            f"# Using {name}\n\nRead [the details]({name}-details.md#about-{name}) and "
-            f"[more](../{name}-notes-for-users/).\n",
+            (
+                f"# Using {name}\n\nRead [the details]({name}-details.md#about-{name}) and "
+                f"[more](../{name}-notes-for-users/).\n"
+            ),
         )
         yield (
             f"{folder}/AGENTS.md",
