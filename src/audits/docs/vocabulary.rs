@@ -143,7 +143,7 @@ pub static WORK_STATUSES: WordList = WordList(&[
 // Headings of sections and of a table's columns
 
 pub static NEGATING_HEADINGS: WordList = WordList(&[
-    "removed", "deleted", "deprecated", "changelog", "change log", "recent changes", "version history",
+    "removed", "deleted", "deprecated", "historical", "changelog", "change log", "recent changes", "version history",
     "breaking changes", "planned", "future", "roadmap", "spike", "todo", "proposed", "anti-patterns", "don't", "don'ts",
     "migration from", "migrating from", "migration guide", "before",
 ]);
@@ -269,7 +269,7 @@ pub static ARCHIVE_DIRECTORIES: WordList = WordList(&[
 pub static RECORD_DIRECTORIES: WordList = WordList(&[
     "adr", "adrs", "backlog", "blog", "blogs", "bug-reports", "changelog", "changelog.d", "changelogs", "changeset",
     "changesets", "decision-records", "decisions", "epics", "plan", "planning", "plans", "postmortems", "posts", "prds",
-    "proposals", "release-notes", "releases", "retrospectives", "rfc", "rfcs", "roadmap", "versioned-docs",
+    "proposals", "release-notes", "releases", "relnotes", "retrospectives", "rfc", "rfcs", "roadmap", "versioned-docs",
 ]);
 /// They hold records, or else the docs of a feature of that name.
 pub static DOUBTFUL_RECORD_DIRECTORIES: WordList = WordList(&[
@@ -297,6 +297,8 @@ pub static RECORD_WORDS: WordList = WordList(&[
 ]);
 /// Last in a title, after its subject, they name a report on some work.
 pub static REPORT_ENDINGS: WordList = WordList(&["analysis", "evolution", "fix", "fixes", "gaps", "implementation", "improvements", "investigation", "readiness", "summary"]);
+/// Before "log", they make it a diary and no feature.
+pub static LOGGED_WORK: WordList = WordList(&["decision", "dev", "progress", "test", "work"]);
 /// With a number, they name one step of some work.
 pub static NUMBERED_WORK: WordList = WordList(&["issue", "milestone", "phase", "pr", "sprint"]);
 /// First in a title, these still say what the doc is.

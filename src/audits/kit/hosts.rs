@@ -112,6 +112,12 @@ pub fn settings() -> impl Iterator<Item = &'static str> {
     HOSTS.iter().flat_map(|host| host.settings).copied()
 }
 
+/// Whether it is, or lies in, a hidden folder at the root such as `.claude`. `.github` holds much else.
+pub fn is_in_a_hosts_folder(path: &str) -> bool {
+    let top = |path: &'_ str| path.split('/').next().unwrap_or_default().to_owned();
+    top(path) != ".github" && HOSTS.iter().flat_map(|host| host.folders).any(|folder| top(folder) == top(path))
+}
+
 pub fn is_in_an_agents_folder(path: &str) -> bool {
     let hidden_folders = path.match_indices('.').filter(|(at, _)| *at == 0 || path[..*at].ends_with('/'));
     let mut from_each = hidden_folders.map(|(at, _)| &path[at..]);

@@ -73,7 +73,8 @@ fn check_layout(inspection: &mut Inspection, source: &SourceFile) {
     let Some(tidy) = json::laid_out(text, source.text.newline()) else {
         return inspection.skip(&[&FORMAT], &format!("laid out, `{path}` would be over the file size limit"));
     };
-    if tidy != text {
+    // Many generators leave the last line open.
+    if tidy != text && tidy.trim_end() != text {
         let same = text.bytes().zip(tidy.bytes()).take_while(|(old, new)| old == new).count();
         let message = format!("`{path}` is not laid out with two-space indents");
         let fix = Fix::replace(Safety::Safe, "lay it out", path, 0..text.len(), tidy);

@@ -202,8 +202,9 @@ pub fn sign_of_title(title: &str) -> Option<RecordSign> {
     }
     // As in `KEP-12-queues.md` and `login-phase-2.md`.
     let is_a_numbered_proposal = matches!(written[..], [kind, number, _, ..] if is_in_capitals(kind) && kind.ends_with('P') && is_a_number(number));
-    let is_a_report = has_pair(|pair| pair[1] == "summary")
-        || matches!(&lower[..], [_, .., last] if vocabulary::REPORT_ENDINGS.contains(last));
+    let is_a_report =
+        has_pair(|pair| pair[1] == "summary" || (pair[1] == "log" && vocabulary::LOGGED_WORK.contains(&pair[0])))
+            || matches!(&lower[..], [_, .., last] if vocabulary::REPORT_ENDINGS.contains(last));
     let is_a_step_of_work = has_pair(|pair| vocabulary::NUMBERED_WORK.contains(&pair[0]) && is_a_number(&pair[1]))
         || lower.iter().any(|word| {
             vocabulary::NUMBERED_WORK.contains(word.trim_end_matches(char::is_numeric))

@@ -164,7 +164,12 @@ fn wrong_title(record: &DecisionRecord, file: &SourceFile) -> Option<Finding> {
     let message = format!("the heading has the number `{written}`, but the file has `{}`", record.digits);
     let finding = Finding::new(&rules::TITLE_NUMBER, location_of(written, file), &record.id, message);
     let (summary, span) = (format!("number the heading `{corrected}`"), finding.location.span.clone());
-    Some(finding.with_fix(Fix::replace(Safety::Safe, summary, &file.path, span, corrected)))
+    // Under a heading that has nothing of the file's name, the whole text may be another record's.
+    let (name, title) = (repo_path::file_name(&file.path).to_lowercase(), title.to_lowercase());
+    let mut words = title.split(|character: char| !character.is_alphabetic()).filter(|word| word.len() > 3).peekable();
+    let is_its_own = words.peek().is_none() || words.any(|word| name.contains(word));
+    let safety = if is_its_own { Safety::Safe } else { Safety::Unsafe };
+    Some(finding.with_fix(Fix::replace(safety, summary, &file.path, span, corrected)))
 }
 
 fn check_index(

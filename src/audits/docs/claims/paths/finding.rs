@@ -16,6 +16,9 @@ use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::formats::markdown::is_markdown;
 use crate::git;
 
+/// A file that has become this many times smaller may no longer hold what a doc cites it for.
+const SHRINKAGE_OF_A_STUB: usize = 5;
+
 pub enum DeadPath {
     Proven(Meaning),
     WrongCase {
@@ -180,6 +183,8 @@ impl UnmatchedPath<'_, '_> {
             && !self.stops_being_a_name(place, &successor.path)
             && !self.leaves_its_working_directory(place, &successor.path)
             && !self.follows_a_dead_cd(meaning)
+            && !self.leaves_its_site(&successor.path)
+            && !self.has_lost_its_content(meaning, &successor.path)
             && !self.tree_draws_both(&place.path, &successor.path)
     }
 
@@ -198,6 +203,25 @@ impl UnmatchedPath<'_, '_> {
             && !self.reference.after_cd.as_deref().is_some_and(led_there)
             && place.base != self.doc.directory()
             && !repo_path::is_within(target, &place.base)
+    }
+
+    /// The link would lead to the file, and still be dead where people read it.
+    fn leaves_its_site(&self, target: &str) -> bool {
+        let site = PageLinks::new(&self.view.paths, self.doc, &self.doc.path).site();
+        let is_served = site.section_of(target).is_some() || site.route_of_asset(target).is_some();
+        self.reference.form == PathForm::Link && site.is_known() && !is_served
+    }
+
+    /// As when its code moved on, and left a re-export behind.
+    fn has_lost_its_content(&self, meaning: &Meaning, target: &str) -> bool {
+        let cx = &self.view.cx;
+        match (
+            cx.past.read_at(meaning.moment.commit, &meaning.referent.reading.path),
+            cx.snapshot.read_unlogged(target),
+        ) {
+            (Ok(then), Ok(now)) => now.len() * SHRINKAGE_OF_A_STUB < then.len(),
+            _ => false,
+        }
     }
 
     /// Once that `cd` is corrected, the path may be right as it stands.

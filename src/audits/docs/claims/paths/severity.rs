@@ -8,16 +8,24 @@ use crate::audits::docs::mention::Mention;
 use crate::audits::docs::references::{PathForm, shape};
 use crate::audits::docs::resolver::{Closeness, PageLinks, PathMatch, Reading, suffix_of};
 use crate::audits::docs::{classify, vocabulary};
+use crate::audits::kit::hosts;
 use crate::base::repo_path;
 use crate::finding::Severity;
 use crate::formats::languages::is_code;
 use crate::formats::markdown::is_markdown;
+use crate::snapshot::Base;
 
 impl UnmatchedPath<'_, '_> {
     pub(super) fn severity_with_proof(&self, meaning: &Meaning) -> Severity {
         let path = &meaning.referent.reading.path;
         if self.is_only_out_of_date(meaning) {
             return Severity::Note;
+        }
+        if self.may_be_where_it_is_installed(meaning) {
+            return Severity::Low;
+        }
+        if self.was_dead_before_the_change(meaning) {
+            return Severity::Medium;
         }
         if self.has_one_reading() || is_recent(self.view, meaning.moment.commit) {
             return Severity::High;
@@ -41,7 +49,7 @@ impl UnmatchedPath<'_, '_> {
     /// Whether both the text's referent and its reader are certain, so that a fix cannot make it say something else.
     pub(super) fn may_be_rewritten(&self, meaning: &Meaning) -> bool {
         let then = &meaning.referent.reading;
-        if self.is_only_out_of_date(meaning) {
+        if self.is_only_out_of_date(meaning) || self.may_be_where_it_is_installed(meaning) {
             return false;
         }
         if is_recent(self.view, meaning.moment.commit) {
@@ -70,6 +78,22 @@ impl UnmatchedPath<'_, '_> {
             _ if self.doc.path.starts_with(".claude/context/") || self.was_just_written() => Severity::Medium,
             _ => Severity::Low,
         }
+    }
+
+    /// A change can bring an old fault to light, as by adding the folder that a tree is drawn from. It did not make it.
+    fn was_dead_before_the_change(&self, meaning: &Meaning) -> bool {
+        let past = self.view.cx.past;
+        let lacked_it = |base: &Base| !base.snapshot().contains(&meaning.referent.reading.path);
+        past.has_requested_bases()
+            && !self.has_one_reading()
+            && self.evidence.life.bases().count() == past.bases().len()
+            && past.bases().iter().all(lacked_it)
+    }
+
+    /// A project that ships an agent's files moves them out of `.claude/`, and its users still put them there.
+    fn may_be_where_it_is_installed(&self, meaning: &Meaning) -> bool {
+        let has_left = |new: &str| hosts::is_in_a_hosts_folder(&meaning.referent.reading.path) && !new.starts_with('.');
+        !self.has_one_reading() && !self.doc.is_for_agents() && meaning.fate.successor().is_some_and(has_left)
     }
 
     fn was_just_written(&self) -> bool {

@@ -3,13 +3,14 @@
 use super::audience;
 use super::citations::CitedIn;
 use super::decision::NAMESAKE;
-use super::lookup::{ClosestDefinition, Suspect, SymbolProblem};
+use super::lookup::{ClosestDefinition, Suspect, SymbolProblem, is_accessor};
 use super::proof::Proof;
 use super::rules::{DEAD_SYMBOL, SIGNATURE};
 use super::successor::DefinitionFate;
 use crate::audits::docs::claims::confidence::CodeEvidence;
 use crate::audits::docs::claims::{self, renaming};
 use crate::audits::docs::view::View;
+use crate::base::repo_path;
 use crate::finding::Reason;
 use crate::finding::{Edit, Finding, Fix, Safety, Severity};
 use crate::formats::languages::cited::CitedAs;
@@ -23,6 +24,9 @@ pub static WILDCARD_REEXPORT: Reason = Reason::new(
     "wildcard-reexport",
     "the file that defined it now re-exports all of another package, which may have it",
 );
+
+static KOTLIN_PROPERTY: Reason =
+    Reason::new("kotlin-property", "its class is now in Kotlin, which makes such a method for each property");
 
 pub fn proven(
     view: &View,
@@ -40,6 +44,8 @@ pub fn proven(
         changed(suspect, proof, fate, live, path)
     } else if fate.may_reexport {
         return Err(&WILDCARD_REEXPORT);
+    } else if may_be_a_kotlin_property(view, suspect, fate) {
+        return Err(&KOTLIN_PROPERTY);
     } else if let Some(new_name) = &fate.new_name {
         audience::does_not_name_the_successor(suspect.doc, suspect.claim.citation.span.start, new_name)?;
         renamed(suspect, &no_longer_defined(fate), new_name)
@@ -77,6 +83,11 @@ pub fn inferred(suspect: &Suspect) -> Finding {
         }
     };
     finding.with_severity(Severity::Medium)
+}
+
+fn may_be_a_kotlin_property(view: &View, suspect: &Suspect, fate: &DefinitionFate) -> bool {
+    let Some(class) = repo_path::file_name(&fate.last_path).strip_suffix(".java") else { return false };
+    is_accessor(&suspect.symbol().name) && view.paths.names().ending_with(&format!("{class}.kt")).next().is_some()
 }
 
 /// Whether a definition in another file is the earlier one moved, and no mere namesake.

@@ -333,6 +333,6 @@ impl<'a> SymbolLookup<'a> {
 }
 
 /// `getName`, `setName` or `isOpen`.
-fn is_accessor(name: &str) -> bool {
+pub fn is_accessor(name: &str) -> bool {
     vocabulary::ACCESSOR_VERBS.iter().any(|verb| name.strip_prefix(verb).is_some_and(is_capitalised))
 }

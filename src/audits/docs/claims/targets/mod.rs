@@ -33,8 +33,10 @@ use crate::formats::Span;
 use crate::snapshot::Base;
 
 static NO_TEST_FILE: Reason = Reason::new("no-test-file", "the test's file is not there, which is checked as a path");
-static STILL_A_COMMAND: Reason =
-    Reason::new("still-a-command", "agents have a built-in command of this name, or the moved skill has kept it");
+static STILL_A_COMMAND: Reason = Reason::new(
+    "still-a-command",
+    "agents have a built-in command of this name, or its file has moved and kept the name",
+);
 
 #[rustfmt::skip]
 const BUILT_IN_SLASH_COMMANDS: [&str; 16] = [
@@ -183,6 +185,14 @@ impl<'a> Targets<'a> {
             Fate::Unmoved => return Err(&UNPROVEN),
             Fate::Renamed { to, by } => {
                 self.has_not_kept_its_name(target, &to.path)?;
+                // It has left the agent's folder under its own name, so it is shipped for others to install.
+                if target.kind == TargetKind::SlashCommand
+                    && repo_path::file_name(old) == repo_path::file_name(&to.path)
+                    && !to.path.starts_with('.')
+                    && !old.ends_with("/SKILL.md")
+                {
+                    return Err(&STILL_A_COMMAND);
+                }
                 let safety = if to.is_certain { Safety::Safe } else { Safety::Unsafe };
                 new_finding(doc, target, format!("{meant} was renamed to `{}` {}", to.path, when(by)))
                     .with_label("renamed")
