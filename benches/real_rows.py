@@ -128,6 +128,9 @@ class RealRows:
         # The repository's own hooks must not run, so the peers get the config of the generated repositories.
         if repository.git("ls-files", "*/.pre-commit-config.yaml", "*prek.toml"):
             raise NotMeasured(f"prek would run hooks of {repository.root.name}'s own")
+        # A copy may lack its largest blobs, and prek could not stash the files that are missing for that.
+        if missing := repository.git("ls-files", "--deleted").splitlines():
+            repository.git("update-index", "--skip-worktree", "--", *missing)
         for path, text in PEER_CONFIGS.items():
             (repository.root / path).write_text(text)
         repository.git("add", "--force", *PEER_CONFIGS)

@@ -28,7 +28,16 @@ pub fn of(document: &Document, source: &str, style: SlugStyle) -> BTreeSet<Strin
             html_headings(&source[html.span.clone()]).for_each(|title| anchors.add_heading(title.trim()));
         }
     }
+    if style != SlugStyle::GitHub {
+        anchors.ids.extend(defined_terms(source).map(|term| style.slug(term)));
+    }
     anchors.ids
+}
+
+/// The terms of definition lists, to which a site may give ids. A line that starts with a colon defines the one above.
+fn defined_terms(source: &str) -> impl Iterator<Item = &str> {
+    let starts = memchr::memmem::find_iter(source.as_bytes(), "\n: ");
+    starts.filter_map(|at| Some(source[..at].trim_end().rsplit('\n').next()?.trim()))
 }
 
 struct AnchorCollector {

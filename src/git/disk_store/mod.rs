@@ -20,7 +20,7 @@ use crate::base::progress::OnSteps;
 /// Comparing the trees of this many commits is quicker than starting git for them.
 const FEW_COMMITS: usize = 32;
 /// For each handle. Most objects are stored as a difference from another, which is then at hand.
-const DELTA_BASE_BYTES: usize = 4 << 20;
+const DELTA_BASE_BYTES: usize = 2 << 20;
 
 pub(super) struct DiskStore {
     shared: gix::ThreadSafeRepository,

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::git::ObjectId;
 
 /// At most twice this is kept.
-const GENERATION_BYTES: usize = 3 << 20;
+const GENERATION_BYTES: usize = 2 << 20;
 /// What an entry costs besides its content.
 const ENTRY_BYTES: usize = 100;
 

@@ -66,7 +66,13 @@ pub fn proven(
             CodeEvidence::LostDefinition
         }
     };
-    let severity = evidence.severity(view, suspect.doc, proof.commit);
+    // Many libraries have an `Agent` or a `Client`, and a sample need not show where it takes one from.
+    let symbol = suspect.symbol();
+    let is_any_librarys = suspect.claim.cited_in == CitedIn::SampleCode
+        && evidence == CodeEvidence::LostDefinition
+        && symbol.owner().is_none()
+        && !is_compound(&symbol.name);
+    let severity = if is_any_librarys { Severity::Low } else { evidence.severity(view, suspect.doc, proof.commit) };
     Ok(finding.with_severity(severity).caused_by(&proof.earlier.path).caused_by(&fate.path_now))
 }
 

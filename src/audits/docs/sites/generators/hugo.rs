@@ -1,6 +1,6 @@
 //! Hugo.
 
-use crate::audits::docs::sites::config_file::{ConfigFile, as_route};
+use crate::audits::docs::sites::config_file::{ConfigFile, as_route, files_named};
 use crate::audits::docs::sites::generator::{Generator, Layout, NavigationEntry};
 use crate::audits::docs::sites::routes::SourcePage;
 use crate::base::repo_path;
@@ -18,7 +18,7 @@ pub static GENERATOR: Generator = Generator {
 };
 
 fn layout(config: &ConfigFile) -> Option<Layout> {
-    let folder = config.folder("contentDir", "content");
+    let folder = mounted_content(config).unwrap_or_else(|| config.folder("contentDir", "content"));
     let has_its_settings = config.path.contains("hugo.") || config.mentions(&["baseURL", "baseurl"]);
     if !config.is_a_map() || !has_its_settings || !config.snapshot.is_directory(&folder) {
         return None;
@@ -31,8 +31,19 @@ fn layout(config: &ConfigFile) -> Option<Layout> {
         slugs: if has_own_slugs { SlugStyle::Unknown } else { SlugStyle::GitHubOnASite },
         // Taxonomies, mounts, permalinks and themes all do.
         generates_pages: true,
+        // A link hook may give any word a meaning, such as a term of a glossary.
+        has_global_labels: files_named(config.snapshot, "render-link.")
+            .any(|hook| repo_path::is_within(hook.path, config.root)),
         ..Layout::of_folder(folder)
     })
+}
+
+/// The first folder of the repository that a module mount makes the content.
+fn mounted_content(config: &ConfigFile) -> Option<String> {
+    let mounts = config.tree.find_all("mounts").flat_map(Node::items);
+    let of_content = mounts.filter(|mount| mount.get("target").and_then(Node::as_str) == Some("content"));
+    let mut folders = of_content.filter_map(|mount| Some(config.path_to(mount.get("source")?.as_str()?)));
+    folders.find(|folder| config.snapshot.is_directory(folder))
 }
 
 /// The root and each folder at the top have a list page, even without an `_index.md`.
