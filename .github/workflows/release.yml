@@ -40,7 +40,7 @@ jobs:
           rust-toolchain: stable
           target: ${{ matrix.target }}
           manylinux: ${{ matrix.libc }}
-          args: --release --locked --out wheels
+          args: --profile dist --locked --out wheels
       - name: Try the wheel's binary, and archive it
         env:
           TARGET: ${{ matrix.target }}
