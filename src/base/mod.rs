@@ -2,6 +2,7 @@
 
 pub mod limits;
 mod lines;
+pub mod parallel;
 pub mod progress;
 #[cfg(test)]
 pub mod property;

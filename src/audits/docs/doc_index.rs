@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::classify::Classifier;
+use super::classify::{self, Classifier};
 use super::{Doc, DocKind};
 use crate::audits::kit::Context;
 use crate::cache::{Cache, digest};
@@ -45,17 +45,25 @@ impl<'a> DocIndex<'a> {
 
     /// The docs to check, in path order.
     pub fn docs(&self) -> Vec<&ListedDoc> {
-        let snapshot = self.cx.snapshot;
-        let listed = |(path, kind): (&str, DocKind)| ListedDoc {
-            path: path.to_owned(),
-            kind,
-            blob: snapshot.entry(path).and_then(|entry| entry.id),
-        };
-        self.docs.get_or_init(|| self.classifier.list(snapshot).into_iter().map(listed).collect()).iter().collect()
+        self.docs.get_or_init(|| self.list(|_| true)).iter().collect()
     }
 
-    pub fn docs_changed_by(&self, change: &Change) -> Vec<&ListedDoc> {
-        self.docs().into_iter().filter(|doc| change.get(&doc.path).is_some()).collect()
+    /// It classifies no other doc, and most changes need none.
+    pub fn docs_changed_by(&self, change: &Change) -> Vec<ListedDoc> {
+        if !change.files().iter().any(|file| classify::is_a_doc(&file.path, self.cx.config)) {
+            return Vec::new();
+        }
+        self.list(|path| change.get(path).is_some())
+    }
+
+    fn list(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<ListedDoc> {
+        let snapshot = self.cx.snapshot;
+        let mut docs = Vec::new();
+        for (path, classification) in self.classifier.classify(snapshot, is_wanted) {
+            let Some(kind) = classification.kind else { continue };
+            docs.push(ListedDoc { path: path.to_owned(), kind, blob: snapshot.entry(path).and_then(|entry| entry.id) });
+        }
+        docs
     }
 
     /// A value for each of these docs. One that cannot be read has the default.

@@ -11,7 +11,8 @@ use super::source::memory::SourceMemory;
 use super::source::word_index::WordIndex;
 use crate::audits::kit::Context;
 use crate::audits::kit::made_files::MadeFiles;
-use crate::snapshot::Snapshot;
+use crate::base::text::Text;
+use crate::snapshot::{Base, Snapshot};
 
 /// Cheap to clone.
 #[derive(Clone)]
@@ -45,6 +46,19 @@ impl<'a> View<'a> {
 
     pub fn is_moved_by_the_change(&self, doc: &Doc) -> bool {
         self.cx.past.bases().iter().any(|base| base.change.renamed_from(&doc.path).is_some())
+    }
+
+    /// Empty if the base has no such doc.
+    pub fn version_in(&self, base: &Base, doc: &Doc) -> Arc<Doc> {
+        let old_path = base.change.path_before(&doc.path);
+        let bytes = self.cx.past.read_at(base.commit, old_path).unwrap_or_default();
+        Doc::parsed(&self.cx, old_path, doc.kind, &Text::decode(bytes))
+    }
+
+    /// Whether a claim that stands in both versions of a doc may have been silent in the old one alone. A move can
+    /// make a finding new, and so can the end of an inline ignore, or of a notice that made the doc a record.
+    pub fn may_have_been_silenced(&self, old: &Doc, new: &Doc) -> bool {
+        old.path != new.path || old.source().contains("trueup:") || self.classifier.notice_in(old).is_some()
     }
 
     /// A base is checked only to learn which findings are old. A link that was dead there is an old fault,

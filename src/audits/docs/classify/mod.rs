@@ -63,12 +63,6 @@ impl<'a> Classifier<'a> {
         Self { checked, config, records: RecordSigns::new(checked, config), imported, sites }
     }
 
-    /// The docs to check, in path order.
-    pub fn list<'s>(&self, snapshot: &'s Snapshot) -> Vec<(&'s str, DocKind)> {
-        let classified = self.classify(snapshot, |_| true).into_iter();
-        classified.filter_map(|(path, classification)| Some((path, classification.kind?))).collect()
-    }
-
     /// The wanted Markdown files, in path order. A symlinked doc is checked at its target, as strictly
     /// as either name asks for.
     pub fn classify<'s>(

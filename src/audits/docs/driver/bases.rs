@@ -47,9 +47,7 @@ impl<'a> Views<'a> {
             return None;
         }
         let old = Doc::parsed(&self.now.cx, &doc.path, doc.kind, &base.snapshot().text(&doc.path).ok()?);
-        // An inline ignore that goes makes a finding new, and so does a notice that made the doc a record.
-        let was_silenced = old.source().contains("trueup:") || self.now.classifier.notice_in(&old).is_some();
-        if was_silenced { None } else { Some(old) }
+        if self.now.may_have_been_silenced(&old, doc) { None } else { Some(old) }
     }
 }
 

@@ -24,8 +24,8 @@ use super::doc_index::DocTopic;
 use super::view::View;
 use super::{Doc, DocKind};
 use crate::audits::kit::{Context, Focus};
-use crate::base::limits;
 use crate::base::wording::counted;
+use crate::base::{limits, parallel};
 use crate::finding::{ClaimExplanation, DocCitation, Outcome, ResolvedClaim, Rule};
 use crate::formats::Span;
 use crate::formats::markdown::is_markdown;
@@ -146,7 +146,10 @@ impl<'a> Triggers<'a> {
                 files.par_iter().filter(|file| is_markdown(&file.path)).for_each(|file| _ = base.change.contents(file));
                 view.source.edits(base)
             };
-            let parse_docs = || view.doc_index.look_up(&CITED_TEXTS, &view.doc_index.docs_changed_by(&base.change));
+            let parse_docs = || {
+                let docs = view.doc_index.docs_changed_by(&base.change);
+                view.doc_index.look_up(&CITED_TEXTS, &Vec::from_iter(&docs))
+            };
             rayon::join(read_files, parse_docs);
             filters = checkers.par_iter_mut().with_max_len(1).map(|it| DocFilter::new(it.trigger(base))).collect();
             skip_unread(&Vec::from_iter(checkers.iter().flat_map(|checker| checker.rules()).copied()));
@@ -222,11 +225,7 @@ impl Driver<'_, '_> {
             found.fetch_add(outcome.findings.len(), Ordering::Relaxed);
             Some(outcome)
         };
-        let checked: Vec<_> = if docs.len() < DOCS_WORTH_THREADS {
-            docs.iter().map(check_within_limit).collect()
-        } else {
-            docs.par_iter().map(check_within_limit).collect()
-        };
+        let checked = parallel::map(&docs, DOCS_WORTH_THREADS, check_within_limit);
         // The threads reach the limit at no fixed place. Going through in order gives the same cut in every run.
         let mut outcome = Outcome { docs_left_out, ..Outcome::default() };
         for (index, (doc, checked)) in docs.iter().zip(checked).enumerate() {

@@ -1,9 +1,9 @@
 //! The two versions of each source file that a change edits, for a kind of claim's trigger.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::files::{SourceVersion, is_source};
+use crate::base::parallel;
 use crate::formats::languages::place::WordPlace;
 use crate::formats::languages::words::names;
 use crate::formats::span_of;
@@ -36,13 +36,10 @@ pub fn of(change: &Change) -> Option<Vec<SourceEdit>> {
     let is_a_file = |entry: &Entry| entry.kind.is_file();
     let is_wanted = |file: &&FileChange| is_source(&file.path) && file.old.iter().chain(&file.new).any(is_a_file);
     let files: Vec<_> = change.files().iter().filter(is_wanted).collect();
-    match files.len() {
-        0..FILES_WORTH_THREADS => files.iter().map(|file| SourceEdit::of(change, file)).collect(),
-        FILES_WORTH_THREADS..=MOST_FILES_COMPARED => {
-            files.par_iter().map(|file| SourceEdit::of(change, file)).collect()
-        }
-        _ => None,
+    if files.len() > MOST_FILES_COMPARED {
+        return None;
     }
+    parallel::map(&files, FILES_WORTH_THREADS, |file| SourceEdit::of(change, file)).into_iter().collect()
 }
 
 impl SourceEdit {

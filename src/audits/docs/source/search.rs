@@ -3,7 +3,6 @@
 use std::cell::LazyCell;
 use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +11,7 @@ use super::question::{QuestionWords, Sighting, SourceQuestion};
 use super::word_index::{SearchedFile, WordIndex};
 use crate::audits::docs::view::View;
 use crate::audits::kit::Context;
+use crate::base::parallel;
 use crate::cache::{Cache, digest};
 use crate::snapshot::{Entry, Unreadable};
 
@@ -104,10 +104,10 @@ impl<'a, Q: SourceQuestion> SourceSearch<'a, Q> {
     }
 
     /// Records the questions that these files settle. Gives the others, each with what was seen.
-    fn settle<'q>(
+    fn settle<'q, 'f>(
         &mut self,
         questions: &[&'q Q],
-        files: &[(&str, Entry)],
+        files: &[(&'f str, Entry)],
         cache: &Cache,
     ) -> Vec<(&'q Q, Vec<Sighting<Q::Answer>>)> {
         if questions.is_empty() {
@@ -116,8 +116,8 @@ impl<'a, Q: SourceQuestion> SourceSearch<'a, Q> {
         let words = QuestionWords::of(questions.iter().copied());
         let (finder, snapshot) = (words.finder(), self.cx.snapshot);
         let settled_by: Vec<OnceLock<&str>> = questions.iter().map(|_| OnceLock::new()).collect();
-        let search_file = |index: usize| {
-            let ((path, entry), mut seen) = (files[index], Vec::new());
+        let search_file = |&(path, entry): &(&'f str, Entry)| {
+            let mut seen = Vec::new();
             if settled_by.iter().all(|file| file.get().is_some()) {
                 return Ok(seen);
             }
@@ -139,11 +139,7 @@ impl<'a, Q: SourceQuestion> SourceSearch<'a, Q> {
             }
             Ok(seen)
         };
-        let results: Vec<_> = if files.len() < FILES_WORTH_THREADS {
-            (0..files.len()).map(search_file).collect()
-        } else {
-            (0..files.len()).into_par_iter().map(search_file).collect()
-        };
+        let results = parallel::map(files, FILES_WORTH_THREADS, search_file);
         let mut sightings = vec![Vec::new(); questions.len()];
         for ((path, _), result) in files.iter().zip(results) {
             match result {

@@ -18,7 +18,6 @@ use crate::audits::docs::source::programs::OwnNames;
 use crate::audits::docs::source::proof::hides_some_history;
 use crate::audits::docs::source::question::SourceQuestion;
 use crate::audits::docs::view::View;
-use crate::base::text::Text;
 use crate::formats::languages::command_line::SUBCOMMAND_ENDINGS;
 use crate::formats::languages::is_code;
 use crate::formats::languages::literals::{GivenLiteral, literal_for};
@@ -78,13 +77,9 @@ impl<'a> NameTrigger<'a> {
 
     /// A claim that stands as it stood is judged as it was, and a name that is new to a doc has no past.
     fn reworded_in(&self, view: &View, doc: &Doc) -> FxHashSet<String> {
-        let old_path = self.base.change.path_before(&doc.path);
-        let version = view.cx.past.read_at(self.base.commit, old_path).unwrap_or_default();
-        let old = Doc::parsed(&view.cx, old_path, doc.kind, &Text::decode(version));
-        let may_have_been_silenced =
-            old_path != doc.path || old.source().contains("trueup:") || view.classifier.notice_in(&old).is_some();
+        let old = view.version_in(self.base, doc);
         let mut unmatched = FxHashMap::<_, VecDeque<_>>::default();
-        for claim in if may_have_been_silenced { Vec::new() } else { candidates(&old) } {
+        for claim in if view.may_have_been_silenced(&old, doc) { Vec::new() } else { candidates(&old) } {
             unmatched.entry(claim.question.clone()).or_default().push_back(claim);
         }
         let old_names: FxHashSet<_> = names(old.source()).collect();

@@ -12,18 +12,13 @@ use crate::audits::docs::Doc;
 use crate::audits::docs::claims::Claim;
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
-use crate::base::text::Text;
 use crate::formats::languages::words::words;
 use crate::snapshot::Base;
 
 /// The subjects that are now cited more often or in other words, if they are declared or the base's version had their names.
 pub fn reworded_subjects(view: &View, base: &Base, doc: &Doc) -> FxHashSet<String> {
-    let old_path = base.change.path_before(&doc.path);
-    let version = view.cx.past.read_at(base.commit, old_path).unwrap_or_default();
-    let old = Doc::parsed(&view.cx, old_path, doc.kind, &Text::decode(version));
-    let may_have_been_silenced =
-        old_path != doc.path || old.source().contains("trueup:") || view.classifier.notice_in(&old).is_some();
-    let old_claims = if may_have_been_silenced { Vec::new() } else { citations::of(&old) };
+    let old = view.version_in(base, doc);
+    let old_claims = if view.may_have_been_silenced(&old, doc) { Vec::new() } else { citations::of(&old) };
     let mut unmatched = FxHashMap::<_, VecDeque<&SymbolClaim>>::default();
     for claim in old_claims.iter().filter(|claim| claim.checked_symbol().is_ok()) {
         unmatched.entry((claim.subject.clone(), block_of(&old, claim))).or_default().push_back(claim);

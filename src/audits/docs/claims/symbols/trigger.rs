@@ -5,7 +5,6 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::citations::{self, SymbolClaim};
@@ -18,6 +17,7 @@ use crate::audits::docs::doc_index::DocTopic;
 use crate::audits::docs::memo::Memo;
 use crate::audits::docs::source::proof::hides_some_history;
 use crate::audits::docs::view::View;
+use crate::base::parallel;
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::formats::languages::cited::CitedSymbol;
@@ -91,7 +91,9 @@ fn failing_symbols(view: &View, differences: &[SourceDifference], code: &mut Cod
     doubted.retain(|symbol| !code.is_known_to_hold(symbol));
     let names: FxHashSet<_> = doubted.iter().flat_map(|symbol| symbol.names()).collect();
     let mut edited = EditedNames::default();
-    for of_file in map_files(differences, |difference| difference.edited_names(|name| names.contains(name))) {
+    for of_file in parallel::map(differences, FILES_WORTH_THREADS, |difference| {
+        difference.edited_names(|name| names.contains(name))
+    }) {
         edited.extend(of_file);
     }
     keep_last_uses_only(&mut edited, code);
@@ -142,15 +144,7 @@ fn differences(change: &Change) -> Option<Vec<SourceDifference>> {
         });
         Some(SourceDifference::between(old?, new?))
     };
-    map_files(&files, compare).into_iter().collect()
-}
-
-fn map_files<F: Sync, T: Send>(files: &[F], work: impl Fn(&F) -> T + Sync + Send) -> Vec<T> {
-    if files.len() < FILES_WORTH_THREADS {
-        files.iter().map(work).collect()
-    } else {
-        files.par_iter().map(work).collect()
-    }
+    parallel::map(&files, FILES_WORTH_THREADS, compare).into_iter().collect()
 }
 
 /// The changed source files, but for those that only moved.
