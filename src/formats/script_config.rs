@@ -6,6 +6,8 @@
 use super::node::{Node, Value};
 use crate::base::limits;
 
+const BEFORE_A_VALUE: [char; 9] = ['(', '[', ',', ':', '=', '!', '&', '|', '?'];
+
 /// A list of the file's outermost literals.
 pub fn parse(source: &str) -> Node {
     let mut reader = LiteralReader { source, position: 0 };
@@ -49,6 +51,11 @@ impl LiteralReader<'_> {
                     Value::List(self.entries(depth + 1).into_iter().map(|(_, value)| value).collect())
                 }
                 Some(quote @ ('"' | '\'' | '`')) => self.string(quote),
+                // After a value it divides. Its quotes and brackets must not be taken for the config's.
+                Some('/') if self.source[..start].trim_end().ends_with(BEFORE_A_VALUE) => {
+                    self.skip_regular_expression();
+                    continue;
+                }
                 Some(first) if is_in_a_name(first) => {
                     let rest = self.source[start..].trim_start_matches(is_in_a_name);
                     self.position = self.source.len() - rest.len();
@@ -60,7 +67,23 @@ impl LiteralReader<'_> {
         }
     }
 
-    /// A quote in a regular expression opens no string, so only a template may go past the end of its line.
+    fn skip_regular_expression(&mut self) {
+        let (mut is_escaped, mut is_in_a_class) = (false, false);
+        for character in self.source[self.position..].chars() {
+            self.position += character.len_utf8();
+            match character {
+                '\n' => return,
+                _ if is_escaped => {}
+                '/' if !is_in_a_class => return,
+                '[' => is_in_a_class = true,
+                ']' => is_in_a_class = false,
+                _ => {}
+            }
+            is_escaped = !is_escaped && character == '\\';
+        }
+    }
+
+    /// A quote in JSX or in a Python comment opens no string, so only a template may go past the end of its line.
     fn string(&mut self, quote: char) -> Value {
         let mut text = String::new();
         let mut is_escaped = false;
@@ -110,5 +133,13 @@ mod tests {
         let root = parse(source);
         assert_eq!(root.find_all("base").flat_map(Node::texts).collect::<Vec<_>>(), ["/x/", "/"]);
         assert_eq!(root.find_all("on").flat_map(Node::texts).collect::<Vec<_>>(), ["true"]);
+    }
+
+    #[test]
+    fn a_regular_expression_hides_nothing() {
+        for expression in ["/# `/g", "/[/}'\"]+/", r"/\/`{/", "a / b"] {
+            let root = parse(&format!("const n = count({expression});\nconst c = {{ t: `x`, base: '/x/' }};"));
+            assert_eq!(root.find_all("base").flat_map(Node::texts).collect::<Vec<_>>(), ["/x/"], "{expression}");
+        }
     }
 }

@@ -45,7 +45,7 @@ impl Mention {
         if is_a_caption(doc, block, span) {
             mention = mention.max(Self::Example);
         }
-        mention
+        mention.max(in_a_contrast(doc, block, span))
     }
 
     /// Whether two versions of a doc say the same in the blocks that have these references, and make the same of them.
@@ -238,6 +238,26 @@ fn is_a_caption(doc: &Doc, block: &Block, span: &Span) -> bool {
     shows_a_file && doc.at(&(span.end..block.span.end)).trim_matches(['`', ')', '*', ' ', '\r', '\n']) == ":"
 }
 
+/// A fence may set wrong code against right, each part under a comment such as `// Bad`. The right part shows a style.
+fn in_a_contrast(doc: &Doc, block: &Block, span: &Span) -> Mention {
+    if !matches!(block.kind, BlockKind::Code { .. }) {
+        return Mention::Asserted;
+    }
+    let is_a_comment = |line: &&str| line.starts_with('#') || line.starts_with("//");
+    let rejects = |comment: &str| Words::new(comment).first(1).has(&vocabulary::LABELS_OF_WRONG_CODE);
+    let (before, after) = (tail(doc.at(&(block.span.start..span.start))), head(doc.at(&(span.end..block.span.end))));
+    // The first piece is the start of the reference's own line.
+    let above = || before.rsplit('\n').skip(1).map(str::trim);
+    let below = after.lines().map(str::trim);
+    if above().take_while(|line| !line.is_empty()).find(is_a_comment).is_some_and(rejects) {
+        Mention::Negated
+    } else if above().chain(below).filter(is_a_comment).any(rejects) {
+        Mention::Example
+    } else {
+        Mention::Asserted
+    }
+}
+
 /// The rest of the sentence, before and after. In code, those are the comments above and beside the line.
 fn surroundings(doc: &Doc, block: &Block, span: &Span) -> (Words, Words) {
     let source = doc.source();
@@ -305,6 +325,10 @@ mod tests {
             (Mention::Negated, "## Removed\n- `a/b.ts`"),
             (Mention::Negated, "| Old path | New path |\n|---|---|\n| `a/b.ts` | `x/y.ts` |"),
             (Mention::Negated, "```sh\n# Wrong:\ncat a/b.ts\n```"),
+            (Mention::Negated, "```js\n// Bad\nopen()\n  read('a/b.ts')\n\n// Good\nread()\n```"),
+            (Mention::Example, "```js\n// Bad\nread()\n// Good\nread('a/b.ts')\n```"),
+            (Mention::Example, "```js\nread('a/b.ts')\n\n// ❌ Never\nread()\n```"),
+            (Mention::Asserted, "```js\n// Read it, or the kiln goes bad\nread('a/b.ts')\n```"),
         ];
         for (expected, source) in cases {
             let at = source.find("a/b.ts").unwrap();

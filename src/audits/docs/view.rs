@@ -8,6 +8,7 @@ use super::doc_index::DocIndex;
 use super::life::DocHistories;
 use super::resolver::Resolver;
 use super::source::memory::SourceMemory;
+use super::source::spelled_files::SpelledFiles;
 use super::source::word_index::WordIndex;
 use crate::audits::kit::Context;
 use crate::audits::kit::made_files::MadeFiles;
@@ -27,6 +28,8 @@ pub struct View<'a> {
     pub doc_index: Arc<DocIndex<'a>>,
     /// As the new side of the change has them.
     pub made_files: Arc<MadeFiles<'a>>,
+    /// The same.
+    pub spelled_files: Arc<SpelledFiles<'a>>,
 }
 
 impl<'a> View<'a> {
@@ -41,6 +44,7 @@ impl<'a> View<'a> {
             histories: Arc::new(DocHistories::new(cx.past, cx.snapshot)),
             source: Arc::default(),
             made_files: Arc::new(MadeFiles::new(cx.past.checked())),
+            spelled_files: Arc::new(SpelledFiles::new(cx.past.checked())),
         }
     }
 
@@ -80,6 +84,7 @@ impl<'a> View<'a> {
             words: self.words.clone(),
             doc_index: self.doc_index.clone(),
             made_files: self.made_files.clone(),
+            spelled_files: self.spelled_files.clone(),
             source: Arc::default(),
         }
     }

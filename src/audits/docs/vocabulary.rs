@@ -56,6 +56,7 @@ pub static STATUS_LABELS: WordList = WordList(&[
     "proposed", "wrong", "bad", "❌",
 ]);
 pub static REJECTING_OPENERS: WordList = WordList(&["❌", "wrong", "bad", "todo"]);
+pub static LABELS_OF_WRONG_CODE: WordList = WordList(&["❌", "bad", "incorrect", "wrong"]);
 pub static REMOVING_OPENERS: WordList = WordList(&["remove", "delete", "drop"]);
 pub static OLD_STATES: WordList = WordList(&["before", "old", "previously"]);
 pub static CONDITION_OPENERS: WordList = WordList(&["if", "whether", "unless", "when"]);
@@ -280,6 +281,8 @@ pub static DOUBTFUL_RECORD_DIRECTORIES: WordList = WordList(&[
 pub static DOCS_DIRECTORIES: WordList = WordList(&[
     "content", "doc", "docs", "documentation", "pages", "site", "website", "wiki", "www",
 ]);
+/// Among the docs or outside them, what these hold is kept up.
+pub static GUIDE_DIRECTORIES: WordList = WordList(&["guide", "guides", "manual", "reference"]);
 /// A site gives these the route of their folder: `changelog/page.mdx` is the page `/changelog`.
 pub static PAGES_NAMED_BY_THEIR_FOLDER: WordList = WordList(&["+page.md", "index.md", "index.mdx", "page.md", "page.mdx"]);
 /// Beside a folder named for a version, they show that it is not the latest.

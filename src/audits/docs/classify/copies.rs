@@ -17,13 +17,17 @@ pub fn is_in_a_borrowed_project(snapshot: &Snapshot, doc_path: &str) -> bool {
 
 /// A build may copy a skill's folder into a package, at another depth. The doc cannot be right in both places.
 pub fn works_from_the_original(snapshot: &Snapshot, names: &PathFinder, doc_path: &str, link: &str) -> bool {
+    let works_from =
+        |other: &str| repo_path::join(repo_path::parent(other), link).is_some_and(|target| snapshot.contains(&target));
+    // It is also read wherever a symbolic link to it lies.
+    if snapshot.links().iter().any(|other| works_from(other) && snapshot.file_at(other).as_deref() == Some(doc_path)) {
+        return true;
+    }
     // A copy that lacks a file from its own folder is incomplete, wherever it is.
     if !link.starts_with("../") {
         return false;
     }
     let ending = repo_path::child(repo_path::file_name(repo_path::parent(doc_path)), repo_path::file_name(doc_path));
-    let works_from =
-        |other: &str| repo_path::join(repo_path::parent(other), link).is_some_and(|target| snapshot.contains(&target));
     let has_the_same_content = |other: &str| match (snapshot.read(doc_path), snapshot.read(other)) {
         (Ok(content), Ok(other_content)) => content == other_content,
         _ => false,

@@ -174,7 +174,9 @@ pub fn may_be_pasted(doc: &Doc) -> bool {
 /// Whether a program may read or have written it. In a guide, `examples/` or `test/` is only a chapter.
 pub fn may_be_data(doc: &Doc) -> bool {
     let lists = [&vocabulary::TEST_WORDS, &vocabulary::SAMPLE_WORDS, &vocabulary::DATA_DIRECTORIES];
-    let is_for_readers = doc.is_for_agents() || is_readme(&doc.path) || is_in_a_guide(&doc.path);
+    let is_below_the_tests = doc.path.split_once('/').is_some_and(|(top, _)| vocabulary::TEST_WORDS.contains(top));
+    let is_loaded = doc.is_for_agents() && (is_memory_file(&doc.path) || !is_below_the_tests);
+    let is_for_readers = is_loaded || is_readme(&doc.path) || is_in_a_guide(&doc.path);
     !is_for_readers && lists.iter().any(|it| places::is_in(&doc.path, it))
 }
 

@@ -35,6 +35,8 @@ pub struct Layout {
     pub slugs: SlugStyle,
     /// Whether a plugin or some code may add pages, or move them.
     pub generates_pages: bool,
+    /// Whether its build fails on a link to a route that it lacks.
+    pub refuses_dead_routes: bool,
     /// Whether it serves a page of the main language where a translation lacks one, with no setting for that.
     pub has_fallback_pages: bool,
     /// Whether a link may name a label in any page, as `[a](label)` or `[a](#label)`.
@@ -57,6 +59,7 @@ impl Layout {
             urls: UrlStyle::Either,
             slugs: SlugStyle::GitHubOnASite,
             generates_pages: false,
+            refuses_dead_routes: false,
             has_fallback_pages: false,
             has_global_labels: false,
             owns_its_root: false,

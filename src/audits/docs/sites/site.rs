@@ -16,7 +16,8 @@ use crate::formats::slugs::SlugStyle;
 use crate::formats::yaml;
 use crate::snapshot::{Located, Snapshot};
 
-const PAGES_SAMPLED: usize = 40;
+/// Most pages of a site may be a generated reference, with no links.
+const PAGES_SAMPLED: usize = 160;
 /// Fewer than this may well be dead.
 const DEAD_LINKS_OF_A_MISREADING: usize = 6;
 const PARTIAL_FOLDERS: [&str; 4] = ["snippets", "partials", "includes", "parts"];
@@ -71,6 +72,10 @@ impl<'a> Site<'a> {
 
     pub fn slugs(&self) -> SlugStyle {
         self.layout.slugs
+    }
+
+    pub fn refuses_dead_routes(&self) -> bool {
+        self.layout.refuses_dead_routes
     }
 
     pub fn generates_pages(&self) -> bool {

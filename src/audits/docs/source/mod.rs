@@ -13,5 +13,6 @@ pub mod programs;
 pub mod proof;
 pub mod question;
 pub mod search;
+pub mod spelled_files;
 pub mod word_hashes;
 pub mod word_index;

@@ -67,8 +67,13 @@ fn targets_in(entry: &Value) -> Vec<&str> {
 /// The `src/heat/index.ts` from which `./dist/heat/index.js` is built.
 fn source_of(files: &ModuleFiles, package: &str, target: &str) -> Option<String> {
     let stem = without_ending(target.trim_start_matches("./"));
-    let inside = Vec::from_iter(stem.split('/').skip_while(|folder| BUILD_FOLDERS.contains(folder))).join("/");
-    let stems = [stem.to_owned(), format!("src/{inside}"), inside];
+    let mut inside = stem;
+    while let Some((folder, rest)) = inside.split_once('/')
+        && BUILD_FOLDERS.contains(&folder)
+    {
+        inside = rest;
+    }
+    let stems = [stem.to_owned(), format!("src/{inside}"), inside.to_owned()];
     stems.iter().find_map(|stem| file_of(files, &repo_path::child(package, stem)))
 }
 

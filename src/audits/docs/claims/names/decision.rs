@@ -4,7 +4,7 @@ use super::claim::{NameClaim, Setting};
 use super::past_tense;
 use super::question::{NameAnswer, NameQuestion};
 use super::rules::{DEAD_FLAG, DEAD_NAME, STALE_DEFAULT};
-use crate::audits::docs::claims::confidence::CodeEvidence;
+use crate::audits::docs::claims::confidence::{CodeEvidence, is_recent};
 use crate::audits::docs::claims::symbols::{audience, remit};
 use crate::audits::docs::claims::{self, AN_EXAMPLE, AN_OUTPUT, Claim, READERS_OWN, Silence, renaming};
 use crate::audits::docs::mention::Mention;
@@ -119,7 +119,11 @@ impl FailedName<'_, '_> {
             return Err(&A_SYMBOL);
         }
         let finding = self.gone(&DEAD_NAME, "is no longer in the source", name, proof, &departure)?;
+        // Tests that have long gone on using it get it from somewhere, such as a dependency that it moved to.
+        let may_live_on = self.sightings.iter().any(|seen| seen.answer == NameAnswer::UsedByATest)
+            && !is_recent(self.view, proof.commit);
         let is_certain = matches!(declaration, Declaration::Definition | Declaration::Variable)
+            && !may_live_on
             && self.claim.setting == Setting::Prose
             && self.is_asserted().is_ok();
         Ok(finding.with_label("not in the source").with_severity(self.severity(is_certain, proof)))

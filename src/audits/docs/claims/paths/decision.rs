@@ -36,7 +36,7 @@ static ONE_OF_SEVERAL_KINDS: Reason = Reason::new(
     "it is one of several globs for kinds of file, which a rule lists whether or not there are any yet",
 );
 static WORKS_FROM_THE_ORIGINAL: Reason =
-    Reason::new("works-from-the-original", "this doc is an exact copy of another, from whose folder the link works");
+    Reason::new("works-from-the-original", "the link works from a copy of this doc, or from a symbolic link to it");
 
 impl UnmatchedPath<'_, '_> {
     pub fn decide(&self) -> Decision {

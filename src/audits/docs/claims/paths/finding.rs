@@ -50,7 +50,10 @@ impl UnmatchedPath<'_, '_> {
             DeadPath::WrongCase { real } => {
                 let message = format!("`{}` differs in letter case from the real name, `{}`", self.shown(), real.path);
                 let fix = self.repoint(&real, &real.path, Safety::Safe);
-                self.new_finding(message, "wrong letter case").with_fix(fix).caused_by(real.path)
+                self.new_finding(message, "wrong letter case")
+                    .with_severity(self.severity_of_wrong_case(&real))
+                    .with_fix(fix)
+                    .caused_by(real.path)
             }
             DeadPath::GoneBeforeWritten { place, fate } => self
                 .gone_before_written(&place, &fate)

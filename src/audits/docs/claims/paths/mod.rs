@@ -35,7 +35,8 @@ Reads paths and globs in code spans, prose, shell blocks and directory trees, `@
 front matter of rule files. An agent that follows a dead path wastes its time, or makes the file anew.
 
 The finding is high when the path has led to a file since it was written and that file has gone or moved, when a path with a directory \
-in it differs from a real one only by letter case, and for a dead import. After 20 commits, it is medium or low where \
+in it differs from a real one only by letter case, and for a dead import. It is medium in a guide that may be a plan or a report, \
+and low for a deleted data file that the code still names. After 20 commits, it is medium or low where \
 the doc may mean the reader's file or tell of the past: in a guide, a skill or a command, in an example, and for a bare name of some data. \
 In an agent doc, a path that has not resolved since it was written but reads as a claim, such as one that starts in a real directory, \
 is medium, and low after 20 commits. A path that the doc \

@@ -6,25 +6,38 @@ use super::unmatched::UnmatchedPath;
 use crate::audits::docs::claims::confidence::{Readership, is_recent};
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::references::{PathForm, shape};
-use crate::audits::docs::resolver::{Closeness, PageLinks, PathMatch, Reading, suffix_of};
+use crate::audits::docs::resolver::{Closeness, PageLinks, PathMatch, Reading, is_a_route, suffix_of};
 use crate::audits::docs::{classify, vocabulary};
 use crate::audits::kit::hosts;
 use crate::base::repo_path;
 use crate::finding::Severity;
-use crate::formats::languages::is_code;
+use crate::formats::languages::{is_code, manifest_names};
 use crate::formats::markdown::is_markdown;
 use crate::snapshot::Base;
 
 impl UnmatchedPath<'_, '_> {
     pub(super) fn severity_with_proof(&self, meaning: &Meaning) -> Severity {
+        let (path, severity) = (&meaning.referent.reading.path, self.severity_by_its_doc(meaning));
+        if severity < Severity::High || self.has_one_reading() {
+            severity
+        } else if meaning.fate.successor().is_none() && self.may_be_made_by_the_product(path) {
+            Severity::Low
+        } else if self.may_be_in_a_working_paper(path) {
+            Severity::Medium
+        } else {
+            severity
+        }
+    }
+
+    fn severity_by_its_doc(&self, meaning: &Meaning) -> Severity {
         let path = &meaning.referent.reading.path;
         if self.is_only_out_of_date(meaning) {
             return Severity::Note;
         }
-        if self.may_be_where_it_is_installed(meaning) {
+        if self.may_be_where_it_is_installed(meaning) || self.may_be_run_from_its_package(meaning) {
             return Severity::Low;
         }
-        if self.was_dead_before_the_change(meaning) {
+        if self.was_dead_before_the_change(path) {
             return Severity::Medium;
         }
         if self.has_one_reading() || is_recent(self.view, meaning.moment.commit) {
@@ -33,11 +46,10 @@ impl UnmatchedPath<'_, '_> {
         if self.is_in_a_made_up_tree(meaning) {
             return Severity::Low;
         }
-        let is_beside_the_doc = !self.doc.directory().is_empty() && repo_path::is_within(path, self.doc.directory());
         let severity = match Readership::of(self.view, self.doc) {
             Readership::Procedure if self.is_in_its_own_skill(path) => Severity::High,
             Readership::Procedure if self.has_plainly_moved(meaning) => Severity::Medium,
-            Readership::Contributors | Readership::FolderReadme if is_beside_the_doc => Severity::High,
+            Readership::Contributors | Readership::FolderReadme if self.is_beside_the_doc(path) => Severity::High,
             Readership::Contributors if !self.may_name_any_such_data(path) => Severity::High,
             Readership::FolderReadme | Readership::FrontPage if self.names_our_own_code(path) => Severity::High,
             Readership::Guide if self.is_about_the_design() && self.names_our_own_code(path) => Severity::Medium,
@@ -49,7 +61,10 @@ impl UnmatchedPath<'_, '_> {
     /// Whether both the text's referent and its reader are certain, so that a fix cannot make it say something else.
     pub(super) fn may_be_rewritten(&self, meaning: &Meaning) -> bool {
         let then = &meaning.referent.reading;
-        if self.is_only_out_of_date(meaning) || self.may_be_where_it_is_installed(meaning) {
+        if self.is_only_out_of_date(meaning)
+            || self.may_be_where_it_is_installed(meaning)
+            || self.may_be_run_from_its_package(meaning)
+        {
             return false;
         }
         if is_recent(self.view, meaning.moment.commit) {
@@ -71,19 +86,81 @@ impl UnmatchedPath<'_, '_> {
         match form {
             PathForm::Link if is_for_agents && self.an_agent_would_find_it() => Severity::Note,
             _ if shape::is_placeholder(path) && form != PathForm::Scope => Severity::Note,
+            PathForm::Import if self.view.spelled_files.contains(&format!("@{path}")) => Severity::Low,
             PathForm::Import => Severity::High,
             PathForm::Link if is_for_agents => self.severity_of_an_agents_link(place),
-            PathForm::Link if self.may_be_served_by_code() => Severity::Low,
+            PathForm::Link if self.may_be_served_by_code() || self.has_passed_its_sites_build() => Severity::Low,
+            PathForm::Program if self.is_a_procedures_sample(place) => Severity::Low,
             PathForm::Link | PathForm::Scope | PathForm::Program => Severity::Medium,
             _ if self.doc.path.starts_with(".claude/context/") || self.was_just_written() => Severity::Medium,
             _ => Severity::Low,
         }
     }
 
+    pub(super) fn severity_of_wrong_case(&self, real: &Reading) -> Severity {
+        let is_doubtful = self.was_dead_before_the_change(&real.path)
+            || (!self.has_one_reading() && self.may_be_in_a_working_paper(&real.path));
+        if is_doubtful { Severity::Medium } else { self.rule.severity }
+    }
+
+    /// The code would fail if it needed a file that is gone. So one that it still names is made when it runs, and
+    /// what went was a copy from a project that uses its own product.
+    fn may_be_made_by_the_product(&self, path: &str) -> bool {
+        let may_be_state = |gone: &str| {
+            let is_data = !is_markdown(gone) && !shape::is_common(gone);
+            repo_path::file_name(gone).contains('.') && !is_code(gone) && (gone.starts_with('.') || is_data)
+        };
+        let mut gone = repo_path::with_ancestors(path).take_while(|place| !self.view.paths.exists(place));
+        gone.any(|gone| may_be_state(gone) && self.view.spelled_files.contains(repo_path::file_name(gone)))
+    }
+
+    /// Plans and reports take too many forms for all to be known as records. So a guide stops a commit only from
+    /// where guides are kept: at the top, directly in the docs or the guides, on a site, or beside what it describes.
+    fn may_be_in_a_working_paper(&self, path: &str) -> bool {
+        let folder = self.doc.directory();
+        let is_where_guides_are_kept = || {
+            folder.is_empty()
+                || vocabulary::DOCS_DIRECTORIES.contains(repo_path::file_name(folder))
+                || vocabulary::GUIDE_DIRECTORIES.contains(repo_path::file_name(folder))
+                || self.is_beside_the_doc(path)
+                || PageLinks::new(&self.view.paths, self.doc, &self.doc.path).site().is_known()
+        };
+        Readership::of(self.view, self.doc) == Readership::Guide && !is_where_guides_are_kept()
+    }
+
+    fn is_beside_the_doc(&self, path: &str) -> bool {
+        !self.doc.directory().is_empty() && repo_path::is_within(path, self.doc.directory())
+    }
+
+    /// When a project moves into a package, the tasks at the top often start it there, with the same arguments.
+    fn may_be_run_from_its_package(&self, meaning: &Meaning) -> bool {
+        let Some(package) = meaning.fate.successor().and_then(|new| new.strip_suffix(self.suffix())) else {
+            return false;
+        };
+        let is_new_there = |name: &str| {
+            let manifest = format!("{package}{name}");
+            self.view.paths.exists(&manifest) && !self.view.cx.past.had_path(meaning.moment.commit, &manifest)
+        };
+        matches!(self.reference.form, PathForm::Argument | PathForm::Prose) && manifest_names().any(is_new_there)
+    }
+
+    /// A skill or a command also shows how to run a script that its reader is to write.
+    fn is_a_procedures_sample(&self, place: &Reading) -> bool {
+        Readership::of(self.view, self.doc) == Readership::Procedure
+            && self.reference.variable.is_none()
+            && !(self.is_in_its_own_skill(&place.path) && !shape::is_bare(self.suffix()))
+    }
+
+    /// Such a site would not have been built since, so it is likelier that we have misread its config.
+    fn has_passed_its_sites_build(&self) -> bool {
+        let site = PageLinks::new(&self.view.paths, self.doc, &self.doc.path).site();
+        site.refuses_dead_routes() && is_a_route(&self.reference.path) && !self.was_just_written()
+    }
+
     /// A change can bring an old fault to light, as by adding the folder that a tree is drawn from. It did not make it.
-    fn was_dead_before_the_change(&self, meaning: &Meaning) -> bool {
+    fn was_dead_before_the_change(&self, path: &str) -> bool {
         let past = self.view.cx.past;
-        let lacked_it = |base: &Base| !base.snapshot().contains(&meaning.referent.reading.path);
+        let lacked_it = |base: &Base| !base.snapshot().contains(path);
         past.has_requested_bases()
             && !self.has_one_reading()
             && self.evidence.life.bases().count() == past.bases().len()

@@ -9,6 +9,7 @@ use super::rules::{DEAD_SYMBOL, SIGNATURE};
 use super::successor::DefinitionFate;
 use crate::audits::docs::claims::confidence::CodeEvidence;
 use crate::audits::docs::claims::{self, renaming};
+use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
 use crate::finding::Reason;
@@ -72,7 +73,14 @@ pub fn proven(
         && evidence == CodeEvidence::LostDefinition
         && symbol.owner().is_none()
         && !is_compound(&symbol.name);
-    let severity = if is_any_librarys { Severity::Low } else { evidence.severity(view, suspect.doc, proof.commit) };
+    // A declaration that is given as an example shows a style.
+    let shows_a_style = evidence == CodeEvidence::ChangedDeclaration
+        && Mention::of(suspect.doc, &suspect.claim.citation.name) == Mention::Example;
+    let severity = if is_any_librarys || shows_a_style {
+        Severity::Low
+    } else {
+        evidence.severity(view, suspect.doc, proof.commit)
+    };
     Ok(finding.with_severity(severity).caused_by(&proof.earlier.path).caused_by(&fate.path_now))
 }
 

@@ -6,7 +6,7 @@ use super::failed::FailedTask;
 use super::fate::{ChangedBy, TaskEnd, TaskFate};
 use super::meaning::TaskMeaning;
 use super::runner::{TaskDefinition, TaskProblem, TaskRequest};
-use crate::audits::docs::claims::confidence::is_recent;
+use crate::audits::docs::claims::confidence::{Readership, is_recent};
 use crate::base::wording::nearest;
 use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::git;
@@ -40,7 +40,10 @@ impl FailedTask<'_, '_> {
             (DeadTask::GoneBeforeWritten { file, fate }, _) => self.gone_before_written(&file, &fate),
             (DeadTask::Unfounded, _) => self.undefined(""),
         };
-        inferred.with_severity(Severity::Medium).caused_by_all(self.searched().iter().map(String::as_str))
+        // A skill or a subagent is often copied from project to project, with commands that each is to adapt.
+        let is_in_a_procedure = Readership::of(self.view, self.doc) == Readership::Procedure;
+        let severity = if is_in_a_procedure { Severity::Low } else { Severity::Medium };
+        inferred.with_severity(severity).caused_by_all(self.searched().iter().map(String::as_str))
     }
 
     fn proven(&self, TaskMeaning { definition, fate, .. }: &TaskMeaning) -> Finding {

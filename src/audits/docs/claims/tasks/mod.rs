@@ -46,7 +46,7 @@ by their path, which must exist and be executable. No command is ever run.
 
 The finding is high when the command has run a task since it was written and that task has gone. If another package has one of the \
 same name, it is low after 20 commits. It is medium when a command in an agent doc has not resolved since it was written, and low \
-for a stock task that is given as an example and for a removed slash command. \
+for such a command in a skill or a subagent, for a stock task that is given as an example and for a removed slash command. \
 Where code or a plugin can define any task, only one that was there and went is reported.
 
 Correct the command or restore the task. The safe fix follows a task that was renamed with its body unchanged, and sets a missing run bit.",

@@ -63,14 +63,18 @@ pub(super) fn versions_in(doc: &Doc, is_declared: impl Fn(&str) -> bool) -> Vec<
     // Elsewhere a fence shows the reader's own manifest.
     let reads_fences = doc.is_for_agents() || classify::is_for_contributors(&doc.path);
     let mut by_passage = FxHashMap::<(usize, String), Vec<StatedVersion>>::default();
+    let mut last_passage = 0;
     for (index, block) in doc.markdown.blocks.iter().enumerate() {
+        let follows_an_item = doc.markdown.blocks[..index].last().is_some_and(|last| last.kind == BlockKind::Item);
         let passage = match block.kind {
             BlockKind::Html => continue,
             BlockKind::Code { .. } if !reads_fences => continue,
             BlockKind::Row { .. } if doc.path == CONSTITUTION => continue,
             BlockKind::Row { header, .. } => header,
+            BlockKind::Item if follows_an_item => last_passage,
             _ => index,
         };
+        last_passage = passage;
         for found in pattern.captures_iter(doc.at(&block.span)) {
             if let Some(stated) = read(doc, block, &found, &is_declared) {
                 by_passage.entry((passage, stated.key.clone())).or_default().push(stated);
@@ -79,7 +83,7 @@ pub(super) fn versions_in(doc: &Doc, is_declared: impl Fn(&str) -> bool) -> Vec<
     }
     let mut versions = Vec::new();
     for mut passage in by_passage.into_values() {
-        // A paragraph or a table with several versions of one thing compares them.
+        // A paragraph, a list or a table with several versions of one thing compares them.
         if passage.iter().any(|stated| stated.parts.iter().zip(&passage[0].parts).any(|(one, other)| one != other)) {
             passage.iter_mut().for_each(|stated| stated.setting = VersionSetting::AboutThatVersion);
         }
