@@ -61,7 +61,7 @@ class Scores:
         self.high = self.truth(finding for finding in by_default if finding.is_high)
         self.medium = self.truth(finding for finding in by_default if finding.severity == "medium")
         self.low = self.truth(finding for finding in by_default if finding.severity == "low")
-        self.scan_fixes = self.safe_fixes(self.scanned)
+        self.scan_fixes = self.safe_fixes(by_default)
         self.replay_fixes = self.safe_fixes(replayed)
 
     def truth(self, findings: Iterable[Finding]) -> Tally:

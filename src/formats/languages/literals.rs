@@ -83,7 +83,8 @@ fn fallback_of_text<'a>(place: &WordPlace<'a>) -> Option<&'a str> {
     if call.contains("p(") || (is_a_flag && call.contains(".option(")) {
         next = next.split_once("\",").or_else(|| next.split_once("',"))?.1;
     }
-    literal_at(next)
+    // A helper that describes a variable takes a sentence there.
+    literal_at(next).filter(|literal| !(literal.contains(' ') && literal.trim_end_matches(QUOTES).ends_with('.')))
 }
 
 fn fallback_of_name<'a>(place: &WordPlace<'a>) -> Option<&'a str> {

@@ -12,6 +12,8 @@ struct PlaceInTree {
     root: usize,
     /// Below that root.
     path: String,
+    /// It is a label, or hangs from one.
+    is_no_path: bool,
 }
 
 impl<'a> ReferenceCollector<'a> {
@@ -41,20 +43,25 @@ impl<'a> ReferenceCollector<'a> {
             let path = path_of_entry(&above.path, name, first_child);
             // Git keeps no empty directory, and one drawn with only a placeholder in it may be empty.
             let may_be_empty = first_child.is_some_and(|child| child.starts_with(['[', '<', '{']));
-            if !may_be_empty && is_one_whole_path(&path) {
+            let is_no_path = above.is_no_path || is_a_label(name, &self.doc.source()[entry.span.end..]);
+            if !may_be_empty && !is_no_path && is_one_whole_path(&path) {
                 self.push(PathForm::TreeEntry { root: above.root }, name, name, path.clone());
             }
             if self.is_full() {
                 return;
             }
-            places.push(PlaceInTree { root: above.root, path: path.chars().take(limits::REFERENCE_BYTES).collect() });
+            places.push(PlaceInTree {
+                root: above.root,
+                path: path.chars().take(limits::REFERENCE_BYTES).collect(),
+                is_no_path,
+            });
         }
     }
 
     fn tree_root(&mut self, name: &'a str) -> PlaceInTree {
         let root = self.found.paths.len();
         self.push(PathForm::TreeEntry { root }, name, name, name.to_owned());
-        PlaceInTree { root, path: String::new() }
+        PlaceInTree { root, path: String::new(), is_no_path: false }
     }
 }
 
@@ -63,6 +70,12 @@ fn path_of_entry(directory: &str, name: &str, first_child: Option<&str>) -> Stri
     let path = repo_path::child(directory.trim_end_matches('/'), name.trim_start_matches("./").trim_start_matches('/'));
     let is_a_directory = first_child.is_some() || (name.starts_with('/') && !name.contains('.'));
     if is_a_directory && !path.ends_with('/') && !shape::has_known_extension(&path) { path + "/" } else { path }
+}
+
+/// Parts of a system are drawn as trees too. `Main` in "Main Process" is the first word of a label.
+fn is_a_label(name: &str, after: &str) -> bool {
+    let is_a_word = name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
+    is_a_word && after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_alphabetic))
 }
 
 fn is_one_whole_path(path: &str) -> bool {

@@ -156,6 +156,9 @@ impl<'a> Imports<'a> {
         };
         let Some(earlier) = earlier else {
             is_surely_ours(claim)?;
+            if script::may_be_bundled_from_elsewhere(self.view.cx.past.checked(), place) {
+                return Err(&UNLISTED_EXPORTS);
+            }
             return Ok(finding(message).with_severity(Severity::Medium).with_help("correct the import"));
         };
         let message = format!("{message}; it was in `{}`", earlier.path);

@@ -7,6 +7,7 @@ use crate::audits::docs::source::files::SourceVersion;
 use crate::base::repo_path;
 use crate::formats::json;
 use crate::formats::languages::place::QUOTES;
+use crate::snapshot::Snapshot;
 
 /// A declaration file comes before the script beside it, since only it has the types.
 const SOURCE_ENDINGS: [&str; 10] =
@@ -14,6 +15,7 @@ const SOURCE_ENDINGS: [&str; 10] =
 const BUILT_ENDINGS: [&str; 9] = [".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"];
 /// A build writes into these, from `src` or from the package's own folder.
 const BUILD_FOLDERS: [&str; 7] = ["build", "cjs", "dist", "esm", "lib", "out", "types"];
+const BUNDLER_CONFIGS: [&str; 3] = ["tsdown.config.", "tsup.config.", "vite.config."];
 /// Any other, such as `react-native`, may lead to an entry with fewer names.
 const USUAL_CONDITIONS: [&str; 4] = ["types", "import", "require", "default"];
 /// The fields of a `package.json` that decide where an import leads.
@@ -75,6 +77,22 @@ fn source_of(files: &ModuleFiles, package: &str, target: &str) -> Option<String>
     }
     let stems = [stem.to_owned(), format!("src/{inside}"), inside.to_owned()];
     stems.iter().find_map(|stem| file_of(files, &repo_path::child(package, stem)))
+}
+
+/// The source of an entry is guessed from its built file's name. A bundler's config can give it another.
+pub fn may_be_bundled_from_elsewhere(snapshot: &Snapshot, source: &str) -> bool {
+    let is_a_package = |folder: &&str| snapshot.entry(&repo_path::child(folder, "package.json")).is_some();
+    let Some(package) = repo_path::ancestors(source).find(is_a_package) else { return false };
+    let Some(inside) = repo_path::strip_directory(source, package).filter(|path| without_ending(path) != *path) else {
+        return false;
+    };
+    let lists_other_entries = |name: &str| {
+        let Ok(text) = snapshot.text(&repo_path::child(package, name)) else { return false };
+        let text = text.as_str();
+        text.contains("entry") && !text.contains(inside) && !text.contains("*.")
+    };
+    let mut names = snapshot.children(package).into_iter().map(|(name, _)| name);
+    names.any(|name| BUNDLER_CONFIGS.iter().any(|start| name.starts_with(start)) && lists_other_entries(name))
 }
 
 fn without_ending(path: &str) -> &str {

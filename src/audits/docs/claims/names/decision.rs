@@ -22,6 +22,7 @@ use crate::formats::languages::declaring::Declaration;
 use crate::formats::languages::literals::{GivenLiteral, LiteralForm, number};
 use crate::formats::languages::words::{count_parts, is_capitalised, is_upper_snake, parts, spellings};
 use crate::formats::languages::{Language, command_line, is_code};
+use crate::git;
 
 static NEVER_IN_THE_SOURCE: Reason = Reason::new(
     "never-in-the-source",
@@ -182,7 +183,7 @@ impl FailedName<'_, '_> {
         if self.claim.setting == Setting::Prose {
             past_tense::was_not_reworded_with(self.view, doc, span, departure.commit)?;
         }
-        let (written, when) = (doc.at(span), claims::when(departure.commit));
+        let (written, when) = (doc.at(span), self.when(departure));
         let message = format!("`{written}` {what_happened}; it was removed from `{}` {when}", departure.before.path);
         let finding = |message: String| Finding::new(rule, doc.location(span), written, message).caused_by(path);
         let Some(successor) = successor(&self.claim.question, name, departure) else {
@@ -193,6 +194,16 @@ impl FailedName<'_, '_> {
         audience::does_not_name_the_successor(doc, span.start, &new_text)?;
         let fix = renaming::throughout(doc, span.clone(), &new_text);
         Ok(finding(format!("{message}, and seems to be `{new_text}` now")).with_fix(fix))
+    }
+
+    /// The commit cannot always be found, as across merges, and then the proof's commit is all that is known.
+    fn when(&self, departure: &Departure) -> String {
+        match (departure.commit, self.proof) {
+            (None, Some(proof)) if !self.view.cx.past.is_a_base(proof.commit) => {
+                format!("after {}", git::short(proof.commit))
+            }
+            (commit, _) => claims::when(commit),
+        }
     }
 
     fn severity(&self, is_certain: bool, proof: &SourceProof<NameAnswer>) -> Severity {
@@ -215,7 +226,7 @@ impl FailedName<'_, '_> {
         let departure = self.proof.map(|proof| Departure::of(&self.view.cx, &self.claim.question, proof));
         // An unmarked value in another file may only override the default, which is now computed.
         let cause = match departure.filter(|departure| is_marked || departure.after.path == path) {
-            Some(departure) => format!("; the earlier value was replaced {}", claims::when(departure.commit)),
+            Some(departure) => format!("; the earlier value was replaced {}", self.when(&departure)),
             None if is_marked && is_upper_snake(key) && are_comparable(stated, live) => String::new(),
             None => return Err(&NEVER_IN_THE_SOURCE),
         };

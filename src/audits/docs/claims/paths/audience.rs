@@ -13,7 +13,7 @@ use crate::audits::docs::sentence::Words;
 use crate::audits::docs::{classify, vocabulary};
 use crate::base::repo_path;
 use crate::finding::Reason;
-use crate::formats::markdown::BlockKind;
+use crate::formats::markdown::{Block, BlockKind};
 
 static COMMON_NAME: Reason =
     Reason::new("common-name", "most projects have such a file, so outside agent docs it is taken for the reader's");
@@ -27,6 +27,8 @@ static COMES_AND_GOES: Reason =
     Reason::new("comes-and-goes", "the doc says that some step makes, changes or removes it");
 static MADE_FROM_A_TEMPLATE: Reason =
     Reason::new("made-from-a-template", "a template for it is here, from which the reader or a build makes it");
+static GIVEN_BY_A_FENCE: Reason =
+    Reason::new("given-by-a-fence", "a fence of this doc has it as its title, so the reader is to save that file");
 static ONE_OF_SEVERAL_NAMES: Reason = Reason::new(
     "one-of-several-names",
     "it is listed among names that this repository never had, as in a search order",
@@ -109,6 +111,7 @@ impl UnmatchedPath<'_, '_> {
         self.is_not_the_readers(&meaning.referent.reading.path)?;
         self.is_no_convention_of_a_guide(meaning)?;
         self.has_no_template(&meaning.referent.reading.path)?;
+        self.is_not_given_by_a_fence()?;
         match &meaning.fate {
             Fate::Renamed { to, .. } => self.does_not_name_the_successor(&meaning.referent.reading.path, &to.path)?,
             Fate::Deleted { .. } => self.does_not_come_and_go()?,
@@ -134,6 +137,19 @@ impl UnmatchedPath<'_, '_> {
             && self.reference.form != PathForm::Program
             && (classify::is_in_a_guide(&self.doc.path) || !folder.is_empty());
         if is_a_setting || is_a_stock_folder { Err(&COMMON_NAME) } else { Ok(()) }
+    }
+
+    /// A guide gives a file's content under its name, as with `title="kiln.py"`, for the reader to save.
+    fn is_not_given_by_a_fence(&self) -> Result<(), Silence> {
+        let has_it_as_its_title = |block: &Block| {
+            let opening = self.doc.at(&block.span).lines().next().unwrap_or_default();
+            matches!(block.kind, BlockKind::Code { .. })
+                && opening.split([' ', '"', '\'', '=', ':', '[', ']']).skip(1).any(|word| word == self.suffix())
+        };
+        if !self.is_for_those_who_work_here() && self.doc.markdown.blocks.iter().any(has_it_as_its_title) {
+            return Err(&GIVEN_BY_A_FENCE);
+        }
+        Ok(())
     }
 
     pub(super) fn has_no_template(&self, path: &str) -> Result<(), Silence> {

@@ -49,9 +49,11 @@ impl UnmatchedPath<'_, '_> {
             }
             DeadPath::WrongCase { real } => {
                 let message = format!("`{}` differs in letter case from the real name, `{}`", self.shown(), real.path);
-                let fix = self.repoint(&real, &real.path, Safety::Safe);
+                let severity = self.severity_of_wrong_case(&real);
+                let safety = if severity == self.rule.severity { Safety::Safe } else { Safety::Unsafe };
+                let fix = self.repoint(&real, &real.path, safety);
                 self.new_finding(message, "wrong letter case")
-                    .with_severity(self.severity_of_wrong_case(&real))
+                    .with_severity(severity)
                     .with_fix(fix)
                     .caused_by(real.path)
             }

@@ -1,12 +1,12 @@
 //! Scripts that a doc runs directly, and that are not executable.
 
-use crate::audits::docs::Doc;
 use crate::audits::docs::claims::tasks::DEAD_COMMAND;
 use crate::audits::docs::claims::{NEGATED, UNPROVEN};
 use crate::audits::docs::life::Life;
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::references::{PathForm, Reference};
 use crate::audits::docs::resolver::Reading;
+use crate::audits::docs::{Doc, classify};
 use crate::base::text::Text;
 use crate::finding::{Edit, Finding, Fix, Reason, Safety, Severity};
 use crate::formats::markdown::BlockKind;
@@ -51,7 +51,9 @@ pub fn decide(
     let (severity, message) = if life.bases().any(|(base, _)| was_executable(base)) {
         (Severity::High, format!("`{script}` is no longer executable"))
     } else if doc.is_for_agents() {
-        (if is_surely_run { Severity::Medium } else { Severity::Low }, format!("`{script}` is not executable"))
+        // A sample is copied to where it runs, and may be given its mode there.
+        let is_run_as_it_is = is_surely_run && !classify::is_among_samples(script);
+        (if is_run_as_it_is { Severity::Medium } else { Severity::Low }, format!("`{script}` is not executable"))
     } else {
         return Err(&UNPROVEN);
     };

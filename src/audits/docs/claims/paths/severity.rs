@@ -98,8 +98,7 @@ impl UnmatchedPath<'_, '_> {
     }
 
     pub(super) fn severity_of_wrong_case(&self, real: &Reading) -> Severity {
-        let is_doubtful = self.was_dead_before_the_change(&real.path)
-            || (!self.has_one_reading() && self.may_be_in_a_working_paper(&real.path));
+        let is_doubtful = self.was_dead_before_the_change(&real.path) || self.may_be_in_a_working_paper(&real.path);
         if is_doubtful { Severity::Medium } else { self.rule.severity }
     }
 
@@ -125,7 +124,9 @@ impl UnmatchedPath<'_, '_> {
                 || self.is_beside_the_doc(path)
                 || PageLinks::new(&self.view.paths, self.doc, &self.doc.path).site().is_known()
         };
-        Readership::of(self.view, self.doc) == Readership::Guide && !is_where_guides_are_kept()
+        !self.has_one_reading()
+            && Readership::of(self.view, self.doc) == Readership::Guide
+            && !is_where_guides_are_kept()
     }
 
     fn is_beside_the_doc(&self, path: &str) -> bool {
@@ -134,11 +135,12 @@ impl UnmatchedPath<'_, '_> {
 
     /// When a project moves into a package, the tasks at the top often start it there, with the same arguments.
     fn may_be_run_from_its_package(&self, meaning: &Meaning) -> bool {
-        let Some(package) = meaning.fate.successor().and_then(|new| new.strip_suffix(self.suffix())) else {
+        let top = self.suffix().split('/').next().unwrap_or_default();
+        let Some((package, _)) = meaning.fate.successor().and_then(|new| new.split_once(&format!("/{top}"))) else {
             return false;
         };
         let is_new_there = |name: &str| {
-            let manifest = format!("{package}{name}");
+            let manifest = repo_path::child(package, name);
             self.view.paths.exists(&manifest) && !self.view.cx.past.had_path(meaning.moment.commit, &manifest)
         };
         matches!(self.reference.form, PathForm::Argument | PathForm::Prose) && manifest_names().any(is_new_there)
@@ -193,7 +195,13 @@ impl UnmatchedPath<'_, '_> {
     /// Where a plugin or an unknown generator makes pages, no file need stand behind a link.
     fn may_be_served_by_code(&self) -> bool {
         let links = PageLinks::new(&self.view.paths, self.doc, &self.doc.path);
-        (links.site().is_known() && links.site().generates_pages()) || links.has_learnt_root()
+        if links.site().is_known() {
+            return links.site().generates_pages() || links.has_learnt_root();
+        }
+        // One that starts in a folder which is not here was written for the root of some site.
+        let top = self.reference.path.strip_prefix('/').and_then(|path| path.split_once('/'));
+        let starts_elsewhere = top.is_some_and(|(top, _)| !self.view.paths.exists(top));
+        links.has_learnt_root() || (starts_elsewhere && classify::may_be_pasted(self.doc))
     }
 
     /// Links, imports, paths that start with `../` and the globs of a rule file are no reader's, whatever the doc.
