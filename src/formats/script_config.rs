@@ -1,4 +1,4 @@
-//! The literals of a config that is written in JavaScript, TypeScript or Python, as the tree that JSON gives.
+//! The literals of a config that is written in JavaScript, TypeScript, Python or Elixir, as the tree that JSON gives.
 //!
 //! Nothing is run. A value that is more than one literal, such as a call or `a ? 'x' : 'y'`, becomes the list of
 //! the literals in it. What stands in braces without a key has a null key.

@@ -10,6 +10,7 @@ use super::tool::{self, ToolCall};
 use crate::base::limits;
 use crate::engine::{Selection, Workspace};
 use crate::git::scratch;
+use crate::os::console;
 use crate::repair::{self, FixAttempt, FixOutcome, Obstacle, RepairRequest};
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -79,10 +80,11 @@ impl ToolCall for FixCall {
         };
         let repair = repair::fix(repo, &scope, &workspace.environment(None, false), &request)?;
         let ListPage { items, total, .. } = ListPage::of(repair.attempts.iter().filter_map(tried_fix), 0)?;
+        let diff = console::without_colour(&repair.diff);
         Ok(FixAnswer {
             applied: repair.attempts.iter().any(|attempt| attempt.outcome == FixOutcome::Fixed),
-            diff: page::cut(&repair.diff, limits::TOOL_LIST_BYTES),
-            diff_is_cut: repair.diff.len() > limits::TOOL_LIST_BYTES,
+            diff: page::cut(&diff, limits::TOOL_LIST_BYTES),
+            diff_is_cut: diff.len() > limits::TOOL_LIST_BYTES,
             obstacles: page::sentences(repair.obstacles.iter().flat_map(describe)),
             total,
             fixes: items,

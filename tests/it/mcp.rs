@@ -68,7 +68,8 @@ fn a_long_answer_comes_in_pages() {
 fn fix_changes_files_only_when_told_to_and_only_on_green() {
     let repo = renamed();
     let offered = answer(&repo, "fix", json!({}));
-    assert!(offered["diff"].as_str().unwrap().contains("+Login lives in `src/session.ts`."), "{offered}");
+    assert!(offered["diff"].as_str().unwrap().contains("\n+Login lives in `src/session.ts`.\n"), "{offered}");
+    assert!(offered["diff"].as_str().unwrap().starts_with("diff --git a/AGENTS.md b/AGENTS.md\n"), "{offered}");
     assert_eq!((&offered["applied"], repo.read("AGENTS.md").as_str()), (&json!(false), AGENTS));
 
     let refused = answer(repo.write("CLAUDE.md", "See [this](gone.md).\n"), "fix", json!({"apply": true}));

@@ -81,6 +81,12 @@ impl<'r, 'a> PageLinks<'r, 'a> {
         {
             return PathMatch::Exact(reading);
         }
+        if let Some(page) = site.page_named(&link.path) {
+            return PathMatch::Exact(Reading {
+                base: repo_path::parent(self.doc_path).to_owned(),
+                path: page.to_owned(),
+            });
+        }
         let readings = self.readings(link);
         let mut is_served = false;
         for RouteReading { start, route } in &readings {

@@ -44,7 +44,7 @@ impl<'a> ConfigFile<'a> {
             Some("yml" | "yaml") => yaml::parse(text.as_str()).ok()?,
             Some("json" | "jsonc") => json::parse_relaxed(text.as_str()).ok()?,
             Some("toml") => toml::parse(text.as_str()).ok()?,
-            Some("js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" | "py") => {
+            Some("js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" | "py" | "exs") => {
                 script_config::parse(text.as_str())
             }
             Some(_) | None => return None,

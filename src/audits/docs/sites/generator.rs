@@ -45,6 +45,10 @@ pub struct Layout {
     pub owns_its_root: bool,
     /// Whether `guide/setup.md` is also looked for from the folder of the pages.
     pub finds_files_from_its_folder: bool,
+    /// Whether `a/setup.md` leads to the page `setup.md`, in whichever folder that is.
+    pub finds_pages_by_name: bool,
+    /// Whether the route of a folder with no page of its own leads to the first page in it.
+    pub redirects_folders: bool,
 }
 
 impl Layout {
@@ -64,6 +68,8 @@ impl Layout {
             has_global_labels: false,
             owns_its_root: false,
             finds_files_from_its_folder: false,
+            finds_pages_by_name: false,
+            redirects_folders: false,
         }
     }
 

@@ -95,6 +95,14 @@ impl<'a> Site<'a> {
         if self.layout.finds_files_from_its_folder { Some(&self.section_of(page)?.folder) } else { None }
     }
 
+    /// The page that a link to a source file leads to by its last name alone.
+    pub fn page_named(&self, written: &str) -> Option<&'a str> {
+        if !self.layout.finds_pages_by_name || !is_markdown(written) {
+            return None;
+        }
+        self.page_at(without_extension(repo_path::file_name(written)))
+    }
+
     pub fn falls_back_on_its_main_language(&self) -> bool {
         self.layout.has_fallback_pages
             || self.config.as_ref().is_some_and(|config| config.mentions(&["i18n", "defaultLocale"]))
@@ -170,7 +178,12 @@ impl<'a> Site<'a> {
             redirects::covers(pattern, route)
                 || self.bases().any(|base| redirects::covers(pattern, &repo_path::child(base, route)))
         };
-        if others.any(is_covered) { Served::WithoutAFile } else { Served::Nothing }
+        let holds_pages = || self.routes().any(|other| repo_path::is_within(other, route));
+        if others.any(is_covered) || (self.layout.redirects_folders && holds_pages()) {
+            Served::WithoutAFile
+        } else {
+            Served::Nothing
+        }
     }
 
     pub fn page_at(&self, route: &str) -> Option<&'a str> {

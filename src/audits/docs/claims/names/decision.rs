@@ -18,10 +18,12 @@ use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, vocabulary};
 use crate::base::repo_path;
 use crate::finding::{Finding, Fix, Reason, Rule, Safety, Severity};
-use crate::formats::languages::declaring::Declaration;
+use crate::formats::languages::declaring::{Declaration, declaration_at};
 use crate::formats::languages::literals::{GivenLiteral, LiteralForm, number};
+use crate::formats::languages::place::WordPlace;
 use crate::formats::languages::words::{count_parts, is_capitalised, is_upper_snake, parts, spellings};
 use crate::formats::languages::{Language, command_line, is_code};
+use crate::formats::markdown::{Block, BlockKind};
 use crate::git;
 
 static NEVER_IN_THE_SOURCE: Reason = Reason::new(
@@ -125,6 +127,7 @@ impl FailedName<'_, '_> {
             && !is_recent(self.view, proof.commit);
         let is_certain = matches!(declaration, Declaration::Definition | Declaration::Variable)
             && !may_live_on
+            && !(declaration == Declaration::Variable && is_read_by_a_sample(doc, name))
             && self.claim.setting == Setting::Prose
             && self.is_asserted().is_ok();
         Ok(finding.with_label("not in the source").with_severity(self.severity(is_certain, proof)))
@@ -255,6 +258,15 @@ fn are_comparable(stated: &str, live: &str) -> bool {
         (Some(one), Some(other)) => other > 0.0 && !UNIT_RATIOS.contains(&(one.max(other) / one.min(other))),
         _ => !stated.eq_ignore_ascii_case(live) && !live.contains(stated) && !stated.contains(live),
     }
+}
+
+/// The reader's own code then gives the variable its meaning, whatever ours does.
+fn is_read_by_a_sample(doc: &Doc, variable: &str) -> bool {
+    let reads_it = |place: WordPlace| declaration_at(&place) == Some(Declaration::Variable);
+    let is_source_code =
+        |block: &&Block| matches!(&block.kind, BlockKind::Code { language } if !language.ends_with("sh"));
+    let mut samples = doc.markdown.blocks.iter().filter(is_source_code).filter_map(|block| doc.code_of(block));
+    samples.any(|sample| WordPlace::find_all(sample, variable).any(reads_it))
 }
 
 fn is_a_platforms<'o>(name: &str, own: impl Fn() -> &'o OwnNames) -> bool {

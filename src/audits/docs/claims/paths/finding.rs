@@ -8,11 +8,14 @@ use crate::audits::docs::claims::when;
 use crate::audits::docs::classify;
 use crate::audits::docs::references::{PathForm, shape};
 use crate::audits::docs::resolver::{Closeness, PageLinks, Reading, is_a_route, suffix_of};
-use crate::audits::docs::sites::route_declarations;
+use crate::audits::docs::sentence::tail;
+use crate::audits::docs::sites::{route_declarations, without_extension};
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::base::wording::nearest;
 use crate::finding::{Finding, Fix, Safety, Severity};
+use crate::formats::languages::is_code;
+use crate::formats::languages::words::parts;
 use crate::formats::markdown::is_markdown;
 use crate::git;
 
@@ -191,6 +194,16 @@ impl UnmatchedPath<'_, '_> {
             && !self.leaves_its_site(&successor.path)
             && !self.has_lost_its_content(meaning, &successor.path)
             && !self.tree_draws_both(&place.path, &successor.path)
+            && !self.is_labelled_with_its_old_code(&place.path, &successor.path)
+    }
+
+    /// A link's text often names what its source file defines. That was renamed with the file, and would stay wrong.
+    fn is_labelled_with_its_old_code(&self, old: &str, new: &str) -> bool {
+        let up_to_the_label = self.doc.source()[..self.reference.written.start].strip_suffix("](");
+        let Some((_, label)) = up_to_the_label.and_then(|text| tail(text).rsplit_once('[')) else { return false };
+        let words = |path| parts(without_extension(repo_path::file_name(path)));
+        let names_the_code = label.ends_with('`') && parts(label).ends_with(&words(old));
+        is_code(old) && names_the_code && words(old) != words(new)
     }
 
     /// A bare name often labels an item of a list of one folder's files, where another folder's path makes no sense.

@@ -20,7 +20,9 @@ impl UnmatchedPath<'_, '_> {
         let (path, severity) = (&meaning.referent.reading.path, self.severity_by_its_doc(meaning));
         if severity < Severity::High || self.has_one_reading() {
             severity
-        } else if meaning.fate.successor().is_none() && self.may_be_made_by_the_product(path) {
+        } else if self.only_resembles_a_sample(path)
+            || (meaning.fate.successor().is_none() && self.may_be_made_by_the_product(path))
+        {
             Severity::Low
         } else if self.may_be_in_a_working_paper(path) {
             Severity::Medium
@@ -37,7 +39,7 @@ impl UnmatchedPath<'_, '_> {
         if self.may_be_where_it_is_installed(meaning) || self.may_be_run_from_its_package(meaning) {
             return Severity::Low;
         }
-        if self.was_dead_before_the_change(path) {
+        if self.was_dead_before_the_change(meaning) {
             return Severity::Medium;
         }
         if self.has_one_reading() || is_recent(self.view, meaning.moment.commit) {
@@ -98,8 +100,18 @@ impl UnmatchedPath<'_, '_> {
     }
 
     pub(super) fn severity_of_wrong_case(&self, real: &Reading) -> Severity {
-        let is_doubtful = self.was_dead_before_the_change(&real.path) || self.may_be_in_a_working_paper(&real.path);
-        if is_doubtful { Severity::Medium } else { self.rule.severity }
+        // Text that came before its file, in any spelling, may be a plan for it.
+        let came_first = || {
+            self.evidence.life.birth().is_some_and(|birth| {
+                !self.view.cx.past.had_path(birth.commit.id, &real.path)
+                    && self.evidence.referent_at(&birth.moment()).is_none()
+            })
+        };
+        if self.may_be_in_a_working_paper(&real.path) || (!self.has_one_reading() && came_first()) {
+            Severity::Medium
+        } else {
+            self.rule.severity
+        }
     }
 
     /// The code would fail if it needed a file that is gone. So one that it still names is made when it runs, and
@@ -119,6 +131,7 @@ impl UnmatchedPath<'_, '_> {
         let folder = self.doc.directory();
         let is_where_guides_are_kept = || {
             folder.is_empty()
+                || self.view.cx.config.docs.other.matches(&self.doc.path)
                 || vocabulary::DOCS_DIRECTORIES.contains(repo_path::file_name(folder))
                 || vocabulary::GUIDE_DIRECTORIES.contains(repo_path::file_name(folder))
                 || self.is_beside_the_doc(path)
@@ -127,6 +140,16 @@ impl UnmatchedPath<'_, '_> {
         !self.has_one_reading()
             && Readership::of(self.view, self.doc) == Readership::Guide
             && !is_where_guides_are_kept()
+    }
+
+    /// The samples follow the layouts that a guide teaches, so a short path in a guide may meet one without meaning it.
+    fn only_resembles_a_sample(&self, path: &str) -> bool {
+        let left_out = path.strip_suffix(self.suffix()).unwrap_or_default();
+        let readership = Readership::of(self.view, self.doc);
+        matches!(readership, Readership::Guide | Readership::FrontPage)
+            && classify::is_among_samples(left_out)
+            && !self.is_beside_the_doc(path)
+            && !self.doc.source().contains(left_out.trim_end_matches('/'))
     }
 
     fn is_beside_the_doc(&self, path: &str) -> bool {
@@ -160,9 +183,9 @@ impl UnmatchedPath<'_, '_> {
     }
 
     /// A change can bring an old fault to light, as by adding the folder that a tree is drawn from. It did not make it.
-    fn was_dead_before_the_change(&self, path: &str) -> bool {
+    fn was_dead_before_the_change(&self, meaning: &Meaning) -> bool {
         let past = self.view.cx.past;
-        let lacked_it = |base: &Base| !base.snapshot().contains(path);
+        let lacked_it = |base: &Base| !base.snapshot().contains(&meaning.referent.reading.path);
         past.has_requested_bases()
             && !self.has_one_reading()
             && self.evidence.life.bases().count() == past.bases().len()

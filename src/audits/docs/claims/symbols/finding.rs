@@ -76,7 +76,10 @@ pub fn proven(
     // A declaration that is given as an example shows a style.
     let shows_a_style = evidence == CodeEvidence::ChangedDeclaration
         && Mention::of(suspect.doc, &suspect.claim.citation.name) == Mention::Example;
-    let severity = if is_any_librarys || shows_a_style {
+    // A README shows users the shape of a value, which stays true when its types only get other names.
+    let may_keep_its_shape = !suspect.doc.is_for_agents()
+        && matches!(suspect.problem, SymbolProblem::Misfit(closest) if closest.fit >= signature::Fit::Names);
+    let severity = if is_any_librarys || shows_a_style || may_keep_its_shape {
         Severity::Low
     } else {
         evidence.severity(view, suspect.doc, proof.commit)

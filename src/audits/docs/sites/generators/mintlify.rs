@@ -40,6 +40,7 @@ fn layout(config: &ConfigFile) -> Option<Layout> {
         slugs: SlugStyle::Unknown,
         generates_pages: config.mentions(&["\"$ref\""]),
         owns_its_root: true,
+        redirects_folders: true,
         ..Layout::of_folder(config.root.to_owned())
     })
 }

@@ -1,6 +1,7 @@
 //! The generators that trueup knows, a file for each.
 
 mod docusaurus;
+mod exdoc;
 mod fumadocs;
 mod hugo;
 mod mdbook;
@@ -14,8 +15,9 @@ mod vitepress;
 use super::generator::{Generator, no_navigation};
 use super::routes::{INDEX_NAMES, SourcePage, without_groups, without_number_prefixes};
 
-pub static GENERATORS: [&Generator; 10] = [
+pub static GENERATORS: [&Generator; 11] = [
     &docusaurus::GENERATOR,
+    &exdoc::GENERATOR,
     &fumadocs::GENERATOR,
     &hugo::GENERATOR,
     &mdbook::GENERATOR,
