@@ -270,8 +270,9 @@ impl<'a> FolderLists<'a> {
             let additions =
                 touches.filter(|touch| touch.kind == TouchKind::Added && touch.commit.is_after(&birth.commit));
             let additions: BTreeSet<_> = additions.map(|touch| *touch.commit).collect();
-            // The latest matters where an entry went and came back.
-            LastHeld::in_history(life, birth, vec![*additions.first()?, *additions.last()?], held_at)
+            // The latest matters where an entry went and came back. There is none if it is not yet committed.
+            let suspects = additions.first().into_iter().chain(additions.last()).copied().collect();
+            LastHeld::in_history(life, birth, suspects, held_at)
         })
     }
 }

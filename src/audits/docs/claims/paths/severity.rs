@@ -186,10 +186,16 @@ impl UnmatchedPath<'_, '_> {
     fn was_dead_before_the_change(&self, meaning: &Meaning) -> bool {
         let past = self.view.cx.past;
         let lacked_it = |base: &Base| !base.snapshot().contains(&meaning.referent.reading.path);
+        // Writing it once more, or taking away an ignore comment, is the change's own doing.
+        let stood_as_it_stands = |base: &Base| {
+            let (old, text) = (self.view.version_in(base, self.doc), self.doc.at(&self.reference.written));
+            old.source().matches(text).count() >= self.doc.source().matches(text).count()
+                && !self.view.may_have_been_silenced(&old, self.doc)
+        };
         past.has_requested_bases()
             && !self.has_one_reading()
             && self.evidence.life.bases().count() == past.bases().len()
-            && past.bases().iter().all(lacked_it)
+            && past.bases().iter().all(|base| lacked_it(base) && stood_as_it_stands(base))
     }
 
     /// A project that ships an agent's files moves them out of `.claude/`, and its users still put them there.
