@@ -15,7 +15,7 @@ use unicode_normalization::UnicodeNormalization;
 pub use self::matches::{Closeness, PathMatch, PathReferent, Reading};
 use self::names::PathFinder;
 use self::nearby::{NamedDirectories, NearbyDirectories};
-pub use self::page_links::{PageLinks, is_a_route};
+pub use self::page_links::{PageLinks, REDIRECTED, is_a_route};
 use super::references::{PathForm, PathVariable, Reference, shape};
 use super::sites::Sites;
 use super::{Doc, classify, vocabulary};

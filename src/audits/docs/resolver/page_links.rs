@@ -11,7 +11,8 @@ use crate::finding::Reason;
 use crate::formats::markdown::is_markdown;
 use crate::snapshot::Located;
 
-static SERVED: Reason = Reason::new("served", "the site redirects this route, or makes a page for it");
+pub static REDIRECTED: Reason = Reason::new("redirected", "the site's settings redirect this very route");
+static SERVED: Reason = Reason::new("served", "the site may redirect this route, or make a page for it");
 static UNTRANSLATED: Reason =
     Reason::new("untranslated", "the site has this page in its main language, which stands in for a translation");
 
@@ -70,6 +71,10 @@ impl<'r, 'a> PageLinks<'r, 'a> {
             return as_a_path;
         }
         let site = self.site();
+        // Every site has a root, wherever that is.
+        if !site.is_known() && link.path == "/" {
+            return PathMatch::Unknown(&SERVED);
+        }
         if !site.is_known() && !is_from_the_root && matches!(as_a_path, PathMatch::Exact(_)) {
             return as_a_path;
         }
@@ -88,10 +93,11 @@ impl<'r, 'a> PageLinks<'r, 'a> {
             });
         }
         let readings = self.readings(link);
-        let mut is_served = false;
+        let (mut is_served, mut is_redirected) = (false, false);
         for RouteReading { start, route } in &readings {
             match self.serve(route) {
                 Served::File(path) => return PathMatch::Exact(Reading { base: start.clone(), path }),
+                Served::Listed => is_redirected = true,
                 Served::WithoutAFile => is_served = true,
                 Served::Nothing => {}
             }
@@ -99,6 +105,7 @@ impl<'r, 'a> PageLinks<'r, 'a> {
         match as_a_path {
             // It works where the repository is browsed, for which the page may be written too.
             PathMatch::Exact(_) if is_a_file || !is_from_the_root || readings.is_empty() => as_a_path,
+            _ if is_redirected || self.is_redirected_by_an_unknown_site(link) => PathMatch::Unknown(&REDIRECTED),
             _ if is_served => PathMatch::Unknown(&SERVED),
             _ if !site.is_known()
                 && is_from_the_root
@@ -172,6 +179,12 @@ impl<'r, 'a> PageLinks<'r, 'a> {
             }
             served => served,
         }
+    }
+
+    fn is_redirected_by_an_unknown_site(&self, link: &Reference) -> bool {
+        !self.site().is_known()
+            && link.path.starts_with('/')
+            && self.resolver.sites().is_redirected_above(self.doc_path, link.path.trim_matches('/'))
     }
 
     fn is_a_directory(&self, path: &str) -> bool {

@@ -18,6 +18,7 @@ pub use self::routes::{
     without_number_prefixes,
 };
 pub use self::site::{Served, Site};
+use crate::audits::docs::memo::Memo;
 use crate::base::repo_path;
 use crate::snapshot::Snapshot;
 
@@ -25,6 +26,8 @@ pub struct Sites<'a> {
     known: Vec<Site<'a>>,
     /// The whole repository, for the pages of a generator that is unknown or is configured elsewhere.
     unknown: Site<'a>,
+    snapshot: &'a Snapshot,
+    redirects_by_folder: Memo<String, Vec<String>>,
 }
 
 impl<'a> Sites<'a> {
@@ -36,7 +39,12 @@ impl<'a> Sites<'a> {
                 known.extend((generator.layout)(&config).map(|layout| Site::new(generator, config, layout)));
             }
         }
-        Self { known, unknown: Site::of_the_whole_repository(&UNKNOWN, snapshot) }
+        Self {
+            known,
+            unknown: Site::of_the_whole_repository(&UNKNOWN, snapshot),
+            snapshot,
+            redirects_by_folder: Memo::default(),
+        }
     }
 
     pub fn known(&self) -> &[Site<'a>] {
@@ -51,6 +59,15 @@ impl<'a> Sites<'a> {
 
     pub fn unknown(&self) -> &Site<'a> {
         &self.unknown
+    }
+
+    /// For a page of no known site: whether a host or a framework that is set up above it redirects this route.
+    pub fn is_redirected_above(&self, page: &str, route: &str) -> bool {
+        repo_path::ancestors(page).any(|folder| {
+            let read =
+                || redirects::in_folders(self.snapshot, [folder, &repo_path::child(folder, "public")].into_iter());
+            self.redirects_by_folder.get(folder.to_owned(), read).iter().any(|pattern| redirects::names(pattern, route))
+        })
     }
 }
 

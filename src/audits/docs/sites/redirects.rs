@@ -9,6 +9,8 @@ use crate::snapshot::Snapshot;
 pub const FILES: [&str; 6] =
     ["_redirects", "redirects.", "vercel.json", "netlify.toml", "next.config.", "firebase.json"];
 
+const WILDCARDS: [char; 4] = ['*', ':', '(', '['];
+
 /// Those listed directly in one of these folders.
 pub fn in_folders<'f>(snapshot: &Snapshot, folders: impl Iterator<Item = &'f str>) -> Vec<String> {
     let mut routes = Vec::new();
@@ -45,9 +47,14 @@ pub fn sources_in(tree: &Node) -> Vec<String> {
     routes
 }
 
+/// Whether the pattern is this very route. One with a wildcard may only pass requests on to the same pages.
+pub fn names(pattern: &str, route: &str) -> bool {
+    !pattern.contains(WILDCARDS) && covers(pattern, route)
+}
+
 /// A wildcard, a `:parameter` or a `[parameter]` is taken to match all the rest.
 pub fn covers(pattern: &str, route: &str) -> bool {
-    match pattern.find(['*', ':', '(', '[']) {
+    match pattern.find(WILDCARDS) {
         Some(wildcard) => route.starts_with(&pattern[..wildcard]) || route == pattern[..wildcard].trim_end_matches('/'),
         None => pattern.trim_end_matches(".html") == route.trim_end_matches(".html"),
     }

@@ -25,7 +25,9 @@ const PARTIAL_FOLDERS: [&str; 4] = ["snippets", "partials", "includes", "parts"]
 pub enum Served {
     /// A page, or an asset.
     File(String),
-    /// A redirect, or a page that the generator makes.
+    /// The config gives this very route, mostly as a redirect.
+    Listed,
+    /// A pattern of redirects, or of pages that the generator makes, covers it.
     WithoutAFile,
     Nothing,
 }
@@ -173,17 +175,23 @@ impl<'a> Site<'a> {
         if let Some(file) = self.page_at(route).map(str::to_owned).or_else(|| self.files_at(route).find(is_there)) {
             return Served::File(file);
         }
-        let mut others = self.layout.other_routes.iter().chain(self.redirects());
-        let is_covered = |pattern: &String| {
-            redirects::covers(pattern, route)
-                || self.bases().any(|base| redirects::covers(pattern, &repo_path::child(base, route)))
+        let any_other = |fits: fn(&str, &str) -> bool| {
+            self.layout.other_routes.iter().chain(self.redirects()).any(|pattern| {
+                fits(pattern, route) || self.bases().any(|base| fits(pattern, &repo_path::child(base, route)))
+            })
         };
-        let holds_pages = || self.routes().any(|other| repo_path::is_within(other, route));
-        if others.any(is_covered) || (self.layout.redirects_folders && holds_pages()) {
+        if any_other(redirects::names) {
+            Served::Listed
+        } else if any_other(redirects::covers) {
             Served::WithoutAFile
         } else {
             Served::Nothing
         }
+    }
+
+    /// Whether a visitor may be sent on from this route to the first page below it.
+    pub fn may_redirect_folder(&self, route: &str) -> bool {
+        self.layout.redirects_folders && self.routes().any(|other| repo_path::is_within(other, route))
     }
 
     pub fn page_at(&self, route: &str) -> Option<&'a str> {

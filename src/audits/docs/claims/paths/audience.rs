@@ -19,6 +19,7 @@ static COMMON_NAME: Reason =
     Reason::new("common-name", "most projects have such a file, so outside agent docs it is taken for the reader's");
 static IN_PASSING: Reason = Reason::new("in-passing", "it is a one-word name in running text, which may name anything");
 static A_ROUTE: Reason = Reason::new("route", "it starts with a slash, as a route or a slash command does");
+static A_SCOPED_NAME: Reason = Reason::new("scoped-name", "it is written as the name of a package is, `@scope/name`");
 static SAMPLE_OUTPUT: Reason =
     Reason::new("sample-output", "it stands in a fence that holds no commands, which may be a sample of some output");
 static TELLS_A_HISTORY: Reason =
@@ -62,6 +63,9 @@ impl UnmatchedPath<'_, '_> {
         {
             return Err(&AN_EXAMPLE);
         }
+        if self.may_be_a_scoped_package() {
+            return Err(&A_SCOPED_NAME);
+        }
         if self.may_be_a_route() {
             return Err(&A_ROUTE);
         }
@@ -95,6 +99,14 @@ impl UnmatchedPath<'_, '_> {
             && !matches!(self.reference.form, PathForm::TreeEntry { .. } | PathForm::Scope)
             && (!shape::has_known_extension(path) || (shape::is_bare(path) && !self.doc.is_for_agents()))
             && !starts_like_source
+    }
+
+    /// An agent's doc may point at `@src/kiln` too.
+    fn may_be_a_scoped_package(&self) -> bool {
+        let Some((scope, _)) = self.suffix().split_once('/') else { return false };
+        self.doc.at(&self.reference.subject).starts_with('@')
+            && !shape::is_unmistakable(&self.reference.path)
+            && !vocabulary::SOURCE_DIRECTORIES.contains(scope)
     }
 
     fn is_in_a_plain_fence(&self) -> bool {

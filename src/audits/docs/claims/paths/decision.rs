@@ -9,7 +9,7 @@ use crate::audits::docs::claims::confidence::{A_DOC_AS_DATA, LINKS_OF_A_COPY, WR
 use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, Decision, NEGATED, READERS_OWN, Silence, UNPROVEN};
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::references::{PathForm, PathVariable, Reference, shape};
-use crate::audits::docs::resolver::{Closeness, PageLinks, PathMatch, Reading, is_a_route};
+use crate::audits::docs::resolver::{Closeness, PageLinks, PathMatch, REDIRECTED, Reading, is_a_route};
 use crate::audits::docs::{classify, vocabulary};
 use crate::base::repo_path;
 use crate::finding::Reason;
@@ -71,7 +71,10 @@ impl UnmatchedPath<'_, '_> {
         if self.mention == Mention::Negated && !is_shown_as_a_link {
             return Err(&NEGATED);
         }
-        if matches!(self.found, PathMatch::Approximate { closeness: Closeness::WithoutExtension, .. }) {
+        // A link that is redirected works, whatever became of its page.
+        let is_redirected = matches!(self.found, PathMatch::Unknown(reason) if **reason == REDIRECTED);
+        if is_redirected || matches!(self.found, PathMatch::Approximate { closeness: Closeness::WithoutExtension, .. })
+        {
             return Ok(None);
         }
         self.may_be_ours()?;

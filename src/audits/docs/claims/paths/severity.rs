@@ -36,7 +36,10 @@ impl UnmatchedPath<'_, '_> {
         if self.is_only_out_of_date(meaning) {
             return Severity::Note;
         }
-        if self.may_be_where_it_is_installed(meaning) || self.may_be_run_from_its_package(meaning) {
+        if self.may_be_where_it_is_installed(meaning)
+            || self.may_be_run_from_its_package(meaning)
+            || self.may_lead_into_its_folder()
+        {
             return Severity::Low;
         }
         if self.was_dead_before_the_change(meaning) {
@@ -66,6 +69,7 @@ impl UnmatchedPath<'_, '_> {
         if self.is_only_out_of_date(meaning)
             || self.may_be_where_it_is_installed(meaning)
             || self.may_be_run_from_its_package(meaning)
+            || self.may_lead_into_its_folder()
         {
             return false;
         }
@@ -92,6 +96,7 @@ impl UnmatchedPath<'_, '_> {
             PathForm::Import => Severity::High,
             PathForm::Link if is_for_agents => self.severity_of_an_agents_link(place),
             PathForm::Link if self.may_be_served_by_code() || self.has_passed_its_sites_build() => Severity::Low,
+            PathForm::Link if self.may_lead_into_its_folder() => Severity::Low,
             PathForm::Program if self.is_a_procedures_sample(place) => Severity::Low,
             PathForm::Link | PathForm::Scope | PathForm::Program => Severity::Medium,
             _ if self.doc.path.starts_with(".claude/context/") || self.was_just_written() => Severity::Medium,
@@ -174,6 +179,15 @@ impl UnmatchedPath<'_, '_> {
         Readership::of(self.view, self.doc) == Readership::Procedure
             && self.reference.variable.is_none()
             && !(self.is_in_its_own_skill(&place.path) && !shape::is_bare(self.suffix()))
+    }
+
+    /// The link then works, though the page that it leads to may not be the one meant.
+    fn may_lead_into_its_folder(&self) -> bool {
+        if self.reference.form != PathForm::Link {
+            return false;
+        }
+        let links = PageLinks::new(&self.view.paths, self.doc, &self.doc.path);
+        links.readings(self.reference).iter().any(|reading| links.site().may_redirect_folder(&reading.route))
     }
 
     /// Such a site would not have been built since, so it is likelier that we have misread its config.

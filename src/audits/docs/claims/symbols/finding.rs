@@ -7,7 +7,7 @@ use super::lookup::{ClosestDefinition, Suspect, SymbolProblem, is_accessor};
 use super::proof::Proof;
 use super::rules::{DEAD_SYMBOL, SIGNATURE};
 use super::successor::DefinitionFate;
-use crate::audits::docs::claims::confidence::CodeEvidence;
+use crate::audits::docs::claims::confidence::{CodeEvidence, Readership};
 use crate::audits::docs::claims::{self, renaming};
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
@@ -67,9 +67,10 @@ pub fn proven(
             CodeEvidence::LostDefinition
         }
     };
-    // Many libraries have an `Agent` or a `Client`, and a sample need not show where it takes one from.
+    // Many libraries have an `Agent` or a `Client`, and a doc for users need not say where it takes one from.
     let symbol = suspect.symbol();
-    let is_any_librarys = suspect.claim.cited_in == CitedIn::SampleCode
+    let is_any_librarys = (suspect.claim.cited_in == CitedIn::SampleCode
+        || Readership::of(view, suspect.doc) == Readership::FrontPage)
         && evidence == CodeEvidence::LostDefinition
         && symbol.owner().is_none()
         && !is_compound(&symbol.name);

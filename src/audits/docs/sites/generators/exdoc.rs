@@ -19,13 +19,15 @@ pub static GENERATOR: Generator = Generator {
     navigation: no_navigation,
 };
 
-/// The pages at the project's top, such as its README, are mostly read on the forge. So they are left to it.
+/// The pages at the project's top and in `.github` are mostly read on the forge. So they are left to it.
 fn layout(config: &ConfigFile) -> Option<Layout> {
     if !config.mentions(&["extras"]) {
         return None;
     }
     let pages = config.tree.descendants().filter_map(Node::as_str).filter(|text| is_markdown(text));
-    let tops = pages.filter_map(|page| Some(config.path_to(page.split_once('/')?.0)));
+    let tops = pages
+        .filter(|page| !page.starts_with(".github/"))
+        .filter_map(|page| Some(config.path_to(page.split_once('/')?.0)));
     let is_a_folder = |top: &String| top != config.root && config.snapshot.is_directory(top);
     let folders: BTreeSet<_> = tops.filter(is_a_folder).collect();
     Some(Layout {
