@@ -6,8 +6,8 @@ use super::markdown::{BlockKind, Document};
 
 /// How a line starts that stands for other content: another file, or a reference made from source code.
 #[rustfmt::skip]
-const INCLUDES: [&str; 15] = [
-    "--8<--", "{!", "{{#include", "{{#rustdoc_include", "<!--@include", "<!-- @include", "{% include", "{%include",
+const INCLUDES: [&str; 13] = [
+    "--8<--", "{!", "{{#include", "{{#rustdoc_include", "{% include", "{%include",
     "{%- include", "[[autodoc]]", "<include", "<Snippet", "{{< include", "{{% include", "::include",
 ];
 /// The same, as the language of a MyST fence.
@@ -54,7 +54,11 @@ impl SiteSyntax {
         let imports_a_page = line.starts_with("import ") && !line.contains('{') && line.contains(".md");
         // In mkdocstrings, a dotted name follows the colons. Elsewhere they open an admonition.
         let names_an_object = line.strip_prefix("::: ").is_some_and(|name| !is_an_admonition(name));
-        if imports_a_page || names_an_object || INCLUDES.iter().any(|mark| line.starts_with(mark)) {
+        // Each site that takes its orders from comments spells this one in its own way.
+        let order = line.strip_prefix("<!--").unwrap_or_default().trim_start_matches([' ', '@', '#']);
+        let orders_an_include = order.get(..7).is_some_and(|word| word.eq_ignore_ascii_case("include"));
+        if imports_a_page || names_an_object || orders_an_include || INCLUDES.iter().any(|mark| line.starts_with(mark))
+        {
             Self::Includes
         } else if line.starts_with("{{") || line.starts_with("{%") {
             Self::Components

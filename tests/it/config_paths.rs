@@ -144,3 +144,17 @@ fn edit(repo: &TestRepo, random: &mut Random) {
 fn an_incremental_run_is_the_difference_of_two_full_ones() {
     holds_for("config,docs/dead-link,docs/dead-anchor", 6, edit);
 }
+
+#[test]
+fn a_folder_that_its_manifest_has_since_left_is_no_safe_fix() {
+    let updates = "version: 2\nupdates:\n  - package-ecosystem: gomod\n    directory: /services/api\n";
+    let repo = repo_with(&[(".github/dependabot.yml", updates), ("services/api/go.mod", "module kiln\n")]);
+    let safety = || repo.check(&["--select", "config"])["findings"][0]["fix"]["safety"].clone();
+    repo.git(&["mv", "services/api", "services/server"]);
+    repo.commit("rename");
+    assert_eq!(safety(), "safe");
+
+    repo.git(&["mv", "services/server/go.mod", "services/go.mod"]);
+    repo.commit("share the module");
+    assert_eq!(safety(), "unsafe");
+}

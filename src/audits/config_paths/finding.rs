@@ -10,6 +10,7 @@ use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::finding::{Finding, Fix, Location, Safety, Severity};
 use crate::formats::Span;
+use crate::formats::languages::manifest_names;
 use crate::git;
 
 pub struct DeadEntry<'d, 'a> {
@@ -108,11 +109,8 @@ impl DeadEntry<'_, '_> {
         let needs_quotes =
             span == self.entry.span && pattern.dialect() == PathDialect::Page && !self.entry.file.contains(".y");
         let text = if needs_quotes { format!("\"{text}\"") } else { text };
-        let safety = if successor.is_certain && is_exact && !self.may_have_another_name(new) {
-            Safety::Safe
-        } else {
-            Safety::Unsafe
-        };
+        let is_sure = successor.is_certain && is_exact && !self.may_have_another_name(new);
+        let safety = if is_sure && !self.has_lost_its_manifest(old, new) { Safety::Safe } else { Safety::Unsafe };
         Some(Fix::replace(safety, format!("make it `{text}`"), &self.entry.file, span, text))
     }
 
@@ -125,6 +123,17 @@ impl DeadEntry<'_, '_> {
         let declares_one = |text: Text| !sites::route_declarations(text.as_str()).is_empty();
         below.contains(char::is_uppercase)
             || (sites::is_a_page(page) && self.cx.snapshot.text(page).is_ok_and(declares_one))
+    }
+
+    /// A tool that is pointed at a project's folder needs its manifest, which may have moved on alone since.
+    fn has_lost_its_manifest(&self, old: &str, new: &str) -> bool {
+        let past = self.cx.past;
+        let LossTime::In(removal) = self.loss.when else { return false };
+        let Some(before) = past.first_parent(removal.id) else { return false };
+        manifest_names().any(|name| {
+            past.had_path(before, &repo_path::child(old, name))
+                && !self.cx.snapshot.contains(&repo_path::child(new, name))
+        })
     }
 
     fn new_pattern(&self, old: &str, new: &str) -> Option<String> {

@@ -200,7 +200,9 @@ fn is_surely_ours(claim: &ImportClaim) -> Result<(), Silence> {
             || vocabulary::PLACEHOLDER_WORDS.contains(word)
             || word.starts_with("my")
     };
-    if claim.syntax == ImportSyntax::Java || is_stock || words.iter().any(is_made_up) {
+    // No subpath is spelt with a sign, as `kiln/@framework` and `kiln/<driver>` are. The reader is to fill it in.
+    let has_a_blank = claim.module.split('/').skip(1).any(|part| part.starts_with(['@', '<', '{', '[', '$', ':']));
+    if claim.syntax == ImportSyntax::Java || is_stock || has_a_blank || words.iter().any(is_made_up) {
         Err(&NEVER_IMPORTABLE)
     } else {
         Ok(())

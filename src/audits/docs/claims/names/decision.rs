@@ -5,6 +5,7 @@ use super::past_tense;
 use super::question::{NameAnswer, NameQuestion};
 use super::rules::{DEAD_FLAG, DEAD_NAME, STALE_DEFAULT};
 use crate::audits::docs::claims::confidence::{CodeEvidence, is_recent};
+use crate::audits::docs::claims::declarations::gained_a_dependency;
 use crate::audits::docs::claims::symbols::{audience, remit};
 use crate::audits::docs::claims::{self, AN_EXAMPLE, AN_OUTPUT, Claim, READERS_OWN, Silence, renaming};
 use crate::audits::docs::mention::Mention;
@@ -129,7 +130,8 @@ impl FailedName<'_, '_> {
             && !may_live_on
             && !(declaration == Declaration::Variable && is_read_by_a_sample(doc, name))
             && self.claim.setting == Setting::Prose
-            && self.is_asserted().is_ok();
+            && self.is_asserted().is_ok()
+            && (finding.fix.is_some() || !gained_a_dependency(&self.view.cx, departure.commit, &departure.before.path));
         Ok(finding.with_label("not in the source").with_severity(self.severity(is_certain, proof)))
     }
 

@@ -2,6 +2,7 @@
 
 mod audience;
 mod decision;
+mod doubts;
 mod finding;
 mod meaning;
 mod on_a_site;

@@ -8,6 +8,7 @@ use super::proof::Proof;
 use super::rules::{DEAD_SYMBOL, SIGNATURE};
 use super::successor::DefinitionFate;
 use crate::audits::docs::claims::confidence::{CodeEvidence, Readership};
+use crate::audits::docs::claims::declarations::gained_a_dependency;
 use crate::audits::docs::claims::{self, renaming};
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
@@ -80,7 +81,11 @@ pub fn proven(
     // A README shows users the shape of a value, which stays true when its types only get other names.
     let may_keep_its_shape = !suspect.doc.is_for_agents()
         && matches!(suspect.problem, SymbolProblem::Misfit(closest) if closest.fit >= signature::Fit::Names);
-    let severity = if is_any_librarys || shows_a_style || may_keep_its_shape {
+    let may_be_a_dependencys = || {
+        let is_just_gone = fate.new_name.is_none() && fate.in_place.is_none();
+        is_just_gone && gained_a_dependency(&view.cx, fate.ended_in.map(|commit| commit.id), &fate.last_path)
+    };
+    let severity = if is_any_librarys || shows_a_style || may_keep_its_shape || may_be_a_dependencys() {
         Severity::Low
     } else {
         evidence.severity(view, suspect.doc, proof.commit)

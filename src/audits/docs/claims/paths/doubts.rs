@@ -1,0 +1,112 @@
+//! The signs that a dead path or link may be no fault after all. They lower its severity, and do not silence it.
+
+use super::meaning::Meaning;
+use super::unmatched::UnmatchedPath;
+use crate::audits::docs::claims::confidence::Readership;
+use crate::audits::docs::references::{PathForm, shape};
+use crate::audits::docs::resolver::{PageLinks, Reading, is_a_route};
+use crate::audits::docs::{classify, vocabulary};
+use crate::audits::kit::hosts;
+use crate::base::repo_path;
+use crate::formats::languages::{is_code, manifest_names};
+use crate::formats::markdown::is_markdown;
+
+impl UnmatchedPath<'_, '_> {
+    /// Its file has moved or gone, and the text may be right all the same where it is used.
+    pub(super) fn may_still_work(&self, meaning: &Meaning) -> bool {
+        self.may_be_where_it_is_installed(meaning)
+            || self.may_be_run_from_its_package(meaning)
+            || self.may_lead_into_its_folder()
+    }
+
+    /// A project that ships an agent's files moves them out of `.claude/`, and its users still put them there.
+    fn may_be_where_it_is_installed(&self, meaning: &Meaning) -> bool {
+        let has_left = |new: &str| hosts::is_in_a_hosts_folder(&meaning.referent.reading.path) && !new.starts_with('.');
+        !self.has_one_reading() && !self.doc.is_for_agents() && meaning.fate.successor().is_some_and(has_left)
+    }
+
+    /// When a project moves into a package, the tasks at the top often start it there, with the same arguments.
+    fn may_be_run_from_its_package(&self, meaning: &Meaning) -> bool {
+        let top = self.suffix().split('/').next().unwrap_or_default();
+        let Some((package, _)) = meaning.fate.successor().and_then(|new| new.split_once(&format!("/{top}"))) else {
+            return false;
+        };
+        let is_new_there = |name: &str| {
+            let manifest = repo_path::child(package, name);
+            self.view.paths.exists(&manifest) && !self.view.cx.past.had_path(meaning.moment.commit, &manifest)
+        };
+        matches!(self.reference.form, PathForm::Argument | PathForm::Prose) && manifest_names().any(is_new_there)
+    }
+
+    /// The link then works, though the page that it leads to may not be the one meant.
+    pub(super) fn may_lead_into_its_folder(&self) -> bool {
+        if self.reference.form != PathForm::Link {
+            return false;
+        }
+        let links = PageLinks::new(&self.view.paths, self.doc, &self.doc.path);
+        links.readings(self.reference).iter().any(|reading| links.site().may_redirect_folder(&reading.route))
+    }
+
+    /// The code would fail if it needed a file that is gone. So one that it still names is made when it runs, and
+    /// what went was a copy from a project that uses its own product.
+    pub(super) fn may_be_made_by_the_product(&self, path: &str) -> bool {
+        let may_be_state = |gone: &str| {
+            let is_data = !is_markdown(gone) && !shape::is_common(gone);
+            repo_path::file_name(gone).contains('.') && !is_code(gone) && (gone.starts_with('.') || is_data)
+        };
+        let mut gone = repo_path::with_ancestors(path).take_while(|place| !self.view.paths.exists(place));
+        gone.any(|gone| may_be_state(gone) && self.view.spelled_files.contains(repo_path::file_name(gone)))
+    }
+
+    /// Plans and reports take too many forms for all to be known as records. So a guide stops a commit only from
+    /// where guides are kept: at the top, directly in the docs or the guides, on a site, or beside what it describes.
+    pub(super) fn may_be_in_a_working_paper(&self, path: &str) -> bool {
+        let folder = self.doc.directory();
+        let is_where_guides_are_kept = || {
+            folder.is_empty()
+                || self.view.cx.config.docs.other.matches(&self.doc.path)
+                || vocabulary::DOCS_DIRECTORIES.contains(repo_path::file_name(folder))
+                || vocabulary::GUIDE_DIRECTORIES.contains(repo_path::file_name(folder))
+                || self.is_beside_the_doc(path)
+                || PageLinks::new(&self.view.paths, self.doc, &self.doc.path).site().is_known()
+        };
+        !self.has_one_reading()
+            && Readership::of(self.view, self.doc) == Readership::Guide
+            && !is_where_guides_are_kept()
+    }
+
+    /// The samples follow the layouts that a guide teaches, so a short path in a guide may meet one without meaning it.
+    pub(super) fn only_resembles_a_sample(&self, path: &str) -> bool {
+        let left_out = path.strip_suffix(self.suffix()).unwrap_or_default();
+        let readership = Readership::of(self.view, self.doc);
+        matches!(readership, Readership::Guide | Readership::FrontPage)
+            && classify::is_among_samples(left_out)
+            && !self.is_beside_the_doc(path)
+            && !self.doc.source().contains(left_out.trim_end_matches('/'))
+    }
+
+    /// A skill or a command also shows how to run a script that its reader is to write.
+    pub(super) fn is_a_procedures_sample(&self, place: &Reading) -> bool {
+        let comes_with_it = self.reference.variable.is_some()
+            || (self.is_in_its_own_skill(&place.path) && !shape::is_bare(self.suffix()));
+        Readership::of(self.view, self.doc) == Readership::Procedure && !comes_with_it
+    }
+
+    /// Where a plugin or an unknown generator makes pages, no file need stand behind a link.
+    pub(super) fn may_be_served_by_code(&self) -> bool {
+        let links = PageLinks::new(&self.view.paths, self.doc, &self.doc.path);
+        if links.site().is_known() {
+            return links.site().generates_pages();
+        }
+        // One that starts in a folder which is not here was written for the root of some site.
+        let top = self.reference.path.strip_prefix('/').and_then(|path| path.split_once('/'));
+        let starts_elsewhere = top.is_some_and(|(top, _)| !self.view.paths.exists(top));
+        links.has_learnt_root() || (starts_elsewhere && classify::may_be_pasted(self.doc))
+    }
+
+    /// Such a site would not have been built since, so it is likelier that we have misread its config.
+    pub(super) fn has_passed_its_sites_build(&self) -> bool {
+        let site = PageLinks::new(&self.view.paths, self.doc, &self.doc.path).site();
+        site.refuses_dead_routes() && is_a_route(&self.reference.path) && !self.was_just_written()
+    }
+}
