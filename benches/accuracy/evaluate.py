@@ -33,7 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--binary", type=Path, default=HERE.parents[1] / "target/release/trueup", help="default: the release build")
     add("--sample", action="append", metavar="NAME", help="may be repeated (default: that of the last row)")
     add("--jobs", type=positive, default=1, metavar="N", help="how many repositories to check at once")
-    add("--commits", type=positive, default=160, metavar="N", help="how many to replay (default: %(default)s)")
+    add("--commits", type=positive, default=250, metavar="N", help="how many to replay (default: %(default)s)")
     add("--keep", type=Path, metavar="DIR", help="keep the raw results here, and reuse those of the same binary")
     add("--unlabelled", type=Path, metavar="FILE", help="write each finding that lacks a verdict, as a line of JSON")
     add("--tables", type=Path, default=HERE, metavar="DIR", help="where repositories.tsv and verdicts.tsv are")
