@@ -54,10 +54,10 @@ impl SiteSyntax {
         let imports_a_page = line.starts_with("import ") && !line.contains('{') && line.contains(".md");
         // In mkdocstrings, a dotted name follows the colons. Elsewhere they open an admonition.
         let names_an_object = line.strip_prefix("::: ").is_some_and(|name| !is_an_admonition(name));
-        // Each site that takes its orders from comments spells this one in its own way.
-        let order = line.strip_prefix("<!--").unwrap_or_default().trim_start_matches([' ', '@', '#']);
-        let orders_an_include = order.get(..7).is_some_and(|word| word.eq_ignore_ascii_case("include"));
-        if imports_a_page || names_an_object || orders_an_include || INCLUDES.iter().any(|mark| line.starts_with(mark))
+        if imports_a_page
+            || names_an_object
+            || orders_an_include(line)
+            || INCLUDES.iter().any(|mark| line.starts_with(mark))
         {
             Self::Includes
         } else if line.starts_with("{{") || line.starts_with("{%") {
@@ -68,6 +68,13 @@ impl SiteSyntax {
             Self::None
         }
     }
+}
+
+/// Each site that takes its orders from comments spells this one in its own way. A note to a writer names no file.
+fn orders_an_include(line: &str) -> bool {
+    let order = line.strip_prefix("<!--").unwrap_or_default().trim_start_matches([' ', '@', '#']);
+    let is_a_path = |word: &str| word.trim_end_matches(['.', '-', '>']).contains(['.', '/']);
+    order.get(..7).is_some_and(|word| word.eq_ignore_ascii_case("include")) && order.split(' ').take(2).any(is_a_path)
 }
 
 fn is_an_admonition(after_colons: &str) -> bool {

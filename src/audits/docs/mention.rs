@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 
 use super::sentence::{Words, first_sentence, head, last_sentence, tail};
+use super::vocabulary::WordList;
 use super::{Doc, vocabulary};
 use crate::formats::markdown::{Block, BlockKind, InlineKind};
 use crate::formats::{Span, shell};
@@ -59,6 +60,33 @@ impl Mention {
         let is_at_the_same_place = old_span.start - old_block.start == new_span.start - new_block.start;
         (is_at_the_same_place && context_of(old, old_span) == context_of(new, new_span))
             || Self::of(old, old_span) == Self::of(new, new_span)
+    }
+}
+
+/// The words of a reference's sentence, on each side of it.
+pub struct RestOfSentence {
+    before: Words,
+    after: Words,
+}
+
+impl RestOfSentence {
+    /// `None` in a fence, which has no sentences.
+    pub fn in_prose(doc: &Doc, span: &Span) -> Option<Self> {
+        let block = doc.block_at(span.start)?;
+        if span.end > block.span.end || matches!(block.kind, BlockKind::Code { .. }) {
+            return None;
+        }
+        let (before, after) = surroundings(doc, block, span);
+        Some(Self { before, after })
+    }
+
+    pub fn has(&self, phrases: &WordList) -> bool {
+        self.before.has(phrases) || self.after.has(phrases)
+    }
+
+    /// Whether the nearest `count` words on each side are the same. Code spans and paths may differ.
+    pub fn is_alike_nearby(&self, other: &Self, count: usize) -> bool {
+        self.before.last(count) == other.before.last(count) && self.after.first(count) == other.after.first(count)
     }
 }
 

@@ -42,6 +42,7 @@ fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
 }
 
 /// Lower-case words without punctuation, each code span or path reduced to [`CODE`].
+#[derive(PartialEq)]
 pub struct Words(Vec<String>);
 
 impl Words {

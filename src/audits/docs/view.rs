@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
-use super::Doc;
+use super::claims::new_dependencies::NewDependencies;
 use super::classify::Classifier;
 use super::doc_index::DocIndex;
 use super::life::DocHistories;
+use super::memo::Memo;
 use super::resolver::Resolver;
 use super::source::memory::SourceMemory;
 use super::source::spelled_files::SpelledFiles;
 use super::source::word_index::WordIndex;
+use super::{Doc, DocKind};
 use crate::audits::kit::Context;
 use crate::audits::kit::made_files::MadeFiles;
 use crate::base::text::Text;
+use crate::git::ObjectId;
 use crate::snapshot::{Base, Snapshot};
 
 /// Cheap to clone.
@@ -26,6 +29,9 @@ pub struct View<'a> {
     pub source: Arc<SourceMemory>,
     pub words: Arc<WordIndex>,
     pub doc_index: Arc<DocIndex<'a>>,
+    /// By commit and path. `None` where there was no such doc.
+    earlier_docs: Arc<Memo<(ObjectId, String, DocKind), Option<Arc<Doc>>>>,
+    pub new_dependencies: Arc<NewDependencies>,
     /// As the new side of the change has them.
     pub made_files: Arc<MadeFiles<'a>>,
     /// The same.
@@ -41,6 +47,8 @@ impl<'a> View<'a> {
             doc_index: Arc::new(DocIndex::new(cx, classifier.clone())),
             paths: Arc::new(Resolver::new(cx.snapshot)),
             classifier,
+            earlier_docs: Arc::default(),
+            new_dependencies: Arc::default(),
             histories: Arc::new(DocHistories::new(cx.past, cx.snapshot)),
             source: Arc::default(),
             made_files: Arc::new(MadeFiles::new(cx.past.checked())),
@@ -55,8 +63,13 @@ impl<'a> View<'a> {
     /// Empty if the base has no such doc.
     pub fn version_in(&self, base: &Base, doc: &Doc) -> Arc<Doc> {
         let old_path = base.change.path_before(&doc.path);
-        let bytes = self.cx.past.read_at(base.commit, old_path).unwrap_or_default();
-        Doc::parsed(&self.cx, old_path, doc.kind, &Text::decode(bytes))
+        let empty = || Arc::new(Doc::new(old_path, doc.kind, "".into()));
+        self.version_at(base.commit, old_path, doc.kind).unwrap_or_else(empty)
+    }
+
+    pub fn version_at(&self, commit: ObjectId, path: &str, kind: DocKind) -> Option<Arc<Doc>> {
+        let read = || Some(Doc::parsed(&self.cx, path, kind, &Text::decode(self.cx.past.read_at(commit, path).ok()?)));
+        Option::clone(&self.earlier_docs.get((commit, path.to_owned(), kind), read))
     }
 
     /// Whether a claim that stands in both versions of a doc may have been silent in the old one alone. A move can
@@ -83,6 +96,8 @@ impl<'a> View<'a> {
             histories: self.histories.clone(),
             words: self.words.clone(),
             doc_index: self.doc_index.clone(),
+            earlier_docs: self.earlier_docs.clone(),
+            new_dependencies: self.new_dependencies.clone(),
             made_files: self.made_files.clone(),
             spelled_files: self.spelled_files.clone(),
             source: Arc::default(),

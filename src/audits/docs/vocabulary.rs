@@ -47,6 +47,10 @@ pub static PAST_AFTER: WordList = WordList(&[
     "renamed to", "replaced by", "superseded by", "not exist", "doesn't exist", "don't exist", "is deprecated",
     "is obsolete",
 ]);
+/// Anywhere in a sentence, they may make it one about the past.
+pub static WORDS_THAT_LOOK_BACK: WordList = WordList(&[
+    "deleted", "dropped", "formerly", "had", "no longer", "originally", "previously", "removed", "retired", "was", "were",
+]);
 /// Right after a reference, they make it the subject of a sentence about the past.
 pub static PAST_TENSES: WordList = WordList(&["was", "were", "had", "held", "did"]);
 /// In "was renamed to `x`", `x` is not in the past.

@@ -3,9 +3,11 @@
 //! People correct the faults that are real and leave the false alarms, so a fault that has stood for a while is
 //! less often real than one that a change makes. docs/accuracy.md has the figures behind each severity.
 
+use super::past_tense;
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, classify};
 use crate::finding::{Reason, Severity};
+use crate::formats::Span;
 use crate::git::ObjectId;
 
 pub static WRITTEN_ELSEWHERE: Reason = Reason::new(
@@ -86,8 +88,28 @@ pub enum CodeEvidence {
     LostWord,
 }
 
+/// How some code went, with nothing in its place.
+#[derive(Clone, Copy)]
+pub struct CodeRemoval<'r> {
+    pub cited_at: &'r Span,
+    /// `None` for the change being checked.
+    pub commit: Option<ObjectId>,
+    /// The file that had it.
+    pub path: &'r str,
+}
+
 impl CodeEvidence {
-    pub fn severity(self, view: &View, doc: &Doc, held_in: ObjectId) -> Severity {
+    /// `removal` is given where the code went and left no successor.
+    pub fn severity(self, view: &View, doc: &Doc, held_in: ObjectId, removal: Option<CodeRemoval>) -> Severity {
+        let severity = self.severity_by_its_doc(view, doc, held_in);
+        let is_doubtful = |CodeRemoval { cited_at, commit, path }| {
+            past_tense::may_tell_of_the_removal(view, doc, cited_at, commit)
+                || view.new_dependencies.came_with(&view.cx, commit, path)
+        };
+        if severity > Severity::Low && removal.is_some_and(is_doubtful) { Severity::Low } else { severity }
+    }
+
+    fn severity_by_its_doc(self, view: &View, doc: &Doc, held_in: ObjectId) -> Severity {
         if !classify::describes_the_repository(doc) {
             return if self == Self::BrokenImport { Severity::Medium } else { Severity::Low };
         }

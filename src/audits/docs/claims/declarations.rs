@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashSet;
-
 use super::tasks::manifest_set::{is_a_sample, is_in_use};
 use crate::audits::docs::sentence::{Words, tail};
 use crate::audits::docs::vocabulary::WordList;
@@ -12,7 +10,6 @@ use crate::audits::kit::Context;
 use crate::base::repo_path;
 use crate::formats::manifests::{self, Manifest};
 use crate::formats::markdown::{Block, BlockKind};
-use crate::git::ObjectId;
 use crate::snapshot::Change;
 
 /// Nothing is read until it is asked for.
@@ -67,23 +64,6 @@ pub fn changed_manifests(change: &Change) -> impl Iterator<Item = (&str, [Manife
         let format = manifests::format_with_versions(&file.path)?;
         Some((file.path.as_str(), edits::manifests(change, file, format)))
     })
-}
-
-/// Whether the commit that took something out of a file gave that file's project a new dependency, to which the
-/// code may have moved. `removal` is `None` for the change being checked.
-pub fn gained_a_dependency(cx: &Context, removal: Option<ObjectId>, path: &str) -> bool {
-    let has_gained_one = |change: &Change| {
-        let mut above =
-            changed_manifests(change).filter(|(manifest, _)| repo_path::is_within(path, project_of(manifest)));
-        above.any(|(_, [old, new])| {
-            let had: FxHashSet<_> = old.versions.iter().map(|it| &it.name).collect();
-            new.versions.iter().any(|it| !had.contains(&it.name))
-        })
-    };
-    match removal {
-        Some(commit) => cx.past.change_of(commit).is_some_and(|change| has_gained_one(&change)),
-        None => cx.past.bases().iter().any(|base| has_gained_one(&base.change)),
-    }
 }
 
 /// The directory of the project that a manifest is for. Gradle keeps some of its files in a folder of their own.

@@ -15,6 +15,8 @@ pub mod lines;
 pub mod links;
 pub mod lists;
 pub mod names;
+pub mod new_dependencies;
+mod past_tense;
 pub mod paths;
 mod renaming;
 mod resolution;

@@ -11,9 +11,10 @@ mod sites;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+pub use self::copies::original_of_a_translation;
 pub use self::places::{
     holds_work_items, is_a_procedure, is_a_template, is_among_samples, is_archived, is_for_contributors, is_foreign,
-    is_in_a_guide, is_memory_file, is_readme, is_template_for,
+    is_in_a_guide, is_memory_file, is_named_for_records, is_readme, is_template_for,
 };
 pub use self::published::{plugin_directory, skill_directory};
 use self::records::{RecordSign, RecordSigns};

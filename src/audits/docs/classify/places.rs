@@ -64,6 +64,10 @@ pub fn is_archived(path: &str) -> bool {
     is_in(path, &vocabulary::ARCHIVE_DIRECTORIES)
 }
 
+pub fn is_named_for_records(folder: &str) -> bool {
+    is_one_of(repo_path::file_name(folder), &vocabulary::RECORD_DIRECTORIES)
+}
+
 pub fn is_in_a_guide(path: &str) -> bool {
     is_in(path, &vocabulary::DOCS_DIRECTORIES)
 }

@@ -70,7 +70,7 @@ impl<'a> RecordSigns<'a> {
 
     fn sign_of_folder(&self, folder: &str, doc_path: &str) -> Option<RecordSign> {
         let name = repo_path::file_name(folder);
-        let sign = if places::is_one_of(name, &vocabulary::RECORD_DIRECTORIES) {
+        let sign = if places::is_named_for_records(folder) {
             RecordSign::Strong(&RECORD_FOLDER)
         } else if places::is_one_of(name, &vocabulary::DOUBTFUL_RECORD_DIRECTORIES) || is_named_as_a_review(name) {
             RecordSign::Weak(&RECORD_FOLDER)

@@ -1,6 +1,7 @@
 //! The entries of directory trees.
 
 use super::{PathForm, ReferenceCollector, shape};
+use crate::audits::docs::vocabulary;
 use crate::base::{limits, repo_path};
 use crate::formats::diagram::DiagramEntry;
 use crate::formats::markdown::Block;
@@ -74,7 +75,9 @@ fn path_of_entry(directory: &str, name: &str, first_child: Option<&str>) -> Stri
 
 /// Parts of a system are drawn as trees too. `Main` in "Main Process" is the first word of a label.
 fn is_a_label(name: &str, after: &str) -> bool {
-    let is_a_word = name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
+    let is_a_word = name.starts_with(char::is_uppercase)
+        && name.chars().all(char::is_alphabetic)
+        && !vocabulary::NAMES_WITHOUT_EXTENSION.contains(name);
     is_a_word && after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_alphabetic))
 }
 

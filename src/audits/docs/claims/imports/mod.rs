@@ -17,10 +17,9 @@ use self::lookup::ImportTarget;
 use self::resolver::ImportResolver;
 use self::trigger::TouchedWords;
 use super::confidence::CodeEvidence;
-use super::names::past_tense;
 use super::names::rules::DEAD_NAME;
 use super::symbols::audience;
-use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, Silence, Unresolved, renaming};
+use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, Silence, Unresolved, past_tense, renaming};
 
 use crate::audits::docs::source::departure::Departure;
 use crate::audits::docs::source::files::SourceVersion;
@@ -36,6 +35,10 @@ static UNLISTED_EXPORTS: Reason =
     Reason::new("unlisted-exports", "the package may generate it, compute it or take it from another package");
 static IN_A_MISSING_MODULE: Reason =
     Reason::new("in-a-missing-module", "its module is missing, which is judged as a whole");
+static ANOTHER_VERSION: Reason = Reason::new(
+    "another-version",
+    "the doc's own project depends on another version of that package than the one here",
+);
 static NEVER_IMPORTABLE: Reason = Reason::new(
     "never-importable",
     "it is not known ever to have resolved, and may be the reader's own or a library's",
@@ -144,6 +147,11 @@ impl<'a> Imports<'a> {
         let earlier = in_a_base
             .or_else(at_birth)
             .map(|(moment, referent)| EarlierImport { commit: moment.commit, path: referent.0 });
+        if claim.syntax == ImportSyntax::Script
+            && script::means_another_version(self.view.cx.past.checked(), &doc.path, &claim.module, place)
+        {
+            return Err(&ANOTHER_VERSION);
+        }
         let (written, module) = (doc.at(&claim.span), &claim.module);
         let message = match claim.name {
             Some(_) => format!("`{written}` cannot be imported from `{module}`: `{place}` does not have it"),
@@ -173,7 +181,7 @@ impl<'a> Imports<'a> {
                 finding(message).with_help("update the import")
             }
         };
-        let severity = CodeEvidence::BrokenImport.severity(&self.view, doc, earlier.commit);
+        let severity = CodeEvidence::BrokenImport.severity(&self.view, doc, earlier.commit, None);
         Ok(finding.with_severity(severity).caused_by(earlier.path))
     }
 

@@ -7,6 +7,8 @@ use crate::audits::docs::source::files::SourceVersion;
 use crate::base::repo_path;
 use crate::formats::json;
 use crate::formats::languages::place::QUOTES;
+use crate::formats::manifests::BareVersion;
+use crate::formats::manifests::requirement::Requirement;
 use crate::snapshot::Snapshot;
 
 /// A declaration file comes before the script beside it, since only it has the types.
@@ -81,8 +83,7 @@ fn source_of(files: &ModuleFiles, package: &str, target: &str) -> Option<String>
 
 /// The source of an entry is guessed from its built file's name. A bundler's config can give it another.
 pub fn may_be_bundled_from_elsewhere(snapshot: &Snapshot, source: &str) -> bool {
-    let is_a_package = |folder: &&str| snapshot.entry(&repo_path::child(folder, "package.json")).is_some();
-    let Some(package) = repo_path::ancestors(source).find(is_a_package) else { return false };
+    let Some(package) = package_above(snapshot, source) else { return false };
     let Some(inside) = repo_path::strip_directory(source, package).filter(|path| without_ending(path) != *path) else {
         return false;
     };
@@ -93,6 +94,25 @@ pub fn may_be_bundled_from_elsewhere(snapshot: &Snapshot, source: &str) -> bool 
     };
     let mut names = snapshot.children(package).into_iter().map(|(name, _)| name);
     names.any(|name| BUNDLER_CONFIGS.iter().any(|start| name.starts_with(start)) && lists_other_entries(name))
+}
+
+/// Whether the doc's project takes the package from a registry, in a version that the one at `source` is not.
+pub fn means_another_version(snapshot: &Snapshot, doc_path: &str, specifier: &str, source: &str) -> bool {
+    let manifest_above = |path| {
+        let text = snapshot.text(&repo_path::child(package_above(snapshot, path)?, "package.json")).ok()?;
+        json::value(text.as_str()).ok()
+    };
+    let requirement = |version: &Value| Requirement::parse(version.as_str()?, BareVersion::Prefix);
+    let wanted = manifest_above(doc_path).and_then(|manifest| {
+        let mut lists = ["dependencies", "devDependencies"].into_iter().filter_map(|list| manifest.get(list));
+        lists.find_map(|list| requirement(list.get(package_of(specifier))?))
+    });
+    let here = manifest_above(source).and_then(|manifest| requirement(manifest.get("version")?));
+    wanted.zip(here).is_some_and(|(wanted, here)| !wanted.overlaps(&here))
+}
+
+fn package_above<'p>(snapshot: &Snapshot, path: &'p str) -> Option<&'p str> {
+    repo_path::ancestors(path).find(|folder| snapshot.entry(&repo_path::child(folder, "package.json")).is_some())
 }
 
 fn without_ending(path: &str) -> &str {

@@ -1,13 +1,11 @@
 //! Whether a claim that fails is worth a finding, and that finding.
 
 use super::claim::{NameClaim, Setting};
-use super::past_tense;
 use super::question::{NameAnswer, NameQuestion};
 use super::rules::{DEAD_FLAG, DEAD_NAME, STALE_DEFAULT};
-use crate::audits::docs::claims::confidence::{CodeEvidence, is_recent};
-use crate::audits::docs::claims::declarations::gained_a_dependency;
+use crate::audits::docs::claims::confidence::{CodeEvidence, CodeRemoval, is_recent};
 use crate::audits::docs::claims::symbols::{audience, remit};
-use crate::audits::docs::claims::{self, AN_EXAMPLE, AN_OUTPUT, Claim, READERS_OWN, Silence, renaming};
+use crate::audits::docs::claims::{self, AN_EXAMPLE, AN_OUTPUT, Claim, READERS_OWN, Silence, past_tense, renaming};
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::source::departure::Departure;
 use crate::audits::docs::source::files::{FileRole, SourceVersion};
@@ -123,16 +121,27 @@ impl FailedName<'_, '_> {
             return Err(&A_SYMBOL);
         }
         let finding = self.gone(&DEAD_NAME, "is no longer in the source", name, proof, &departure)?;
-        // Tests that have long gone on using it get it from somewhere, such as a dependency that it moved to.
-        let may_live_on = self.sightings.iter().any(|seen| seen.answer == NameAnswer::UsedByATest)
-            && !is_recent(self.view, proof.commit);
-        let is_certain = matches!(declaration, Declaration::Definition | Declaration::Variable)
-            && !may_live_on
-            && !(declaration == Declaration::Variable && is_read_by_a_sample(doc, name))
-            && self.claim.setting == Setting::Prose
-            && self.is_asserted().is_ok()
-            && (finding.fix.is_some() || !gained_a_dependency(&self.view.cx, departure.commit, &departure.before.path));
-        Ok(finding.with_label("not in the source").with_severity(self.severity(is_certain, proof)))
+        let removal =
+            CodeRemoval { cited_at: &self.claim.span, commit: departure.commit, path: &departure.before.path };
+        let has_a_successor = finding.fix.is_some();
+        let severity = if self.is_surely_meant(name, declaration) && !self.is_long_used_by_tests(proof) {
+            CodeEvidence::LostWord.severity(self.view, doc, proof.commit, Some(removal).filter(|_| !has_a_successor))
+        } else {
+            Severity::Low
+        };
+        Ok(finding.with_label("not in the source").with_severity(severity))
+    }
+
+    /// Whether the doc states, in its own words, that this definition or variable of ours is there.
+    fn is_surely_meant(&self, name: &str, declaration: Declaration) -> bool {
+        let is_ours = declaration == Declaration::Definition
+            || (declaration == Declaration::Variable && !is_read_by_a_sample(self.doc, name));
+        is_ours && self.claim.setting == Setting::Prose && self.is_asserted().is_ok()
+    }
+
+    /// Tests that have long gone on using a name get it from somewhere, such as a dependency that it moved to.
+    fn is_long_used_by_tests(&self, proof: &SourceProof<NameAnswer>) -> bool {
+        self.sightings.iter().any(|seen| seen.answer == NameAnswer::UsedByATest) && !is_recent(self.view, proof.commit)
     }
 
     /// A published doc cites the reader's code, unless the name comes with the doc or no other project would have it.
@@ -171,7 +180,12 @@ impl FailedName<'_, '_> {
         let (before, after) = (departure.before.source(), departure.after.source());
         let may_have_a_new_form = !after.is_empty() && command_line::leaves_its_library(before, after);
         let is_certain = proof.time == ProofTime::InItsLife && self.claim.program().is_some() && !may_have_a_new_form;
-        Ok(finding.with_label("not on the command line").with_severity(self.severity(is_certain, proof)))
+        let severity = if is_certain {
+            CodeEvidence::LostWord.severity(self.view, self.doc, proof.commit, None)
+        } else {
+            Severity::Low
+        };
+        Ok(finding.with_label("not on the command line").with_severity(severity))
     }
 
     /// `name` is the end of the claim's text.
@@ -209,10 +223,6 @@ impl FailedName<'_, '_> {
             }
             (commit, _) => claims::when(commit),
         }
-    }
-
-    fn severity(&self, is_certain: bool, proof: &SourceProof<NameAnswer>) -> Severity {
-        if is_certain { CodeEvidence::LostWord.severity(self.view, self.doc, proof.commit) } else { Severity::Low }
     }
 
     fn is_asserted(&self) -> Result<(), Silence> {

@@ -13,7 +13,6 @@ mod commands;
 mod decision;
 mod defaults;
 mod extract;
-pub mod past_tense;
 mod question;
 pub mod rules;
 mod trigger;
@@ -27,7 +26,7 @@ use self::decision::FailedName;
 use self::question::{NameAnswer, NameQuestion};
 use self::rules::{DEAD_FLAG, DEAD_NAME, STALE_DEFAULT};
 use self::trigger::NameTrigger;
-use super::{Affected, ClaimKind, Decision, Purpose, Resolution, ResolutionOf, Unresolved};
+use super::{Affected, ClaimKind, Decision, Purpose, Resolution, ResolutionOf, Unresolved, past_tense};
 use crate::audits::docs::Doc;
 use crate::audits::docs::source::files::FileRole;
 

@@ -1,8 +1,10 @@
 //! The signs that a dead path or link may be no fault after all. They lower its severity, and do not silence it.
 
 use super::meaning::Meaning;
+use super::removal::Fate;
 use super::unmatched::UnmatchedPath;
 use crate::audits::docs::claims::confidence::Readership;
+use crate::audits::docs::claims::past_tense;
 use crate::audits::docs::references::{PathForm, shape};
 use crate::audits::docs::resolver::{PageLinks, Reading, is_a_route};
 use crate::audits::docs::{classify, vocabulary};
@@ -16,6 +18,7 @@ impl UnmatchedPath<'_, '_> {
     pub(super) fn may_still_work(&self, meaning: &Meaning) -> bool {
         self.may_be_where_it_is_installed(meaning)
             || self.may_be_run_from_its_package(meaning)
+            || self.may_be_a_path_in_the_package(meaning)
             || self.may_lead_into_its_folder()
     }
 
@@ -36,6 +39,39 @@ impl UnmatchedPath<'_, '_> {
             self.view.paths.exists(&manifest) && !self.view.cx.past.had_path(meaning.moment.commit, &manifest)
         };
         matches!(self.reference.form, PathForm::Argument | PathForm::Prose) && manifest_names().any(is_new_there)
+    }
+
+    /// A user sees the package as it is installed, wherever the repository keeps it. Its files moved down as one.
+    fn may_be_a_path_in_the_package(&self, meaning: &Meaning) -> bool {
+        let only_moved_deeper = |new: &str| repo_path::ends_with(new, &meaning.referent.reading.path);
+        matches!(self.reference.form, PathForm::CodeSpan | PathForm::Prose)
+            && !self.has_one_reading()
+            && meaning.fate.successor().is_some_and(only_moved_deeper)
+            && Readership::of(self.view, self.doc) == Readership::Guide
+    }
+
+    pub(super) fn may_tell_of_its_removal(&self, meaning: &Meaning) -> bool {
+        let Fate::Deleted { by } = meaning.fate else { return false };
+        past_tense::may_tell_of_the_removal(self.view, self.doc, &self.reference.subject, by)
+    }
+
+    /// A drawing most of whose lines were never real shows a convention, even if one line met a file.
+    pub(super) fn is_in_a_made_up_tree(&self, meaning: &Meaning) -> bool {
+        if !self.reference.is_in_a_tree() {
+            return false;
+        }
+        let lines = self.references.iter().enumerate().filter(|(_, other)| other.block == self.reference.block);
+        let was_real = |index: &usize| self.evidence.referent_of_other_at(&meaning.moment, *index).is_some();
+        let (real, made_up): (Vec<_>, Vec<_>) = lines.map(|(index, _)| index).partition(was_real);
+        made_up.len() > real.len()
+    }
+
+    /// A site in several languages often serves the original's picture where a translation has none.
+    pub(super) fn may_fall_back_on_the_original(&self) -> bool {
+        let snapshot = self.view.paths.snapshot;
+        let Some(original) = classify::original_of_a_translation(snapshot, &self.doc.path) else { return false };
+        let target = repo_path::join(repo_path::parent(&original), &self.reference.path);
+        target.is_some_and(|path| !is_markdown(&path) && snapshot.contains(&path))
     }
 
     /// The link then works, though the page that it leads to may not be the one meant.
@@ -70,9 +106,13 @@ impl UnmatchedPath<'_, '_> {
                 || self.is_beside_the_doc(path)
                 || PageLinks::new(&self.view.paths, self.doc, &self.doc.path).site().is_known()
         };
-        !self.has_one_reading()
-            && Readership::of(self.view, self.doc) == Readership::Guide
-            && !is_where_guides_are_kept()
+        let may_be_one = match Readership::of(self.view, self.doc) {
+            Readership::Guide => !is_where_guides_are_kept(),
+            // It sums up the papers beside it, in the terms of their day.
+            Readership::FolderReadme => classify::is_named_for_records(folder) && !self.is_beside_the_doc(path),
+            _ => false,
+        };
+        may_be_one && !self.has_one_reading()
     }
 
     /// The samples follow the layouts that a guide teaches, so a short path in a guide may meet one without meaning it.

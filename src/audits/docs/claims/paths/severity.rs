@@ -17,7 +17,11 @@ use crate::snapshot::Base;
 impl UnmatchedPath<'_, '_> {
     pub(super) fn severity_with_proof(&self, meaning: &Meaning) -> Severity {
         let (path, severity) = (&meaning.referent.reading.path, self.severity_by_its_doc(meaning));
-        if severity < Severity::High || self.has_one_reading() {
+        if severity < Severity::Medium || self.has_one_reading() {
+            severity
+        } else if self.may_tell_of_its_removal(meaning) || self.is_in_a_made_up_tree(meaning) {
+            Severity::Low
+        } else if severity < Severity::High {
             severity
         } else if self.only_resembles_a_sample(path)
             || (meaning.fate.successor().is_none() && self.may_be_made_by_the_product(path))
@@ -43,9 +47,6 @@ impl UnmatchedPath<'_, '_> {
         }
         if self.has_one_reading() || is_recent(self.view, meaning.moment.commit) {
             return Severity::High;
-        }
-        if self.is_in_a_made_up_tree(meaning) {
-            return Severity::Low;
         }
         let severity = match Readership::of(self.view, self.doc) {
             Readership::Procedure if self.is_in_its_own_skill(path) => Severity::High,
@@ -88,7 +89,7 @@ impl UnmatchedPath<'_, '_> {
             PathForm::Import => Severity::High,
             PathForm::Link if is_for_agents => self.severity_of_an_agents_link(place),
             PathForm::Link if self.may_be_served_by_code() || self.has_passed_its_sites_build() => Severity::Low,
-            PathForm::Link if self.may_lead_into_its_folder() => Severity::Low,
+            PathForm::Link if self.may_lead_into_its_folder() || self.may_fall_back_on_the_original() => Severity::Low,
             PathForm::Program if self.is_a_procedures_sample(place) => Severity::Low,
             PathForm::Link | PathForm::Scope | PathForm::Program => Severity::Medium,
             _ if self.doc.path.starts_with(".claude/context/") || self.was_just_written() => Severity::Medium,
@@ -104,7 +105,12 @@ impl UnmatchedPath<'_, '_> {
                     && self.evidence.referent_at(&birth.moment()).is_none()
             })
         };
-        if self.may_be_in_a_working_paper(&real.path) || (!self.has_one_reading() && came_first()) {
+        // A skill that came from elsewhere spells a usual file as most projects do.
+        let may_be_any_projects =
+            Readership::of(self.view, self.doc) == Readership::Procedure && !self.is_in_its_own_skill(&real.path);
+        if self.may_be_in_a_working_paper(&real.path)
+            || (!self.has_one_reading() && (may_be_any_projects || came_first()))
+        {
             Severity::Medium
         } else {
             self.rule.severity
@@ -179,17 +185,6 @@ impl UnmatchedPath<'_, '_> {
     fn is_about_the_design(&self) -> bool {
         let path = self.doc.path.to_lowercase();
         path.split(['/', '.', '-', '_']).any(|word| vocabulary::WORDS_OF_INTERNAL_DOCS.contains(word))
-    }
-
-    /// A drawing most of whose lines were never real shows a convention, even if one line met a file.
-    fn is_in_a_made_up_tree(&self, meaning: &Meaning) -> bool {
-        if !self.reference.is_in_a_tree() {
-            return false;
-        }
-        let lines = self.references.iter().enumerate().filter(|(_, other)| other.block == self.reference.block);
-        let was_real = |index: &usize| self.evidence.referent_of_other_at(&meaning.moment, *index).is_some();
-        let (real, made_up): (Vec<_>, Vec<_>) = lines.map(|(index, _)| index).partition(was_real);
-        made_up.len() > real.len()
     }
 
     /// A link from `/` starts at some site's root, unless the forge renders the doc.

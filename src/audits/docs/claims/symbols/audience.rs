@@ -3,10 +3,11 @@
 use super::citations;
 use super::lookup::Suspect;
 use super::proof::Proof;
+use crate::audits::docs::Doc;
+use crate::audits::docs::claims::past_tense::AroundRemoval;
 use crate::audits::docs::claims::{READERS_OWN, Silence};
 use crate::audits::docs::classify::{self, Classifier};
 use crate::audits::docs::view::View;
-use crate::audits::docs::{Doc, vocabulary};
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::finding::Reason;
@@ -21,11 +22,6 @@ use crate::snapshot::Located;
 
 static NAMES_ITS_SUCCESSOR: Reason =
     Reason::new("names-its-successor", "the same block has the new name or signature, so it tells of the change");
-
-static VERSION_NOTES: Reason = Reason::new(
-    "version-notes",
-    "its path says that it is about other versions or upgrading, so it names what is gone",
-);
 
 static PACKAGE_LEFT: Reason =
     Reason::new("package-left", "its whole package has gone, and may live on in another repository");
@@ -54,14 +50,6 @@ pub(super) fn is_not_the_readers(
     if comes_with_the_doc || is_particular { Ok(()) } else { Err(&READERS_OWN) }
 }
 
-pub fn is_not_about_other_versions(doc: &Doc) -> Result<(), Silence> {
-    let mut words = doc.path.split(['/', '-', '_', '.']);
-    if !doc.is_for_agents() && words.any(|word| vocabulary::WORDS_OF_VERSION_NOTES.contains(word)) {
-        return Err(&VERSION_NOTES);
-    }
-    Ok(())
-}
-
 /// A guide often goes on describing a package that has moved to a repository of its own.
 ///
 /// `path` held the definition in `commit`.
@@ -77,26 +65,6 @@ pub fn did_not_leave_with_its_package(view: &View, doc: &Doc, commit: ObjectId, 
         manifest_names().any(|name| view.cx.past.had_path(commit, &repo_path::child(directory, name)))
     };
     if gone.any(was_a_package) { Err(&PACKAGE_LEFT) } else { Ok(()) }
-}
-
-/// A doc on each side of the change that removed something from the code.
-pub struct AroundRemoval {
-    pub before: Text,
-    /// `None` where the doc as it is now must stand in for it.
-    pub after: Option<Text>,
-}
-
-impl AroundRemoval {
-    /// `removal` is `None` for the change being checked. It gives `None` if there is no earlier version to read.
-    pub fn read(view: &View, doc: &Doc, removal: Option<ObjectId>) -> Option<Self> {
-        let past = view.cx.past;
-        let version = |commit| Some(Text::decode(past.read_at(commit, &doc.path).ok()?));
-        let earlier = match removal {
-            Some(commit) => past.first_parent(commit)?,
-            None => past.bases().first()?.commit,
-        };
-        Some(Self { before: version(earlier)?, after: removal.and_then(version) })
-    }
 }
 
 /// Whoever removes code and at once changes what a sample imports has pointed that sample at the code's new home.

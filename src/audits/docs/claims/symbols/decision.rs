@@ -4,7 +4,7 @@ use super::audience;
 use super::citations::Firmness;
 use super::lookup::{ClosestDefinition, Suspect, SymbolProblem};
 use super::proof::Proof;
-use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, NEGATED, Silence};
+use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, NEGATED, Silence, past_tense};
 use crate::audits::docs::classify::Classifier;
 use crate::audits::docs::mention::Mention;
 use crate::finding::Reason;
@@ -30,8 +30,7 @@ pub static NEVER_FITTED: Reason = Reason::new(
 /// What the text alone shows. It is asked before any history is read.
 pub fn could_be_reported(suspect: &Suspect) -> Result<(), Silence> {
     has_a_finding_of_its_own(suspect)?;
-    audience::is_not_about_other_versions(suspect.doc)?;
-    is_not_negated(suspect)
+    past_tense::is_of_the_present(suspect.doc, &suspect.claim.citation.name)
 }
 
 pub fn is_worth_reporting(classifier: &Classifier, suspect: &Suspect, proof: Option<&Proof>) -> Result<(), Silence> {
@@ -85,19 +84,11 @@ fn is_plainly_different(symbol: &CitedSymbol, closest: &ClosestDefinition) -> Re
     if lists_parameters && closest.fit == Fit::Nothing { Ok(()) } else { Err(&LOOSE_DECLARATION) }
 }
 
-fn is_not_negated(suspect: &Suspect) -> Result<(), Silence> {
-    if mention(suspect) == Mention::Negated { Err(&NEGATED) } else { Ok(()) }
-}
-
 fn is_asserted(suspect: &Suspect) -> Result<(), Silence> {
-    match mention(suspect) {
+    match Mention::of(suspect.doc, &suspect.claim.citation.name) {
         Mention::Asserted => Ok(()),
         Mention::Example => Err(&AN_EXAMPLE),
         Mention::Output => Err(&AN_OUTPUT),
         Mention::Negated => Err(&NEGATED),
     }
-}
-
-fn mention(suspect: &Suspect) -> Mention {
-    Mention::of(suspect.doc, &suspect.claim.citation.name)
 }

@@ -6,11 +6,9 @@ use super::decision::NAMESAKE;
 use super::lookup::{ClosestDefinition, Suspect, SymbolProblem, is_accessor};
 use super::proof::Proof;
 use super::rules::{DEAD_SYMBOL, SIGNATURE};
+use super::severity::severity;
 use super::successor::DefinitionFate;
-use crate::audits::docs::claims::confidence::{CodeEvidence, Readership};
-use crate::audits::docs::claims::declarations::gained_a_dependency;
 use crate::audits::docs::claims::{self, renaming};
-use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
 use crate::finding::Reason;
@@ -59,38 +57,10 @@ pub fn proven(
         let removal = no_longer_defined(fate);
         missing(suspect, &removal).with_event(removal).with_help("update the doc, or say there that it was removed")
     };
-    let evidence = match suspect.problem {
-        SymbolProblem::Misfit(closest) if is_declaration(suspect, &closest.definition) => {
-            CodeEvidence::ChangedDeclaration
-        }
-        SymbolProblem::Misfit(_) => CodeEvidence::BrokenCall,
-        SymbolProblem::NotOnType | SymbolProblem::NameMissing | SymbolProblem::TypeMissing => {
-            CodeEvidence::LostDefinition
-        }
-    };
-    // Many libraries have an `Agent` or a `Client`, and a doc for users need not say where it takes one from.
-    let symbol = suspect.symbol();
-    let is_any_librarys = (suspect.claim.cited_in == CitedIn::SampleCode
-        || Readership::of(view, suspect.doc) == Readership::FrontPage)
-        && evidence == CodeEvidence::LostDefinition
-        && symbol.owner().is_none()
-        && !is_compound(&symbol.name);
-    // A declaration that is given as an example shows a style.
-    let shows_a_style = evidence == CodeEvidence::ChangedDeclaration
-        && Mention::of(suspect.doc, &suspect.claim.citation.name) == Mention::Example;
-    // A README shows users the shape of a value, which stays true when its types only get other names.
-    let may_keep_its_shape = !suspect.doc.is_for_agents()
-        && matches!(suspect.problem, SymbolProblem::Misfit(closest) if closest.fit >= signature::Fit::Names);
-    let may_be_a_dependencys = || {
-        let is_just_gone = fate.new_name.is_none() && fate.in_place.is_none();
-        is_just_gone && gained_a_dependency(&view.cx, fate.ended_in.map(|commit| commit.id), &fate.last_path)
-    };
-    let severity = if is_any_librarys || shows_a_style || may_keep_its_shape || may_be_a_dependencys() {
-        Severity::Low
-    } else {
-        evidence.severity(view, suspect.doc, proof.commit)
-    };
-    Ok(finding.with_severity(severity).caused_by(&proof.earlier.path).caused_by(&fate.path_now))
+    Ok(finding
+        .with_severity(severity(view, suspect, proof, fate))
+        .caused_by(&proof.earlier.path)
+        .caused_by(&fate.path_now))
 }
 
 /// For a declaration that never fitted.
@@ -173,14 +143,10 @@ fn misfit(suspect: &Suspect, live: &Definition, path: &str, message: String) -> 
         .caused_by(path)
 }
 
-fn is_declaration(suspect: &Suspect, live: &Definition) -> bool {
-    suspect.symbol().form == CitedAs::Field || signature::is_declaration(suspect.symbol(), Some(live.language))
-}
-
 fn write_live_signature(suspect: &Suspect, live: &Definition) -> Option<Fix> {
     let (doc, citation) = (suspect.doc, &suspect.claim.citation);
     let list = match suspect.claim.cited_in {
-        _ if is_declaration(suspect, live) => live.parameters.as_ref().map(|list| list.text.clone()),
+        _ if suspect.is_a_declaration(live) => live.parameters.as_ref().map(|list| list.text.clone()),
         CitedIn::Prose => Some(signature::required_names(live)?),
         // Only a person knows what arguments a call in sample code should pass.
         CitedIn::SampleCode => return None,

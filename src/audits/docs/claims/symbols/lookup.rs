@@ -10,7 +10,7 @@ use super::namesakes;
 use super::sources::{CodeFile, FileWithName, Sources};
 use crate::audits::docs::{Doc, vocabulary};
 use crate::finding::Reason;
-use crate::formats::languages::cited::CitedSymbol;
+use crate::formats::languages::cited::{CitedAs, CitedSymbol};
 use crate::formats::languages::hints::Surroundings;
 use crate::formats::languages::outline::{Definition, DefinitionKind, MemberOf};
 use crate::formats::languages::signature::Fit;
@@ -107,6 +107,11 @@ pub struct Suspect<'c> {
 impl<'c> Suspect<'c> {
     pub fn symbol(&self) -> &'c CitedSymbol {
         &self.claim.citation.symbol
+    }
+
+    /// Whether it declares this definition, as opposed to calling it.
+    pub fn is_a_declaration(&self, live: &Definition) -> bool {
+        self.symbol().form == CitedAs::Field || signature::is_declaration(self.symbol(), Some(live.language))
     }
 
     /// The name of the symbol's type, if that is what the code lacks.

@@ -21,6 +21,7 @@ mod reach;
 pub mod remit;
 mod rules;
 mod samples;
+mod severity;
 mod sources;
 mod successor;
 mod trigger;

@@ -199,13 +199,12 @@ impl<'a> Targets<'a> {
                     .with_fix(self.follow_rename(doc, target, old, &to.path, safety))
             }
             Fate::Deleted { by } => {
-                // It may have moved to a plugin, or to each user's own folder.
-                let severity = if target.kind == TargetKind::SlashCommand { Severity::Low } else { Severity::High };
-                let message = format!("{meant} was removed {}", when(by));
-                new_finding(doc, target, message).with_label("removed").with_severity(severity)
+                new_finding(doc, target, format!("{meant} was removed {}", when(by))).with_label("removed")
             }
         };
-        Ok(finding.caused_by(old))
+        // With no new name here, it may have moved to a plugin, or to each user's own folder.
+        let may_be_installed = target.kind == TargetKind::SlashCommand && finding.fix.is_none();
+        Ok(finding.with_severity(if may_be_installed { Severity::Low } else { Severity::High }).caused_by(old))
     }
 
     fn may_be_ours(&self, doc: &Doc, target: &Target, mention: Mention) -> Result<(), Silence> {

@@ -7,6 +7,8 @@ use super::fate::{ChangedBy, TaskEnd, TaskFate};
 use super::meaning::TaskMeaning;
 use super::runner::{TaskDefinition, TaskProblem, TaskRequest};
 use crate::audits::docs::claims::confidence::{Readership, is_recent};
+use crate::audits::docs::claims::past_tense;
+use crate::audits::docs::classify;
 use crate::base::wording::nearest;
 use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::git;
@@ -29,8 +31,11 @@ impl FailedTask<'_, '_> {
             }
             (DeadTask::Proven(meaning), _) => {
                 // Whoever left it standing may be running the namesake, as after a move into a workspace.
-                let may_mean_a_namesake = !self.namesakes().is_empty() && !is_recent(self.view, meaning.moment.commit);
-                let is_doubtful = may_mean_a_namesake || self.is_a_stock_example();
+                // So may the reader of a template, which is used somewhere else.
+                let may_mean_a_namesake = !self.namesakes().is_empty()
+                    && (!is_recent(self.view, meaning.moment.commit) || classify::is_a_template(&self.doc.path));
+                let is_doubtful =
+                    may_mean_a_namesake || self.is_a_stock_example() || self.may_tell_of_its_removal(&meaning);
                 let severity = if is_doubtful { Severity::Low } else { DEAD_COMMAND.severity };
                 return self.proven(&meaning).with_severity(severity).caused_by(meaning.definition.file);
             }
@@ -44,6 +49,15 @@ impl FailedTask<'_, '_> {
         let is_in_a_procedure = Readership::of(self.view, self.doc) == Readership::Procedure;
         let severity = if is_in_a_procedure { Severity::Low } else { Severity::Medium };
         inferred.with_severity(severity).caused_by_all(self.searched().iter().map(String::as_str))
+    }
+
+    fn may_tell_of_its_removal(&self, meaning: &TaskMeaning) -> bool {
+        let removal = match meaning.fate.end {
+            TaskEnd::Removed { by: ChangedBy::ThisChange } => None,
+            TaskEnd::Removed { by: ChangedBy::Commit(commit) } => Some(commit),
+            _ => return false,
+        };
+        past_tense::may_tell_of_the_removal(self.view, self.doc, &self.invocation.subject, removal)
     }
 
     fn proven(&self, TaskMeaning { definition, fate, .. }: &TaskMeaning) -> Finding {

@@ -274,10 +274,17 @@ fn may_be_ours(doc: &Doc, stated: &StatedVersion, mention: Mention) -> Result<()
         (Mention::Example, _) => Err(&AN_EXAMPLE),
         (_, VersionSetting::AboutThatVersion) => Err(&ABOUT_THAT_VERSION),
         _ if is_for_agents => Ok(()),
+        _ if may_be_a_target_framework(doc, stated) => Err(&NOT_A_REQUIREMENT),
         // A guide may name the version of a library that its reader's project has.
         (_, VersionSetting::Requirement) if is_about_the_project || is_a_runtime(&stated.key) => Ok(()),
         (_, VersionSetting::Requirement | VersionSetting::Plain) => Err(&NOT_A_REQUIREMENT),
     }
+}
+
+/// `global.json` gives the SDK that builds a project, and users are told of the older .NET that it runs on.
+fn may_be_a_target_framework(doc: &Doc, stated: &StatedVersion) -> bool {
+    let names_the_sdk = doc.block_at(stated.span.start).is_some_and(|block| doc.at(&block.span).contains("SDK"));
+    stated.key == "dotnet" && !names_the_sdk && !classify::is_for_contributors(&doc.path)
 }
 
 /// Its name, and all of its version that a doc is held to.

@@ -1,17 +1,22 @@
-//! Docs that name what is gone on purpose. A dead name is far more often told of than a dead path is.
+//! Docs that name what is gone on purpose.
 
-use crate::audits::docs::claims::symbols::audience::{AroundRemoval, is_not_about_other_versions};
-use crate::audits::docs::claims::{NEGATED, Silence};
-use crate::audits::docs::mention::Mention;
+use super::{NEGATED, Silence};
+use crate::audits::docs::mention::{Mention, RestOfSentence};
 use crate::audits::docs::sentence::{Words, first_sentence, head, last_sentence, tail};
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, vocabulary};
+use crate::base::text::Text;
 use crate::finding::Reason;
 use crate::formats::languages::place::WordPlace;
 use crate::formats::languages::words::names;
 use crate::formats::markdown::BlockKind;
 use crate::formats::{Span, span_of};
 use crate::git::ObjectId;
+
+static VERSION_NOTES: Reason = Reason::new(
+    "version-notes",
+    "its path says that it is about other versions or upgrading, so it names what is gone",
+);
 
 static REWORDED_WITH_THE_REMOVAL: Reason = Reason::new(
     "reworded-with-the-removal",
@@ -36,6 +41,14 @@ pub fn is_of_the_present(doc: &Doc, span: &Span) -> Result<(), Silence> {
     }
 }
 
+fn is_not_about_other_versions(doc: &Doc) -> Result<(), Silence> {
+    let mut words = doc.path.split(['/', '-', '_', '.']);
+    if !doc.is_for_agents() && words.any(|word| vocabulary::WORDS_OF_VERSION_NOTES.contains(word)) {
+        return Err(&VERSION_NOTES);
+    }
+    Ok(())
+}
+
 /// A line of a checklist, or a sentence that cites a ticket such as `#123`, tells of one piece of work.
 fn is_a_work_item(doc: &Doc, span: &Span) -> bool {
     let Some(block) = doc.block_at(span.start).filter(|block| !matches!(block.kind, BlockKind::Code { .. })) else {
@@ -51,6 +64,51 @@ fn is_a_work_item(doc: &Doc, span: &Span) -> bool {
         number.len() > 1 && number.parse::<u32>().is_ok()
     };
     is_ticked || [before, after].iter().flat_map(|text| text.split([' ', '\r', '\n', '(', ')'])).any(is_a_ticket)
+}
+
+/// Whether a sentence may be about the removal of what it names: it looks back, or someone has rewritten the words
+/// beside the name since then and kept the name. Neither is enough for silence, and either is too much for a block.
+///
+/// `removal` is `None` for the change being checked.
+pub fn may_tell_of_the_removal(view: &View, doc: &Doc, span: &Span, removal: Option<ObjectId>) -> bool {
+    let Some(sentence) = RestOfSentence::in_prose(doc, span) else { return false };
+    if sentence.has(&vocabulary::WORDS_THAT_LOOK_BACK) {
+        return true;
+    }
+    let Some(old) = commit_before(view, removal).and_then(|commit| view.version_at(commit, &doc.path, doc.kind)) else {
+        return false;
+    };
+    let text = doc.at(span);
+    let is_worded_alike = |at: usize| {
+        RestOfSentence::in_prose(&old, &(at..at + text.len()))
+            .is_some_and(|then| then.is_alike_nearby(&sentence, WORDS_COMPARED))
+    };
+    // A mention that has been added is no rewrite of an old one.
+    let is_an_old_mention = doc.source().matches(text).count() <= old.source().matches(text).count();
+    is_an_old_mention && !old.source().match_indices(text).any(|(at, _)| is_worded_alike(at))
+}
+
+fn commit_before(view: &View, removal: Option<ObjectId>) -> Option<ObjectId> {
+    match removal {
+        Some(commit) => view.cx.past.first_parent(commit),
+        None => view.cx.past.bases().first().map(|base| base.commit),
+    }
+}
+
+/// A doc on each side of the change that removed something from the code.
+pub struct AroundRemoval {
+    pub before: Text,
+    /// `None` where the doc as it is now must stand in for it.
+    pub after: Option<Text>,
+}
+
+impl AroundRemoval {
+    /// `removal` is `None` for the change being checked. It gives `None` if there is no earlier version to read.
+    pub fn read(view: &View, doc: &Doc, removal: Option<ObjectId>) -> Option<Self> {
+        let past = view.cx.past;
+        let version = |commit| Some(Text::decode(past.read_at(commit, &doc.path).ok()?));
+        Some(Self { before: version(commit_before(view, removal)?)?, after: removal.and_then(version) })
+    }
 }
 
 /// Whoever removes a name and rewrites its sentence at once, keeping the name, has not overlooked it.
