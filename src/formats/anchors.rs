@@ -63,6 +63,7 @@ impl AnchorCollector {
         let in_comment = block.inlines_of(InlineKind::Html).find_map(|html| id_in_comment(&source[html.span.clone()]));
         let given = in_title.or(in_comment);
         self.ids.extend(given.map(str::to_lowercase));
+        self.ids.extend(without_pictures(words, block, source).map(|shown| self.style.slug(&shown)));
         if self.style == SlugStyle::GitHub {
             self.add_heading(title);
             if words != title {
@@ -115,6 +116,18 @@ fn id_in_comment(html: &str) -> Option<&str> {
 fn ids_in_text(text: &str) -> impl Iterator<Item = &str> {
     let attributes = text.split('{').skip(1).filter_map(|rest| id_among(rest.split_once('}')?.0));
     attributes.chain(text.trim().strip_prefix('(').and_then(|label| label.strip_suffix(")=")))
+}
+
+/// Most renderers leave a picture's description out of an id. `None` if the title has no picture.
+fn without_pictures(title: &str, block: &Block, source: &str) -> Option<String> {
+    let descriptions = block.inlines.iter().filter(|inline| source[..inline.span.start].ends_with("!["));
+    let shown = descriptions.fold(title.to_owned(), |rest, description| {
+        match rest.rsplit_once(&source[description.span.clone()]) {
+            Some((before, after)) => format!("{before}{after}"),
+            None => rest,
+        }
+    });
+    if shown == title { None } else { Some(shown) }
 }
 
 /// Such as `:rocket:`, which a site turns into a picture.

@@ -86,6 +86,13 @@ fn what_never_matched_or_may_be_made_is_left_alone() {
 }
 
 #[test]
+fn a_working_directory_from_the_machines_root_is_not_in_the_repository() {
+    let repo = repo_with(&[(WORKFLOW, "jobs:\n  a:\n    steps:\n      - working-directory: /services/api\n")]);
+    repo.remove("services/api/main.go").commit("remove");
+    assert_eq!(found(&repo, &[]), [""; 0]);
+}
+
+#[test]
 fn a_pattern_that_is_only_left_over_does_not_block() {
     let filter = "on:\n  push:\n    paths: ['services/api/**', 'services/web/**', 'tools/*.sh', 'lib/**']\n";
     let repo = repo_with(&[(WORKFLOW, filter), ("tools/a.sh", "a\n"), ("tools/b.py", "b\n"), ("lib/c.rb", "c\n")]);

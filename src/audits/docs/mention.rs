@@ -212,9 +212,14 @@ fn under_heading(heading: &Block) -> Mention {
     if heading.heading.is_none() && matches!(heading.kind, BlockKind::Heading { level: 1, .. }) {
         return Mention::Asserted;
     }
-    let words = Words::new(tail(heading.title().unwrap_or_default()));
+    let title = tail(heading.title().unwrap_or_default());
+    let words = Words::new(title);
+    let without_its_remark = Words::new(title.split('(').next().unwrap_or(title));
     let opens_with_a_negation = words.first(2).has(&vocabulary::NEGATING_HEADINGS) && !words.has(&vocabulary::BEFORE);
-    if opens_with_a_negation || words.is_label(&vocabulary::BEFORE) || words.last(1).has(&vocabulary::STATUS_LABELS) {
+    if opens_with_a_negation
+        || without_its_remark.is_label(&vocabulary::BEFORE)
+        || words.last(1).has(&vocabulary::STATUS_LABELS)
+    {
         Mention::Negated
     } else if words.has(&vocabulary::OUTPUT_HEADINGS) {
         Mention::Output
@@ -342,6 +347,7 @@ mod tests {
             (Mention::Negated, "Try `cat a/b.ts 2> /dev/null` first."),
             (Mention::Negated, "- 2031-05-04: took over `a/b.ts`"),
             (Mention::Negated, "**Before:**\n```sh\ncat a/b.ts\n```"),
+            (Mention::Negated, "## Before (one big module)\nRead `a/b.ts`."),
             (Mention::Negated, "Remove the unused `a/b.ts`."),
             (Mention::Asserted, "Before committing:\n```sh\ncat a/b.ts\n```"),
             (Mention::Asserted, "Remove it from `a/b.ts`."),

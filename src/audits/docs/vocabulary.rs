@@ -49,7 +49,7 @@ pub static PAST_AFTER: WordList = WordList(&[
 ]);
 /// Anywhere in a sentence, they may make it one about the past.
 pub static WORDS_THAT_LOOK_BACK: WordList = WordList(&[
-    "deleted", "dropped", "formerly", "had", "no longer", "originally", "previously", "removed", "retired", "was", "were",
+    "deleted", "dropped", "formerly", "had", "originally", "previously", "removed", "retired", "was", "were",
 ]);
 /// Right after a reference, they make it the subject of a sentence about the past.
 pub static PAST_TENSES: WordList = WordList(&["was", "were", "had", "held", "did"]);
@@ -416,6 +416,6 @@ pub static SELECTION_WORDS: WordList = WordList(&[
 pub static SELECTION_ENDINGS: WordList = WordList(&["etc", "more", "others", "so on"]);
 /// A file or folder of such a name serves the entries beside it, and is not one of them.
 pub static SUPPORTING_STEMS: WordList = WordList(&[
-    "base", "common", "constants", "doc", "errors", "helpers", "index", "internal", "lib", "main", "mod", "shared", "types",
+    "base", "common", "constants", "doc", "errors", "helpers", "index", "internal", "lib", "main", "mod", "overview", "shared", "types",
     "util", "utils",
 ]);

@@ -78,8 +78,12 @@ fn script_import(code: &str) -> Option<ImportStatement<'_>> {
     if before_the_list.contains(['\'', '"', '\n']) {
         return None;
     }
-    let module = rest.strip_prefix(['\'', '"'])?.split(['\'', '"']).next()?;
-    Some(ImportStatement { module, names: names_in(list.trim_end().trim_end_matches('}')) })
+    let specifier = rest.strip_prefix(['\'', '"'])?.split(['\'', '"']).next()?;
+    // A bundler makes another module of `kiln/heat?worker`, with names of its own.
+    if let Some((module, _)) = specifier.split_once('?') {
+        return Some(ImportStatement { module, names: Vec::new() });
+    }
+    Some(ImportStatement { module: specifier, names: names_in(list.trim_end().trim_end_matches('}')) })
 }
 
 fn rust_use(code: &str) -> Option<ImportStatement<'_>> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::place::{QUOTES, WordPlace};
-use super::words::is_name_character;
+use super::words::{is_name_character, is_upper_snake};
 
 /// Between a value and the one that stands in for it.
 const FALLBACK_OPERATORS: [&str; 5] = ["??", "||", "?:", "or ", ".unwrap_or("];
@@ -83,8 +83,14 @@ fn fallback_of_text<'a>(place: &WordPlace<'a>) -> Option<&'a str> {
     if call.contains("p(") || (is_a_flag && call.contains(".option(")) {
         next = next.split_once("\",").or_else(|| next.split_once("',"))?.1;
     }
-    // A helper that describes a variable takes a sentence there.
-    literal_at(next).filter(|literal| !(literal.contains(' ') && literal.trim_end_matches(QUOTES).ends_with('.')))
+    literal_at(next).filter(|literal| !is_no_value(literal.trim_matches(QUOTES), place.word))
+}
+
+/// After a variable's name, a helper may take a sentence that describes it, or the name of a related variable.
+fn is_no_value(text: &str, name: &str) -> bool {
+    let is_a_sentence = text.contains(' ') && text.ends_with('.');
+    let is_of_its_family = is_upper_snake(text) && text.split('_').next() == name.split('_').next();
+    is_a_sentence || is_of_its_family
 }
 
 fn fallback_of_name<'a>(place: &WordPlace<'a>) -> Option<&'a str> {

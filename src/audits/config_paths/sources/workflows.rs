@@ -31,7 +31,10 @@ fn entries(snapshot: &Snapshot, outcome: &mut Outcome) -> Vec<ConfigEntry> {
             let defaults = root.get("defaults").filter(|_| !checks_out_other_files(&root));
             for job in jobs.chain(root.get("runs")).chain(defaults).filter(|job| !checks_out_other_files(job)) {
                 let is_local = |uses: &&Node| uses.as_str().is_some_and(|action| action.starts_with("./"));
-                let places = job.find_all("working-directory").chain(job.find_all("uses").filter(is_local));
+                // A path from `/` is on the runner, or in the job's container.
+                let is_relative = |place: &&Node| place.as_str().is_some_and(|directory| !directory.starts_with('/'));
+                let places =
+                    job.find_all("working-directory").filter(is_relative).chain(job.find_all("uses").filter(is_local));
                 entries.extend(places.flat_map(|place| LOCATION.entries(path, place)));
             }
         }

@@ -114,10 +114,10 @@ impl<'a> Links<'a> {
         else {
             return None;
         };
-        if doc.is_for_agents() || !is_a_route(&link.path) || unresolved.evidence.in_bases().next().is_some() {
+        let page = PageLinks::new(&self.0.view.paths, doc, &doc.path);
+        if page.are_only_paths() || !is_a_route(&link.path) || unresolved.evidence.in_bases().next().is_some() {
             return None;
         }
-        let page = PageLinks::new(&self.0.view.paths, doc, &doc.path);
         let mut tried = tried.clone();
         for reading in page.readings(link) {
             let route = Site::without_page_ending(&reading.route);

@@ -72,7 +72,7 @@ fn is_a_work_item(doc: &Doc, span: &Span) -> bool {
 /// `removal` is `None` for the change being checked.
 pub fn may_tell_of_the_removal(view: &View, doc: &Doc, span: &Span, removal: Option<ObjectId>) -> bool {
     let Some(sentence) = RestOfSentence::in_prose(doc, span) else { return false };
-    if sentence.has(&vocabulary::WORDS_THAT_LOOK_BACK) {
+    if sentence.has(&vocabulary::WORDS_THAT_LOOK_BACK) || sentence.has(&vocabulary::PAST_AFTER) {
         return true;
     }
     let Some(old) = commit_before(view, removal).and_then(|commit| view.version_at(commit, &doc.path, doc.kind)) else {

@@ -36,15 +36,3 @@ pub fn works_from_the_original(snapshot: &Snapshot, names: &PathFinder, doc_path
         names.ending_with(&ending).filter(|other| *other != doc_path && snapshot.entry(other).is_some());
     namesakes.any(|other| works_from(other) && has_the_same_content(other))
 }
-
-/// `docs/kiln.md` or `docs/en/kiln.md`, for `docs/pt-br/kiln.md`.
-pub fn original_of_a_translation(snapshot: &Snapshot, doc_path: &str) -> Option<String> {
-    let is_a_language = |folder: &&str| {
-        let language = repo_path::file_name(folder).split(['-', '_']).next().unwrap_or_default();
-        language.len() == 2 && language != "en" && language.bytes().all(|letter| letter.is_ascii_lowercase())
-    };
-    let folder = repo_path::ancestors(doc_path).find(is_a_language)?;
-    let (above, page) = (repo_path::parent(folder), repo_path::strip_directory(doc_path, folder)?);
-    let originals = [repo_path::child(above, page), repo_path::child(above, &format!("en/{page}"))];
-    originals.into_iter().find(|original| snapshot.entry(original).is_some())
-}

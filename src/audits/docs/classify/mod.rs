@@ -11,10 +11,9 @@ mod sites;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-pub use self::copies::original_of_a_translation;
 pub use self::places::{
-    holds_work_items, is_a_procedure, is_a_template, is_among_samples, is_archived, is_for_contributors, is_foreign,
-    is_in_a_guide, is_memory_file, is_named_for_records, is_readme, is_template_for,
+    holds_work_items, is_a_procedure, is_a_template, is_agent_doc, is_among_samples, is_archived, is_for_contributors,
+    is_foreign, is_in_a_guide, is_memory_file, is_named_for_records, is_readme, is_template_for,
 };
 pub use self::published::{plugin_directory, skill_directory};
 use self::records::{RecordSign, RecordSigns};
@@ -175,10 +174,18 @@ pub fn may_be_pasted(doc: &Doc) -> bool {
 /// Whether a program may read or have written it. In a guide, `examples/` or `test/` is only a chapter.
 pub fn may_be_data(doc: &Doc) -> bool {
     let lists = [&vocabulary::TEST_WORDS, &vocabulary::SAMPLE_WORDS, &vocabulary::DATA_DIRECTORIES];
-    let is_below_the_tests = doc.path.split_once('/').is_some_and(|(top, _)| vocabulary::TEST_WORDS.contains(top));
-    let is_loaded = doc.is_for_agents() && (is_memory_file(&doc.path) || !is_below_the_tests);
+    let is_loaded = doc.is_for_agents() && (is_memory_file(&doc.path) || !is_below_the_tests(&doc.path));
     let is_for_readers = is_loaded || is_readme(&doc.path) || is_in_a_guide(&doc.path);
     !is_for_readers && lists.iter().any(|it| places::is_in(&doc.path, it))
+}
+
+/// Whether a test may use it. A doc directly among the tests is about them.
+pub fn may_be_a_fixture(doc: &Doc) -> bool {
+    may_be_data(doc) && is_below_the_tests(doc.directory())
+}
+
+fn is_below_the_tests(path: &str) -> bool {
+    path.split_once('/').is_some_and(|(top, _)| vocabulary::TEST_WORDS.contains(top))
 }
 
 /// Whether a file is read as Markdown, as an agent's files are whatever their names.

@@ -36,7 +36,7 @@ pub fn in_doc(doc: &Doc, is_in_a_site: impl Fn() -> bool) -> Option<&'static Rea
     if !places::is_readme(&doc.path) && (has_a_record_label || is_titled_as_a_record(doc) || is_dated_note()) {
         return Some(&RECORD_HEADER);
     }
-    if !places::is_readme(&doc.path) && (has_sections_of_a_working_paper(doc) || is_a_log_of_versions(doc)) {
+    if (!places::is_readme(&doc.path) && has_sections_of_a_working_paper(doc)) || is_a_log_of_versions(doc) {
         return Some(&RECORD_SECTIONS);
     }
     None
@@ -54,7 +54,9 @@ fn is_a_log_of_versions(doc: &Doc) -> bool {
     let titles: Vec<_> = doc.markdown.blocks.iter().filter(is_main).filter_map(Block::title).collect();
     let names_a_version = |title: &&&str| {
         let first = title.trim_start_matches(['[', 'v']).split([' ', ']', '-']).next().unwrap_or_default();
-        first.split('.').filter(|part| part.parse::<u32>().is_ok()).count() == 3 && title.contains("20")
+        // `1.2.3 Cooling` is a numbered section.
+        let is_dated_or_alone = title.contains("20") || !title.contains(' ');
+        first.split('.').filter(|part| part.parse::<u32>().is_ok()).count() == 3 && is_dated_or_alone
     };
     let versions = titles.iter().filter(names_a_version).count();
     versions >= 3 && 2 * versions > titles.len()

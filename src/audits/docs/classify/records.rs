@@ -166,6 +166,10 @@ fn sign_of_name(path: &str) -> Option<RecordSign> {
     if name.split_once('.').is_some_and(|(stem, _)| places::is_one_of(stem, &vocabulary::CREDIT_STEMS)) {
         return Some(RecordSign::Weak(&RECORD_NAME));
     }
+    // The notes on one release are named for it.
+    if name.rsplit_once('.').is_some_and(|(stem, _)| stem.matches('.').count() == 2 && version_in(stem).is_some()) {
+        return Some(RecordSign::Strong(&RECORD_NAME));
+    }
     // The first dot may start a language code, as in `CHANGELOG.zh-CN.md`.
     let stems = [name.rsplit_once('.'), name.split_once('.')].into_iter().flatten().map(|(stem, _)| stem);
     let signs: Vec<_> = stems.filter_map(sign_of_title).collect();

@@ -3,6 +3,7 @@
 use percent_encoding::percent_decode_str;
 
 use super::{PathForm, ReferenceCollector, split_variable};
+use crate::audits::docs::sentence::tail;
 use crate::base::{limits, repo_path};
 use crate::formats::markdown::Link;
 use crate::formats::{Span, anchors};
@@ -15,7 +16,12 @@ impl<'a> ReferenceCollector<'a> {
 
     pub(super) fn html_links(&mut self, html: &Span) {
         let doc = self.doc;
-        let values = |names| anchors::attribute_values(doc.source(), html, names).map(|value| doc.at(&value));
+        let values = |names| {
+            let values = anchors::attribute_values(doc.source(), html, names);
+            values
+                .filter(|value| !ends_in_a_custom_element(doc.at(&(html.start..value.start))))
+                .map(|value| doc.at(&value))
+        };
         // Each image of a `srcset` may be followed by its width. A `data:` URL has commas of its own.
         let sets = values(&["srcset"]).filter(|set| !set.contains("data:"));
         let candidates = sets.flat_map(str::split_whitespace).flat_map(|word| {
@@ -24,6 +30,8 @@ impl<'a> ReferenceCollector<'a> {
         let properties = anchors::property_values(doc.source(), html, &["href", "link", "to"]);
         let routes = values(&["to"]).chain(properties).filter(|route| route.starts_with(['/', '.']));
         for written in values(&["href", "src", "poster"]).chain(candidates).chain(routes) {
+            // HTML inside another tag's attribute has its quotes escaped.
+            let written = written.trim_start_matches("&quot;").trim_end_matches("&quot;");
             self.link(written, &written.replace("&amp;", "&"));
         }
     }
@@ -41,6 +49,12 @@ impl<'a> ReferenceCollector<'a> {
             self.push(PathForm::Link, subject, without_suffix(split_variable(subject).1), path).variable = variable;
         }
     }
+}
+
+/// One such as `<code-block src="…">` is some generator's, which reads its paths from a folder of its own.
+fn ends_in_a_custom_element(html: &str) -> bool {
+    let tag = tail(html).rsplit_once('<').map_or("", |(_, tag)| tag);
+    tag.split_whitespace().next().is_some_and(|name| name.contains('-'))
 }
 
 fn without_suffix(destination: &str) -> &str {

@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 
 use super::{IGNORED, PathMatch, Reading, Resolver};
-use crate::audits::docs::Doc;
 use crate::audits::docs::references::{PathForm, Reference, References, shape};
 use crate::audits::docs::sites::{Served, Site, UrlStyle, is_a_language_code, is_an_index, without_number_prefixes};
+use crate::audits::docs::{Doc, classify};
 use crate::base::repo_path;
 use crate::finding::Reason;
 use crate::formats::markdown::is_markdown;
@@ -46,13 +46,21 @@ impl<'r, 'a> PageLinks<'r, 'a> {
         Self { resolver, doc, doc_path, site: OnceCell::new(), learnt_root: OnceCell::new() }
     }
 
-    /// An agent reads its docs as files, wherever they lie.
+    /// An agent's own files are no site's pages, wherever they lie. A page that one of them imports stays one.
     pub fn site(&self) -> &'r Site<'a> {
         self.site.get_or_init(|| {
             let sites = self.resolver.sites();
-            let known = if self.doc.is_for_agents() { None } else { sites.rendering(self.doc_path) };
+            let known = if self.doc.is_for_agents() && classify::is_agent_doc(self.doc_path) {
+                None
+            } else {
+                sites.rendering(self.doc_path)
+            };
             known.unwrap_or(sites.unknown())
         })
+    }
+
+    pub fn are_only_paths(&self) -> bool {
+        self.doc.is_for_agents() && !self.site().is_known()
     }
 
     pub fn has_learnt_root(&self) -> bool {
@@ -63,10 +71,7 @@ impl<'r, 'a> PageLinks<'r, 'a> {
         let as_a_path = self.resolver.match_link_as_a_path(self.doc, self.doc_path, link);
         let is_from_the_root = link.path.starts_with('/');
         let is_a_file = matches!(&as_a_path, PathMatch::Exact(reading) if !self.is_a_directory(&reading.path));
-        if self.doc.is_for_agents()
-            || link.variable.is_some()
-            || link.path.is_empty()
-            || (is_a_file && !is_from_the_root)
+        if self.are_only_paths() || link.variable.is_some() || link.path.is_empty() || (is_a_file && !is_from_the_root)
         {
             return as_a_path;
         }

@@ -35,8 +35,8 @@ pub struct Layout {
     pub slugs: SlugStyle,
     /// Whether a plugin or some code may add pages, or move them.
     pub generates_pages: bool,
-    /// Whether its build fails on a link to a route that it lacks.
-    pub refuses_dead_routes: bool,
+    /// Whether it leaves a link such as `./setup.md` as it is, which then works only where the repository is browsed.
+    pub keeps_links_to_files: bool,
     /// Whether it serves a page of the main language where a translation lacks one, with no setting for that.
     pub has_fallback_pages: bool,
     /// Whether a link may name a label in any page, as `[a](label)` or `[a](#label)`.
@@ -63,7 +63,7 @@ impl Layout {
             urls: UrlStyle::Either,
             slugs: SlugStyle::GitHubOnASite,
             generates_pages: false,
-            refuses_dead_routes: false,
+            keeps_links_to_files: false,
             has_fallback_pages: false,
             has_global_labels: false,
             owns_its_root: false,

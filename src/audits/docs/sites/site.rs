@@ -76,8 +76,8 @@ impl<'a> Site<'a> {
         self.layout.slugs
     }
 
-    pub fn refuses_dead_routes(&self) -> bool {
-        self.layout.refuses_dead_routes
+    pub fn keeps_links_to_files(&self) -> bool {
+        self.layout.keeps_links_to_files
     }
 
     pub fn generates_pages(&self) -> bool {

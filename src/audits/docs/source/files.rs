@@ -9,6 +9,7 @@ use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::formats::languages;
 use crate::formats::languages::command_line::may_read_a_command_line;
+use crate::formats::languages::outline::is_minified;
 use crate::formats::languages::place::{WordPlace, comment_marker_of_file};
 use crate::formats::languages::words::is_capitalised;
 use crate::formats::markdown::is_markdown;
@@ -84,6 +85,7 @@ fn ends_with_one_of(name: &str, words: &WordList) -> bool {
 pub struct SourceVersion {
     pub path: String,
     pub role: FileRole,
+    is_a_bundle: bool,
     text: Text,
     comment_marker: Option<&'static str>,
     may_read_a_command_line: OnceLock<bool>,
@@ -99,9 +101,11 @@ impl SourceVersion {
         if is_binary(text.as_str()) {
             text = Text::from("");
         }
+        let is_a_bundle = path.ends_with("js") && is_minified(text.as_str());
         Self {
             path: path.to_owned(),
-            role: FileRole::of(path),
+            is_a_bundle,
+            role: if is_a_bundle { FileRole::Sample } else { FileRole::of(path) },
             text,
             comment_marker: comment_marker_of_file(path),
             may_read_a_command_line: OnceLock::new(),
@@ -114,7 +118,8 @@ impl SourceVersion {
     }
 
     pub fn may_read_a_command_line(&self) -> bool {
-        let is_a_program = || languages::is_code(&self.path) || self.source().starts_with("#!");
+        // A bundle has the command line of its source again, among those of its libraries.
+        let is_a_program = || !self.is_a_bundle && (languages::is_code(&self.path) || self.source().starts_with("#!"));
         *self.may_read_a_command_line.get_or_init(|| {
             self.role != FileRole::Test && is_a_program() && may_read_a_command_line(&self.path, self.source())
         })
@@ -167,5 +172,13 @@ mod tests {
         for (role, paths) in cases {
             paths.iter().for_each(|path| assert_eq!(FileRole::of(path), role, "{path}"));
         }
+    }
+
+    #[test]
+    fn a_bundle_is_known_by_its_long_lines_wherever_it_lies() {
+        let (long, short) = ("var a=1;".repeat(10_000), "var a = 1;\n".repeat(5_000));
+        let role = |source: String| SourceVersion::new("plugin/worker.cjs", source.into_bytes()).role;
+        assert_eq!(role(format!("{long}\n{short}")), FileRole::Sample);
+        assert_eq!(role(format!("{long}\n{short}{short}")), FileRole::Product);
     }
 }

@@ -19,8 +19,10 @@ use super::{Language, TypeStyle};
 use crate::base::limits;
 use crate::formats::Span;
 
-/// The average length of a line, past which a large file was not written by hand.
+/// Nobody writes much in longer lines by hand.
 const MINIFIED_LINE_BYTES: usize = 500;
+/// A smaller file costs little to read, whoever wrote it.
+const MINIFIED_FILE_BYTES: usize = 50_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum DefinitionKind {
@@ -168,9 +170,10 @@ pub fn placed_definitions(path: &str, source: &str) -> Vec<(Definition, Span)> {
     }
 }
 
-/// Such a file is a copy of code that is defined somewhere else.
-fn is_minified(source: &str) -> bool {
-    source.len() > MINIFIED_LINE_BYTES * (memchr::memchr_iter(b'\n', source.as_bytes()).count() + 100)
+/// Such a file is a copy of code that is defined somewhere else. Its texts may have many short lines among the long.
+pub fn is_minified(source: &str) -> bool {
+    let in_long_lines = || source.lines().map(str::len).filter(|length| *length > MINIFIED_LINE_BYTES).sum::<usize>();
+    source.len() > MINIFIED_FILE_BYTES && 2 * in_long_lines() > source.len()
 }
 
 fn is_fit_to_parse(source: &str) -> bool {

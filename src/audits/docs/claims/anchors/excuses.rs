@@ -1,4 +1,4 @@
-//! Why a fragment that has never led anywhere may be no fault.
+//! Why a fragment that leads to no id which we can see may be no fault.
 
 use super::fragments::Fragments;
 use super::{Anchors, FileFragment, letters};
@@ -9,6 +9,7 @@ use crate::audits::docs::resolver::PageLinks;
 use crate::audits::docs::sentence::head;
 use crate::audits::docs::{Doc, classify};
 use crate::finding::Reason;
+use crate::formats::site_syntax::SiteSyntax;
 use crate::formats::slugs::SlugStyle;
 
 static AROUND_A_PICTURE: Reason =
@@ -40,6 +41,18 @@ impl<'a> Anchors<'a> {
         } else {
             None
         }
+    }
+
+    /// A site keeps old links working with a component such as `<Aliases cones />`, which gives the ids that it names.
+    pub(super) fn excuse_despite_proof(&self, missing: &FileFragment, fragments: &Fragments) -> Option<Silence> {
+        if fragments.syntax < SiteSyntax::Components {
+            return None;
+        }
+        let text = self.view.cx.snapshot.text(&missing.target).ok()?;
+        let tags = text.as_str().split('<').filter(|tag| tag.starts_with(char::is_uppercase));
+        let mut words =
+            tags.filter_map(|tag| tag.split_once("/>")).flat_map(|(tag, _)| tag.split([' ', '\r', '\n', '"', '\'']));
+        if words.any(|word| word == missing.fragment) { Some(&A_TITLED_PART) } else { None }
     }
 
     /// MkDocs can name a tab after its title, and a component may do the same with its `name`.

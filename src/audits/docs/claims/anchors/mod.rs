@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use self::fragments::{Fragments, count_lines, line_number, may_have_lost_an_anchor};
 use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, UNPROVEN, Unresolved, cited_text};
+use crate::audits::docs::classify;
 use crate::audits::docs::doc_index::DocTopic;
 use crate::audits::docs::edits::{self, Versions};
 use crate::audits::docs::life::{Life, Moment};
@@ -177,6 +178,9 @@ impl<'a> ClaimKind<'a> for Anchors<'a> {
         if !slugs_are_known && self.is_nearly_there(missing, fragments) {
             return Decision::Silent(&OTHER_SLUG);
         }
+        if let Some(reason) = self.excuse_despite_proof(missing, fragments) {
+            return Decision::Silent(reason);
+        }
         let removal = self.describe_removal(unresolved.evidence.life, unresolved.claim, missing, style);
         if removal.is_none()
             && let Some(reason) = self.excuse_without_proof(unresolved, &page, fragments)
@@ -314,7 +318,9 @@ impl<'a> Anchors<'a> {
         let finding = |message| {
             Finding::new(&DEAD_ANCHOR, doc.location(&link.subject), doc.at(&link.subject), message).caused_by(target)
         };
-        let severity = if removal.is_some() || (doc.is_for_agents() && !self.view.classifier.may_be_a_copy(doc)) {
+        let severity = if classify::may_be_a_fixture(doc) {
+            Severity::Low
+        } else if removal.is_some() || (doc.is_for_agents() && !self.view.classifier.may_be_a_copy(doc)) {
             DEAD_ANCHOR.severity
         } else {
             Severity::Medium

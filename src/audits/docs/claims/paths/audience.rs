@@ -3,7 +3,7 @@
 //! Each step passes, or gives the reason for silence.
 
 use super::meaning::Meaning;
-use super::removal::Fate;
+use super::removal::{self, Fate};
 use super::unmatched::UnmatchedPath;
 use crate::audits::docs::claims::{AN_EXAMPLE, AN_OUTPUT, READERS_OWN, Silence};
 use crate::audits::docs::mention::{self, Mention};
@@ -26,6 +26,8 @@ static TELLS_A_HISTORY: Reason =
     Reason::new("tells-a-history", "the same paragraph names the file's successor, so it tells of the move");
 static COMES_AND_GOES: Reason =
     Reason::new("comes-and-goes", "the doc says that some step makes, changes or removes it");
+static ROUTINELY_REMOVED: Reason =
+    Reason::new("routinely-removed", "history shows that it is added and removed again and again");
 static MADE_FROM_A_TEMPLATE: Reason =
     Reason::new("made-from-a-template", "a template for it is here, from which the reader or a build makes it");
 static GIVEN_BY_A_FENCE: Reason =
@@ -129,7 +131,13 @@ impl UnmatchedPath<'_, '_> {
             Fate::Deleted { .. } => self.does_not_come_and_go()?,
             Fate::Unmoved => {}
         }
-        self.is_not_one_of_several_names(meaning)
+        self.is_not_one_of_several_names(meaning)?;
+        match meaning.fate {
+            Fate::Deleted { by } if removal::is_routine(self.view, &meaning.referent.reading.path, by) => {
+                Err(&ROUTINELY_REMOVED)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A project often follows the conventions that its guide teaches: it has the `kiln.yaml` or the `app/views` that

@@ -6,7 +6,7 @@ use super::unmatched::UnmatchedPath;
 use crate::audits::docs::claims::confidence::Readership;
 use crate::audits::docs::claims::past_tense;
 use crate::audits::docs::references::{PathForm, shape};
-use crate::audits::docs::resolver::{PageLinks, Reading, is_a_route};
+use crate::audits::docs::resolver::{PageLinks, Reading};
 use crate::audits::docs::{classify, vocabulary};
 use crate::audits::kit::hosts;
 use crate::base::repo_path;
@@ -64,14 +64,6 @@ impl UnmatchedPath<'_, '_> {
         let was_real = |index: &usize| self.evidence.referent_of_other_at(&meaning.moment, *index).is_some();
         let (real, made_up): (Vec<_>, Vec<_>) = lines.map(|(index, _)| index).partition(was_real);
         made_up.len() > real.len()
-    }
-
-    /// A site in several languages often serves the original's picture where a translation has none.
-    pub(super) fn may_fall_back_on_the_original(&self) -> bool {
-        let snapshot = self.view.paths.snapshot;
-        let Some(original) = classify::original_of_a_translation(snapshot, &self.doc.path) else { return false };
-        let target = repo_path::join(repo_path::parent(&original), &self.reference.path);
-        target.is_some_and(|path| !is_markdown(&path) && snapshot.contains(&path))
     }
 
     /// The link then works, though the page that it leads to may not be the one meant.
@@ -144,9 +136,10 @@ impl UnmatchedPath<'_, '_> {
         links.has_learnt_root() || (starts_elsewhere && classify::may_be_pasted(self.doc))
     }
 
-    /// Such a site would not have been built since, so it is likelier that we have misread its config.
-    pub(super) fn has_passed_its_sites_build(&self) -> bool {
-        let site = PageLinks::new(&self.view.paths, self.doc, &self.doc.path).site();
-        site.refuses_dead_routes() && is_a_route(&self.reference.path) && !self.was_just_written()
+    /// Readers report a guide's dead link. So one that has stood for long often works where the guide is published,
+    /// by some step of a build that we cannot read.
+    pub(super) fn may_work_where_it_is_published(&self) -> bool {
+        let is_on_a_site = PageLinks::new(&self.view.paths, self.doc, &self.doc.path).site().is_known();
+        (is_on_a_site || classify::may_be_pasted(self.doc)) && !self.was_just_written()
     }
 }

@@ -11,6 +11,10 @@ use crate::snapshot::{Base, Change};
 /// Renames followed from one path before giving up.
 const LONGEST_CHAIN: usize = 32;
 
+/// A file that this many commits have removed, within a short time, is made and removed as a matter of routine.
+const REMOVALS_OF_A_ROUTINE: usize = 3;
+const COMMITS_OF_A_SHORT_TIME: usize = 200;
+
 /// Where `by` is `None`, it is the change being checked that does it.
 #[derive(Debug, PartialEq)]
 pub enum Fate {
@@ -210,6 +214,16 @@ fn vacated_after(view: &View, path: &str, commit: PastCommit) -> Option<PastComm
     let period = view.cx.past.history()?.back_to(Some(commit));
     let emptied = period.removals_below(path).map(|touch| *touch.commit).max()?;
     if emptied.is_after(&commit) && !is_in_the_last_commit(view, path) { Some(emptied) } else { None }
+}
+
+/// Whether its removal was one of many, as for the notes that each release takes in. `by` is as in a [`Fate`].
+pub fn is_routine(view: &View, path: &str, by: Option<ObjectId>) -> bool {
+    let Some(history) = view.cx.past.history() else { return false };
+    let commits = history.commits();
+    let newest = by.and_then(|by| commits.iter().position(|commit| commit.id == by)).unwrap_or_default();
+    let committed = history.back_to(commits.get(newest + COMMITS_OF_A_SHORT_TIME).copied()).removals(path).count();
+    let is_uncommitted = by.is_none() && is_in_the_last_commit(view, path);
+    committed + usize::from(is_uncommitted) >= REMOVALS_OF_A_ROUTINE
 }
 
 fn last_removal(view: &View, path: &str) -> Option<PastCommit> {

@@ -10,6 +10,7 @@ use crate::audits::docs::view::View;
 use crate::base::repo_path;
 use crate::finding::{Edit, Fix, Safety};
 use crate::formats::Span;
+use crate::formats::markdown::is_markdown;
 
 const UNSAFE_IN_A_LINK: &AsciiSet =
     &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'#').add(b'?').add(b'%').add(b'"');
@@ -29,7 +30,8 @@ impl Repointing<'_, '_> {
     pub fn fix(&self, then: &Reading, old_doc_path: &str, safety: Safety) -> Option<Fix> {
         let links = PageLinks::new(&self.view.paths, self.doc, &self.doc.path);
         let route = RouteText { links: &links, link: self.reference, then, old_doc_path, doc_path: &self.doc.path };
-        let path = if self.reference.form == PathForm::Link && !self.doc.is_for_agents() && route.is_needed() {
+        let is_a_route = self.reference.form == PathForm::Link && !links.are_only_paths() && route.is_needed();
+        let path = if is_a_route {
             route.leading_to(self.target)?
         } else if self.reference.is_glob() {
             self.new_glob()?
@@ -42,10 +44,17 @@ impl Repointing<'_, '_> {
         }
         let replace = |span| Edit::Replace { path: self.doc.path.clone(), span, text: text.clone() };
         let edits = self.link_text().into_iter().chain([self.reference.written.clone()]).map(replace).collect();
-        let shown = if self.reference.form == PathForm::Import { format!("@{text}") } else { self.target.to_owned() };
-        let summary = format!("point it at `{shown}`");
-        // Nothing could show afterwards where it leads.
-        if !self.is_read_as_a_path(&text) {
+        let summary = if self.reference.form == PathForm::Import {
+            format!("point it at `@{text}`")
+        } else if is_a_route {
+            format!("point it at `{}`, as `{text}`", self.target)
+        } else {
+            format!("point it at `{}`", self.target)
+        };
+        let stays_dead_on_its_site =
+            self.reference.form == PathForm::Link && is_markdown(&text) && links.site().keeps_links_to_files();
+        // Of text that is no longer read as a path, nothing could show afterwards where it leads.
+        if stays_dead_on_its_site || !self.is_read_as_a_path(&text) {
             return Some(Fix::edits(Safety::Unsafe, summary, edits));
         }
         let referent = PathReferent::exactly(self.place.leading_to(self.target.to_owned()));

@@ -17,7 +17,9 @@ use crate::snapshot::Base;
 impl UnmatchedPath<'_, '_> {
     pub(super) fn severity_with_proof(&self, meaning: &Meaning) -> Severity {
         let (path, severity) = (&meaning.referent.reading.path, self.severity_by_its_doc(meaning));
-        if severity < Severity::Medium || self.has_one_reading() {
+        if classify::may_be_a_fixture(self.doc) {
+            severity.min(Severity::Low)
+        } else if severity < Severity::Medium || self.has_one_reading() {
             severity
         } else if self.may_tell_of_its_removal(meaning) || self.is_in_a_made_up_tree(meaning) {
             Severity::Low
@@ -88,8 +90,8 @@ impl UnmatchedPath<'_, '_> {
             PathForm::Import if self.view.spelled_files.contains(&format!("@{path}")) => Severity::Low,
             PathForm::Import => Severity::High,
             PathForm::Link if is_for_agents => self.severity_of_an_agents_link(place),
-            PathForm::Link if self.may_be_served_by_code() || self.has_passed_its_sites_build() => Severity::Low,
-            PathForm::Link if self.may_lead_into_its_folder() || self.may_fall_back_on_the_original() => Severity::Low,
+            PathForm::Link if self.may_be_served_by_code() || self.may_work_where_it_is_published() => Severity::Low,
+            PathForm::Link if self.may_lead_into_its_folder() => Severity::Low,
             PathForm::Program if self.is_a_procedures_sample(place) => Severity::Low,
             PathForm::Link | PathForm::Scope | PathForm::Program => Severity::Medium,
             _ if self.doc.path.starts_with(".claude/context/") || self.was_just_written() => Severity::Medium,

@@ -11,7 +11,7 @@ use crate::audits::docs::source::name_search::{NameHints, NameSearch};
 use crate::audits::docs::source::word_index::{SearchedFile, WordIndex};
 use crate::base::limits;
 use crate::base::text::Text;
-use crate::formats::languages::outline::{Definition, LazyOutline};
+use crate::formats::languages::outline::{Definition, LazyOutline, is_minified};
 use crate::formats::languages::{Language, is_code};
 use crate::snapshot::{Entry, Snapshot, Unreadable};
 
@@ -136,8 +136,9 @@ pub fn outline_of(path: &str, content: Result<Vec<u8>, Unreadable>) -> LazyOutli
     LazyOutline::new(path, Text::decode(content.unwrap_or_default()))
 }
 
+/// A minified file is not parsed at any size, and nothing is lost by that.
 pub fn is_too_large_to_parse(path: &str, source: &str) -> bool {
-    source.len() > limits::PARSED_SOURCE_BYTES && Language::of_file(path).is_some()
+    source.len() > limits::PARSED_SOURCE_BYTES && Language::of_file(path).is_some() && !is_minified(source)
 }
 
 /// Why such a file's definitions are not known.

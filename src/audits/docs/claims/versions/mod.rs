@@ -155,7 +155,10 @@ impl<'a> ManifestVersions<'a> {
         let is_the_sites_own =
             |file: &str| is_a_page && vocabulary::SITE_DIRECTORIES.contains(repo_path::file_name(project_of(file)));
         let all: Vec<_> = all.iter().filter(|it| !is_the_sites_own(&it.file)).collect();
-        for directory in repo_path::ancestors(doc_path) {
+        // The root of a workspace gives the Node that its developers need, and its packages what their users do.
+        let is_for_users = !classify::is_agent_doc(doc_path) && !classify::is_for_contributors(doc_path);
+        let may_mean_any_package = is_for_users && key == "node";
+        for directory in repo_path::ancestors(doc_path).filter(|above| !(above.is_empty() && may_mean_any_package)) {
             let here: Vec<_> = all.iter().copied().filter(|it| project_of(&it.file) == directory).collect();
             if !here.is_empty() {
                 return here;

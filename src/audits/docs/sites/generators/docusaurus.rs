@@ -45,7 +45,6 @@ fn layout(config: &ConfigFile) -> Option<Layout> {
         } else {
             UrlStyle::Either
         },
-        refuses_dead_routes: config.values("onBrokenLinks").all(|action| action == "throw"),
         owns_its_root: true,
         finds_files_from_its_folder: true,
         generates_pages: config.tree.find_all("plugins").next().is_some(),

@@ -29,6 +29,7 @@ fn layout(config: &ConfigFile) -> Option<Layout> {
         bases: config.routes("base"),
         other_routes: redirects::sources_in(&config.tree),
         generates_pages: has_dynamic_routes || config.tree.find_all("plugins").next().is_some(),
+        keeps_links_to_files: true,
         has_fallback_pages: config.mentions(&["locales"]),
         ..Layout::of_folder(String::new())
     })

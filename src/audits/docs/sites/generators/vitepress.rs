@@ -45,7 +45,6 @@ fn layout(config: &ConfigFile) -> Option<Layout> {
         urls: UrlStyle::File,
         slugs: if any_mentions("slugify") { SlugStyle::Unknown } else { SlugStyle::VitePress },
         generates_pages: has_dynamic_routes || any_mentions("typedoc"),
-        refuses_dead_routes: !any_mentions("ignoreDeadLinks"),
         owns_its_root: true,
         ..Layout::of_folder(folder)
     })
