@@ -6,6 +6,7 @@
 use super::past_tense;
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, classify};
+use crate::base::repo_path;
 use crate::finding::{Reason, Severity};
 use crate::formats::Span;
 use crate::git::ObjectId;
@@ -88,25 +89,47 @@ pub enum CodeEvidence {
     LostWord,
 }
 
-/// How some code went, with nothing in its place.
-#[derive(Clone, Copy)]
-pub struct CodeRemoval<'r> {
-    pub cited_at: &'r Span,
+/// The code that a claim once fitted.
+pub struct CitedCode<'c> {
+    /// A commit in which it did, and the file that had the code.
+    pub held_in: ObjectId,
+    pub path: &'c str,
+    /// Set if the code went, with nothing in its place.
+    pub removal: Option<CodeRemoval<'c>>,
+}
+
+pub struct CodeRemoval<'c> {
+    pub cited_at: &'c Span,
     /// `None` for the change being checked.
     pub commit: Option<ObjectId>,
-    /// The file that had it.
-    pub path: &'r str,
+}
+
+impl CitedCode<'_> {
+    fn is_doubtful(&self, view: &View, doc: &Doc) -> bool {
+        let may_be_right_all_the_same = |removal: &CodeRemoval| {
+            past_tense::may_tell_of_the_removal(view, doc, removal.cited_at, removal.commit)
+                || view.new_dependencies.came_with(&view.cx, removal.commit, self.path)
+        };
+        self.may_follow_releases(view, doc) || self.removal.as_ref().is_some_and(may_be_right_all_the_same)
+    }
+
+    /// A skill for other projects, and a package's copy of the README, are often brought up to date by each release.
+    fn may_follow_releases(&self, view: &View, doc: &Doc) -> bool {
+        if let Some(folder) = view.classifier.published_folder(&doc.path) {
+            return !repo_path::is_within(self.path, folder);
+        }
+        let source_then = |path| view.version_at(self.held_in, path, doc.kind);
+        Readership::of(view, doc) == Readership::FolderReadme
+            && source_then(&doc.path)
+                .zip(source_then("README.md"))
+                .is_some_and(|(own, front)| own.source() == front.source())
+    }
 }
 
 impl CodeEvidence {
-    /// `removal` is given where the code went and left no successor.
-    pub fn severity(self, view: &View, doc: &Doc, held_in: ObjectId, removal: Option<CodeRemoval>) -> Severity {
-        let severity = self.severity_by_its_doc(view, doc, held_in);
-        let is_doubtful = |CodeRemoval { cited_at, commit, path }| {
-            past_tense::may_tell_of_the_removal(view, doc, cited_at, commit)
-                || view.new_dependencies.came_with(&view.cx, commit, path)
-        };
-        if severity > Severity::Low && removal.is_some_and(is_doubtful) { Severity::Low } else { severity }
+    pub fn severity(self, view: &View, doc: &Doc, code: &CitedCode) -> Severity {
+        let severity = self.severity_by_its_doc(view, doc, code.held_in);
+        if severity > Severity::Low && code.is_doubtful(view, doc) { Severity::Low } else { severity }
     }
 
     fn severity_by_its_doc(self, view: &View, doc: &Doc, held_in: ObjectId) -> Severity {

@@ -23,15 +23,19 @@ pub fn works_from_the_original(snapshot: &Snapshot, names: &PathFinder, doc_path
     if snapshot.links().iter().any(|other| works_from(other) && snapshot.file_at(other).as_deref() == Some(doc_path)) {
         return true;
     }
+    let has_the_same_content = |other: &str| match (snapshot.read(doc_path), snapshot.read(other)) {
+        (Ok(content), Ok(other_content)) => content == other_content,
+        _ => false,
+    };
+    // A package is often published with a copy of the README at the root.
+    if snapshot.contains("README.md") && works_from("README.md") && has_the_same_content("README.md") {
+        return true;
+    }
     // A copy that lacks a file from its own folder is incomplete, wherever it is.
     if !link.starts_with("../") {
         return false;
     }
     let ending = repo_path::child(repo_path::file_name(repo_path::parent(doc_path)), repo_path::file_name(doc_path));
-    let has_the_same_content = |other: &str| match (snapshot.read(doc_path), snapshot.read(other)) {
-        (Ok(content), Ok(other_content)) => content == other_content,
-        _ => false,
-    };
     let mut namesakes =
         names.ending_with(&ending).filter(|other| *other != doc_path && snapshot.entry(other).is_some());
     namesakes.any(|other| works_from(other) && has_the_same_content(other))

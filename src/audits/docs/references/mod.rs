@@ -74,6 +74,20 @@ pub struct Reference {
 }
 
 impl Reference {
+    /// The text between the brackets of a Markdown link.
+    pub fn label(&self, doc: &Doc) -> Option<Span> {
+        let up_to_its_end = doc.source()[..self.written.start].strip_suffix("](")?;
+        let from = up_to_its_end.ceil_char_boundary(up_to_its_end.len().saturating_sub(limits::REFERENCE_BYTES));
+        // A path may have brackets of its own, as `[app/[id].ts](app/[id].ts)` does.
+        let mut depth = 0;
+        let is_its_opening = |&(_, bracket): &(usize, &str)| {
+            depth += if bracket == "]" { 1 } else { -1 };
+            depth < 0
+        };
+        let (at, _) = up_to_its_end[from..].rmatch_indices(['[', ']']).find(is_its_opening)?;
+        Some(from + at + 1..up_to_its_end.len())
+    }
+
     pub fn is_in_a_tree(&self) -> bool {
         matches!(self.form, PathForm::TreeEntry { .. })
     }

@@ -16,7 +16,7 @@ use self::claim::ImportClaim;
 use self::lookup::ImportTarget;
 use self::resolver::ImportResolver;
 use self::trigger::TouchedWords;
-use super::confidence::CodeEvidence;
+use super::confidence::{CitedCode, CodeEvidence};
 use super::names::rules::DEAD_NAME;
 use super::symbols::audience;
 use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, Silence, Unresolved, past_tense, renaming};
@@ -181,7 +181,8 @@ impl<'a> Imports<'a> {
                 finding(message).with_help("update the import")
             }
         };
-        let severity = CodeEvidence::BrokenImport.severity(&self.view, doc, earlier.commit, None);
+        let code = CitedCode { held_in: earlier.commit, path: &earlier.path, removal: None };
+        let severity = CodeEvidence::BrokenImport.severity(&self.view, doc, &code);
         Ok(finding.with_severity(severity).caused_by(earlier.path))
     }
 

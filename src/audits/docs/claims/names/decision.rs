@@ -3,7 +3,7 @@
 use super::claim::{NameClaim, Setting};
 use super::question::{NameAnswer, NameQuestion};
 use super::rules::{DEAD_FLAG, DEAD_NAME, STALE_DEFAULT};
-use crate::audits::docs::claims::confidence::{CodeEvidence, CodeRemoval, is_recent};
+use crate::audits::docs::claims::confidence::{CitedCode, CodeEvidence, CodeRemoval, is_recent};
 use crate::audits::docs::claims::symbols::{audience, remit};
 use crate::audits::docs::claims::{self, AN_EXAMPLE, AN_OUTPUT, Claim, READERS_OWN, Silence, past_tense, renaming};
 use crate::audits::docs::mention::Mention;
@@ -121,15 +121,16 @@ impl FailedName<'_, '_> {
             return Err(&A_SYMBOL);
         }
         let finding = self.gone(&DEAD_NAME, "is no longer in the source", name, proof, &departure)?;
-        let removal =
-            CodeRemoval { cited_at: &self.claim.span, commit: departure.commit, path: &departure.before.path };
         let has_a_successor = finding.fix.is_some();
-        let severity = if self.is_surely_meant(name, declaration) && !self.is_long_used_by_tests(proof) {
-            CodeEvidence::LostWord.severity(self.view, doc, proof.commit, Some(removal).filter(|_| !has_a_successor))
-        } else {
-            Severity::Low
-        };
-        Ok(finding.with_label("not in the source").with_severity(severity))
+        let removal = CodeRemoval { cited_at: &self.claim.span, commit: departure.commit };
+        let removal = if has_a_successor { None } else { Some(removal) };
+        let code = CitedCode { held_in: proof.commit, path: &departure.before.path, removal };
+        let is_certain = self.is_surely_meant(name, declaration) && !self.is_long_used_by_tests(proof);
+        Ok(finding.with_label("not in the source").with_severity(self.severity(is_certain, &code)))
+    }
+
+    fn severity(&self, is_certain: bool, code: &CitedCode) -> Severity {
+        if is_certain { CodeEvidence::LostWord.severity(self.view, self.doc, code) } else { Severity::Low }
     }
 
     /// Whether the doc states, in its own words, that this definition or variable of ours is there.
@@ -180,12 +181,8 @@ impl FailedName<'_, '_> {
         let (before, after) = (departure.before.source(), departure.after.source());
         let may_have_a_new_form = !after.is_empty() && command_line::leaves_its_library(before, after);
         let is_certain = proof.time == ProofTime::InItsLife && self.claim.program().is_some() && !may_have_a_new_form;
-        let severity = if is_certain {
-            CodeEvidence::LostWord.severity(self.view, self.doc, proof.commit, None)
-        } else {
-            Severity::Low
-        };
-        Ok(finding.with_label("not on the command line").with_severity(severity))
+        let code = CitedCode { held_in: proof.commit, path: &departure.before.path, removal: None };
+        Ok(finding.with_label("not on the command line").with_severity(self.severity(is_certain, &code)))
     }
 
     /// `name` is the end of the claim's text.

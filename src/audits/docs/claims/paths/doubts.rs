@@ -41,12 +41,12 @@ impl UnmatchedPath<'_, '_> {
         matches!(self.reference.form, PathForm::Argument | PathForm::Prose) && manifest_names().any(is_new_there)
     }
 
-    /// A user sees the package as it is installed, wherever the repository keeps it. Its files moved down as one.
+    /// A user sees a package as it is installed, whether or not the repository keeps it in `src/`.
     fn may_be_a_path_in_the_package(&self, meaning: &Meaning) -> bool {
-        let only_moved_deeper = |new: &str| repo_path::ends_with(new, &meaning.referent.reading.path);
+        let moved_into_src = |new: &str| new.strip_prefix("src/") == Some(&meaning.referent.reading.path);
         matches!(self.reference.form, PathForm::CodeSpan | PathForm::Prose)
             && !self.has_one_reading()
-            && meaning.fate.successor().is_some_and(only_moved_deeper)
+            && meaning.fate.successor().is_some_and(moved_into_src)
             && Readership::of(self.view, self.doc) == Readership::Guide
     }
 

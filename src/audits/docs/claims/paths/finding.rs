@@ -8,14 +8,13 @@ use crate::audits::docs::claims::when;
 use crate::audits::docs::classify;
 use crate::audits::docs::references::{PathForm, shape};
 use crate::audits::docs::resolver::{Closeness, PageLinks, Reading, is_a_route, suffix_of};
-use crate::audits::docs::sentence::tail;
-use crate::audits::docs::sites::{route_declarations, without_extension};
+use crate::audits::docs::sites::{page_name, route_declarations, without_extension};
 use crate::base::repo_path;
 use crate::base::text::Text;
 use crate::base::wording::nearest;
 use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::formats::languages::is_code;
-use crate::formats::languages::words::parts;
+use crate::formats::languages::words::{is_compound, is_name_character, parts};
 use crate::formats::markdown::is_markdown;
 use crate::git;
 
@@ -197,13 +196,16 @@ impl UnmatchedPath<'_, '_> {
             && !self.is_labelled_with_its_old_code(&place.path, &successor.path)
     }
 
-    /// A link's text often names what its source file defines. That was renamed with the file, and would stay wrong.
+    /// A link's text often names the code that its file defines or describes. That was renamed with the file, and
+    /// would stay wrong.
     fn is_labelled_with_its_old_code(&self, old: &str, new: &str) -> bool {
-        let up_to_the_label = self.doc.source()[..self.reference.written.start].strip_suffix("](");
-        let Some((_, label)) = up_to_the_label.and_then(|text| tail(text).rsplit_once('[')) else { return false };
-        let words = |path| parts(without_extension(repo_path::file_name(path)));
-        let names_the_code = label.ends_with('`') && parts(label).ends_with(&words(old));
-        is_code(old) && names_the_code && words(old) != words(new)
+        let Some(label) = self.reference.label(self.doc).map(|span| self.doc.at(&span)) else { return false };
+        let is_an_identifier = is_compound(label) && label.chars().all(is_name_character);
+        let is_code_in_it = is_an_identifier || (is_code(old) && label.ends_with('`'));
+        let words = |path| {
+            parts(if is_markdown(path) { page_name(path) } else { without_extension(repo_path::file_name(path)) })
+        };
+        is_code_in_it && parts(label).ends_with(&words(old)) && words(old) != words(new)
     }
 
     /// A bare name often labels an item of a list of one folder's files, where another folder's path makes no sense.

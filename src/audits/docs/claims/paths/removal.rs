@@ -2,8 +2,10 @@
 
 use crate::audits::docs::classify;
 use crate::audits::docs::references::shape;
+use crate::audits::docs::sites::{is_an_index, without_extension};
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
+use crate::formats::languages::is_code;
 use crate::formats::markdown::is_markdown;
 use crate::git::{ObjectId, PastCommit, TouchKind};
 use crate::snapshot::{Base, Change};
@@ -186,10 +188,17 @@ fn is_set_aside(old: &str, new: &str) -> bool {
         || (classify::is_among_samples(new) && !classify::is_among_samples(old))
 }
 
+/// As `checks.ts` does by becoming `checks/client.ts`. What a doc says of it may now be true of the whole folder.
+fn became_a_folder(old: &str, new: &str) -> bool {
+    let stem = |path| without_extension(repo_path::file_name(path));
+    let is_its_entry = stem(new) == stem(old) || is_an_index(new) || ["__init__", "mod"].contains(&stem(new));
+    repo_path::parent(new) == without_extension(old) && !is_its_entry
+}
+
 /// Two files that are half alike may be a file and a part split off from it, or two made from one template.
 /// The less of its path a file keeps, the more of its content it must keep.
 fn is_the_same_file(old: &str, new: &str, similarity: usize) -> bool {
-    if is_set_aside(old, new) {
+    if is_set_aside(old, new) || became_a_folder(old, new) {
         return false;
     }
     let stem = |path| repo_path::file_name(path).rsplit_once('.').map_or(repo_path::file_name(path), |(stem, _)| stem);
@@ -218,6 +227,10 @@ fn vacated_after(view: &View, path: &str, commit: PastCommit) -> Option<PastComm
 
 /// Whether its removal was one of many, as for the notes that each release takes in. `by` is as in a [`Fate`].
 pub fn is_routine(view: &View, path: &str, by: Option<ObjectId>) -> bool {
+    // Source files are not, and most removals are of those, so most changes need no history for this.
+    if is_code(path) {
+        return false;
+    }
     let Some(history) = view.cx.past.history() else { return false };
     let commits = history.commits();
     let newest = by.and_then(|by| commits.iter().position(|commit| commit.id == by)).unwrap_or_default();

@@ -9,8 +9,8 @@ use crate::audits::docs::resolver::{PageLinks, PathReferent, Reading, suffix_of}
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
 use crate::finding::{Edit, Fix, Safety};
-use crate::formats::Span;
 use crate::formats::markdown::is_markdown;
+use crate::formats::{Span, span_of};
 
 const UNSAFE_IN_A_LINK: &AsciiSet =
     &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'#').add(b'?').add(b'%').add(b'"');
@@ -51,14 +51,19 @@ impl Repointing<'_, '_> {
         } else {
             format!("point it at `{}`", self.target)
         };
-        let stays_dead_on_its_site =
-            self.reference.form == PathForm::Link && is_markdown(&text) && links.site().keeps_links_to_files();
         // Of text that is no longer read as a path, nothing could show afterwards where it leads.
-        if stays_dead_on_its_site || !self.is_read_as_a_path(&text) {
+        if self.may_stay_dead(&links, &text) || !self.is_read_as_a_path(&text) {
             return Some(Fix::edits(Safety::Unsafe, summary, edits));
         }
         let referent = PathReferent::exactly(self.place.leading_to(self.target.to_owned()));
         Some(Fix::edits(safety, summary, edits).leading_to(&referent))
+    }
+
+    /// Whether the site may not take a link of this form. Only a known one shows that its pages end in `.html`.
+    fn may_stay_dead(&self, links: &PageLinks, text: &str) -> bool {
+        let is_a_guessed_address = !links.site().is_known() && text.ends_with(".html") && is_markdown(self.target);
+        let is_left_as_written = links.site().keeps_links_to_files() && is_markdown(text);
+        self.reference.form == PathForm::Link && (is_a_guessed_address || is_left_as_written)
     }
 
     /// `user guide/` in a code span looks like a command, and `tools/run` in prose like any two words.
@@ -157,14 +162,7 @@ impl Repointing<'_, '_> {
 
     /// The text of a link that only repeats its destination, as in `[docs/a.md](docs/a.md)`.
     fn link_text(&self) -> Option<Span> {
-        let written = self.written();
-        let up_to_text_end =
-            self.doc.source()[..self.reference.written.start].strip_suffix("](")?.trim_end_matches('`');
-        let before_text = up_to_text_end.strip_suffix(written)?;
-        if before_text.trim_end_matches('`').ends_with('[') {
-            Some(before_text.len()..up_to_text_end.len())
-        } else {
-            None
-        }
+        let label = self.doc.at(&self.reference.label(self.doc)?).trim_matches('`');
+        if label == self.written() { Some(span_of(label, self.doc.source())) } else { None }
     }
 }

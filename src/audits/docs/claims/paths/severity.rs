@@ -235,7 +235,7 @@ impl UnmatchedPath<'_, '_> {
     fn an_agent_would_find_it(&self) -> bool {
         let (paths, path) = (&self.view.paths, &self.reference.path);
         let skill = classify::skill_directory(paths.snapshot, &self.doc.path);
-        (!path.starts_with('.') && paths.exists(suffix_of(path)))
+        (!path.starts_with("./") && !path.starts_with("../") && paths.exists(suffix_of(path)))
             || skill.and_then(|folder| repo_path::join(folder, path)).is_some_and(|file| paths.exists(&file))
     }
 }

@@ -4,7 +4,7 @@ use super::citations::CitedIn;
 use super::lookup::{Suspect, SymbolProblem};
 use super::proof::Proof;
 use super::successor::DefinitionFate;
-use crate::audits::docs::claims::confidence::{CodeEvidence, CodeRemoval, Readership};
+use crate::audits::docs::claims::confidence::{CitedCode, CodeEvidence, CodeRemoval, Readership};
 use crate::audits::docs::mention::Mention;
 use crate::audits::docs::view::View;
 use crate::finding::Severity;
@@ -27,10 +27,10 @@ pub fn severity(view: &View, suspect: &Suspect, proof: &Proof, fate: &Definition
     {
         return Severity::Low;
     }
-    let (cited_at, commit) = (&suspect.claim.citation.name, fate.ended_in.map(|commit| commit.id));
-    let removal = CodeRemoval { cited_at, commit, path: &fate.last_path };
+    let removal = CodeRemoval { cited_at: &suspect.claim.citation.name, commit: fate.ended_in.map(|commit| commit.id) };
     let has_a_successor = fate.new_name.is_some() || fate.in_place.is_some();
-    evidence.severity(view, suspect.doc, proof.commit, Some(removal).filter(|_| !has_a_successor))
+    let removal = if has_a_successor { None } else { Some(removal) };
+    evidence.severity(view, suspect.doc, &CitedCode { held_in: proof.commit, path: &fate.last_path, removal })
 }
 
 /// Many libraries have an `Agent` or a `Client`, and a doc for users need not say where it takes one from.
