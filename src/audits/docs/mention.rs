@@ -214,10 +214,14 @@ fn under_heading(heading: &Block) -> Mention {
     }
     let title = tail(heading.title().unwrap_or_default());
     let words = Words::new(title);
-    let without_its_remark = Words::new(title.split('(').next().unwrap_or(title));
+    // As in "Before (old layout)".
+    let heads_an_old_state = title.split_once('(').is_some_and(|(label, remark)| {
+        Words::new(label).is_label(&vocabulary::BEFORE) && Words::new(remark).has(&vocabulary::PAST_BEFORE)
+    });
     let opens_with_a_negation = words.first(2).has(&vocabulary::NEGATING_HEADINGS) && !words.has(&vocabulary::BEFORE);
     if opens_with_a_negation
-        || without_its_remark.is_label(&vocabulary::BEFORE)
+        || words.is_label(&vocabulary::BEFORE)
+        || heads_an_old_state
         || words.last(1).has(&vocabulary::STATUS_LABELS)
     {
         Mention::Negated
@@ -347,7 +351,8 @@ mod tests {
             (Mention::Negated, "Try `cat a/b.ts 2> /dev/null` first."),
             (Mention::Negated, "- 2031-05-04: took over `a/b.ts`"),
             (Mention::Negated, "**Before:**\n```sh\ncat a/b.ts\n```"),
-            (Mention::Negated, "## Before (one big module)\nRead `a/b.ts`."),
+            (Mention::Negated, "## Before (the old layout)\nRead `a/b.ts`."),
+            (Mention::Asserted, "## Before (every commit)\nRead `a/b.ts`."),
             (Mention::Negated, "Remove the unused `a/b.ts`."),
             (Mention::Asserted, "Before committing:\n```sh\ncat a/b.ts\n```"),
             (Mention::Asserted, "Remove it from `a/b.ts`."),

@@ -49,7 +49,7 @@ pub static PAST_AFTER: WordList = WordList(&[
 ]);
 /// Anywhere in a sentence, they may make it one about the past.
 pub static WORDS_THAT_LOOK_BACK: WordList = WordList(&[
-    "deleted", "dropped", "formerly", "had", "originally", "previously", "removed", "retired", "was", "were",
+    "deleted", "dropped", "formerly", "originally", "previously", "removed", "retired",
 ]);
 /// Right after a reference, they make it the subject of a sentence about the past.
 pub static PAST_TENSES: WordList = WordList(&["was", "were", "had", "held", "did"]);

@@ -108,6 +108,7 @@ impl CitedCode<'_> {
     fn is_doubtful(&self, view: &View, doc: &Doc) -> bool {
         let may_be_right_all_the_same = |removal: &CodeRemoval| {
             past_tense::may_tell_of_the_removal(view, doc, removal.cited_at, removal.commit)
+                || past_tense::is_a_work_item(doc, removal.cited_at)
                 || view.new_dependencies.came_with(&view.cx, removal.commit, self.path)
         };
         self.may_follow_releases(view, doc) || self.removal.as_ref().is_some_and(may_be_right_all_the_same)

@@ -25,7 +25,9 @@ static REWORDED_WITH_THE_REMOVAL: Reason = Reason::new(
 
 /// How many words on each side of a name are compared between two versions of its doc.
 const WORDS_COMPARED: usize = 3;
-/// They lie within this many bytes.
+/// A name that a doc has more often than this is not looked at so closely.
+const MENTIONS_COMPARED: usize = 32;
+/// The words lie within this many bytes.
 const NEARBY_BYTES: usize = 200;
 
 /// What the text alone shows. It is asked before any history is read.
@@ -34,11 +36,7 @@ pub fn is_of_the_present(doc: &Doc, span: &Span) -> Result<(), Silence> {
     let opening = doc.block_at(span.start).map_or("", |block| head(doc.at(&(block.span.start..span.start))));
     let label = opening.split_once(':').map_or("", |(label, _)| label);
     let is_labelled_so = !label.contains('`') && Words::new(label).first(1).has(&vocabulary::LABELS_OF_THE_PAST);
-    if is_labelled_so || is_a_work_item(doc, span) || Mention::of(doc, span) == Mention::Negated {
-        Err(&NEGATED)
-    } else {
-        Ok(())
-    }
+    if is_labelled_so || Mention::of(doc, span) == Mention::Negated { Err(&NEGATED) } else { Ok(()) }
 }
 
 fn is_not_about_other_versions(doc: &Doc) -> Result<(), Silence> {
@@ -50,7 +48,7 @@ fn is_not_about_other_versions(doc: &Doc) -> Result<(), Silence> {
 }
 
 /// A line of a checklist, or a sentence that cites a ticket such as `#123`, tells of one piece of work.
-fn is_a_work_item(doc: &Doc, span: &Span) -> bool {
+pub fn is_a_work_item(doc: &Doc, span: &Span) -> bool {
     let Some(block) = doc.block_at(span.start).filter(|block| !matches!(block.kind, BlockKind::Code { .. })) else {
         return false;
     };
@@ -79,12 +77,16 @@ pub fn may_tell_of_the_removal(view: &View, doc: &Doc, span: &Span, removal: Opt
         return false;
     };
     let text = doc.at(span);
+    if doc.block_at(span.start).is_some_and(|block| old.source().contains(doc.at(&block.span))) {
+        return false;
+    }
     let is_worded_alike = |at: usize| {
         RestOfSentence::in_prose(&old, &(at..at + text.len()))
             .is_some_and(|then| then.is_alike_nearby(&sentence, WORDS_COMPARED))
     };
     // A mention that has been added is no rewrite of an old one.
-    let is_an_old_mention = doc.source().matches(text).count() <= old.source().matches(text).count();
+    let count_in = |version: &Doc| version.source().matches(text).take(MENTIONS_COMPARED + 1).count();
+    let is_an_old_mention = (count_in(doc)..=MENTIONS_COMPARED).contains(&count_in(&old));
     is_an_old_mention && !old.source().match_indices(text).any(|(at, _)| is_worded_alike(at))
 }
 

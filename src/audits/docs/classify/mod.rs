@@ -11,6 +11,7 @@ mod sites;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+pub use self::notice::sections_of_a_working_paper;
 pub use self::places::{
     holds_work_items, is_a_procedure, is_a_template, is_agent_doc, is_among_samples, is_archived, is_for_contributors,
     is_foreign, is_in_a_guide, is_memory_file, is_named_for_records, is_readme, is_template_for,
@@ -179,9 +180,9 @@ pub fn may_be_data(doc: &Doc) -> bool {
     !is_for_readers && lists.iter().any(|it| places::is_in(&doc.path, it))
 }
 
-/// Whether a test may use it. A doc directly among the tests is about them.
+/// Whether a test may use it. A doc directly among the tests is about them, and `spec/` may hold a specification.
 pub fn may_be_a_fixture(doc: &Doc) -> bool {
-    may_be_data(doc) && is_below_the_tests(doc.directory())
+    may_be_data(doc) && doc.path.starts_with("test") && is_below_the_tests(doc.directory())
 }
 
 fn is_below_the_tests(path: &str) -> bool {

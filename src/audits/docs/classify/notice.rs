@@ -16,6 +16,8 @@ static RECORD_SECTIONS: Reason = Reason::new(
     "record-sections",
     "it has the sections of a plan or a report, such as \"Files changed\" and \"Root cause\"",
 );
+static LOG_OF_VERSIONS: Reason =
+    Reason::new("log-of-versions", "most of its main headings are versions, as a changelog's are");
 
 /// How many blocks count as the top, if no section starts sooner.
 const TOP_BLOCKS: usize = 10;
@@ -36,16 +38,19 @@ pub fn in_doc(doc: &Doc, is_in_a_site: impl Fn() -> bool) -> Option<&'static Rea
     if !places::is_readme(&doc.path) && (has_a_record_label || is_titled_as_a_record(doc) || is_dated_note()) {
         return Some(&RECORD_HEADER);
     }
-    if (!places::is_readme(&doc.path) && has_sections_of_a_working_paper(doc)) || is_a_log_of_versions(doc) {
+    if !places::is_readme(&doc.path) && sections_of_a_working_paper(doc) >= 2 {
         return Some(&RECORD_SECTIONS);
     }
-    None
+    // A project's own README may end in its changelog, and one among the docs may be nothing else.
+    let may_be_a_log = !places::is_readme(&doc.path) || places::is_in_a_guide(&doc.path);
+    if may_be_a_log && is_a_log_of_versions(doc) { Some(&LOG_OF_VERSIONS) } else { None }
 }
 
-fn has_sections_of_a_working_paper(doc: &Doc) -> bool {
+/// How many it has.
+pub fn sections_of_a_working_paper(doc: &Doc) -> usize {
     let titles: Vec<_> = doc.markdown.blocks.iter().filter_map(Block::title).map(str::to_lowercase).collect();
     let is_there = |heading: &&str| titles.iter().any(|title| title.contains(heading));
-    vocabulary::WORKING_PAPER_HEADINGS.iter().filter(is_there).count() >= 2
+    vocabulary::WORKING_PAPER_HEADINGS.iter().filter(is_there).count()
 }
 
 /// Most of its main sections are named for a version, whatever the file is called.

@@ -10,6 +10,7 @@ use crate::audits::docs::vocabulary::{self, WordList};
 use crate::base::repo_path;
 use crate::config::Config;
 use crate::finding::Reason;
+use crate::formats::languages::words::parts;
 use crate::formats::languages::{Language, unparsed};
 use crate::formats::markdown::is_markdown;
 use crate::snapshot::Snapshot;
@@ -140,10 +141,10 @@ fn is_named_as_a_review(folder: &str) -> bool {
 /// The numbers of `v1`, `1.x`, `v2.3`, `version-1.2` or `1_2_0_Final`.
 fn version_in(name: &str) -> Option<Vec<u32>> {
     let after_prefix = name.strip_prefix("version-").or_else(|| name.strip_prefix('v'));
-    let parts: Vec<_> = after_prefix.unwrap_or(name).split(['.', '_', '-']).collect();
-    let numbers: Vec<u32> = parts.iter().map_while(|part| part.parse().ok()).collect();
+    let pieces: Vec<_> = after_prefix.unwrap_or(name).split(['.', '_', '-']).collect();
+    let numbers: Vec<u32> = pieces.iter().map_while(|part| part.parse().ok()).collect();
     // `01_intro` and `1.2-setup` number the chapters of a guide.
-    let is_a_version = match parts[numbers.len()..] {
+    let is_a_version = match pieces[numbers.len()..] {
         [] => after_prefix.is_some() || name.contains('.') || numbers.len() >= 3,
         ["x"] => true,
         [_] => numbers.len() >= 3,
@@ -166,8 +167,12 @@ fn sign_of_name(path: &str) -> Option<RecordSign> {
     if name.split_once('.').is_some_and(|(stem, _)| places::is_one_of(stem, &vocabulary::CREDIT_STEMS)) {
         return Some(RecordSign::Weak(&RECORD_NAME));
     }
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     // The notes on one release are named for it.
-    if name.rsplit_once('.').is_some_and(|(stem, _)| stem.matches('.').count() == 2 && version_in(stem).is_some()) {
+    let is_a_version = stem.matches('.').count() == 2 && stem.trim_start_matches('v').split('.').all(is_a_number);
+    // `FiringPlan.md` is as likely the page of a class.
+    let is_one_in_camel_case = || matches!(sign_of_title(&parts(stem).join("-")), Some(RecordSign::Strong(_)));
+    if is_a_version || is_one_in_camel_case() {
         return Some(RecordSign::Strong(&RECORD_NAME));
     }
     // The first dot may start a language code, as in `CHANGELOG.zh-CN.md`.

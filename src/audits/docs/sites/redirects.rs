@@ -59,3 +59,8 @@ pub fn covers(pattern: &str, route: &str) -> bool {
         None => pattern.trim_end_matches(".html") == route.trim_end_matches(".html"),
     }
 }
+
+/// The `guide` of `guide/:page`.
+pub fn folder_of(pattern: &str) -> &str {
+    repo_path::parent(pattern.split(WILDCARDS).next().unwrap_or(pattern))
+}

@@ -180,7 +180,14 @@ impl<'a> Site<'a> {
                 fits(pattern, route) || self.bases().any(|base| fits(pattern, &repo_path::child(base, route)))
             })
         };
-        if any_other(redirects::names) {
+        // A rule for all of a folder that has no page left does more than pass requests on.
+        let has_emptied_it = |pattern: &String| {
+            let folder = redirects::folder_of(pattern);
+            redirects::covers(pattern, route)
+                && !self.routes().any(|other| repo_path::is_within(other, folder))
+                && self.bases().all(|base| base != folder)
+        };
+        if any_other(redirects::names) || self.redirects().iter().any(has_emptied_it) {
             Served::Listed
         } else if any_other(redirects::covers) {
             Served::WithoutAFile

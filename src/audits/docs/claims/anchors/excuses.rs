@@ -50,9 +50,13 @@ impl<'a> Anchors<'a> {
         }
         let text = self.view.cx.snapshot.text(&missing.target).ok()?;
         let tags = text.as_str().split('<').filter(|tag| tag.starts_with(char::is_uppercase));
-        let mut words =
-            tags.filter_map(|tag| tag.split_once("/>")).flat_map(|(tag, _)| tag.split([' ', '\r', '\n', '"', '\'']));
-        if words.any(|word| word == missing.fragment) { Some(&A_TITLED_PART) } else { None }
+        // Every other piece is between quotes, and counts only as a whole.
+        let names_it = |(index, piece): (usize, &str)| match index % 2 {
+            0 => piece.split_whitespace().any(|name| name == missing.fragment),
+            _ => piece == missing.fragment,
+        };
+        let mut pieces = tags.filter_map(|tag| tag.split_once("/>")).flat_map(|(tag, _)| tag.split('"').enumerate());
+        if pieces.any(names_it) { Some(&A_TITLED_PART) } else { None }
     }
 
     /// MkDocs can name a tab after its title, and a component may do the same with its `name`.

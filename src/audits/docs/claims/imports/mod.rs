@@ -22,7 +22,7 @@ use super::symbols::audience;
 use super::{Affected, ClaimKind, Decision, Resolution, ResolutionOf, Silence, Unresolved, past_tense, renaming};
 
 use crate::audits::docs::source::departure::Departure;
-use crate::audits::docs::source::files::SourceVersion;
+use crate::audits::docs::source::files::{FileRole, SourceVersion};
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, vocabulary};
 use crate::finding::{CitedTarget, Finding, Reason, Rule, Severity};
@@ -35,10 +35,6 @@ static UNLISTED_EXPORTS: Reason =
     Reason::new("unlisted-exports", "the package may generate it, compute it or take it from another package");
 static IN_A_MISSING_MODULE: Reason =
     Reason::new("in-a-missing-module", "its module is missing, which is judged as a whole");
-static ANOTHER_VERSION: Reason = Reason::new(
-    "another-version",
-    "the doc's own project depends on another version of that package than the one here",
-);
 static NEVER_IMPORTABLE: Reason = Reason::new(
     "never-importable",
     "it is not known ever to have resolved, and may be the reader's own or a library's",
@@ -147,11 +143,6 @@ impl<'a> Imports<'a> {
         let earlier = in_a_base
             .or_else(at_birth)
             .map(|(moment, referent)| EarlierImport { commit: moment.commit, path: referent.0 });
-        if claim.syntax == ImportSyntax::Script
-            && script::means_another_version(self.view.cx.past.checked(), &doc.path, &claim.module, place)
-        {
-            return Err(&ANOTHER_VERSION);
-        }
         let (written, module) = (doc.at(&claim.span), &claim.module);
         let message = match claim.name {
             Some(_) => format!("`{written}` cannot be imported from `{module}`: `{place}` does not have it"),
@@ -162,12 +153,17 @@ impl<'a> Imports<'a> {
                 .with_label("does not resolve")
                 .caused_by(*place)
         };
+        let means_another_version = || {
+            claim.syntax == ImportSyntax::Script
+                && script::means_another_version(self.view.cx.snapshot, &doc.path, module, place)
+        };
         let Some(earlier) = earlier else {
             is_surely_ours(claim)?;
             if script::may_be_bundled_from_elsewhere(self.view.cx.past.checked(), place) {
                 return Err(&UNLISTED_EXPORTS);
             }
-            return Ok(finding(message).with_severity(Severity::Medium).with_help("correct the import"));
+            let severity = if means_another_version() { Severity::Low } else { Severity::Medium };
+            return Ok(finding(message).with_severity(severity).with_help("correct the import"));
         };
         let message = format!("{message}; it was in `{}`", earlier.path);
         let finding = match self.successor(claim, &earlier) {
@@ -182,7 +178,12 @@ impl<'a> Imports<'a> {
             }
         };
         let code = CitedCode { held_in: earlier.commit, path: &earlier.path, removal: None };
-        let severity = CodeEvidence::BrokenImport.severity(&self.view, doc, &code);
+        // A guide and the tests may use the same made-up class.
+        let severity = if means_another_version() || FileRole::of(&earlier.path) == FileRole::Test {
+            Severity::Low
+        } else {
+            CodeEvidence::BrokenImport.severity(&self.view, doc, &code)
+        };
         Ok(finding.with_severity(severity).caused_by(earlier.path))
     }
 

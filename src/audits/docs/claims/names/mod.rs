@@ -26,7 +26,9 @@ use self::decision::FailedName;
 use self::question::{NameAnswer, NameQuestion};
 use self::rules::{DEAD_FLAG, DEAD_NAME, STALE_DEFAULT};
 use self::trigger::NameTrigger;
-use super::{Affected, ClaimKind, Decision, Purpose, Resolution, ResolutionOf, Unresolved, past_tense};
+use super::{
+    Affected, ClaimKind, Decision, NEGATED, Purpose, Resolution, ResolutionOf, Silence, Unresolved, past_tense,
+};
 use crate::audits::docs::Doc;
 use crate::audits::docs::source::files::FileRole;
 
@@ -121,7 +123,7 @@ impl<'a> ClaimKind<'a> for Names<'a> {
 
     fn prepare_decisions(&mut self, unresolved: &[Unresolved<'_, 'a, Self>]) {
         let unresolved: Vec<_> =
-            unresolved.iter().filter(|one| past_tense::is_of_the_present(one.doc, &one.claim.span).is_ok()).collect();
+            unresolved.iter().filter(|one| may_be_a_claim(one.doc, &one.claim.span).is_ok()).collect();
         let mut inquiries: Vec<_> = unresolved.iter().map(|one| inquiry_into(one)).collect();
         find_proofs(&self.view, self.cache(), &mut inquiries);
         let mut follow_ups = Vec::new();
@@ -135,7 +137,7 @@ impl<'a> ClaimKind<'a> for Names<'a> {
     }
 
     fn decide(&self, unresolved: &Unresolved<'_, 'a, Self>) -> Decision {
-        if let Err(reason) = past_tense::is_of_the_present(unresolved.doc, &unresolved.claim.span) {
+        if let Err(reason) = may_be_a_claim(unresolved.doc, &unresolved.claim.span) {
             return Decision::Silent(reason);
         }
         let (view, search, doc, claim) = (&self.view, &self.search, unresolved.doc, unresolved.claim);
@@ -166,6 +168,12 @@ impl Names<'_> {
     fn own(&self) -> &OwnNames {
         self.own.get_or_init(|| OwnNames::of(self.view.cx.snapshot, self.cache()))
     }
+}
+
+/// What the text alone shows. Notes on one piece of work are full of names that it removed, or only thought of.
+fn may_be_a_claim(doc: &Doc, span: &Span) -> Result<(), Silence> {
+    past_tense::is_of_the_present(doc, span)?;
+    if past_tense::is_a_work_item(doc, span) { Err(&NEGATED) } else { Ok(()) }
 }
 
 fn rule_of(claim: &NameClaim) -> &'static Rule {

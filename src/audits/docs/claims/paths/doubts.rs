@@ -5,7 +5,7 @@ use super::removal::Fate;
 use super::unmatched::UnmatchedPath;
 use crate::audits::docs::claims::confidence::Readership;
 use crate::audits::docs::claims::past_tense;
-use crate::audits::docs::references::{PathForm, shape};
+use crate::audits::docs::references::{PathForm, Reference, shape};
 use crate::audits::docs::resolver::{PageLinks, Reading};
 use crate::audits::docs::{classify, vocabulary};
 use crate::audits::kit::hosts;
@@ -13,13 +13,27 @@ use crate::base::repo_path;
 use crate::formats::languages::{is_code, manifest_names};
 use crate::formats::markdown::is_markdown;
 
+/// On each side.
+const REFERENCES_NEARBY: usize = 32;
+const LINKS_TO_GENERATED_PAGES: usize = 10;
+
 impl UnmatchedPath<'_, '_> {
     /// Its file has moved or gone, and the text may be right all the same where it is used.
     pub(super) fn may_still_work(&self, meaning: &Meaning) -> bool {
         self.may_be_where_it_is_installed(meaning)
             || self.may_be_run_from_its_package(meaning)
             || self.may_be_a_path_in_the_package(meaning)
+            || self.may_be_in_a_report()
+            || classify::may_be_a_fixture(self.doc)
             || self.may_lead_into_its_folder()
+    }
+
+    /// One section such as "Changes made" does not make a doc a record, but it may be one.
+    fn may_be_in_a_report(&self) -> bool {
+        struct PaperSections(usize);
+        !self.has_one_reading()
+            && Readership::of(self.view, self.doc) == Readership::Guide
+            && self.doc.derived(|doc| PaperSections(classify::sections_of_a_working_paper(doc))).0 > 0
     }
 
     /// A project that ships an agent's files moves them out of `.claude/`, and its users still put them there.
@@ -60,7 +74,7 @@ impl UnmatchedPath<'_, '_> {
         if !self.reference.is_in_a_tree() {
             return false;
         }
-        let lines = self.references.iter().enumerate().filter(|(_, other)| other.block == self.reference.block);
+        let lines = self.references_nearby().filter(|(_, other)| other.block == self.reference.block);
         let was_real = |index: &usize| self.evidence.referent_of_other_at(&meaning.moment, *index).is_some();
         let (real, made_up): (Vec<_>, Vec<_>) = lines.map(|(index, _)| index).partition(was_real);
         made_up.len() > real.len()
@@ -136,10 +150,24 @@ impl UnmatchedPath<'_, '_> {
         links.has_learnt_root() || (starts_elsewhere && classify::may_be_pasted(self.doc))
     }
 
-    /// Readers report a guide's dead link. So one that has stood for long often works where the guide is published,
-    /// by some step of a build that we cannot read.
+    /// Readers report a dead link. So one that has stood for long in a guide often works where that is published,
+    /// by some step of a build that we cannot read, and many into one missing folder lead to generated pages.
     pub(super) fn may_work_where_it_is_published(&self) -> bool {
         let is_on_a_site = PageLinks::new(&self.view.paths, self.doc, &self.doc.path).site().is_known();
-        (is_on_a_site || classify::may_be_pasted(self.doc)) && !self.was_just_written()
+        (is_on_a_site || classify::may_be_pasted(self.doc) || self.is_one_of_many_into_a_missing_folder())
+            && !self.was_just_written()
+    }
+
+    fn is_one_of_many_into_a_missing_folder(&self) -> bool {
+        let folder = repo_path::parent(&self.reference.path);
+        let is_missing = repo_path::join(self.doc.directory(), folder).is_some_and(|it| !self.view.paths.exists(&it));
+        let into_it = self.references_nearby().filter(|(_, other)| repo_path::parent(&other.path) == folder);
+        is_missing && into_it.count() >= LINKS_TO_GENERATED_PAGES
+    }
+
+    /// With their positions, and this one among them.
+    fn references_nearby(&self) -> impl Iterator<Item = (usize, &Reference)> {
+        let first = self.index.saturating_sub(REFERENCES_NEARBY);
+        self.references.iter().enumerate().skip(first).take(2 * REFERENCES_NEARBY + 1)
     }
 }

@@ -17,9 +17,7 @@ use crate::snapshot::Base;
 impl UnmatchedPath<'_, '_> {
     pub(super) fn severity_with_proof(&self, meaning: &Meaning) -> Severity {
         let (path, severity) = (&meaning.referent.reading.path, self.severity_by_its_doc(meaning));
-        if classify::may_be_a_fixture(self.doc) {
-            severity.min(Severity::Low)
-        } else if severity < Severity::Medium || self.has_one_reading() {
+        if severity < Severity::Medium || self.has_one_reading() {
             severity
         } else if self.may_tell_of_its_removal(meaning) || self.is_in_a_made_up_tree(meaning) {
             Severity::Low

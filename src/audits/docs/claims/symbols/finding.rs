@@ -8,6 +8,7 @@ use super::proof::Proof;
 use super::rules::{DEAD_SYMBOL, SIGNATURE};
 use super::severity::severity;
 use super::successor::DefinitionFate;
+use crate::audits::docs::claims::confidence::Readership;
 use crate::audits::docs::claims::{self, renaming};
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
@@ -64,7 +65,7 @@ pub fn proven(
 }
 
 /// For a declaration that never fitted.
-pub fn inferred(suspect: &Suspect) -> Finding {
+pub fn inferred(view: &View, suspect: &Suspect) -> Finding {
     let finding = match suspect.problem {
         SymbolProblem::Misfit(closest) => {
             let (subject, path, now) = (&suspect.claim.subject, &closest.path, closest.definition.signature());
@@ -75,7 +76,9 @@ pub fn inferred(suspect: &Suspect) -> Finding {
             missing(suspect, "is declared here, but nothing defines it").with_help("define it, or correct the doc")
         }
     };
-    finding.with_severity(Severity::Medium)
+    // A skill shows the form of what its reader is to write.
+    let is_in_a_procedure = Readership::of(view, suspect.doc) == Readership::Procedure;
+    finding.with_severity(if is_in_a_procedure { Severity::Low } else { Severity::Medium })
 }
 
 fn may_be_a_kotlin_property(view: &View, suspect: &Suspect, fate: &DefinitionFate) -> bool {

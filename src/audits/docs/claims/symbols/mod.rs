@@ -197,7 +197,7 @@ impl<'a> ClaimKind<'a> for Symbols<'a> {
         if let Some(sentence) = self.code.gap() {
             return Decision::Skip(sentence);
         }
-        let Some(proof) = proof else { return Decision::Report(Box::new(finding::inferred(&suspect))) };
+        let Some(proof) = proof else { return Decision::Report(Box::new(finding::inferred(&self.view, &suspect))) };
         let fate =
             FateSearch { cx: &self.view.cx, cache: self.code.cache(), outlines: &self.outlines, symbol, proof }.run();
         finding::proven(&self.view, &suspect, proof, &fate).into()

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use self::stated::{StatedVersion, VersionForm, VersionSetting, versions_in};
+use super::confidence::is_recent;
 use super::declarations::{Declarations, changed_manifests, may_be_meant_by, project_of};
 use super::last_held::{LastHeld, edits_since};
 use super::{
@@ -155,10 +156,7 @@ impl<'a> ManifestVersions<'a> {
         let is_the_sites_own =
             |file: &str| is_a_page && vocabulary::SITE_DIRECTORIES.contains(repo_path::file_name(project_of(file)));
         let all: Vec<_> = all.iter().filter(|it| !is_the_sites_own(&it.file)).collect();
-        // The root of a workspace gives the Node that its developers need, and its packages what their users do.
-        let is_for_users = !classify::is_agent_doc(doc_path) && !classify::is_for_contributors(doc_path);
-        let may_mean_any_package = is_for_users && key == "node";
-        for directory in repo_path::ancestors(doc_path).filter(|above| !(above.is_empty() && may_mean_any_package)) {
+        for directory in repo_path::ancestors(doc_path) {
             let here: Vec<_> = all.iter().copied().filter(|it| project_of(&it.file) == directory).collect();
             if !here.is_empty() {
                 return here;
@@ -220,10 +218,14 @@ impl<'a> ManifestVersions<'a> {
             then.written,
             held.until
         );
+        // Users may need less than the manifest asks of developers, and would have reported a wrong version by now.
+        let is_for_users = !doc.is_for_agents() && !classify::is_for_contributors(&doc.path);
+        let may_be_right_for_users = is_for_users && !is_recent(&self.view, held.moment.commit);
         let parts = now.requirement.lowest().into_iter().take(number.split('.').count());
         let new = parts.map(|part| part.to_string()).collect::<Vec<_>>().join(".");
         let fix = Fix::replace(Safety::Unsafe, format!("write {new}"), &doc.path, stated.number.clone(), &new);
         Ok(Finding::new(&STALE_VERSION, doc.location(&stated.span), subject, message)
+            .with_severity(if may_be_right_for_users { Severity::Low } else { STALE_VERSION.severity })
             .with_label(format!("now {new}"))
             .with_fix(if stated.form == VersionForm::FirstOfSeveral { None } else { Some(fix) })
             .caused_by(&now.file))
