@@ -233,8 +233,9 @@ impl<'a> LineNumbers<'a> {
         };
         let new_first = (now + first).saturating_sub(line).max(1);
         is_not_renumbered_already(unresolved, new_first)?;
-        // A report or a design note cites the lines as they were.
-        let is_kept_current = Readership::of(&self.view, doc) == Readership::Contributors;
+        // A report or a design note cites the lines as they were. Agents leave many in hidden folders.
+        let may_be_a_note = !doc.is_for_agents() && doc.path.starts_with('.');
+        let is_kept_current = Readership::of(&self.view, doc) == Readership::Contributors && !may_be_a_note;
         let is_certain = matches!(fate, LineFate::Unique(_))
             && is_kept_current
             && names_the_line(doc, citation, &versions.old, line)

@@ -28,12 +28,16 @@ impl UnmatchedPath<'_, '_> {
             || self.may_lead_into_its_folder()
     }
 
-    /// One section such as "Changes made" does not make a doc a record, but it may be one.
+    /// A section such as "Changes made", or a line's number after the path, is a sign of a report. One is no proof.
     fn may_be_in_a_report(&self) -> bool {
         struct PaperSections(usize);
+        let has_such_a_section =
+            || self.doc.derived(|doc| PaperSections(classify::sections_of_a_working_paper(doc))).0 > 0;
+        let after_the_path = self.doc.at(&(self.reference.written.end..self.reference.subject.end));
+        let cites_a_line = after_the_path.strip_prefix(':').is_some_and(|rest| rest.starts_with(char::is_numeric));
         !self.has_one_reading()
             && Readership::of(self.view, self.doc) == Readership::Guide
-            && self.doc.derived(|doc| PaperSections(classify::sections_of_a_working_paper(doc))).0 > 0
+            && (cites_a_line || has_such_a_section())
     }
 
     /// A project that ships an agent's files moves them out of `.claude/`, and its users still put them there.

@@ -193,7 +193,15 @@ impl UnmatchedPath<'_, '_> {
             && !self.leaves_its_site(&successor.path)
             && !self.has_lost_its_content(meaning, &successor.path)
             && !self.tree_draws_both(&place.path, &successor.path)
+            && !self.leaves_its_level_in_a_tree(&place.path, &successor.path)
             && !self.is_labelled_with_its_old_code(&place.path, &successor.path)
+    }
+
+    /// A folder that has moved down needs its new parent drawn, which a longer name on its line does not do.
+    fn leaves_its_level_in_a_tree(&self, old: &str, new: &str) -> bool {
+        self.reference.is_in_a_tree()
+            && self.view.paths.snapshot.is_directory(new)
+            && new.matches('/').count() != old.matches('/').count()
     }
 
     /// A link's text often names the code that its file defines or describes. That was renamed with the file, and
