@@ -18,6 +18,9 @@ use crate::base::text::Text;
 use crate::git::ObjectId;
 use crate::snapshot::{Base, Snapshot};
 
+/// By commit and path. `None` where there was no such doc.
+type EarlierDocs = Memo<(ObjectId, String, DocKind), Option<Arc<Doc>>>;
+
 /// Cheap to clone.
 #[derive(Clone)]
 pub struct View<'a> {
@@ -29,8 +32,7 @@ pub struct View<'a> {
     pub source: Arc<SourceMemory>,
     pub words: Arc<WordIndex>,
     pub doc_index: Arc<DocIndex<'a>>,
-    /// By commit and path. `None` where there was no such doc.
-    earlier_docs: Arc<Memo<(ObjectId, String, DocKind), Option<Arc<Doc>>>>,
+    earlier_docs: Arc<EarlierDocs>,
     pub new_dependencies: Arc<NewDependencies>,
     /// As the new side of the change has them.
     pub made_files: Arc<MadeFiles<'a>>,

@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use self::former::FormerDependencies;
 use self::named::{NamedLibrary, libraries_in};
 use self::other_uses::OtherUses;
-use super::confidence::Readership;
 use super::declarations::{Declarations, changed_manifests, may_be_meant_by};
 use super::last_held::{HeldUntil, LastHeld, edits_since};
 use super::{
@@ -35,7 +34,7 @@ use crate::snapshot::{Base, Snapshot};
 
 pub static DROPPED_DEPENDENCY: Rule = Rule {
     id: "docs/dropped-dependency",
-    severity: Severity::Medium,
+    severity: Severity::Low,
     summary: "A doc presents a library as in use, and it has left every manifest.",
     explanation: "\
 Reads the names in a list of the stack, and those after words such as \"uses\" and \"built with\", in agent docs, READMEs and docs for \
@@ -176,12 +175,9 @@ impl<'a> Dependencies<'a> {
         let replaced = successor.as_ref().map(|new| format!(", and `{new}` was added")).unwrap_or_default();
         let message =
             format!("`{name}` is no longer a dependency: it was removed from `{file}`{}{replaced}", held.until);
-        // A skill may teach a library, whether or not this project has it.
-        let is_in_a_procedure = Readership::of(&self.view, doc) == Readership::Procedure;
         let rename =
             |new: String| Fix::replace(Safety::Unsafe, format!("name `{new}` instead"), &doc.path, span.clone(), new);
         Ok(Finding::new(&DROPPED_DEPENDENCY, doc.location(span), doc.at(span), message)
-            .with_severity(if is_in_a_procedure { Severity::Low } else { DROPPED_DEPENDENCY.severity })
             .with_label("in no manifest")
             .with_fix(successor.map(rename))
             .caused_by(file))

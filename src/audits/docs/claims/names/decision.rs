@@ -253,7 +253,6 @@ impl FailedName<'_, '_> {
         let fix = Fix::replace(Safety::Unsafe, format!("write `{live}`"), &doc.path, span.clone(), &live);
         let finding = Finding::new(&STALE_DEFAULT, doc.location(span), self.claim.subject(doc), message);
         Ok(finding
-            .with_severity(if cause.is_empty() { Severity::Low } else { STALE_DEFAULT.severity })
             .with_label(format!("the source has `{live}`"))
             .with_fix(Some(fix).filter(|_| can_be_written))
             .caused_by(path))

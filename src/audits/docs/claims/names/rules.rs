@@ -31,11 +31,11 @@ pub static DEAD_FLAG: Rule = Rule {
 
 pub static STALE_DEFAULT: Rule = Rule {
     id: "docs/stale-default",
-    severity: Severity::Medium,
+    severity: Severity::Low,
     summary: "A doc gives a default that is not the one in the source.",
     explanation: "The doc states a default beside a key, a variable or a flag, in a sentence or in a table's \
         \"Default\" column. The source gives that name one literal value, which is another. Either the two once agreed, \
-        or the source plainly marks its value as the default, as `getenv(\"PORT\", 80)` does, which is `low`. A name \
+        or the source plainly marks its value as the default, as `getenv(\"PORT\", 80)` does. A name \
         with several values, or with a computed one, is left alone.\n\n\
         Update the doc. `trueup fix --unsafe` writes the source's value.",
     example: "A README says \"`IDLE_TIMEOUT` (default: `180`)\", and a commit changes the constant to 600.",
