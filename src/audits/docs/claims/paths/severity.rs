@@ -230,11 +230,7 @@ impl UnmatchedPath<'_, '_> {
     }
 
     /// It is broken as a link, but an agent that reads it from the root, or from its skill's folder, finds the file.
-    /// A README is for people too, who click it.
     fn an_agent_would_find_it(&self) -> bool {
-        if classify::is_readme(&self.doc.path) {
-            return false;
-        }
         let (paths, path) = (&self.view.paths, &self.reference.path);
         let skill = classify::skill_directory(paths.snapshot, &self.doc.path);
         (!path.starts_with("./") && !path.starts_with("../") && paths.exists(suffix_of(path)))
