@@ -1,11 +1,12 @@
 //! Docs that name what is gone on purpose.
 
+use std::sync::Arc;
+
 use super::{NEGATED, Silence};
 use crate::audits::docs::mention::{Mention, RestOfSentence};
 use crate::audits::docs::sentence::{Words, first_sentence, head, last_sentence, tail};
 use crate::audits::docs::view::View;
 use crate::audits::docs::{Doc, vocabulary};
-use crate::base::text::Text;
 use crate::finding::Reason;
 use crate::formats::languages::place::WordPlace;
 use crate::formats::languages::words::names;
@@ -99,16 +100,15 @@ fn commit_before(view: &View, removal: Option<ObjectId>) -> Option<ObjectId> {
 
 /// A doc on each side of the change that removed something from the code.
 pub struct AroundRemoval {
-    pub before: Text,
+    pub before: Arc<Doc>,
     /// `None` where the doc as it is now must stand in for it.
-    pub after: Option<Text>,
+    pub after: Option<Arc<Doc>>,
 }
 
 impl AroundRemoval {
     /// `removal` is `None` for the change being checked. It gives `None` if there is no earlier version to read.
     pub fn read(view: &View, doc: &Doc, removal: Option<ObjectId>) -> Option<Self> {
-        let past = view.cx.past;
-        let version = |commit| Some(Text::decode(past.read_at(commit, &doc.path).ok()?));
+        let version = |commit| view.version_at(commit, &doc.path, doc.kind);
         Some(Self { before: version(commit_before(view, removal)?)?, after: removal.and_then(version) })
     }
 }
@@ -125,7 +125,7 @@ pub fn was_not_reworded_with(view: &View, doc: &Doc, span: &Span, removal: Optio
             then[0] == now[0] || then[1] == now[1]
         })
     };
-    let was_reworded = !has_these_words(before.as_str()) && after.is_none_or(|after| has_these_words(after.as_str()));
+    let was_reworded = !has_these_words(before.source()) && after.is_none_or(|after| has_these_words(after.source()));
     if was_reworded { Err(&REWORDED_WITH_THE_REMOVAL) } else { Ok(()) }
 }
 

@@ -317,9 +317,7 @@ impl UnmatchedPath<'_, '_> {
     }
 
     fn neighbours(&self) -> impl Iterator<Item = (usize, &Reference)> {
-        let first = self.index.saturating_sub(ENUMERATION_REACH);
-        let near = self.references.iter().enumerate().skip(first).take(2 * ENUMERATION_REACH + 1);
-        near.filter(|(position, _)| *position != self.index)
+        self.references_within(ENUMERATION_REACH).filter(|(position, _)| *position != self.index)
     }
 }
 

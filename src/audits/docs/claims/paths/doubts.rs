@@ -5,7 +5,7 @@ use super::removal::Fate;
 use super::unmatched::UnmatchedPath;
 use crate::audits::docs::claims::confidence::Readership;
 use crate::audits::docs::claims::past_tense;
-use crate::audits::docs::references::{PathForm, Reference, shape};
+use crate::audits::docs::references::{PathForm, shape};
 use crate::audits::docs::resolver::{PageLinks, Reading};
 use crate::audits::docs::{classify, vocabulary};
 use crate::audits::kit::hosts;
@@ -78,7 +78,7 @@ impl UnmatchedPath<'_, '_> {
         if !self.reference.is_in_a_tree() {
             return false;
         }
-        let lines = self.references_nearby().filter(|(_, other)| other.block == self.reference.block);
+        let lines = self.references_within(REFERENCES_NEARBY).filter(|(_, other)| other.block == self.reference.block);
         let was_real = |index: &usize| self.evidence.referent_of_other_at(&meaning.moment, *index).is_some();
         let (real, made_up): (Vec<_>, Vec<_>) = lines.map(|(index, _)| index).partition(was_real);
         made_up.len() > real.len()
@@ -165,13 +165,8 @@ impl UnmatchedPath<'_, '_> {
     fn is_one_of_many_into_a_missing_folder(&self) -> bool {
         let folder = repo_path::parent(&self.reference.path);
         let is_missing = repo_path::join(self.doc.directory(), folder).is_some_and(|it| !self.view.paths.exists(&it));
-        let into_it = self.references_nearby().filter(|(_, other)| repo_path::parent(&other.path) == folder);
+        let into_it =
+            self.references_within(REFERENCES_NEARBY).filter(|(_, other)| repo_path::parent(&other.path) == folder);
         is_missing && into_it.count() >= LINKS_TO_GENERATED_PAGES
-    }
-
-    /// With their positions, and this one among them.
-    fn references_nearby(&self) -> impl Iterator<Item = (usize, &Reference)> {
-        let first = self.index.saturating_sub(REFERENCES_NEARBY);
-        self.references.iter().enumerate().skip(first).take(2 * REFERENCES_NEARBY + 1)
     }
 }

@@ -89,6 +89,11 @@ impl<'c, 'a> UnmatchedPath<'c, 'a> {
         suffix_of(&self.reference.path)
     }
 
+    /// This reference and `reach` others on each side of it, with their positions.
+    pub fn references_within(&self, reach: usize) -> impl Iterator<Item = (usize, &'c Reference)> + use<'c> {
+        self.references.iter().enumerate().skip(self.index.saturating_sub(reach)).take(2 * reach + 1)
+    }
+
     /// Links and imports have one meaning, whoever the doc is for.
     pub fn has_exact_meaning(&self) -> bool {
         self.reference.form.is_relative_to_its_file()

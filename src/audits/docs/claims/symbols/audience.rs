@@ -9,7 +9,6 @@ use crate::audits::docs::claims::{READERS_OWN, Silence};
 use crate::audits::docs::classify::{self, Classifier};
 use crate::audits::docs::view::View;
 use crate::base::repo_path;
-use crate::base::text::Text;
 use crate::finding::Reason;
 use crate::formats::languages::manifest_names;
 use crate::formats::languages::outline::Definition;
@@ -75,7 +74,7 @@ pub fn is_not_imported_anew(view: &View, doc: &Doc, offset: usize, removal: Opti
         return Ok(());
     };
     let Some(AroundRemoval { before, after }) = AroundRemoval::read(view, doc, removal) else { return Ok(()) };
-    let after = after.as_ref().map_or(doc.source(), Text::as_str);
+    let after = after.as_deref().unwrap_or(doc).source();
     // A call's arguments go with its function, so the whole line counts.
     let line_start = doc.source()[..offset].rfind('\n').map_or(0, |end| end + 1);
     let statement = doc.source()[line_start..].lines().next().unwrap_or_default();
@@ -84,7 +83,7 @@ pub fn is_not_imported_anew(view: &View, doc: &Doc, offset: usize, removal: Opti
         is_an_import && words(line).filter(|word| is_compound(word)).any(|word| words(statement).any(|it| it == word))
     };
     let mut imports = doc.at(&block.span).lines().map(str::trim).filter(imports_a_name_of_it);
-    if imports.any(|line| after.contains(line) && !before.as_str().contains(line)) {
+    if imports.any(|line| after.contains(line) && !before.source().contains(line)) {
         Err(&IMPORTED_ANEW)
     } else {
         Ok(())
